@@ -1,0 +1,67 @@
+package driver
+
+import (
+	"errors"
+	"sync"
+)
+
+// Errors of a Device's life cycle.
+var (
+	ErrClosed = errors.New("the device is closed")
+	ErrInUse  = errors.New("the device is still in use: close its Manager first")
+)
+
+// Device is a driver and a count of its users. The public device.Device is
+// defined as this type, so packages of this module convert between the two,
+// while programs see no field of it.
+type Device struct {
+	driver Driver
+
+	mu     sync.Mutex
+	users  int
+	closed bool
+}
+
+// NewDevice wraps an open driver.
+func NewDevice(d Driver) *Device { return &Device{driver: d} }
+
+// Driver returns the driver, without counting a user.
+func (d *Device) Driver() Driver { return d.driver }
+
+// Acquire returns the driver, and keeps it open until the matching Release.
+func (d *Device) Acquire() (Driver, error) {
+	if d == nil || d.driver == nil {
+		return nil, errors.New("no device: open one with package vulkan, opengl or sim")
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil, ErrClosed
+	}
+	d.users++
+	return d.driver, nil
+}
+
+// Release undoes one Acquire.
+func (d *Device) Release() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.users--
+}
+
+// Close closes the driver, once, unless it has users.
+func (d *Device) Close() error {
+	if d == nil || d.driver == nil {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case d.closed:
+		return nil
+	case d.users > 0:
+		return ErrInUse
+	}
+	d.closed = true
+	return d.driver.Close()
+}

@@ -1,0 +1,96 @@
+// Package driver is the narrow interface between resmgr and a graphics API. A
+// driver carries out what it is told and decides nothing: it keeps no budget,
+// picks no memory type, and may assume that its arguments are valid.
+package driver
+
+import (
+	"errors"
+	"time"
+)
+
+// Errors that a driver wraps, and that the layers above act on.
+var (
+	ErrOutOfMemory = errors.New("the driver is out of memory")
+	ErrDeviceLost  = errors.New("the device is lost")
+	ErrTimeout     = errors.New("the device did not finish its work in time")
+)
+
+// Driver is one device of one graphics API.
+type Driver interface {
+	// Info and Needs are safe from any goroutine.
+
+	// Info never changes.
+	Info() *Info
+	// Needs says what memory a resource would take. For one that the device
+	// cannot make, the error names the format, usage or limit in the way and
+	// wraps errors.ErrUnsupported.
+	Needs(Spec) (Needs, error)
+
+	// These are safe from any goroutine, at the same time, unless
+	// Info.RenderThreadOnly. One that fails leaves nothing behind.
+
+	// Allocate makes a block, which resources of any usage can be bound to.
+	Allocate(Request) (Memory, error)
+	// Free ends a block, or the memory of CreateDedicated, once its objects are destroyed.
+	Free(Memory)
+	// Create makes a resource in the size bytes at offset, which satisfy its
+	// Needs. The first operation on a texture is always OpInit.
+	Create(spec Spec, in Memory, offset, size uint64) (Object, error)
+	// CreateDedicated makes a resource together with memory that is its alone.
+	CreateDedicated(Spec, Request) (Object, Memory, error)
+	// Destroy ends objects that no submitted work refers to any more.
+	Destroy([]Object)
+	// Flush shows host writes to the device, and Invalidate device writes to
+	// the host. They are for mapped memory that is not HostCoherent; the range
+	// is whole atoms, or ends with the memory.
+	Flush(in Memory, offset, size uint64) error
+	Invalidate(in Memory, offset, size uint64) error
+
+	// The rest are called on the render thread only.
+
+	// Submit queues the operations and a fence, and returns the fence's serial:
+	// 1, 2, 3 and so on. The operations act as if run one by one, after all
+	// earlier work on the queue, the application's included, and before all
+	// later work; once the fence is reached the host can see their results.
+	// With no operations it only places the fence. It never waits for the
+	// device. If it fails, nothing was queued. It does not keep ops.
+	Submit(ops []Op) (uint64, error)
+	// Completed returns the highest serial reached, without waiting.
+	Completed() (uint64, error)
+	// Wait returns once the serial is reached, or with ErrTimeout or ErrDeviceLost.
+	Wait(serial uint64, timeout time.Duration) error
+	// Close waits for submitted work and ends what the driver itself made.
+	Close() error
+}
+
+// Request asks for memory.
+type Request struct {
+	Type int // index into Info.Types
+	Size uint64
+	Map  bool // keep it mapped; the type is HostVisible
+}
+
+// Memory is one allocation from the driver.
+type Memory struct {
+	Handle uint64 // a VkDeviceMemory or a GL buffer name
+	Mapped []byte // all of it, if it was requested mapped
+}
+
+// Needs is what a resource requires of its memory.
+type Needs struct {
+	Size, Align       uint64
+	Types             uint32 // bit i set: Info.Types[i] will do
+	RequiresDedicated bool
+	PrefersDedicated  bool
+	Estimated         bool // the API does not tell the size
+}
+
+// Object is a native texture or buffer. Its handles are integers, never
+// pointers: a driver may return any bits, and the Go runtime checks pointers.
+type Object struct {
+	Handle  uint64 // a VkImage, VkBuffer or GL name; never zero
+	View    uint64 // a VkImageView of the whole texture, if its usage has one
+	Offset  uint64 // where a buffer starts in Handle; zero on Vulkan
+	Layout  uint32 // a texture's resting VkImageLayout, or its GL target
+	Texture bool
+}

@@ -1,0 +1,54 @@
+package driver
+
+// Info describes a device.
+type Info struct {
+	Name    string
+	API     string // "vulkan", "opengl" or "sim"
+	Version string // of the API and the driver, for people
+	Heaps   []Heap
+	Types   []MemoryType
+	Limits  Limits
+
+	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
+	RenderThreadOnly bool
+	// Boundless heaps give more than their size, so that a scene too large for
+	// a device can still be measured on its layout.
+	Boundless bool
+}
+
+// Heap is a device's pool of memory.
+type Heap struct {
+	Size        uint64
+	DeviceLocal bool
+}
+
+// MemoryType is one way to use a heap.
+type MemoryType struct {
+	Heap  int
+	Flags MemoryFlags
+}
+
+// MemoryFlags has the values of VkMemoryPropertyFlags.
+type MemoryFlags uint32
+
+// The properties of a memory type.
+const (
+	DeviceLocal MemoryFlags = 1 << iota
+	HostVisible
+	HostCoherent
+	HostCached
+	LazilyAllocated
+	Protected
+	DeviceCoherent
+	DeviceUncached
+)
+
+// Limits are a device's rules for memory. None is zero.
+type Limits struct {
+	Granularity       uint64 // bufferImageGranularity
+	Atom              uint64 // nonCoherentAtomSize
+	MaxAllocations    uint64
+	MaxAllocationSize uint64
+	UniformAlign      uint64
+	StorageAlign      uint64
+}

@@ -1,0 +1,31 @@
+package driver
+
+// OpKind says what an Op does.
+type OpKind uint8
+
+// The operations. A texture is in its resting layout before and after every
+// Submit, from its OpInit on.
+const (
+	// OpInit gives the new texture Dst its resting layout. Its content is undefined.
+	OpInit OpKind = iota
+	// OpCopy copies Size bytes from buffer Src at SrcOffset to buffer Dst at DstOffset.
+	OpCopy
+	// OpUpload fills Region of texture Dst from buffer Src, tightly packed at SrcOffset.
+	OpUpload
+	// OpDownload packs Region of texture Src tightly into buffer Dst at DstOffset.
+	OpDownload
+	// OpMips fills every level of texture Dst but the first, each by filtering the one before.
+	OpMips
+)
+
+// Op is one step of a submit. Offsets count from the start of the resource, to
+// which a driver adds Object.Offset. The buffer offset of an upload or download
+// is a multiple of 4 and of the format's block size.
+type Op struct {
+	Kind                 OpKind
+	Src, Dst             Object
+	SrcOffset, DstOffset uint64
+	Size                 uint64
+	Spec                 Spec // of the texture
+	Region               Region
+}
