@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+// How much of a long list is written as text. Every leaking line is.
+const (
+	mostNames      = 5
+	mostDuplicates = 20
+	mostResources  = 10
+	mostCategories = 20
+)
+
+// WriteFindings writes only what calls for action: leaks with their stacks,
+// duplicates and overspent budgets. If there are none, it writes nothing.
+func (s *Snapshot) WriteFindings(w io.Writer) error {
+	var out strings.Builder
+	for _, section := range append([]string{s.leakText(), s.duplicateText()}, s.overspent()...) {
+		if section != "" {
+			out.WriteString("resmgr: " + section)
+		}
+	}
+	if out.Len() == 0 {
+		return nil
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// overspent has a line for each budget that has been above its limit.
+func (s *Snapshot) overspent() []string {
+	var lines []string
+	for _, b := range s.Budgets {
+		if peak := max(b.Peak, b.Used); b.Limit != 0 && peak > b.Limit {
+			lines = append(lines, fmt.Sprintf("budget %q is over by %s: a peak of %s against a limit of %s\n",
+				b.Name, bytesize.Format(peak-b.Limit), bytesize.Format(peak), bytesize.Format(b.Limit)))
+		}
+	}
+	return lines
+}
+
+func (s *Snapshot) leakText() string {
+	if len(s.Leaks) == 0 {
+		return ""
+	}
+	var (
+		out   strings.Builder
+		count int
+		total uint64
+	)
+	for _, l := range largestFirst(s.Leaks, func(l Leak) uint64 { return l.Bytes }) {
+		count += l.Count
+		total += l.Bytes
+		noun := text.Escape(string(l.Kind))
+		if l.Kind == Memory {
+			noun = "memory range"
+		}
+		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, noun), text.Names(l.Names, mostNames))
+		for i, f := range l.Stack {
+			lead := "called from"
+			if i == 0 {
+				lead = "created at"
+			}
+			fmt.Fprintf(&out, "    %s %s:%d (%s)\n", lead, text.Escape(f.File), f.Line, text.Escape(f.Func))
+		}
+	}
+	return fmt.Sprintf("%s, %s never released\n%s", text.Count(count, "leak"), bytesize.Format(total), out.String())
+}
+
+func (s *Snapshot) duplicateText() string {
+	if len(s.Duplicates) == 0 {
+		return ""
+	}
+	var (
+		rows  [][]string
+		waste uint64
+	)
+	for i, d := range largestFirst(s.Duplicates, func(d Duplicate) uint64 { return d.Bytes }) {
+		held := "shared, held once"
+		if !d.Shared {
+			held = "held " + text.Count(d.Copies, "time")
+			waste += d.Bytes * uint64(max(d.Copies-1, 0))
+		}
+		if i < mostDuplicates {
+			rows = append(rows, []string{bytesize.Format(d.Bytes), held, text.Names(d.Names, mostNames)})
+		}
+	}
+	cost := "nothing"
+	if waste > 0 {
+		cost = bytesize.Format(waste)
+	}
+	return fmt.Sprintf("%s, %s wasted\n", text.Count(len(s.Duplicates), "duplicate"), cost) +
+		text.Table("  ", "rll", rows) + more(len(s.Duplicates)-len(rows))
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// WriteJSON writes s in the format of the current Schema. Lists are never null.
+func (s *Snapshot) WriteJSON(w io.Writer) error {
+	out := *s
+	out.Schema = Schema
+	out.Budgets = list(s.Budgets)
+	out.Heaps = list(s.Heaps)
+	out.Resources = list(s.Resources)
+	for i, r := range out.Resources {
+		out.Resources[i].Aliases = list(r.Aliases)
+	}
+	out.Duplicates = list(s.Duplicates)
+	for i, d := range out.Duplicates {
+		out.Duplicates[i].Names = list(d.Names)
+	}
+	out.Leaks = list(s.Leaks)
+	for i, l := range out.Leaks {
+		out.Leaks[i].Names, out.Leaks[i].Stack = list(l.Names), list(l.Stack)
+	}
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(&out)
+}
+
+// list returns a copy that is not nil.
+func list[T any](s []T) []T { return append([]T{}, s...) }
+
+// ReadJSON reads what WriteJSON wrote. It passes over fields that it does not
+// know, and refuses a report that is damaged, foreign or of a newer Schema.
+func ReadJSON(r io.Reader) (*Snapshot, error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, fmt.Errorf("reading the report: %w", err)
+	}
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	if len(data) == 0 {
+		return nil, errors.New("the report is empty")
+	}
+	if data[0] != '{' {
+		return nil, errors.New("not a resmgr report: it is not a JSON object")
+	}
+	// The schema is judged first, since a newer one may give any field another type.
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return nil, fmt.Errorf("the report is damaged or cut off: %w", err)
+	}
+	var schema int
+	if json.Unmarshal(fields["schema"], &schema) != nil || schema < 1 {
+		return nil, errors.New(`not a resmgr report: it has no "schema" number`)
+	}
+	if schema > Schema {
+		return nil, fmt.Errorf("the report has schema %d, and this resmgr reads up to %d: use a newer resmgr", schema, Schema)
+	}
+	for _, name := range []string{"device", "budgets", "resources"} {
+		if fields[name] == nil {
+			return nil, fmt.Errorf("not a resmgr report: it has no %q", name)
+		}
+	}
+	s := new(Snapshot)
+	if err := json.Unmarshal(data, s); err != nil {
+		return nil, fmt.Errorf("the report is damaged: %w", err)
+	}
+	return s, nil
+}

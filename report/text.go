@@ -1,0 +1,189 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+// WriteText writes a summary for people. Long lists are cut, with a count of
+// the rest; WriteJSON has them whole. The layout may change between versions.
+func (s *Snapshot) WriteText(w io.Writer) error {
+	sections := []string{
+		s.headText(), s.budgetText(), s.heapText(), s.resourceText(), s.categoryText(),
+		cmp.Or(s.duplicateText(), "No duplicates\n"), s.leakText(),
+	}
+	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
+	_, err := io.WriteString(w, strings.Join(sections, "\n"))
+	return err
+}
+
+func (s *Snapshot) headText() string {
+	rows := [][]string{
+		{"Device", text.Escape(fmt.Sprintf("%s (%s)", s.Device.Name, s.Device.API))},
+		{"Profile", text.Escape(cmp.Or(s.Profile, "none: the device's own size"))},
+	}
+	if s.Frame > 0 {
+		rows = append(rows, []string{"Frames", strconv.FormatUint(s.Frame, 10)})
+	}
+	if t := s.Transfers; t != (Transfers{}) {
+		rows = append(rows, []string{"Transfers", fmt.Sprintf("%s uploaded (%s redundant), %s read back",
+			bytesize.Format(t.Uploaded), bytesize.Format(t.Redundant), bytesize.Format(t.ReadBack))})
+	}
+	verdict := "fits"
+	if !s.Fits {
+		verdict = "DOES NOT FIT"
+	}
+	rows = append(rows, []string{"Verdict", verdict})
+	for _, line := range s.overspent() {
+		rows = append(rows, []string{"", strings.TrimSpace(line)})
+	}
+	return text.Table("", "ll", rows)
+}
+
+func (s *Snapshot) budgetText() string {
+	rows := [][]string{{"name", "used", "peak", "limit", "peak/limit", "headroom"}}
+	for _, b := range s.Budgets {
+		peak := max(b.Peak, b.Used)
+		limit, share, room := "none", "-", "-"
+		if b.Limit != 0 {
+			limit, share = bytesize.Format(b.Limit), percent(peak, b.Limit)
+			if peak > b.Limit {
+				room = "-" + bytesize.Format(peak-b.Limit)
+			} else {
+				room = bytesize.Format(b.Limit - peak)
+			}
+		}
+		rows = append(rows, []string{text.Escape(b.Name), bytesize.Format(b.Used), bytesize.Format(peak), limit, share, room})
+	}
+	return section("Budgets", "lrrrrr", rows)
+}
+
+func (s *Snapshot) heapText() string {
+	rows := [][]string{{"heap", "size", "blocks", "reserved", "used", "staging", "largest free", "fragmentation"}}
+	for i, h := range s.Heaps {
+		kind := "host"
+		if h.DeviceLocal {
+			kind = "device"
+		}
+		rows = append(rows, []string{
+			fmt.Sprintf("%d %s", i, kind), bytesize.Format(h.Size), strconv.Itoa(h.Blocks),
+			bytesize.Format(h.Reserved), bytesize.Format(h.Used), bytesize.Format(h.Staging),
+			bytesize.Format(h.LargestFree), fmt.Sprintf("%.0f%%", 100*h.Fragmentation),
+		})
+	}
+	return section("Heaps", "lrrrrrrr", rows)
+}
+
+func (s *Snapshot) resourceText() string {
+	if len(s.Resources) == 0 {
+		return "No resources\n"
+	}
+	rows := [][]string{{"size", "in", "shape", "format", "name"}}
+	var total uint64
+	note := ""
+	for i, r := range largestFirst(s.Resources, func(r Resource) uint64 { return r.Bytes }) {
+		total += r.Bytes
+		if i >= mostResources {
+			continue
+		}
+		size, name := bytesize.Format(r.Bytes), text.Name(r.Name)
+		if r.Estimated {
+			size, note = "~"+size, "  ~ is an estimate: the API does not tell the size\n"
+		}
+		if len(r.Aliases) > 0 {
+			name += " (also " + text.Names(r.Aliases, 2) + ")"
+		}
+		rows = append(rows, []string{size, text.Escape(string(r.Where)), shape(r), text.Escape(cmp.Or(r.Format, "-")), name})
+	}
+	title := fmt.Sprintf("Largest resources (%s in %s)", bytesize.Format(total), text.Count(len(s.Resources), "resource"))
+	return section(title, "rllll", rows) + more(len(s.Resources)-mostResources) + note
+}
+
+// shape gives a texture's extent, and whatever else multiplies its size.
+func shape(r Resource) string {
+	if r.Kind != Texture {
+		return text.Escape(string(r.Kind))
+	}
+	s := fmt.Sprintf("%dx%d", r.Width, r.Height)
+	if r.Depth > 1 {
+		s += fmt.Sprintf("x%d", r.Depth)
+	}
+	if r.Faces > 1 {
+		s += " cube"
+	}
+	if r.Layers > 1 {
+		s += fmt.Sprintf(", %d layers", r.Layers)
+	}
+	if r.Samples > 1 {
+		s += fmt.Sprintf(", %d samples", r.Samples)
+	}
+	if r.ResidentLevels < r.Levels {
+		s += fmt.Sprintf(", %d of %s", r.ResidentLevels, text.Count(r.Levels, "level"))
+	} else if r.Levels > 1 {
+		s += fmt.Sprintf(", %d levels", r.Levels)
+	}
+	return s
+}
+
+func (s *Snapshot) categoryText() string {
+	type category struct {
+		name  string
+		count int
+		bytes uint64
+	}
+	var (
+		all   []category
+		index = map[string]int{}
+		total uint64
+	)
+	for _, r := range s.Resources {
+		i, ok := index[r.Category]
+		if !ok {
+			i, index[r.Category] = len(all), len(all)
+			all = append(all, category{name: r.Category})
+		}
+		all[i].count++
+		all[i].bytes += r.Bytes
+		total += r.Bytes
+	}
+	if len(all) == 1 && all[0].name == "" {
+		return ""
+	}
+	rows := [][]string{{"size", "share", "resources", "name"}}
+	all = largestFirst(all, func(c category) uint64 { return c.bytes })
+	for _, c := range all[:min(len(all), mostCategories)] {
+		rows = append(rows, []string{bytesize.Format(c.bytes), percent(c.bytes, total), strconv.Itoa(c.count), text.Escape(cmp.Or(c.name, "(none)"))})
+	}
+	return section("Categories", "rrrl", rows) + more(len(all)-mostCategories)
+}
+
+// section is a titled table, or nothing if the table has only its heading.
+func section(title, align string, rows [][]string) string {
+	if len(rows) == 1 {
+		return ""
+	}
+	return title + "\n" + text.Table("  ", align, rows)
+}
+
+func more(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("  and %d more\n", n)
+}
+
+func percent(part, whole uint64) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+// largestFirst sorts a copy: a Snapshot that was read or built by hand may be in any order.
+func largestFirst[T any](s []T, size func(T) uint64) []T {
+	return slices.SortedStableFunc(slices.Values(s), func(a, b T) int { return cmp.Compare(size(b), size(a)) })
+}
