@@ -24,15 +24,15 @@ type binSet [binWords]uint64
 
 func (s *binSet) has(bin uint32) bool { return s[bin/64%binWords]>>(bin%64)&1 != 0 }
 
-// from returns the first member at or after bin, or noBin.
-func (s *binSet) from(bin uint32) uint32 {
+// from returns the first member at or after bin, or noBin. No member reaches limit.
+func (s *binSet) from(bin, limit uint32) uint32 {
 	w := bin / 64
 	word := s[w%binWords] >> (bin % 64) << (bin % 64)
 	for word == 0 {
-		if w++; w >= binWords {
+		if w++; w*64 >= limit {
 			return noBin
 		}
-		word = s[w]
+		word = s[w%binWords]
 	}
 	return w*64 + uint32(bits.TrailingZeros64(word))
 }

@@ -6,13 +6,13 @@ func holds(length, pad, size uint64) bool { return length >= size && length-size
 
 // search returns a free node that holds the request, or 0 if there is none.
 func (t *TLSF) search(size, align uint64) uint32 {
-	if worst := size + (align - 1); worst >= size {
-		if bin := t.bins.from(binAbove(worst)); bin != noBin {
-			return t.nodes[bin].after
-		}
-	}
 	if t.misses.covers(size, align) {
 		return 0
+	}
+	if worst := size + (align - 1); worst >= size {
+		if bin := t.bins.from(binAbove(worst), t.start); bin != noBin {
+			return t.nodes[bin].after
+		}
 	}
 	// What is left fits only by luck of length and offset. The longest ranges
 	// have the best odds, so starting there ends the search soonest.

@@ -89,7 +89,7 @@ func (t *TLSF) Alloc(size, align uint64) (Range, bool) {
 	// aligned already, and allowing for padding at once would pass over it.
 	var i uint32
 	var pad, length uint64
-	if bin := t.bins.from(binAbove(size)); bin != noBin {
+	if bin := t.bins.from(binAbove(size), t.start); bin != noBin {
 		i = t.nodes[bin].after
 		pad, length = padding(t.nodes[i].offset, align), t.length(i)
 	}
