@@ -1,0 +1,52 @@
+// Package drivertest holds what every driver is tested with: the conformance
+// suite, and a Spy that counts calls and injects faults.
+package drivertest
+
+import (
+	"testing"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
+
+// Run checks a driver against the contract of driver.Driver. Each subtest
+// calls open, and closes the driver at its end. Under Info.RenderThreadOnly,
+// memory and objects stay on the goroutine that called open.
+func Run(t *testing.T, open func(*testing.T) driver.Driver) {
+	for _, c := range []struct {
+		name string
+		run  func(*rig)
+	}{
+		{"Info", testInfo},
+		{"Needs", testNeeds},
+		{"Unsupported", testUnsupported},
+		{"MemoryTypes", testMemoryTypes},
+		{"SharedBlock", testSharedBlock},
+		{"RecycledRange", testRecycledRange},
+		{"Dedicated", testDedicated},
+		{"PartialFlush", testPartialFlush},
+		{"BufferUsages", testBufferUsages},
+		{"BufferRanges", testBufferRanges},
+		{"Shapes", testShapes},
+		{"Formats", testFormats},
+		{"Regions", testRegions},
+		{"Targets", testTargets},
+		{"MipValues", testMipValues},
+		{"MipShapes", testMipShapes},
+		{"BufferOrder", testBufferOrder},
+		{"TextureOrder", testTextureOrder},
+		{"Serials", testSerials},
+		{"SubmitOrder", testSubmitOrder},
+		{"Concurrency", testConcurrency},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.run(newRig(t, open(t))) })
+	}
+	t.Run("CloseWaits", func(t *testing.T) {
+		d := open(t)
+		if _, err := d.Submit(nil); err != nil {
+			t.Errorf("Submit: %v", err)
+		}
+		if err := d.Close(); err != nil {
+			t.Errorf("Close with a fence outstanding: %v", err)
+		}
+	})
+}
