@@ -1,0 +1,27 @@
+// Package hostmem gives memory outside the Go heap. The garbage collector
+// neither scans nor counts it, so it must never hold a Go pointer.
+package hostmem
+
+import (
+	"fmt"
+	"math"
+)
+
+// Map returns zeroed pages, which take RAM only once they are touched.
+func Map(size uint64) ([]byte, error) {
+	if size == 0 || size > math.MaxInt {
+		return nil, fmt.Errorf("cannot map %d bytes of RAM", size)
+	}
+	b, err := mapPages(int(size))
+	if err != nil {
+		return nil, fmt.Errorf("cannot map %d bytes of RAM: %w", size, err)
+	}
+	return b, nil
+}
+
+// Unmap gives back all that one Map returned.
+func Unmap(b []byte) {
+	if len(b) > 0 {
+		unmapPages(b)
+	}
+}

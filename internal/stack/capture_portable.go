@@ -1,0 +1,8 @@
+//go:build !(amd64 || arm64) || purego
+
+package stack
+
+import "runtime"
+
+// Capture fills a zero Trace with the callers of the function that calls it.
+func Capture(tr *Trace) { runtime.Callers(3, tr[:]) }
