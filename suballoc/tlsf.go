@@ -87,44 +87,58 @@ func (t *TLSF) Alloc(size, align uint64) (Range, bool) {
 
 	// Try the smallest range that is surely long enough. Offsets are often
 	// aligned already, and allowing for padding at once would pass over it.
+	nodes := t.nodes
 	var i uint32
-	var pad, length uint64
 	if bin := t.bins.from(binAbove(size), t.start); bin != noBin {
-		i = t.nodes[bin].after
-		pad, length = padding(t.nodes[i].offset, align), t.length(i)
+		i = nodes[bin].after
 	}
-	if !holds(length, pad, size) {
-		if i = t.search(size, align); i == 0 {
+	n := &nodes[i]
+	length := nodes[n.next].offset - n.offset // unused if i is 0
+	if i == 0 || padding(n.offset, align) != 0 {
+		if i, length = t.takeAligned(i, size, align); i == 0 {
 			return Range{}, false
 		}
-		pad, length = padding(t.nodes[i].offset, align), t.length(i)
+		nodes = t.nodes
+		n = &nodes[i]
+	} else {
+		t.bins.unlink(nodes, n)
 	}
-
-	n := &t.nodes[i]
-	offset := n.offset + pad
-	t.bins.unlink(t.nodes, n)
-	t.freeRanges--
-	if pad >= minGap {
-		t.bins.link(t.nodes, i, binOf(pad))
-		t.freeRanges++
-		i = t.split(i, offset)
-	} else if pad != 0 {
-		t.nodes[n.prev].before += uint32(pad)
-		n.offset = offset
-		t.used += pad
-	}
-	if rest := length - pad - size; rest != 0 {
-		j := t.split(i, offset+size)
-		t.bins.link(t.nodes, j, binOf(rest))
-		t.freeRanges++
-	}
-
 	gen := t.gens.next()
-	n = &t.nodes[i]
 	n.before, n.after = liveBit, gen
 	t.used += size
 	t.allocations++
+	offset := n.offset
+	if length == size {
+		t.freeRanges--
+	} else {
+		j := t.split(i, offset+size)
+		t.bins.link(t.nodes, j, binOf(length-size))
+	}
 	return Range{Offset: offset, Size: size, index: i, generation: gen}, true
+}
+
+// takeAligned is Alloc's slow path. It takes a node that holds the request out
+// of its bin, trying node i first unless i is 0, and cuts off its padding. It
+// returns the node and its length, or 0 if there is none.
+func (t *TLSF) takeAligned(i uint32, size, align uint64) (uint32, uint64) {
+	if i == 0 || !holds(t.length(i), padding(t.nodes[i].offset, align), size) {
+		if i = t.search(size, align); i == 0 {
+			return 0, 0
+		}
+	}
+	n := &t.nodes[i]
+	pad := padding(n.offset, align)
+	length := t.length(i) - pad
+	t.bins.unlink(t.nodes, n)
+	if pad >= minGap {
+		t.bins.link(t.nodes, i, binOf(pad))
+		t.freeRanges++
+		return t.split(i, n.offset+pad), length
+	}
+	t.nodes[n.prev].before += uint32(pad)
+	n.offset += pad
+	t.used += pad
+	return i, length
 }
 
 // Free gives r back. If r is not live in t, it changes nothing and returns an
