@@ -1,0 +1,30 @@
+#!/bin/sh
+# Vets the module for each system that it must build on, and runs golangci-lint v2:
+# the one on PATH, else one that it installs under build/.
+set -eu
+cd "$(dirname "$0")/.."
+
+version=2.12.2
+tools="$PWD/build/golangci-lint-$version"
+
+echo "go vet"
+go vet ./...
+for os in linux windows darwin; do
+	echo "go vet, for $os without cgo"
+	CGO_ENABLED=0 GOOS=$os go vet ./...
+done
+
+# Distributions' builds may not know their version, but only v2 has this command.
+if golangci-lint formatters --help >/dev/null 2>&1; then
+	lint=golangci-lint
+else
+	lint="$tools/bin/golangci-lint"
+	if [ ! -x "$lint" ]; then
+		echo "installing golangci-lint $version in $tools"
+		if ! command -v micromamba >/dev/null || ! micromamba create -q -y -p "$tools" -c conda-forge "golangci-lint=$version"; then
+			GOBIN="$tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
+		fi
+	fi
+fi
+echo "golangci-lint"
+"$lint" run --allow-parallel-runners ./...

@@ -1,0 +1,65 @@
+#!/bin/sh
+# Installs the Debian packages that `make demo` or `make test` lacks, and says so
+# first. Where it cannot, it says what is needed and lets make go on: the demo
+# then runs on the simulator, and the driver's tests skip. With CI=true it fails.
+set -eu
+
+packages="gcc libc6-dev libvulkan1 mesa-vulkan-drivers"
+needs="a C compiler, the Vulkan loader and a Vulkan driver (Mesa's lavapipe needs no GPU)"
+case "${1:-}" in
+demo)
+	without="the demo runs on the simulator"
+	;;
+test)
+	packages="$packages libvulkan-dev vulkan-validationlayers"
+	needs="$needs, with Vulkan's headers and validation layer"
+	without="the tests that need a driver skip"
+	;;
+*)
+	echo "usage: $0 demo|test [PACKAGE...]" >&2
+	exit 2
+	;;
+esac
+shift
+packages="$packages $*"
+
+say() { echo "setup: $*" >&2; }
+
+give_up() {
+	say "$*"
+	[ "${CI:-}" != true ] || exit 1
+	say "going on; without them $without"
+	exit 0
+}
+
+# From 1.21, Go fetches the version that go.mod asks for by itself.
+case "$(GOTOOLCHAIN=local go version 2>/dev/null || true)" in
+"" | *" go1."?[.\ ]* | *" go1.1"?[.\ ]* | *" go1.20"[.\ ]*)
+	say "resmgr needs Go $(sed -n 's/^go //p' "$(dirname "$0")/../go.mod") or newer on PATH: https://go.dev/dl/"
+	exit 1
+	;;
+esac
+
+if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+	give_up "this is not Debian or Ubuntu, so nothing is installed. You need $needs"
+fi
+
+missing=
+for package in $packages; do
+	dpkg-query -W -f '${db:Status-Status}\n' "$package:$(dpkg --print-architecture)" 2>/dev/null | grep -qx installed ||
+		missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+if [ "$(id -u)" != 0 ]; then
+	command -v sudo >/dev/null || give_up "there is no sudo. As root, run: apt-get install$missing"
+	sudo=sudo
+fi
+
+say "installing with ${sudo:+sudo }apt-get:$missing"
+# One unreachable source fails the update, though the others may have all that is needed.
+$sudo apt-get -q update || say "apt-get update failed; trying the lists at hand"
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=120 install --no-install-recommends $missing ||
+	give_up "could not install:$missing"
