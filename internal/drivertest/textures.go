@@ -132,8 +132,8 @@ func testTargets(r *rig) {
 	if !slices.ContainsFunc(all, func(s driver.Spec) bool { return s.Format.HasStencil() }) {
 		r.Error("every stencil format is refused")
 	}
-	if one, four := r.needs(used(colour, driver.RenderTarget)), r.needs(multisampled(colour, 4)); four.Size <= one.Size {
-		r.Errorf("four samples need %d bytes, and one needs %d", four.Size, one.Size)
+	if s := multisampled(flat(pixel.RGBA8, 512, 512, 1), 4); r.needs(s).Size < s.Size {
+		r.Errorf("%s needs %d bytes, less than its samples", describe(s), r.needs(s).Size)
 	}
 	for _, s := range all {
 		o := r.place(s)

@@ -1,0 +1,80 @@
+// Package sim opens a simulated GPU: a device in RAM with the heaps, memory
+// types and limits of a real one. It needs no driver and no cgo, and gives the
+// same answers on every machine. It keeps only the pages that were written.
+//
+// It refuses what Vulkan forbids, and the device's Close returns every such refusal.
+//
+// # Sizes
+//
+// A layout does not say how a GPU pads its resources, so every layout follows
+// the same rules, which are typical of hardware and exact for none:
+//
+//   - A buffer is aligned to 16 bytes, or to the layout's uniform or storage
+//     alignment if its usage calls for that and it is larger.
+//   - Each slice of each level of a texture is padded to tiles of 8×8 blocks,
+//     times its samples. Three-channel texels take the room of four.
+//   - A texture is aligned to 512 bytes; to 4 KiB from a size of 16 KiB; and
+//     to 64 KiB from 1 MiB, or if it is a render target.
+//   - A size is a multiple of its alignment.
+//   - A render target of 4 MiB or more prefers dedicated memory.
+//
+// Every format of package pixel can be sampled, whatever the real GPU allows.
+// A side has at most 16,384 texels (2,048 in a volume), and a texture at most
+// 2,048 layers and 8 samples.
+//
+// # Layout files
+//
+// A layout file is JSON, in Vulkan's terms. All but "name" and "source" is required.
+//
+//	{
+//	  "name": "A handheld",
+//	  "source": "where the figures come from",
+//	  "heaps": [{"size": 4294967296, "deviceLocal": true}],
+//	  "types": [{"heap": 0, "flags": ["DEVICE_LOCAL", "HOST_VISIBLE", "HOST_COHERENT"]}],
+//	  "limits": {
+//	    "bufferImageGranularity": 1024,
+//	    "nonCoherentAtomSize": 64,
+//	    "maxMemoryAllocationCount": 4096,
+//	    "maxMemoryAllocationSize": 1073741824,
+//	    "minUniformBufferOffsetAlignment": 256,
+//	    "minStorageBufferOffsetAlignment": 16
+//	  }
+//	}
+//
+// The other flags are HOST_CACHED, LAZILY_ALLOCATED, PROTECTED,
+// DEVICE_COHERENT_AMD and DEVICE_UNCACHED_AMD.
+package sim
+
+import (
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/simdriver"
+)
+
+// Options choose the device. The zero value is a discrete GPU of 8 GiB.
+type Options struct {
+	// Layout is one of Layouts, or the path of a layout file.
+	Layout string
+	// Latency is how far the device runs behind: a submit is carried out only
+	// when this many later ones have been made, or when it is waited for.
+	Latency int
+	// NoContent keeps no bytes but those written to mapped memory, so that a
+	// scene far larger than RAM can be measured. The device's copies give zeros.
+	NoContent bool
+	// Boundless heaps never run out, nor does the count of allocations, so that
+	// a scene too large for the layout can be measured whole.
+	Boundless bool
+}
+
+// Open makes a simulated device.
+func Open(o Options) (*device.Device, error) {
+	d, err := simdriver.Open(simdriver.Options(o))
+	if err != nil {
+		return nil, err
+	}
+	return (*device.Device)(driver.NewDevice(d)), nil
+}
+
+// Layouts returns the names of the built-in layouts, sorted. Each has what a
+// real GPU reported to the Vulkan Hardware Database.
+func Layouts() []string { return simdriver.Layouts() }

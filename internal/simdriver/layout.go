@@ -1,0 +1,59 @@
+package simdriver
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+// These have the fields of the driver's types, and allow the table of layouts to omit their names.
+type (
+	heap       driver.Heap
+	memoryType driver.MemoryType
+	limits     driver.Limits
+)
+
+// A layout is a device's heaps, memory types and limits.
+type layout struct {
+	name, source string
+	heaps        []heap
+	types        []memoryType
+	limits       limits
+}
+
+// Layouts returns the names of the built-in layouts, sorted.
+func Layouts() []string { return slices.Sorted(maps.Keys(builtIn)) }
+
+// findLayout prefers a built-in name to a file of that name.
+func findLayout(name string) (layout, error) {
+	if name == "" {
+		return standard, nil
+	}
+	if l, ok := builtIn[name]; ok {
+		return l, nil
+	}
+	if _, err := os.Stat(name); err != nil && !strings.ContainsAny(name, `./\`) {
+		return layout{}, fmt.Errorf("layout %q is neither built in nor a file: %s", name, text.Suggest(name, Layouts()))
+	}
+	l, err := readLayout(name)
+	if err != nil {
+		return layout{}, fmt.Errorf("layout %s: %w", name, err)
+	}
+	return l, nil
+}
+
+func (l layout) info() driver.Info {
+	in := driver.Info{Name: l.name, API: "sim", Version: "simulated", Limits: driver.Limits(l.limits)}
+	for _, h := range l.heaps {
+		in.Heaps = append(in.Heaps, driver.Heap(h))
+	}
+	for _, t := range l.types {
+		in.Types = append(in.Types, driver.MemoryType(t))
+	}
+	return in
+}

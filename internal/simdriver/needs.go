@@ -1,0 +1,191 @@
+package simdriver
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// The figures here are documented for users in package sim.
+const (
+	maxSide       = 16384
+	maxVolumeSide = 2048
+	maxLayers     = 2048
+	maxSamples    = 8
+
+	bufferAlign  = 16
+	tileSide     = 8 // in blocks
+	smallAlign   = 512
+	mediumAlign  = 4 << 10
+	largeAlign   = 64 << 10
+	mediumFrom   = 16 << 10
+	largeFrom    = 1 << 20
+	dedicateFrom = 4 << 20
+
+	// unbindable memory is for transient attachments and protected resources, which a Spec cannot ask for.
+	unbindable = lazy | protected
+
+	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage
+	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget
+)
+
+// typeMasks returns the types that buffers and textures take. A device with
+// system memory that cannot be mapped has it for textures, which then take no other there.
+func typeMasks(types []memoryType) (buffers, textures uint32) {
+	apart := slices.ContainsFunc(types, func(t memoryType) bool { return t.Flags == 0 })
+	for i, t := range types {
+		if t.Flags&unbindable != 0 {
+			continue
+		}
+		buffers |= 1 << i
+		if !apart || t.Flags&(local|visible) != visible {
+			textures |= 1 << i
+		}
+	}
+	return buffers, textures
+}
+
+// Needs implements driver.Driver.
+func (d *Driver) Needs(s driver.Spec) (driver.Needs, error) {
+	n, err := d.needs(&s)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return n, d.locked("Needs", func() error { return d.refuse("Needs", err) })
+	}
+	return n, err
+}
+
+func (d *Driver) needs(s *driver.Spec) (driver.Needs, error) {
+	var n driver.Needs
+	var err error
+	if s.Shape == driver.Buffer {
+		n, err = d.bufferNeeds(s)
+	} else {
+		n, err = d.textureNeeds(s)
+	}
+	if most := d.info.Limits.MaxAllocationSize; err == nil && n.Size > most {
+		err = unsupported("it needs more than the device's largest allocation, %d bytes", most)
+	}
+	if err != nil {
+		return driver.Needs{}, fmt.Errorf("%s: %w", describe(s), err)
+	}
+	return n, nil
+}
+
+func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
+	switch {
+	case s.Size == 0:
+		return driver.Needs{}, errors.New("it is empty")
+	case s.Usage&^bufferUsages != 0:
+		return driver.Needs{}, fmt.Errorf("usage %#x is not for buffers", s.Usage&^bufferUsages)
+	}
+	align := uint64(bufferAlign)
+	if s.Usage&driver.Uniform != 0 {
+		align = max(align, d.info.Limits.UniformAlign)
+	}
+	if s.Usage&(driver.Storage|driver.Texel) != 0 {
+		align = max(align, d.info.Limits.StorageAlign)
+	}
+	return driver.Needs{Size: roundUp(min(s.Size, maxSize+1), align), Align: align, Types: d.bufferTypes}, nil
+}
+
+func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
+	if err := supported(s); err != nil {
+		return driver.Needs{}, err
+	}
+	if err := wellFormed(s); err != nil {
+		return driver.Needs{}, err
+	}
+	_, _, block := s.Format.Block()
+	padded := uint64(1) << bits.Len(uint(block-1))
+	var size uint64
+	for l := range int(s.Levels) {
+		rowBytes, rows, slices := s.Level(l).Rows(s.Format)
+		size += roundUp(rowBytes/uint64(block), tileSide) * roundUp(rows, tileSide) * slices * padded * uint64(s.Samples)
+	}
+	target := s.Usage&driver.RenderTarget != 0
+	align := uint64(smallAlign)
+	switch {
+	case target || size >= largeFrom:
+		align = largeAlign
+	case size >= mediumFrom:
+		align = mediumAlign
+	}
+	return driver.Needs{Size: roundUp(size, align), Align: align, Types: d.textureTypes, PrefersDedicated: target && size >= dedicateFrom}, nil
+}
+
+// supported refuses what a caller may ask about, but this device cannot make.
+func supported(s *driver.Spec) error {
+	f, side := s.Format, uint32(maxSide)
+	if s.Shape == driver.Volume {
+		side = maxVolumeSide
+	}
+	_, _, block := f.Block()
+	writable := !f.Compressed() && block%3 != 0 && f != pixel.RGB9E5
+	switch {
+	case !f.Valid():
+		return errors.New("its format is unknown")
+	case max(s.Width, s.Height, s.Depth) > side:
+		return unsupported("a side of %d texels is over the limit of %d", max(s.Width, s.Height, s.Depth), side)
+	case s.Layers > maxLayers:
+		return unsupported("%d layers are over the limit of %d", s.Layers, maxLayers)
+	case s.Samples > maxSamples:
+		return unsupported("%d samples are over the limit of %d", s.Samples, maxSamples)
+	case s.Shape == driver.Volume && f.HasDepth():
+		return unsupported("a volume cannot have a depth format")
+	case !writable && (s.Usage&driver.RenderTarget != 0 || s.Samples > 1):
+		return unsupported("the format cannot be a render target, or multisampled")
+	case s.Usage&driver.Storage != 0 && (!writable || f.SRGB() || f.HasDepth()):
+		return unsupported("the format does not allow storage usage")
+	case s.Mips && codecs()[f] == nil:
+		return unsupported("the format cannot be filtered, so its mips cannot be generated")
+	}
+	return nil
+}
+
+// wellFormed refuses what no device could make.
+func wellFormed(s *driver.Spec) error {
+	content, err := s.Format.TextureSize(int(s.Width), int(s.Height), int(s.Depth), int(s.Layers), int(s.Levels))
+	cube := s.Shape == driver.Cube || s.Shape == driver.CubeArray
+	switch {
+	case err != nil:
+		return err
+	case s.Shape > driver.Volume:
+		return fmt.Errorf("shape %d is unknown", s.Shape)
+	case s.Usage&^textureUsages != 0:
+		return fmt.Errorf("usage %#x is not for textures", s.Usage&^textureUsages)
+	case s.Shape != driver.Volume && s.Depth != 1:
+		return errors.New("only a volume has depth")
+	case (s.Shape == driver.Flat || s.Shape == driver.Volume) && s.Layers != 1,
+		s.Shape == driver.Cube && s.Layers != 6, cube && s.Layers%6 != 0:
+		return fmt.Errorf("its shape cannot have %d layers", s.Layers)
+	case cube && s.Width != s.Height:
+		return errors.New("a cube's faces are square")
+	case bits.OnesCount8(s.Samples) != 1:
+		return fmt.Errorf("%d samples is not a power of two", s.Samples)
+	case s.Samples > 1 && (s.Levels > 1 || cube || s.Shape == driver.Volume):
+		return errors.New("a multisampled texture is flat or an array, with one level")
+	case s.Copyable() && s.Size != content:
+		return fmt.Errorf("its Size is %d, but its content has %d bytes", s.Size, content)
+	}
+	return nil
+}
+
+func unsupported(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", errors.ErrUnsupported, fmt.Sprintf(format, args...))
+}
+
+func describe(s *driver.Spec) string {
+	if s.Shape == driver.Buffer {
+		return fmt.Sprintf("a buffer of %d bytes", s.Size)
+	}
+	return fmt.Sprintf("a %d×%d×%d texture of %v", s.Width, s.Height, s.Depth, s.Format)
+}
+
+func roundUp(n, to uint64) uint64 { return (n + to - 1) / to * to }
+
+// within reports whether size bytes at offset lie inside limit, whatever their sum.
+func within(offset, size, limit uint64) bool { return offset <= limit && size <= limit-offset }
