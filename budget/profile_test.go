@@ -98,7 +98,7 @@ func TestFiles(t *testing.T) {
 	if p, err := load("layout = 'gpu.json'"); err != nil || p.Name != "phone" || p.Layout != filepath.Join(dir, "gpu.json") {
 		t.Errorf("got %+v, %v", p, err)
 	}
-	if _, err := load("\nnmae = 'x'"); err == nil || !strings.HasPrefix(err.Error(), path+":2: ") {
+	if _, err := load("\ntitle = 'x'"); err == nil || !strings.HasPrefix(err.Error(), path+":2: ") {
 		t.Errorf("an unknown key: %v", err)
 	}
 	if _, err := load(strings.Repeat("#", 2<<20)); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
