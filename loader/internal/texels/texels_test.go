@@ -1,0 +1,199 @@
+package texels
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"math"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// straight is the slow reference: a texel's 16-bit channels, not premultiplied.
+func straight(c color.Color) [4]uint32 {
+	switch c := c.(type) {
+	case color.NRGBA:
+		return [4]uint32{uint32(c.R) * 257, uint32(c.G) * 257, uint32(c.B) * 257, uint32(c.A) * 257}
+	case color.NRGBA64:
+		return [4]uint32{uint32(c.R), uint32(c.G), uint32(c.B), uint32(c.A)}
+	}
+	r, g, b, a := c.RGBA()
+	return [4]uint32{r, g, b, a}
+}
+
+func TestConvertEveryKindOfPicture(t *testing.T) {
+	r := image.Rect(0, 0, 13, 7)
+	noise := fixture.Noise(64, 64, 3).Pix
+	opaque := bytes.Clone(noise)
+	for i := 0; i < len(opaque); i += 8 {
+		opaque[i+3], opaque[i+6], opaque[i+7] = 255, 255, 255
+	}
+	var palette color.Palette
+	for i := range 256 {
+		palette = append(palette, color.NRGBA{noise[i], noise[i+1], noise[i+2], byte(i)})
+	}
+	const stride = 128
+	pictures := []image.Image{
+		&image.NRGBA{Pix: noise, Stride: stride, Rect: r}, &image.RGBA{Pix: opaque, Stride: stride, Rect: r},
+		&image.NRGBA64{Pix: noise, Stride: stride, Rect: r}, &image.RGBA64{Pix: opaque, Stride: stride, Rect: r},
+		&image.Gray{Pix: noise, Stride: stride, Rect: r}, &image.Gray16{Pix: noise, Stride: stride, Rect: r},
+		&image.CMYK{Pix: noise, Stride: stride, Rect: r}, &image.Paletted{Pix: noise, Stride: stride, Rect: r, Palette: palette},
+	}
+	for ratio := range image.YCbCrSubsampleRatio410 + 1 {
+		pictures = append(pictures, &image.YCbCr{Y: noise, Cb: noise[999:], Cr: noise[2001:], YStride: stride, CStride: 32, SubsampleRatio: ratio, Rect: r})
+	}
+	for _, p := range pictures {
+		model := p.ColorModel()
+		_, paletted := model.(color.Palette)
+		deep := !paletted && (model == color.NRGBA64Model || model == color.RGBA64Model || model == color.Gray16Model)
+		narrow, wide := make([]byte, 4*13*7), make([]byte, 8*13*7)
+		if err := convert(narrow, p, false); err != nil {
+			t.Fatal(err)
+		}
+		if err := convert(wide, p, deep); err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range narrow {
+			want := straight(p.At(i/4%13, i/4/13))[i%4]
+			if math.Abs(float64(got)-float64(want)/257) >= 1 || deep && uint32(le.Uint16(wide[2*i:])) != want {
+				t.Fatalf("%T: channel %d is %d (wide %x), want %#x", p, i, got, wide[2*i:][:2], want)
+			}
+		}
+	}
+}
+
+func decode(t testing.TB, data []byte, linear bool) (Header, []byte) {
+	t.Helper()
+	im, err := Open(data, linear)
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, err := im.Decode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return im.Header, content
+}
+
+func TestSixteenBitsAreKeptWhereLinear(t *testing.T) {
+	im := image.NewNRGBA64(image.Rect(0, 0, 1, 1))
+	im.SetNRGBA64(0, 0, color.NRGBA64{0x1234, 0xfffe, 1, 0})
+	if hd, got := decode(t, fixture.PNG(im), true); hd.Format != pixel.RGBA16 || !bytes.Equal(got, fixture.Pack[uint16](0x1234, 0xfffe, 1, 0)) {
+		t.Errorf("linear: %v %x", hd.Format, got)
+	}
+	if hd, got := decode(t, fixture.PNG(im), false); hd.Format != pixel.RGBA8SRGB || !bytes.Equal(got, []byte{0x12, 0xff, 0, 0}) {
+		t.Errorf("sRGB: %v %x", hd.Format, got)
+	}
+}
+
+func TestBlackAndWhiteAverageInLinearLight(t *testing.T) {
+	data := fixture.PNG(&image.Gray{Pix: []byte{0, 255, 255, 0}, Stride: 2, Rect: image.Rect(0, 0, 2, 2)})
+	for linear, want := range map[bool]byte{false: 188, true: 128} {
+		if _, got := decode(t, data, linear); !bytes.Equal(got[16:], []byte{want, want, want, 255}) {
+			t.Errorf("linear %v: level 1 is %v, want grey %d", linear, got[16:], want)
+		}
+	}
+}
+
+func TestCurveRoundTrips(t *testing.T) {
+	c := srgbCurve()
+	for v, light := range c.light {
+		if got := c.srgb[light]; int(got) != v {
+			t.Errorf("%d comes back as %d", v, got)
+		}
+	}
+}
+
+// areaMean is the floating-point reference for one channel of one texel of the next level.
+func areaMean(at func(i int) float64, w, h, x, y, ch int, srgb bool) float64 {
+	cover := func(n, i, j int) float64 {
+		step := float64(n) / float64(max(n/2, 1))
+		return max(min(float64(i+1)*step, float64(j+1))-max(float64(i)*step, float64(j)), 0) / step
+	}
+	sum := 0.0
+	for i := range w * h {
+		v := at(4*i + ch)
+		if srgb {
+			if v /= 255; v <= 0.04045 {
+				v /= 12.92
+			} else {
+				v = math.Pow((v+0.055)/1.055, 2.4)
+			}
+		}
+		sum += v * cover(w, x, i%w) * cover(h, y, i/w)
+	}
+	switch {
+	case !srgb:
+		return sum
+	case sum <= 0.0031308:
+		return 255 * 12.92 * sum
+	}
+	return 255 * (1.055*math.Pow(sum, 1/2.4) - 0.055)
+}
+
+func TestMipsAreAreaMeans(t *testing.T) {
+	for _, f := range []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB, pixel.RGBA16} {
+		for _, size := range [][2]int{{1, 1}, {16, 16}, {1, 9}, {8, 1}, {3, 3}, {15, 6}, {12, 21}} {
+			w, h := size[0], size[1]
+			hd := Header{Format: f, Width: w, Height: h, Levels: pixel.MaxLevels(w, h, 1)}
+			total, _ := f.TextureSize(w, h, 1, 1, hd.Levels)
+			content := fixture.Noise(64, 64, 4).Pix[:total:total]
+			fillMips(content, hd)
+			base := 0
+			at := func(i int) float64 {
+				if f == pixel.RGBA16 {
+					return float64(le.Uint16(content[2*(base+i):]))
+				}
+				return float64(content[base+i])
+			}
+			for range hd.Levels - 1 {
+				w2, h2 := max(w/2, 1), max(h/2, 1)
+				for i := range 4 * w2 * h2 {
+					want := areaMean(at, w, h, i/4%w2, i/4/w2, i%4, f.SRGB() && i%4 < 3)
+					if got := at(4*w*h + i); math.Abs(got-want) > 0.56 {
+						t.Fatalf("%v %v, from %d×%d: channel %d is %v, want %.2f", f, size, w, h, i, got, want)
+					}
+				}
+				base, w, h = base+4*w*h, w2, h2
+			}
+		}
+	}
+}
+
+func TestLiesAreRefusedBeforeAllocating(t *testing.T) {
+	small := fixture.JPEG(fixture.Noise(8, 8, 0))
+	lying := bytes.Clone(small)
+	copy(lying[bytes.Index(lying, []byte("\xff\xc0"))+5:], "\x40\x00\x40\x00")
+	for want, data := range map[string][]byte{
+		"65536×65536 texels, over the limit":      fixture.LyingPNG(65536, 65536),
+		"PNG header declares 16384×16384 texels":  fixture.LyingPNG(16384, 16384),
+		"JPEG header declares 16384×16384 texels": lying,
+		"scans, over the limit":                   append(small, bytes.Repeat([]byte("\xff\xda"), 600)...),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Open(data, false)
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
+			t.Errorf("got %v after allocating %d bytes, want %q", err, used, want)
+		}
+	}
+}
+
+func BenchmarkMips(b *testing.B) {
+	for _, f := range []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB} {
+		for name, side := range map[string]int{"even": 2048, "odd": 2047} {
+			b.Run(f.String()+"/"+name, func(b *testing.B) {
+				content := fixture.Noise(side, 2*side, 0).Pix
+				b.SetBytes(int64(4 * side * side))
+				for b.Loop() {
+					fillMips(content, Header{Format: f, Width: side, Height: side, Levels: pixel.MaxLevels(side, side, 1)})
+				}
+			})
+		}
+	}
+}
