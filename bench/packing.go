@@ -12,7 +12,7 @@ func packing(table io.Writer) error {
 	fmt.Fprintln(table, "workload\tlive\tsuballoc\tVMA\tsuballoc needs\tVMA min-time\tsuballoc needs\t")
 	for _, w := range workloads {
 		// One unlucky request decides a small trace, so those are averaged over more seeds.
-		for _, c := range []struct{ live, seeds int }{{1_000, 12}, {10_000, 1}} {
+		for _, c := range []struct{ live, seeds int }{{1_000, 8}, {10_000, 1}} {
 			var mean [len(contenders)]float64
 			for seed := range c.seeds {
 				t := w.trace(c.live, 10*c.live, uint64(seed))
