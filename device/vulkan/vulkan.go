@@ -1,0 +1,44 @@
+// Package vulkan opens a device on Vulkan 1.1 or later.
+//
+// The Vulkan loader is found at run time, so a build needs cgo and a C compiler,
+// but no Vulkan SDK. Without cgo the package still builds, and every call gives
+// [ErrNoDriver].
+package vulkan
+
+import (
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vkdriver"
+)
+
+// ErrNoDriver means that the machine has no Vulkan loader or no usable GPU, or
+// that the program was built without cgo. Test for it with errors.Is.
+var ErrNoDriver = vkdriver.ErrNoDriver
+
+// Options say how to open a device. The zero value takes the best GPU.
+type Options struct {
+	// GPU is part of the name of the GPU to use, in any letter case. Of several
+	// that match, the first in the order of GPUs is taken.
+	GPU string
+	// Validate turns on the Khronos validation layer, with its checks of
+	// synchronization. Open fails if the layer is not installed.
+	Validate bool
+	// OnMessage gets each validation warning and error, one at a time and on any
+	// goroutine, the last of them before the device's Close returns. It must not
+	// call into resmgr or Vulkan. If it is nil, they go to standard error.
+	OnMessage func(string)
+}
+
+// Open makes a headless device, with an instance and a queue of its own. It
+// enables the GPU's compressed formats, cube arrays and multisampled storage.
+func Open(o Options) (*device.Device, error) {
+	d, err := vkdriver.Open(vkdriver.Options(o))
+	if err != nil {
+		return nil, err
+	}
+	return (*device.Device)(driver.NewDevice(d)), nil
+}
+
+// GPUs names the GPUs that Open can use, best first: discrete, integrated,
+// virtual, and then software. If there is none, the error is ErrNoDriver.
+func GPUs() ([]string, error) { return vkdriver.GPUs() }

@@ -1,0 +1,240 @@
+package vk
+
+/*
+#include "table.h"
+
+typedef struct {
+	uint64_t size;
+	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, view_type, view_aspect;
+} resource;
+
+typedef struct {
+	uint64_t handle, view, offset;
+	uint32_t layout;
+	_Bool texture;
+} object;
+
+typedef struct {
+	VkResult result;
+	_Bool misfit;
+	uint64_t handle, view, memory;
+	void *mapped;
+	VkMemoryRequirements needs;
+	VkBool32 requires_dedicated, prefers_dedicated;
+} outcome;
+
+static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
+	if (!r->format) {
+		VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = r->size, .usage = r->usage};
+		return d->vkCreateBuffer(d->handle, &info, NULL, out);
+	}
+	VkImageCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .flags = r->flags, .imageType = r->type, .format = r->format,
+		.extent = {r->width, r->height, r->depth}, .mipLevels = r->levels, .arrayLayers = r->layers, .samples = r->samples,
+		.tiling = VK_IMAGE_TILING_OPTIMAL, .usage = r->usage, .initialLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+	};
+	return d->vkCreateImage(d->handle, &info, NULL, out);
+}
+
+static void unmake(const device_table *d, _Bool image, uint64_t handle) {
+	if (image) d->vkDestroyImage(d->handle, handle, NULL);
+	else d->vkDestroyBuffer(d->handle, handle, NULL);
+}
+
+static void ask(const device_table *d, const resource *r, outcome *o) {
+	VkMemoryDedicatedRequirements dedicated = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+	VkMemoryRequirements2 needs = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &dedicated};
+	if (r->format) {
+		VkImageMemoryRequirementsInfo2 info = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, .image = o->handle};
+		d->vkGetImageMemoryRequirements2(d->handle, &info, &needs);
+	} else {
+		VkBufferMemoryRequirementsInfo2 info = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2, .buffer = o->handle};
+		d->vkGetBufferMemoryRequirements2(d->handle, &info, &needs);
+	}
+	o->needs = needs.memoryRequirements;
+	o->requires_dedicated = dedicated.requiresDedicatedAllocation;
+	o->prefers_dedicated = dedicated.prefersDedicatedAllocation;
+}
+
+static VkResult bind_to(const device_table *d, const resource *r, outcome *o, VkDeviceMemory memory, uint64_t offset) {
+	if (!r->format) return d->vkBindBufferMemory(d->handle, o->handle, memory, offset);
+	VkResult result = d->vkBindImageMemory(d->handle, o->handle, memory, offset);
+	if (result || !r->view_aspect) return result;
+	VkImageViewCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = o->handle, .viewType = r->view_type, .format = r->format,
+		.subresourceRange = {r->view_aspect, 0, r->levels, 0, r->layers},
+	};
+	return d->vkCreateImageView(d->handle, &info, NULL, &o->view);
+}
+
+static VkResult allocate_for(const device_table *d, const void *next, uint32_t type, uint64_t size, _Bool map, outcome *o) {
+	VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = next, .allocationSize = size, .memoryTypeIndex = type};
+	VkResult result = d->vkAllocateMemory(d->handle, &info, NULL, &o->memory);
+	if (result || !map) return result;
+	// What a failed call leaves in its output must not reach Go as a pointer.
+	void *mapped;
+	result = d->vkMapMemory(d->handle, o->memory, 0, size, 0, &mapped);
+	if (result) d->vkFreeMemory(d->handle, o->memory, NULL);
+	else o->mapped = mapped;
+	return result;
+}
+
+static outcome probe(uintptr_t table, resource r) {
+	DEVICE(table);
+	outcome o = {0};
+	if ((o.result = make(d, &r, &o.handle))) return o;
+	ask(d, &r, &o);
+	unmake(d, r.format, o.handle);
+	return o;
+}
+
+static outcome create_in(uintptr_t table, resource r, VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+	DEVICE(table);
+	outcome o = {0};
+	if ((o.result = make(d, &r, &o.handle))) return o;
+	ask(d, &r, &o);
+	o.misfit = o.needs.size > size || offset & (o.needs.alignment - 1) || o.requires_dedicated;
+	if (o.misfit || (o.result = bind_to(d, &r, &o, memory, offset))) unmake(d, r.format, o.handle);
+	return o;
+}
+
+static outcome create_dedicated(uintptr_t table, resource r, uint32_t type, uint64_t size, _Bool map) {
+	DEVICE(table);
+	outcome o = {0};
+	if ((o.result = make(d, &r, &o.handle))) return o;
+	ask(d, &r, &o);
+	// Vulkan dedicates only memory of the exact size. More than that is a plain allocation.
+	_Bool exact = o.needs.size == size;
+	VkMemoryDedicatedAllocateInfo owner = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO};
+	*(r.format ? &owner.image : &owner.buffer) = o.handle;
+	o.misfit = o.needs.size > size || !(o.needs.memoryTypeBits >> type & 1) || (o.requires_dedicated && !exact);
+	if (o.misfit || (o.result = allocate_for(d, exact ? &owner : NULL, type, size, map, &o))) {
+		unmake(d, r.format, o.handle);
+	} else if ((o.result = bind_to(d, &r, &o, o.memory, 0))) {
+		unmake(d, r.format, o.handle);
+		d->vkFreeMemory(d->handle, o.memory, NULL);
+	}
+	return o;
+}
+
+static void destroy_all(uintptr_t table, const object *list, size_t n) {
+	DEVICE(table);
+	for (size_t i = 0; i < n; i++) {
+		if (list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
+		unmake(d, list[i].texture, list[i].handle);
+	}
+}
+
+static outcome allocate(uintptr_t table, uint32_t type, uint64_t size, _Bool map) {
+	DEVICE(table);
+	outcome o = {0};
+	o.result = allocate_for(d, NULL, type, size, map, &o);
+	return o;
+}
+
+static void free_memory(uintptr_t table, VkDeviceMemory memory) {
+	DEVICE(table);
+	d->vkFreeMemory(d->handle, memory, NULL);
+}
+
+static VkResult sync_range(uintptr_t table, _Bool flush, VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+	DEVICE(table);
+	VkMappedMemoryRange range = {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = memory, .offset = offset, .size = size};
+	return (flush ? d->vkFlushMappedMemoryRanges : d->vkInvalidateMappedMemoryRanges)(d->handle, 1, &range);
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
+
+// Resource describes an optimally tiled image or, if Format is zero, a buffer.
+type Resource struct {
+	Size                    uint64 // of a buffer
+	Usage                   uint32
+	Format, Type, Flags     uint32
+	Width, Height, Depth    uint32
+	Levels, Layers, Samples uint32
+	ViewType, ViewAspect    uint32 // with no aspect there is no view
+}
+
+// Mirrored structs must be of one size, or these do not compile.
+var (
+	_ [C.sizeof_resource]byte                   = [unsafe.Sizeof(Resource{})]byte{}
+	_ [C.sizeof_object]byte                     = [unsafe.Sizeof(driver.Object{})]byte{}
+	_ [unsafe.Offsetof(C.object{}.view)]byte    = [unsafe.Offsetof(driver.Object{}.View)]byte{}
+	_ [unsafe.Offsetof(C.object{}.texture)]byte = [unsafe.Offsetof(driver.Object{}.Texture)]byte{}
+)
+
+// Needs makes the resource, asks what memory it takes, and destroys it.
+func (d Device) Needs(r *Resource) (driver.Needs, error) {
+	o := C.probe(d.table, *mirror[C.resource](r))
+	return needs(&o), check(o.result)
+}
+
+// Create makes a resource, checks that the range suits it, and binds it there, in one call to C.
+func (d Device) Create(r *Resource, memory, offset, size uint64) (handle, view uint64, err error) {
+	o := C.create_in(d.table, *mirror[C.resource](r), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
+	if o.misfit {
+		return 0, 0, fmt.Errorf("%d bytes at offset %d of a block do not meet the driver's needs, %+v", size, offset, needs(&o))
+	}
+	return uint64(o.handle), uint64(o.view), check(o.result)
+}
+
+// CreateDedicated makes a resource in memory of its own.
+func (d Device) CreateDedicated(r *Resource, req driver.Request) (handle, view uint64, mem driver.Memory, err error) {
+	o := C.create_dedicated(d.table, *mirror[C.resource](r), C.uint32_t(req.Type), C.uint64_t(req.Size), C._Bool(req.Map))
+	if o.misfit {
+		return 0, 0, mem, fmt.Errorf("%d bytes of memory type %d do not meet the driver's needs, %+v", req.Size, req.Type, needs(&o))
+	}
+	mem, err = memory(&o, req.Size)
+	return uint64(o.handle), uint64(o.view), mem, err
+}
+
+// Destroy ends the objects and their views, in one call to C.
+func (d Device) Destroy(objects []driver.Object) {
+	if len(objects) > 0 {
+		C.destroy_all(d.table, mirror[C.object](&objects[0]), C.size_t(len(objects)))
+	}
+}
+
+// Allocate makes a VkDeviceMemory.
+func (d Device) Allocate(req driver.Request) (driver.Memory, error) {
+	o := C.allocate(d.table, C.uint32_t(req.Type), C.uint64_t(req.Size), C._Bool(req.Map))
+	return memory(&o, req.Size)
+}
+
+// Free ends a VkDeviceMemory and its mapping.
+func (d Device) Free(memory uint64) { C.free_memory(d.table, C.VkDeviceMemory(memory)) }
+
+// Flush shows the host's writes in a mapped range to the device.
+func (d Device) Flush(memory, offset, size uint64) error {
+	return check(C.sync_range(d.table, true, C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size)))
+}
+
+// Invalidate shows the device's writes in a mapped range to the host.
+func (d Device) Invalidate(memory, offset, size uint64) error {
+	return check(C.sync_range(d.table, false, C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size)))
+}
+
+func needs(o *C.outcome) driver.Needs {
+	return driver.Needs{
+		Size: uint64(o.needs.size), Align: uint64(o.needs.alignment), Types: uint32(o.needs.memoryTypeBits),
+		RequiresDedicated: o.requires_dedicated != 0, PrefersDedicated: o.prefers_dedicated != 0,
+	}
+}
+
+func memory(o *C.outcome, size uint64) (driver.Memory, error) {
+	if err := check(o.result); err != nil {
+		return driver.Memory{}, err
+	}
+	m := driver.Memory{Handle: uint64(o.memory)}
+	if o.mapped != nil {
+		m.Mapped = unsafe.Slice((*byte)(o.mapped), size)
+	}
+	return m, nil
+}

@@ -1,0 +1,30 @@
+// The functions of one instance and of one device. Both tables live in C memory.
+#ifndef RESMGR_TABLE_H
+#define RESMGR_TABLE_H
+
+#include <stdlib.h>
+#include "api.h"
+
+#define DECLARE(result, name, params) typedef result(CALL *PFN_##name) params;
+LOADER_FUNCTIONS(DECLARE)
+DEBUG_FUNCTIONS(DECLARE)
+INSTANCE_FUNCTIONS(DECLARE)
+DEVICE_FUNCTIONS(DECLARE)
+
+#define MEMBER(result, name, params) PFN_##name name;
+typedef struct {
+	VkInstance handle;
+	INSTANCE_FUNCTIONS(MEMBER)
+} instance_table;
+
+typedef struct {
+	VkDevice handle;
+	DEVICE_FUNCTIONS(MEMBER)
+} device_table;
+
+#define LOOK_UP(loader, instance, name) ((PFN_##name)((PFN_vkGetInstanceProcAddr)(loader))(instance, #name))
+
+// Go holds a device's table as an integer, which spares every call cgo's pointer check.
+#define DEVICE(table) const device_table *d = (const device_table *)(table)
+
+#endif

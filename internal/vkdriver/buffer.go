@@ -1,0 +1,100 @@
+//go:build cgo
+
+package vkdriver
+
+import (
+	"math"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vk"
+)
+
+// bufferUsages counts the combinations of a buffer's usages, which are the bits up to Storage.
+const bufferUsages = driver.Storage << 1
+
+// bufferClass is what buffers of one usage have in common. Vulkan promises that
+// they share an alignment and memory types; that their sizes follow a rule is only observed.
+type bufferClass struct {
+	usage uint32
+	needs driver.Needs // of a single byte: its Size, a power of two, is what sizes are rounded up to
+	upTo  uint64       // the largest size whose needs are predicted
+}
+
+// probeSizes ascend, and are such that both padding and rounding show.
+var probeSizes = [...]uint64{3, 256, 257, 4099, 65536, 65539, 1<<20 + 13, 1<<26 + 7}
+
+func bufferUsage(u driver.Usage) uint32 {
+	flags := uint32(vk.BufferTransfer)
+	for _, m := range [...]struct {
+		usage driver.Usage
+		flag  uint32
+	}{
+		{driver.Vertex, vk.BufferVertex},
+		{driver.Index, vk.BufferIndex},
+		{driver.Uniform, vk.BufferUniform},
+		{driver.Indirect, vk.BufferIndirect},
+		{driver.Storage, vk.BufferStorage},
+		{driver.Texel, vk.BufferUniformTexel},
+		{driver.Texel | driver.Storage, vk.BufferStorageTexel},
+	} {
+		if u&m.usage == m.usage {
+			flags |= m.flag
+		}
+	}
+	return flags
+}
+
+func (d *Driver) learnBuffers() error {
+	for u := range bufferUsages {
+		c := &d.buffers[u]
+		c.usage = bufferUsage(u)
+		err := c.learn(func(size uint64) (driver.Needs, error) { return d.ask(&vk.Resource{Size: size, Usage: c.usage}) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *bufferClass) learn(ask func(size uint64) (driver.Needs, error)) (err error) {
+	if c.needs, err = ask(1); err != nil || c.needs.Size&(c.needs.Size-1) != 0 {
+		return err
+	}
+	var agreed uint64
+	for _, size := range probeSizes {
+		got, err := ask(size)
+		switch want := c.predict(size); {
+		case err != nil:
+			return err
+		case got.Size != want.Size:
+			return nil
+		case got != want:
+			// Some drivers prefer dedicated memory from a certain size on.
+			c.upTo = agreed
+			return nil
+		}
+		agreed = size
+	}
+	c.upTo = math.MaxUint64
+	return nil
+}
+
+func (c *bufferClass) predict(size uint64) driver.Needs {
+	needs := c.needs
+	needs.Size = (size + needs.Size - 1) &^ (needs.Size - 1)
+	return needs
+}
+
+func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, error) {
+	if usage >= bufferUsages {
+		return driver.Needs{}, unsupported("a buffer cannot have the usage of a sampled texture or a render target")
+	}
+	if most := d.config.GPU.MaxBufferSize; size > most {
+		return driver.Needs{}, unsupported("a buffer of %d bytes is over the size limit of %s, %d bytes", size, d.info.Name, most)
+	}
+	c := &d.buffers[usage]
+	if size <= c.upTo {
+		return c.predict(size), nil
+	}
+	return d.ask(&vk.Resource{Size: size, Usage: c.usage})
+}

@@ -1,0 +1,187 @@
+//go:build cgo
+
+package vkdriver
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vk"
+)
+
+// Config is a device to drive, which must outlive the Driver.
+type Config struct {
+	GPU      *vk.GPU
+	Device   vk.Device
+	Features vk.Features // those that the device enables
+	Queue    uintptr
+	Family   uint32      // of Queue; it can do graphics, which blits need
+	Lock     sync.Locker // held around each use of Queue; nil if nobody else uses it
+	OnClose  func()      // runs last in Close; may be nil
+}
+
+// Driver implements driver.Driver.
+type Driver struct {
+	config  Config
+	device  vk.Device
+	info    driver.Info
+	types   uint32 // the memory types that can be allocated with no further feature
+	buffers [bufferUsages]bufferClass
+	lost    atomic.Bool
+
+	texturesMu sync.RWMutex
+	textures   map[driver.Spec]driver.Needs
+
+	// The rest belongs to the render thread.
+	pool      uint64
+	idle      []vk.Batch
+	flying    []vk.Batch // from head on, the submits after completed
+	head      int
+	completed uint64
+	plan      plan
+}
+
+// New starts to drive a device. If it fails, OnClose is not run.
+func New(c Config) (*Driver, error) {
+	if c.Lock == nil {
+		c.Lock = new(sync.Mutex)
+	}
+	g := c.GPU
+	d := &Driver{config: c, device: c.Device, textures: map[driver.Spec]driver.Needs{}, info: driver.Info{
+		Name: g.Name, API: "vulkan", Version: strings.TrimSuffix(vk.VersionString(g.Version)+", "+g.Driver, ", "),
+		Heaps: g.Heaps, Types: g.Types, Limits: g.Limits,
+	}}
+	for i, t := range g.Types {
+		if t.Flags&(driver.Protected|driver.DeviceCoherent) == 0 {
+			d.types |= 1 << i
+		}
+	}
+	if err := d.learnBuffers(); err != nil {
+		return nil, err
+	}
+	var err error
+	if d.pool, err = d.device.CreatePool(c.Family); err != nil {
+		return nil, d.fail("making a command pool", err)
+	}
+	return d, nil
+}
+
+// Info describes the device.
+func (d *Driver) Info() *driver.Info { return &d.info }
+
+// fail says what went wrong, and makes a loss of the device permanent.
+func (d *Driver) fail(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, driver.ErrDeviceLost) {
+		d.lost.Store(true)
+	}
+	return fmt.Errorf("vulkan: %s: %w", doing, err)
+}
+
+// admit refuses a request that Vulkan leaves undefined instead of failing.
+func (d *Driver) admit(req driver.Request) error {
+	if d.lost.Load() {
+		return driver.ErrDeviceLost
+	}
+	most := min(d.info.Heaps[d.info.Types[req.Type].Heap].Size, d.info.Limits.MaxAllocationSize)
+	if req.Map {
+		most = min(most, math.MaxInt)
+	}
+	if req.Size > most {
+		return fmt.Errorf("vulkan: memory type %d gives at most %d bytes at once, not %d: %w", req.Type, most, req.Size, driver.ErrOutOfMemory)
+	}
+	return nil
+}
+
+// Allocate makes a block.
+func (d *Driver) Allocate(req driver.Request) (driver.Memory, error) {
+	if err := d.admit(req); err != nil {
+		return driver.Memory{}, err
+	}
+	mem, err := d.device.Allocate(req)
+	if err != nil {
+		return mem, d.fail(fmt.Sprintf("allocating %d bytes of memory type %d", req.Size, req.Type), err)
+	}
+	return mem, nil
+}
+
+// Free ends a block.
+func (d *Driver) Free(mem driver.Memory) { d.device.Free(mem.Handle) }
+
+// Needs says what memory a resource would take.
+func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
+	if spec.Shape == driver.Buffer {
+		return d.bufferNeeds(spec.Size, spec.Usage)
+	}
+	return d.textureNeeds(&spec)
+}
+
+// ask gets a resource's needs from Vulkan.
+func (d *Driver) ask(r *vk.Resource) (driver.Needs, error) {
+	needs, err := d.device.Needs(r)
+	needs.Types &= d.types
+	return needs, d.fail("asking what a resource needs", err)
+}
+
+// describe fills r with Vulkan's view of a resource, and returns its object but for the handles.
+func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
+	if spec.Shape == driver.Buffer {
+		r.Size, r.Usage = spec.Size, d.buffers[spec.Usage%bufferUsages].usage
+		return driver.Object{}
+	}
+	*r = image(spec)
+	return driver.Object{Texture: true, Layout: restingLayout(spec)}
+}
+
+// Create makes a resource in a range of a block.
+func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64) (driver.Object, error) {
+	if d.lost.Load() {
+		return driver.Object{}, driver.ErrDeviceLost
+	}
+	var r vk.Resource
+	var err error
+	o := d.describe(&spec, &r)
+	if o.Handle, o.View, err = d.device.Create(&r, in.Handle, offset, size); err != nil {
+		return driver.Object{}, d.fail("creating a resource", err)
+	}
+	return o, nil
+}
+
+// CreateDedicated makes a resource in memory of its own.
+func (d *Driver) CreateDedicated(spec driver.Spec, req driver.Request) (driver.Object, driver.Memory, error) {
+	var mem driver.Memory
+	err := d.admit(req)
+	if err != nil {
+		return driver.Object{}, mem, err
+	}
+	var r vk.Resource
+	o := d.describe(&spec, &r)
+	if o.Handle, o.View, mem, err = d.device.CreateDedicated(&r, req); err != nil {
+		return driver.Object{}, mem, d.fail(fmt.Sprintf("creating a resource in %d bytes of memory type %d", req.Size, req.Type), err)
+	}
+	return o, mem, nil
+}
+
+// Destroy ends objects.
+func (d *Driver) Destroy(objects []driver.Object) { d.device.Destroy(objects) }
+
+// Flush shows host writes to the device.
+func (d *Driver) Flush(in driver.Memory, offset, size uint64) error {
+	return d.fail("flushing mapped memory", d.device.Flush(in.Handle, offset, size))
+}
+
+// Invalidate shows device writes to the host.
+func (d *Driver) Invalidate(in driver.Memory, offset, size uint64) error {
+	return d.fail("invalidating mapped memory", d.device.Invalidate(in.Handle, offset, size))
+}
+
+func unsupported(format string, args ...any) error {
+	return fmt.Errorf("vulkan: %s: %w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
+}

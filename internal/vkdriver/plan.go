@@ -1,0 +1,236 @@
+//go:build cgo
+
+package vkdriver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vk"
+)
+
+// plan sorts a submit's transfers into phases. Barrier n comes before phase n,
+// and one more follows the last. Its storage is reused from submit to submit.
+type plan struct {
+	steps  []step // by phase
+	phases int32
+
+	buffers, images map[uint64]int32 // a handle's first target
+	targets         []target
+	changes         []change // by barrier, less those that barrier has handed out
+	allChanges      []change
+	transitions     []vk.Transition
+	hazards         hazards
+}
+
+// step is one command: a copy, or the blit to one level.
+type step struct {
+	op, level, phase     int32
+	src, dst             access
+	srcLayout, dstLayout uint32
+}
+
+type access struct {
+	target int32
+	hazard int32 // its number in hazards, or none if nothing can conflict with it
+}
+
+const none = -1
+
+// target is a buffer or one level of a texture, which is the unit of layout.
+type target struct {
+	uses    int32
+	written bool
+
+	level    vk.Transition // From is its present layout and To its resting one; no Image for a buffer
+	moves    uint8         // changes of layout so far
+	from, to int32         // the phases that use the present layout; to is exclusive
+}
+
+type change struct {
+	barrier int32
+	vk.Transition
+}
+
+func (p *plan) build(ops []driver.Op) {
+	if p.buffers == nil {
+		p.buffers, p.images = map[uint64]int32{}, map[uint64]int32{}
+	}
+	clear(p.buffers)
+	clear(p.images)
+	p.steps, p.targets, p.changes, p.phases = p.steps[:0], p.targets[:0], p.allChanges[:0], 1
+	p.hazards.reset()
+
+	for i := range ops {
+		p.expand(int32(i), &ops[i])
+	}
+	for i := range p.steps {
+		s := &p.steps[i]
+		op := &ops[s.op]
+		p.watch(&s.src, op, op.SrcOffset, s.level-1)
+		p.watch(&s.dst, op, op.DstOffset, s.level)
+	}
+	p.hazards.index()
+	for i := range p.steps {
+		p.schedule(&p.steps[i])
+	}
+	for i := range p.targets {
+		if t := &p.targets[i]; t.level.From != t.level.To {
+			p.move(t, t.level.To, p.phases)
+		}
+	}
+
+	slices.SortFunc(p.steps, func(a, b step) int { return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(a.op, b.op)) })
+	slices.SortFunc(p.changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(a.barrier, b.barrier), cmp.Compare(a.Image, b.Image), cmp.Compare(a.Level, b.Level))
+	})
+	p.allChanges = p.changes
+}
+
+// expand turns an operation into steps.
+func (p *plan) expand(i int32, op *driver.Op) {
+	add := func(src, dst, level int32) {
+		p.targets[src].uses++
+		p.targets[dst].uses++
+		p.targets[dst].written = true
+		p.steps = append(p.steps, step{op: i, level: level, src: access{src, none}, dst: access{dst, none}})
+	}
+	switch op.Kind {
+	case driver.OpInit:
+		p.image(op, op.Dst)
+	case driver.OpCopy:
+		if op.Size > 0 {
+			add(p.buffer(op.Src), p.buffer(op.Dst), 0)
+		}
+	case driver.OpUpload:
+		add(p.buffer(op.Src), p.image(op, op.Dst)+int32(op.Region.Level), 0)
+	case driver.OpDownload:
+		add(p.image(op, op.Src)+int32(op.Region.Level), p.buffer(op.Dst), 0)
+	case driver.OpMips:
+		first := p.image(op, op.Dst)
+		for level := int32(1); level < int32(op.Spec.Levels); level++ {
+			add(first+level-1, first+level, level)
+		}
+	}
+}
+
+func (p *plan) buffer(o driver.Object) int32 {
+	at, ok := p.buffers[o.Handle]
+	if !ok {
+		at = int32(len(p.targets))
+		p.buffers[o.Handle] = at
+		p.targets = append(p.targets, target{})
+	}
+	return at
+}
+
+func (p *plan) image(op *driver.Op, o driver.Object) int32 {
+	at, ok := p.images[o.Handle]
+	if ok {
+		return at
+	}
+	at = int32(len(p.targets))
+	p.images[o.Handle] = at
+	level := vk.Transition{Image: o.Handle, Aspect: aspects(op.Spec.Format), Levels: 1, Layers: op.Spec.Layers, From: o.Layout, To: o.Layout}
+	if op.Kind == driver.OpInit {
+		level.From = vk.LayoutUndefined
+	}
+	for ; level.Level < uint32(op.Spec.Levels); level.Level++ {
+		p.targets = append(p.targets, target{level: level})
+	}
+	return at
+}
+
+// watch announces an access to hazards, unless its target is used once or only
+// read, as staging memory and new resources are.
+func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
+	t := &p.targets[a.target]
+	if t.uses < 2 || !t.written {
+		return
+	}
+	var start, size [3]uint64
+	switch r := op.Region; {
+	case op.Kind == driver.OpCopy:
+		start[0], size = offset, [3]uint64{op.Size, 1, 1}
+	case t.level.Image == 0:
+		start[0], size = offset, [3]uint64{r.Size(op.Spec.Format), 1, 1}
+	default:
+		if op.Kind == driver.OpMips {
+			r = op.Spec.Level(int(mipLevel))
+		}
+		// A texture has layers or depth, never both, so they share an axis.
+		start = [3]uint64{uint64(r.X), uint64(r.Y), uint64(r.Z + r.Layer)}
+		size = [3]uint64{uint64(r.Width), uint64(r.Height), uint64(r.Depth * r.Layers)}
+	}
+	id := uint64(a.target)
+	a.hazard = p.hazards.add(box{
+		lo: [4]uint64{id, start[0], start[1], start[2]},
+		hi: [4]uint64{id + 1, start[0] + size[0], start[1] + size[1], start[2] + size[2]},
+	})
+}
+
+func (p *plan) schedule(s *step) {
+	s.srcLayout, s.dstLayout = p.prepare(s.src, vk.LayoutTransferSrc), p.prepare(s.dst, vk.LayoutTransferDst)
+	s.phase = max(p.earliest(s.src, false), p.earliest(s.dst, true))
+	p.mark(s.src, false, s.phase)
+	p.mark(s.dst, true, s.phase)
+	p.phases = max(p.phases, s.phase+1)
+}
+
+// prepare brings a texture's level into a layout that suits the access, once
+// all uses of its present layout are over, and returns that layout.
+func (p *plan) prepare(a access, best uint32) uint32 {
+	t := &p.targets[a.target]
+	if t.level.Image != 0 && t.level.From != best && t.level.From != vk.LayoutGeneral {
+		// One layout serves both ways for a level that rests in it, or that keeps turning between reads and writes.
+		if t.level.To == vk.LayoutGeneral || t.moves == 2 {
+			best = vk.LayoutGeneral
+		}
+		p.move(t, best, t.to)
+	}
+	return t.level.From
+}
+
+func (p *plan) move(t *target, layout uint32, barrier int32) {
+	c := change{barrier, t.level}
+	c.To = layout
+	p.changes = append(p.changes, c)
+	t.level.From, t.from = layout, barrier
+	t.moves++
+}
+
+func (p *plan) earliest(a access, write bool) int32 {
+	from := p.targets[a.target].from
+	if a.hazard == none {
+		return from
+	}
+	return p.hazards.earliest(a.hazard, write, from)
+}
+
+func (p *plan) mark(a access, write bool, phase int32) {
+	t := &p.targets[a.target]
+	t.to = max(t.to, phase+1)
+	if a.hazard != none {
+		p.hazards.mark(a.hazard, write, phase)
+	}
+}
+
+// barrier returns the transitions of barrier n, with neighbouring levels joined.
+// It is called for each n in turn, and the result lasts until the next call.
+func (p *plan) barrier(n int32) []vk.Transition {
+	list := p.transitions[:0]
+	for ; len(p.changes) > 0 && p.changes[0].barrier == n; p.changes = p.changes[1:] {
+		next := p.changes[0].Transition
+		if len(list) > 0 {
+			last := &list[len(list)-1]
+			if last.Image == next.Image && last.Level+last.Levels == next.Level && last.From == next.From && last.To == next.To {
+				last.Levels++
+				continue
+			}
+		}
+		list = append(list, next)
+	}
+	p.transitions = list
+	return list
+}
