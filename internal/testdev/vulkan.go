@@ -1,0 +1,28 @@
+package testdev
+
+import (
+	"testing"
+
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/testenv"
+)
+
+// Vulkan opens a real device, with the validation layer on. Any message from it fails the test.
+func Vulkan(tb testing.TB) *device.Device {
+	tb.Helper()
+	dev, err := vulkan.Open(vulkan.Options{Validate: true, OnMessage: func(message string) { tb.Errorf("Vulkan: %s", message) }})
+	if err != nil {
+		testenv.Missing(tb, "a Vulkan driver with the validation layer", err)
+	}
+	closeAtEnd(tb, dev)
+	return dev
+}
+
+// Each runs a test on a simulated device that is two submits behind, and on a real one.
+func Each(t *testing.T, test func(t *testing.T, dev *device.Device)) {
+	t.Helper()
+	t.Run("sim", func(t *testing.T) { test(t, Sim(t, sim.Options{Latency: 2})) })
+	t.Run("vulkan", func(t *testing.T) { test(t, Vulkan(t)) })
+}
