@@ -56,15 +56,15 @@ static void copy(uintptr_t table, VkCommandBuffer commands, VkBuffer src, VkBuff
 	d->vkCmdCopyBuffer(commands, src, dst, 1, &range);
 }
 
-static void copy_image(uintptr_t table, VkCommandBuffer commands, _Bool upload, VkBuffer buffer, VkImage image, uint32_t layout, VkBufferImageCopy region) {
+static void copy_image(uintptr_t table, VkCommandBuffer commands, _Bool upload, VkBuffer buffer, VkImage image, VkBufferImageCopy region) {
 	DEVICE(table);
-	if (upload) d->vkCmdCopyBufferToImage(commands, buffer, image, layout, 1, &region);
-	else d->vkCmdCopyImageToBuffer(commands, image, layout, buffer, 1, &region);
+	if (upload) d->vkCmdCopyBufferToImage(commands, buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
+	else d->vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer, 1, &region);
 }
 
-static void blit(uintptr_t table, VkCommandBuffer commands, VkImage image, uint32_t src_layout, uint32_t dst_layout, VkImageBlit region) {
+static void blit(uintptr_t table, VkCommandBuffer commands, VkImage image, VkImageBlit region) {
 	DEVICE(table);
-	d->vkCmdBlitImage(commands, image, src_layout, image, dst_layout, 1, &region, VK_FILTER_LINEAR);
+	d->vkCmdBlitImage(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region, VK_FILTER_LINEAR);
 }
 */
 import "C"
@@ -84,7 +84,8 @@ type Transition struct {
 
 var _ [C.sizeof_transition]byte = [unsafe.Sizeof(Transition{})]byte{}
 
-// Recorder writes transfers to a command buffer.
+// Recorder writes transfers to a command buffer. The levels that they read
+// must be in LayoutTransferSrc, and those that they write in LayoutTransferDst.
 type Recorder struct {
 	table    C.uintptr_t
 	commands C.VkCommandBuffer
@@ -111,8 +112,8 @@ func (r Recorder) Copy(src, srcOffset, dst, dstOffset, size uint64) {
 }
 
 // CopyImage copies tightly packed texels from a buffer to an image, or if not upload the other way.
-func (r Recorder) CopyImage(upload bool, buffer, offset, image uint64, layout, aspect uint32, at driver.Region) {
-	C.copy_image(r.table, r.commands, C._Bool(upload), C.VkBuffer(buffer), C.VkImage(image), C.uint32_t(layout), C.VkBufferImageCopy{
+func (r Recorder) CopyImage(upload bool, buffer, offset, image uint64, aspect uint32, at driver.Region) {
+	C.copy_image(r.table, r.commands, C._Bool(upload), C.VkBuffer(buffer), C.VkImage(image), C.VkBufferImageCopy{
 		bufferOffset:     C.uint64_t(offset),
 		imageSubresource: layers(aspect, at),
 		imageOffset:      point(at.X, at.Y, at.Z),
@@ -121,8 +122,8 @@ func (r Recorder) CopyImage(upload bool, buffer, offset, image uint64, layout, a
 }
 
 // Blit filters one whole level of a colour image into another.
-func (r Recorder) Blit(image uint64, srcLayout, dstLayout uint32, src, dst driver.Region) {
-	C.blit(r.table, r.commands, C.VkImage(image), C.uint32_t(srcLayout), C.uint32_t(dstLayout), C.VkImageBlit{
+func (r Recorder) Blit(image uint64, src, dst driver.Region) {
+	C.blit(r.table, r.commands, C.VkImage(image), C.VkImageBlit{
 		srcSubresource: layers(AspectColor, src), srcOffsets: [2]C.VkOffset3D{1: point(src.Width, src.Height, src.Depth)},
 		dstSubresource: layers(AspectColor, dst), dstOffsets: [2]C.VkOffset3D{1: point(dst.Width, dst.Height, dst.Depth)},
 	})

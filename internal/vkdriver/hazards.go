@@ -93,13 +93,13 @@ func (h *hazards) build(accesses []int32, parent int32) int32 {
 	return at
 }
 
-// earliest returns the first phase, from the given one on, that follows every marked access in conflict with this one.
-func (h *hazards) earliest(access int32, write bool, from int32) int32 {
+// earliest returns the first phase that follows every marked access in conflict with this one.
+func (h *hazards) earliest(access int32, write bool) int32 {
 	kind := 0
 	if write {
 		kind = 1
 	}
-	return h.search(0, &h.boxes[access], kind, from)
+	return h.search(0, &h.boxes[access], kind, 0)
 }
 
 func (h *hazards) search(at int32, b *box, kind int, phase int32) int32 {

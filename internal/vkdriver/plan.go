@@ -26,9 +26,8 @@ type plan struct {
 
 // step is one command: a copy, or the blit to one level.
 type step struct {
-	op, level, phase     int32
-	src, dst             access
-	srcLayout, dstLayout uint32
+	op, level, phase int32
+	src, dst         access
 }
 
 type access struct {
@@ -44,8 +43,10 @@ type target struct {
 	written bool
 
 	level    vk.Transition // From is its present layout and To its resting one; no Image for a buffer
-	moves    uint8         // changes of layout so far
 	from, to int32         // the phases that use the present layout; to is exclusive
+
+	layoutBefore uint32 // the one that it had from phase fromBefore until from
+	fromBefore   int32
 }
 
 type change struct {
@@ -171,41 +172,46 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
 }
 
 func (p *plan) schedule(s *step) {
-	s.srcLayout, s.dstLayout = p.prepare(s.src, vk.LayoutTransferSrc), p.prepare(s.dst, vk.LayoutTransferDst)
 	s.phase = max(p.earliest(s.src, false), p.earliest(s.dst, true))
+	// A blit has two levels to suit, so a phase that suits one may yet be put off by the other.
+	single := s.level == 0
+	s.phase = p.inLayout(s.src, vk.LayoutTransferSrc, s.phase, single)
+	s.phase = p.inLayout(s.dst, vk.LayoutTransferDst, s.phase, single)
 	p.mark(s.src, false, s.phase)
 	p.mark(s.dst, true, s.phase)
 	p.phases = max(p.phases, s.phase+1)
 }
 
-// prepare brings a texture's level into a layout that suits the access, once
-// all uses of its present layout are over, and returns that layout.
-func (p *plan) prepare(a access, best uint32) uint32 {
-	t := &p.targets[a.target]
-	if t.level.Image != 0 && t.level.From != best && t.level.From != vk.LayoutGeneral {
-		// One layout serves both ways for a level that rests in it, or that keeps turning between reads and writes.
-		if t.level.To == vk.LayoutGeneral || t.moves == 2 {
-			best = vk.LayoutGeneral
-		}
-		p.move(t, best, t.to)
+// inLayout returns the first phase, from the given one on, in which the target
+// has the layout, and arranges for that if need be. Looking back at the layout
+// before lets reads and writes of separate regions alternate with no barrier for each.
+func (p *plan) inLayout(a access, layout uint32, phase int32, lookBack bool) int32 {
+	switch t := &p.targets[a.target]; {
+	case t.level.Image == 0:
+		return phase
+	case t.level.From == layout:
+		return max(phase, t.from)
+	case lookBack && t.layoutBefore == layout && phase < t.from:
+		return max(phase, t.fromBefore)
+	default:
+		p.move(t, layout, t.to)
+		return max(phase, t.from)
 	}
-	return t.level.From
 }
 
 func (p *plan) move(t *target, layout uint32, barrier int32) {
 	c := change{barrier, t.level}
 	c.To = layout
 	p.changes = append(p.changes, c)
+	t.layoutBefore, t.fromBefore = t.level.From, t.from
 	t.level.From, t.from = layout, barrier
-	t.moves++
 }
 
 func (p *plan) earliest(a access, write bool) int32 {
-	from := p.targets[a.target].from
 	if a.hazard == none {
-		return from
+		return 0
 	}
-	return p.hazards.earliest(a.hazard, write, from)
+	return p.hazards.earliest(a.hazard, write)
 }
 
 func (p *plan) mark(a access, write bool, phase int32) {

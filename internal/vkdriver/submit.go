@@ -75,11 +75,11 @@ func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
 			case driver.OpCopy:
 				rec.Copy(op.Src.Handle, op.SrcOffset, op.Dst.Handle, op.DstOffset, op.Size)
 			case driver.OpUpload:
-				rec.CopyImage(true, op.Src.Handle, op.SrcOffset, op.Dst.Handle, s.dstLayout, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(true, op.Src.Handle, op.SrcOffset, op.Dst.Handle, aspects(op.Spec.Format), op.Region)
 			case driver.OpDownload:
-				rec.CopyImage(false, op.Dst.Handle, op.DstOffset, op.Src.Handle, s.srcLayout, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(false, op.Dst.Handle, op.DstOffset, op.Src.Handle, aspects(op.Spec.Format), op.Region)
 			case driver.OpMips:
-				rec.Blit(op.Dst.Handle, s.srcLayout, s.dstLayout, op.Spec.Level(int(s.level-1)), op.Spec.Level(int(s.level)))
+				rec.Blit(op.Dst.Handle, op.Spec.Level(int(s.level-1)), op.Spec.Level(int(s.level)))
 			}
 		}
 	}

@@ -1,0 +1,176 @@
+//go:build cgo && unix
+
+package vkdriver
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vk"
+)
+
+// fake builds testdata/fake.c, and checks at the end that nothing is left alive in it.
+func fake(t *testing.T) []string {
+	lib := []string{filepath.Join(t.TempDir(), "fake.so")}
+	cc := strings.Fields(cmp.Or(os.Getenv("CC"), "cc"))
+	if out, err := exec.Command(cc[0], append(cc[1:], "-shared", "-fPIC", "-I../vk", "-o", lib[0], "testdata/fake.c")...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	t.Cleanup(func() {
+		var made teardown
+		defer made.run()
+		if gpus, err := findGPUs(lib, Options{}, &made); err != nil || gpus[0].Name != "1 live" {
+			t.Errorf("got %q, %v; want only this instance alive", names(gpus), err)
+		}
+	})
+	return lib
+}
+
+func openFake(t *testing.T) *Driver {
+	d, err := open(fake(t), Options{})
+	check(t, err)
+	t.Cleanup(func() { check(t, d.Close()) })
+	return d
+}
+
+// workload makes one of everything, and ends what it made even if a step fails.
+func workload(lib []string, midway func(...driver.Object)) error {
+	d, err := open(lib, Options{})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	mem, err := d.Allocate(driver.Request{Size: 8192, Map: true})
+	if err != nil {
+		return err
+	}
+	defer d.Free(mem)
+	buf, err := d.Create(buffer(256), mem, 0, 256)
+	if err != nil {
+		return err
+	}
+	defer d.Destroy([]driver.Object{buf})
+	spec := texture(8, 1)
+	tex, own, err := d.CreateDedicated(spec, driver.Request{Size: 4096})
+	if err != nil {
+		return err
+	}
+	defer d.Free(own)
+	defer d.Destroy([]driver.Object{tex})
+	serial, err := d.Submit([]driver.Op{{Kind: driver.OpInit, Dst: tex, Spec: spec}, upload(buf, tex, spec, spec.Level(0))})
+	if err != nil {
+		return err
+	}
+	midway(buf, tex)
+	return d.Wait(serial, time.Second)
+}
+
+func growStack(depth int) byte {
+	var frame [1024]byte
+	if depth == 0 {
+		runtime.GC()
+		return 0
+	}
+	frame[depth] = growStack(depth - 1)
+	return frame[depth/2]
+}
+
+// The runtime dies of a pointer below 4096 on a stack that it moves.
+func TestSmallHandlesSurviveStackGrowth(t *testing.T) {
+	check(t, workload(fake(t), func(objects ...driver.Object) {
+		growStack(1000)
+		runtime.GC()
+		if objects[0].Handle != 0x1c || objects[1].Handle != 0x1c || objects[1].View != 0x1c {
+			t.Errorf("got %+v", objects)
+		}
+	}))
+}
+
+func TestEachFailureLeavesNothingBehind(t *testing.T) {
+	lib := fake(t)
+	for _, name := range strings.Fields(`vkCreateInstance vkEnumeratePhysicalDevices vkCreateDevice vkCreateCommandPool
+		vkAllocateMemory vkMapMemory vkCreateBuffer vkBindBufferMemory vkCreateImage vkBindImageMemory vkCreateImageView
+		vkCreateFence vkAllocateCommandBuffers vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit vkWaitForFences`) {
+		t.Setenv("FAKE_FAIL", name+" -2")
+		if err := workload(lib, func(...driver.Object) {}); !errors.Is(err, driver.ErrOutOfMemory) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestSubmitNeverWaits(t *testing.T) {
+	d := openFake(t)
+	t.Setenv("FAKE_FAIL", "vkGetFenceStatus 1")
+	for want := uint64(1); want <= 1000; want++ {
+		if got, err := d.Submit(nil); got != want || err != nil {
+			t.Fatalf("got %d, %v; want %d", got, err, want)
+		}
+	}
+	t.Setenv("FAKE_FAIL", "vkWaitForFences 2")
+	if err := d.Wait(400, time.Hour); !errors.Is(err, driver.ErrTimeout) {
+		t.Errorf("got %v, want a timeout", err)
+	}
+	t.Setenv("FAKE_FAIL", "vkGetFenceStatus 1")
+	check(t, d.Wait(600, time.Hour))
+	next, _ := d.Submit(nil)
+	if done, err := d.Completed(); done != 600 || next != 1001 || err != nil {
+		t.Errorf("completed %d, next %d, %v", done, next, err)
+	}
+}
+
+func TestLossIsPermanent(t *testing.T) {
+	d := openFake(t)
+	serial, err := d.Submit(nil)
+	check(t, err)
+	t.Setenv("FAKE_FAIL", "vkWaitForFences -4")
+	first := d.Wait(serial, time.Hour)
+	t.Setenv("FAKE_FAIL", "")
+	_, submit := d.Submit(nil)
+	_, completed := d.Completed()
+	_, allocate := d.Allocate(driver.Request{Size: 256})
+	_, create := d.Create(buffer(1), driver.Memory{}, 0, 256)
+	for i, err := range []error{first, d.Wait(serial, 0), submit, completed, allocate, create} {
+		if !errors.Is(err, driver.ErrDeviceLost) {
+			t.Errorf("call %d: got %v", i, err)
+		}
+	}
+}
+
+func TestBufferNeedsMakeNoCall(t *testing.T) {
+	d := openFake(t)
+	t.Setenv("FAKE_FAIL", "vkCreateBuffer -2")
+	if got, err := d.Needs(buffer(257)); got != (driver.Needs{Size: 512, Align: 256, Types: 1}) || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestCreateChecksTheRange(t *testing.T) {
+	d := openFake(t)
+	for _, r := range [][2]uint64{{0, 257}, {128, 512}} {
+		if _, err := d.Create(buffer(257), driver.Memory{}, r[0], r[1]); err == nil {
+			t.Errorf("offset and size %v were accepted", r)
+		}
+	}
+	if _, _, err := d.CreateDedicated(buffer(257), driver.Request{Size: 257}); err == nil {
+		t.Error("too little dedicated memory was accepted")
+	}
+}
+
+func TestMissingParts(t *testing.T) {
+	_, err := open([]string{filepath.Join(t.TempDir(), "libabsent.so")}, Options{})
+	if !errors.Is(err, ErrNoDriver) || !strings.Contains(err.Error(), "libabsent.so") {
+		t.Errorf("with no loader: %v", err)
+	}
+	_, err = open(fake(t), Options{Validate: true})
+	if err == nil || errors.Is(err, ErrNoDriver) || !strings.Contains(err.Error(), vk.ValidationLayer) {
+		t.Errorf("with no layer: %v", err)
+	}
+}
