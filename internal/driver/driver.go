@@ -72,7 +72,7 @@ type Request struct {
 
 // Memory is one allocation from the driver.
 type Memory struct {
-	Handle uint64 // a VkDeviceMemory or a GL buffer name
+	Handle uint64 // a VkDeviceMemory or a GL buffer name; from Allocate, never zero
 	Mapped []byte // all of it, if it was requested mapped
 }
 

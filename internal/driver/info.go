@@ -1,5 +1,8 @@
 package driver
 
+// OpenGL is the Info.API whose objects are names.
+const OpenGL = "opengl"
+
 // Info describes a device.
 type Info struct {
 	Name    string

@@ -46,6 +46,14 @@ type Spec struct {
 // Copyable reports whether content can pass between the resource and a buffer.
 func (s *Spec) Copyable() bool { return s.Samples <= 1 && !s.Format.HasStencil() }
 
+// Faces returns 6 for a cube, else 1.
+func (s *Spec) Faces() int {
+	if s.Shape == Cube || s.Shape == CubeArray {
+		return 6
+	}
+	return 1
+}
+
 // Level returns all of one mip level.
 func (s *Spec) Level(level int) Region {
 	side := func(n uint32) uint32 { return max(n>>level, 1) }

@@ -1,0 +1,68 @@
+package resmgr
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/report"
+)
+
+// BufferDesc describes a buffer.
+type BufferDesc struct {
+	Name     string
+	Category string
+
+	Size uint64
+	// Usage is Vertex, Index, Uniform, Storage, Indirect and Texel in any mix.
+	// With none, the buffer can only be copied from and to.
+	Usage Usage
+	// Immutable is as in TextureDesc.
+	Immutable bool
+}
+
+// NewBuffer makes a buffer. The data is Size bytes long, or nil to leave the
+// content undefined until it is written.
+func (m *Manager) NewBuffer(desc BufferDesc, data []byte) (Buffer, error) {
+	return m.newBuffer(&desc, data, nil)
+}
+
+// NewBufferFrom is NewBuffer with the data read from a Source.
+func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
+	if src == nil {
+		return Buffer{}, about(report.Buffer, desc.Name, errNilSource)
+	}
+	return m.newBuffer(&desc, nil, src)
+}
+
+func (m *Manager) newBuffer(desc *BufferDesc, data []byte, src Source) (Buffer, error) {
+	var c creation
+	c.label, c.immutable = registry.Label{Name: desc.Name, Category: desc.Category}, desc.Immutable
+	c.spec.Size, c.spec.Usage = desc.Size, driver.Usage(desc.Usage)
+	var err error
+	switch {
+	case desc.Size == 0:
+		err = invalid("Size", "a buffer cannot be 0 bytes long")
+	case desc.Usage&^bufferUsages != 0:
+		err = invalid("Usage", "%v is not for a buffer", desc.Usage&^bufferUsages)
+	default:
+		err = m.create(&c, data, src)
+	}
+	if err != nil {
+		return Buffer{}, about(report.Buffer, desc.Name, err)
+	}
+	return Buffer{c.handle}, nil
+}
+
+// DescribeBuffer returns a buffer's descriptor.
+func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.holder(b.buffer)
+	if err != nil {
+		return BufferDesc{}, err
+	}
+	s := &m.registry.Resource(holder.Resource).Spec
+	return BufferDesc{
+		Name: holder.Name, Category: holder.Category, Size: s.Size,
+		Usage: Usage(s.Usage), Immutable: m.resources[holder.Resource].immutable,
+	}, nil
+}

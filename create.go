@@ -1,0 +1,235 @@
+package resmgr
+
+import (
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/dedup"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/transfer"
+)
+
+// creation is a resource on its way into the tables. Until publish, it is the
+// creating goroutine's alone, and undoing it leaves no trace.
+type creation struct {
+	label     registry.Label
+	spec      driver.Spec
+	immutable bool
+	at        stack.Trace
+
+	content dedup.Content
+	request alloc.Request
+	backing
+	payload transfer.Payload // the content, unless it was written in place
+	handle  registry.Handle
+}
+
+// suppliedSize returns how much content a resource is made from.
+func suppliedSize(spec *driver.Spec) uint64 {
+	if spec.Mips {
+		return spec.Level(0).Size(spec.Format)
+	}
+	return spec.Size
+}
+
+var errNotCopyable = invalid("content", "a multisampled or stencil texture cannot be written or read; render to it, and resolve or sample it")
+
+func (c *creation) checkContent(data []byte, src Source) error {
+	switch want := suppliedSize(&c.spec); {
+	case !c.spec.Copyable():
+		return errNotCopyable
+	case src != nil || uint64(len(data)) == want:
+		return nil
+	case c.spec.Shape == driver.Buffer:
+		return invalid("data", "it is %d bytes long, but Size is %d", len(data), want)
+	case c.spec.Mips:
+		return invalid("pixels", "they are %d bytes long, but level 0, all that GenerateMips takes, is %d", len(data), want)
+	default:
+		return invalid("pixels", "they are %d bytes long, but %d levels of %d×%d×%d %v in %d layers or faces are %d",
+			len(data), c.spec.Levels, c.spec.Width, c.spec.Height, c.spec.Depth, c.spec.Format, c.spec.Layers, want)
+	}
+}
+
+// identify hashes the content, unless the GPU may change it unseen.
+func (c *creation) identify(data []byte) {
+	usage := Usage(c.spec.Usage)
+	if usage&RenderTarget == 0 && (c.immutable || usage&Storage == 0) {
+		c.content = dedup.Of(data)
+	}
+}
+
+// create makes the resource that c describes, and sets c.handle.
+func (m *Manager) create(c *creation, data []byte, src Source) error {
+	stack.Capture(&c.at)
+	if data != nil || src != nil {
+		if err := c.checkContent(data, src); err != nil {
+			return err
+		}
+		if data != nil {
+			c.identify(data)
+		}
+	}
+	m.mu.Lock()
+	m.away++
+	defer m.endCreate(c)
+	return m.note(m.build(c, data, src))
+}
+
+// endCreate undoes whatever was not published.
+func (m *Manager) endCreate(c *creation) {
+	if c.payload.Bytes != nil {
+		m.transfers.Discard(c.payload)
+	}
+	if c.place.Placed() {
+		if c.object.Handle != 0 {
+			m.alloc.Destroy(c.object)
+		}
+		m.alloc.Cancel(&c.place)
+	}
+	m.comeBack()
+	m.mu.Unlock()
+}
+
+func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
+	if m.broken != nil {
+		return m.broken
+	}
+	if err = m.request(&c.request, &c.spec); err != nil {
+		return err
+	}
+	if src != nil {
+		if c.payload, err = m.transfers.InRAM(suppliedSize(&c.spec)); err != nil {
+			return err
+		}
+		data = c.payload.Bytes
+		if err = m.readSource(src, data); err != nil {
+			return err
+		}
+		m.mu.Unlock()
+		c.identify(data)
+		m.mu.Lock()
+	}
+	if m.share(c) {
+		return nil
+	}
+	if err = m.place(&c.place, &c.request); err != nil {
+		return err
+	}
+	if !m.info.RenderThreadOnly && m.alloc.Ready(&c.place) {
+		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.spec); err != nil {
+			return err
+		}
+	}
+	if data != nil {
+		if err = m.fill(c, data); err != nil {
+			return err
+		}
+	}
+	// While the lock was released the Manager may have closed, or another
+	// goroutine may have made the same resource.
+	if m.broken != nil {
+		return m.broken
+	}
+	if !m.share(c) {
+		m.publish(c, data != nil)
+	}
+	return nil
+}
+
+// request asks the driver what a resource needs.
+func (m *Manager) request(req *alloc.Request, spec *driver.Spec) (err error) {
+	req.Texture, req.Later = spec.Shape != driver.Buffer, true
+	if !req.Texture && !m.opts.AlwaysStage {
+		req.Intent = alloc.Direct
+	}
+	req.Needs, err = m.drv.Needs(*spec)
+	return err
+}
+
+// share gives c a handle on a resource that is the same, if there is one.
+func (m *Manager) share(c *creation) bool {
+	if !c.immutable || !c.content.Known() || m.broken != nil {
+		return false
+	}
+	id, ok := m.registry.Shareable(c.content, &c.spec)
+	if ok {
+		c.handle = m.registry.Share(id, c.label, &c.at)
+	}
+	return ok
+}
+
+// fill copies the content to where it goes next: the new buffer itself, which
+// the GPU cannot be using yet, or a payload. If data is c's payload already, it
+// moves only to spare the render thread a copy.
+func (m *Manager) fill(c *creation, data []byte) (err error) {
+	size, old := uint64(len(data)), c.payload
+	var next transfer.Payload
+	var dst []byte
+	if c.object.Handle != 0 && c.request.Intent == alloc.Direct {
+		dst = c.place.Mapped()
+	}
+	inPlace := dst != nil
+	if !inPlace {
+		var ok bool
+		if next, ok = m.transfers.InRing(size, &c.spec); !ok {
+			if old.Bytes != nil {
+				return nil
+			}
+			if next, err = m.transfers.InRAM(size); err != nil {
+				return err
+			}
+		}
+		dst = next.Bytes
+	}
+	m.mu.Unlock()
+	if copy(dst, data); inPlace {
+		err = m.alloc.Flush(&c.place, 0, size)
+	}
+	m.mu.Lock()
+	m.transfers.Discard(old)
+	c.payload = next
+	return err
+}
+
+// publish moves c into the tables.
+func (m *Manager) publish(c *creation, filled bool) {
+	var id registry.ID
+	if c.handle, id = m.registry.Add(c.label, &c.at); int(id) == len(m.resources) {
+		m.resources = append(m.resources, resource{})
+	}
+	res, record := &m.resources[id], m.registry.Resource(id)
+	res.backing, res.immutable, res.state = c.backing, c.immutable, Ready
+	record.Spec, record.Estimated = c.spec, c.request.Estimated
+	m.describePlace(id)
+	redundant := c.content.Known() && m.registry.SetContent(id, c.content, c.immutable)
+
+	first := transfer.Write{Kind: driver.OpCopy, Redundant: redundant}
+	if c.request.Texture {
+		m.transfers.Append(&res.writes, transfer.Write{Kind: driver.OpInit})
+		first.Kind, first.Region = driver.OpUpload, c.spec.Level(0)
+	}
+	if c.payload.Bytes != nil {
+		first.Payload = c.payload
+		m.transfers.Append(&res.writes, first)
+		if c.spec.Mips && c.spec.Levels > 1 {
+			m.transfers.Append(&res.writes, transfer.Write{Kind: driver.OpMips})
+		}
+	} else if filled {
+		m.transfers.CountUpload(c.spec.Size, redundant)
+	}
+	if c.object.Handle == 0 {
+		res.state = Pending
+	}
+	if res.state == Pending || !res.writes.Empty() {
+		m.wait(id)
+	}
+	c.place, c.payload.Bytes = alloc.Allocation{}, nil
+	m.ledger.MarkPeak()
+}
+
+// describePlace tells the registry where a resource is.
+func (m *Manager) describePlace(id registry.ID) {
+	res, record := &m.resources[id], m.registry.Resource(id)
+	record.Bytes, record.Resident = res.place.Size(), res.object.Handle != 0
+	record.InVRAM = res.place.Placed() && res.place.DeviceLocal()
+}

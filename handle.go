@@ -1,0 +1,106 @@
+package resmgr
+
+import (
+	"fmt"
+
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/stack"
+)
+
+// Texture is a handle on a texture. The zero Texture names nothing.
+type Texture struct{ texture registry.Handle }
+
+// Buffer is a handle on a buffer. The zero Buffer names nothing.
+type Buffer struct{ buffer registry.Handle }
+
+// Resource is a Texture or a Buffer.
+type Resource interface{ resource() }
+
+func (Texture) resource() {}
+func (Buffer) resource()  {}
+
+// handleOf uses a type switch, as a method call would move r to the Go heap.
+func handleOf(r Resource) (h registry.Handle) {
+	switch r := r.(type) {
+	case Texture:
+		h = r.texture
+	case Buffer:
+		h = r.buffer
+	case *Texture:
+		if r != nil {
+			h = r.texture
+		}
+	case *Buffer:
+		if r != nil {
+			h = r.buffer
+		}
+	}
+	return h
+}
+
+// holder looks a handle up, under the lock. It still works on a lost device.
+func (m *Manager) holder(h registry.Handle) (*registry.Holder, error) {
+	if m.broken == ErrClosed { //nolint:errorlint // it is stored bare
+		return nil, ErrClosed
+	}
+	return m.registry.Get(h)
+}
+
+// working is holder for calls that need the device.
+func (m *Manager) working(h registry.Handle) (*registry.Holder, error) {
+	if m.broken != nil {
+		return nil, m.broken
+	}
+	return m.registry.Get(h)
+}
+
+// aboutHolder puts the kind and name of a holder's resource before an error.
+func (m *Manager) aboutHolder(holder *registry.Holder, err error) error {
+	return about(m.registry.Resource(holder.Resource).Kind(), holder.Name, err)
+}
+
+// RetainTexture returns a second handle on a texture, to be released on its own.
+// If that one leaks, the report points at this call.
+func (m *Manager) RetainTexture(t Texture) (Texture, error) {
+	h, err := m.retain(t.texture)
+	return Texture{h}, err
+}
+
+// RetainBuffer is RetainTexture for a buffer.
+func (m *Manager) RetainBuffer(b Buffer) (Buffer, error) {
+	h, err := m.retain(b.buffer)
+	return Buffer{h}, err
+}
+
+func (m *Manager) retain(h registry.Handle) (registry.Handle, error) {
+	var at stack.Trace
+	stack.Capture(&at)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.holder(h)
+	if err != nil {
+		return registry.Handle{}, fmt.Errorf("retain: %w", err)
+	}
+	return m.registry.Retain(holder, &at), nil
+}
+
+// Release makes a handle stale. With a resource's last handle the resource goes
+// too, though its memory is reused only once the GPU is done with it.
+func (m *Manager) Release(r Resource) error {
+	h := handleOf(r)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.holder(h)
+	if err != nil {
+		return fmt.Errorf("release: %w", err)
+	}
+	m.release(h, holder)
+	return nil
+}
+
+func (m *Manager) release(h registry.Handle, holder *registry.Holder) {
+	m.natives.forget(h.Index())
+	if id := holder.Resource; m.registry.Release(h, holder) {
+		m.dispose(id)
+	}
+}

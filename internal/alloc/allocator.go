@@ -1,0 +1,118 @@
+// Package alloc places resources in device memory, within budgets.
+//
+// A block is one allocation from the driver, a range a piece of one, and a list
+// the blocks of one memory type. A slab is a range cut into equal slots for
+// small buffers of one size. A dedicated block holds one resource alone.
+//
+// Placing is bookkeeping and calls no driver. Place tries, from fast to slow: a
+// slab, a block of the list, a new block within the budget. The new block is
+// charged but not yet made; Create asks the driver for it, and for the object,
+// with the lock released.
+//
+// Memory that awaits a fence can be placed in too. FreeAfter frees a range
+// ahead of time and makes its block busy until an epoch retires; a block that
+// this empties is dying, and its budget can be promised to a new block. What is
+// placed in a busy or promised block is not Ready until Settle says so. Since
+// its place is fixed at once, fragmentation cannot fail it later.
+package alloc
+
+import (
+	"sync"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// Allocator owns all of a device's blocks. Every method needs the lock held.
+type Allocator struct {
+	mu        *sync.Mutex
+	drv       driver.Driver
+	info      *driver.Info
+	blockSize uint64 // fixed by the user, or 0
+
+	order [intents][]int // memory types, best first
+	heaps []heap
+	lists [][2]list // by memory type; the second is for textures, where they are kept apart
+
+	blocks   []*Block // all, of every state
+	promised []*Block // oldest first
+	dying    []*Block
+	retired  frame.Epoch
+	ticks    uint64 // frames, to age empty blocks
+
+	scratch [1]driver.Object
+}
+
+type heap struct {
+	driver.Heap
+	account *ledger.Account
+	planned uint64 // in blocks that are not dying
+	used    uint64 // in ranges
+}
+
+// Request says what is to be placed.
+type Request struct {
+	driver.Needs
+	Intent  Intent
+	Texture bool // optimally tiled, so bound by the granularity
+	Later   bool // it may be placed where it is not Ready yet
+
+	exact bool // the driver refused a larger block
+}
+
+// Allocation is a place in device memory. The zero Allocation is no place.
+type Allocation struct {
+	block *Block
+	slab  *slab
+	rng   suballoc.Range // in the slab if there is one, else in the block
+	after frame.Epoch
+	class uint16 // of small buffers, or 0
+	first bool   // the block was opened for it
+}
+
+// New returns an allocator that charges l. A blockSize of 0 scales blocks with the budget.
+func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *Allocator {
+	info := drv.Info()
+	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, lists: make([][2]list, len(info.Types))}
+	for _, h := range info.Heaps {
+		account := &l.RAM
+		if h.DeviceLocal {
+			account = &l.VRAM
+		}
+		a.heaps = append(a.heaps, heap{Heap: h, account: account})
+	}
+	for intent := range intents {
+		a.order[intent] = rankTypes(info, intent)
+	}
+	for t := range a.lists {
+		for i := range a.lists[t] {
+			a.initList(&a.lists[t][i], t)
+		}
+	}
+	return a
+}
+
+// Placed reports whether al is a place.
+func (al *Allocation) Placed() bool { return al.block != nil }
+
+// Offset returns where the allocation starts in its block.
+func (al *Allocation) Offset() uint64 {
+	if al.slab != nil {
+		return al.slab.rng.Offset + al.rng.Offset
+	}
+	return al.rng.Offset
+}
+
+// Size returns the bytes that the allocation takes.
+func (al *Allocation) Size() uint64 { return al.rng.Size }
+
+// Heap returns the index of the allocation's heap.
+func (al *Allocation) Heap() int { return al.block.list.heapIndex }
+
+// DeviceLocal reports whether the allocation is in VRAM.
+func (al *Allocation) DeviceLocal() bool { return al.block.list.heap.DeviceLocal }
+
+// Ready reports whether the GPU is done with what was in al's place before.
+func (a *Allocator) Ready(al *Allocation) bool { return al.after <= a.retired && !al.block.promised }

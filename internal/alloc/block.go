@@ -1,0 +1,150 @@
+package alloc
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// An empty block that is kept for reuse goes after this many frames.
+const idleFrames = 120
+
+// Block is one allocation from the driver, or the plan for one.
+type Block struct {
+	list   *list
+	size   uint64
+	ranges *suballoc.TLSF // nil if dedicated
+	live   int            // ranges, a slab counting as one
+	index  int            // in Allocator.blocks
+
+	busyUntil frame.Epoch
+	promised  bool // not charged yet
+	refused   bool // by the driver, so nothing more is placed here
+	made      bool // mem is set, and stays so
+	idleSince uint64
+
+	// making lets one goroutine ask the driver while others that were placed in
+	// the block wait. It guards mem until made is set.
+	making sync.Mutex
+	mem    driver.Memory
+}
+
+// open plans a block, and charges or promises its size.
+func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block {
+	b := &Block{list: l, size: size, promised: promised, index: len(a.blocks)}
+	a.blocks = append(a.blocks, b)
+	l.heap.planned += size
+	if promised {
+		l.heap.account.Promised += size
+		a.promised = append(a.promised, b)
+	} else {
+		l.heap.account.Used += size
+	}
+	if !dedicated {
+		b.ranges = suballoc.NewTLSF(size)
+		l.blocks = append(l.blocks, b)
+		l.size += size
+	}
+	return b
+}
+
+// emptied decides the fate of a block whose last range has gone. A list keeps
+// one, so that a resource made and released in a loop does not cost a block each time.
+func (a *Allocator) emptied(b *Block) {
+	keep := b.ranges != nil && b.made && b.busyUntil <= a.retired &&
+		!slices.ContainsFunc(b.list.blocks, func(o *Block) bool { return o != b && o.live == 0 })
+	if keep {
+		b.idleSince = a.ticks
+	} else {
+		a.close(b)
+	}
+}
+
+// close gives an empty block back, now or as soon as that is allowed.
+func (a *Allocator) close(b *Block) {
+	l := b.list
+	l.heap.planned -= b.size
+	if b.ranges != nil {
+		l.blocks = without(l.blocks, b)
+		l.size -= b.size
+		if l.hint == b {
+			l.hint = nil
+		}
+	}
+	switch {
+	case b.promised:
+		l.heap.account.Promised -= b.size
+		a.promised = without(a.promised, b)
+		a.forget(b)
+	case b.made && (b.busyUntil > a.retired || a.info.RenderThreadOnly):
+		l.heap.account.Returning += b.size
+		a.dying = append(a.dying, b)
+	default:
+		a.destroy(b)
+	}
+}
+
+func (a *Allocator) destroy(b *Block) {
+	if b.made {
+		a.drv.Free(b.mem)
+	}
+	b.list.heap.account.Used -= b.size
+	a.forget(b)
+}
+
+func (a *Allocator) forget(b *Block) {
+	last := len(a.blocks) - 1
+	a.blocks[b.index], a.blocks[last].index = a.blocks[last], b.index
+	a.blocks[last] = nil
+	a.blocks = a.blocks[:last]
+}
+
+func without(blocks []*Block, b *Block) []*Block {
+	i := slices.Index(blocks, b)
+	return slices.Delete(blocks, i, i+1)
+}
+
+// Settle frees the blocks that waited for an epoch up to retired, whose objects
+// must have been destroyed, and keeps the promises that this allows. It is for
+// the render thread.
+func (a *Allocator) Settle(retired frame.Epoch) {
+	a.retired = retired
+	a.dying = slices.DeleteFunc(a.dying, func(b *Block) bool {
+		if b.busyUntil > retired {
+			return false
+		}
+		b.list.heap.account.Returning -= b.size
+		a.destroy(b)
+		return true
+	})
+	a.promised = slices.DeleteFunc(a.promised, func(b *Block) bool {
+		b.promised = !b.list.heap.account.Redeem(b.size)
+		return !b.promised
+	})
+}
+
+// Tick counts a frame, and gives back blocks that have long been empty.
+func (a *Allocator) Tick() {
+	if a.ticks++; a.ticks%(idleFrames/4) == 0 {
+		a.closeEmpty(func(b *Block) bool { return a.ticks-b.idleSince >= idleFrames })
+	}
+}
+
+// Trim gives back every empty block.
+func (a *Allocator) Trim() { a.closeEmpty(func(*Block) bool { return true }) }
+
+func (a *Allocator) closeEmpty(which func(*Block) bool) {
+	for t := range a.lists {
+		for i := range a.lists[t] {
+			l := &a.lists[t][i]
+			for j := len(l.blocks) - 1; j >= 0; j-- {
+				if b := l.blocks[j]; b.live == 0 && which(b) {
+					a.close(b)
+				}
+			}
+		}
+	}
+}

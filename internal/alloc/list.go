@@ -1,0 +1,74 @@
+package alloc
+
+import "github.com/resmgr/resmgr/internal/driver"
+
+const (
+	maxBlockSize = 256 << 20
+	minBlockSize = 4 << 10
+	// Up to this granularity a texture is padded to whole pages. Above it that
+	// would waste too much, and textures get blocks of their own.
+	maxPaddedPage = 4 << 10
+)
+
+// list is the shared blocks of one memory type.
+type list struct {
+	typ       int
+	flags     driver.MemoryFlags
+	heap      *heap
+	heapIndex int
+	atom      uint64 // what ranges are padded to so that no two share an atom; 1 if coherent
+
+	blockSize uint64 // the largest that a block grows to
+	large     uint64 // a resource above this size would rather have a dedicated block
+
+	blocks  []*Block // oldest first; none is dying
+	size    uint64   // of those blocks
+	hint    *Block   // where a range was last freed or found
+	classes []class  // by size; made at first use
+}
+
+func (a *Allocator) initList(l *list, typ int) {
+	t := a.info.Types[typ]
+	*l = list{typ: typ, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
+	if t.Flags&(driver.HostVisible|driver.HostCoherent) == driver.HostVisible {
+		l.atom = a.info.Limits.Atom
+	}
+	if a.blockSize != 0 {
+		l.blockSize = min(a.blockSize, a.info.Limits.MaxAllocationSize)
+		l.large = l.blockSize / 2
+		return
+	}
+	// A block is at most 1/16 of the budget and a range 1/128, so that the unused
+	// ends of blocks cost little, and dedicated blocks are few.
+	limit := l.heap.Size
+	if l.heap.account.Limit != 0 {
+		limit = min(limit, l.heap.account.Limit)
+	}
+	l.blockSize = min(max(limit/16, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
+	l.large = min(max(limit/128, minBlockSize/4), l.blockSize/2)
+}
+
+// nextBlockSize decides the size of a new block for a range of size bytes, when
+// the budget has room bytes left. Blocks start small, double, and shrink again
+// near the limit. They hold a whole number of such ranges, as more tend to follow.
+func (l *list) nextBlockSize(size, align, room uint64, fixed bool) uint64 {
+	want := l.blockSize
+	switch {
+	case room < size: // a budget that only warns: keep the excess close to what is needed
+		over := l.heap.account.Used - min(l.heap.account.Used, l.heap.account.Limit)
+		want = min(want, max(over/16, want/16))
+	case fixed && want <= room:
+		return max(want, size)
+	default:
+		want = min(want, max(l.size, want/16, 4*size), room/2)
+	}
+	stride := roundUp(size, align)
+	return max(want/stride*stride, size)
+}
+
+func roundUp(n, to uint64) uint64 {
+	if to&(to-1) == 0 {
+		return (n + to - 1) &^ (to - 1)
+	}
+	return (n + to - 1) / to * to
+}

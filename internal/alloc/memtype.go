@@ -1,0 +1,92 @@
+package alloc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
+)
+
+// Intent says who reads and writes memory, which decides its type.
+type Intent uint8
+
+// The intents.
+const (
+	// Device memory is for the GPU alone.
+	Device Intent = iota
+	// Direct memory is for the GPU, and mapped if all of VRAM can be, as with
+	// unified memory or a resizable BAR. A small BAR heap is left alone.
+	Direct
+	// Staging memory is mapped and coherent, and outside VRAM if possible.
+	Staging
+	// Readback memory is mapped, and cached if possible.
+	Readback
+	intents
+)
+
+// DeviceSize returns the size of the largest device-local heap, which is a
+// device's own size: a small heap beside it is a window onto the same memory.
+func DeviceSize(info *driver.Info) uint64 {
+	var size uint64
+	for _, h := range info.Heaps {
+		if h.DeviceLocal {
+			size = max(size, h.Size)
+		}
+	}
+	return size
+}
+
+// cost says how badly a type suits an intent, or that it cannot serve.
+func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok bool) {
+	has := func(f driver.MemoryFlags) bool { return t.Flags&f != 0 }
+	add := func(n int, when bool) {
+		if when {
+			total += n
+		}
+	}
+	if has(driver.LazilyAllocated | driver.Protected | driver.DeviceCoherent | driver.DeviceUncached) {
+		return 0, false
+	}
+	small := has(driver.DeviceLocal) && info.Heaps[t.Heap].Size < DeviceSize(info)
+	switch intent {
+	case Device, Direct:
+		add(16, !has(driver.DeviceLocal))
+		add(8, small)
+		add(4, has(driver.HostVisible) != (intent == Direct))
+		add(2, has(driver.HostVisible) && !has(driver.HostCoherent))
+		add(1, has(driver.HostCached))
+		return total, true
+	default:
+		add(16, small)
+		add(8, intent == Readback && !has(driver.HostCached))
+		add(4, has(driver.DeviceLocal))
+		add(2, !has(driver.HostCached))
+		add(1, !has(driver.HostCoherent))
+		return total, has(driver.HostVisible) && (intent != Staging || has(driver.HostCoherent))
+	}
+}
+
+// rankTypes lists the types that can serve an intent, best first.
+func rankTypes(info *driver.Info, intent Intent) []int {
+	var order []int
+	costs := make([]int, len(info.Types))
+	for i, t := range info.Types {
+		var ok bool
+		if costs[i], ok = cost(info, t, intent); ok {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(costs[x], costs[y]) })
+	return order
+}
+
+// Account returns the budget that memory of the given intent and types is charged to, or nil if there is none.
+func (a *Allocator) Account(intent Intent, types uint32) *ledger.Account {
+	for _, t := range a.order[intent] {
+		if types>>t&1 != 0 {
+			return a.lists[t][0].heap.account
+		}
+	}
+	return nil
+}

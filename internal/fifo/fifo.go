@@ -1,0 +1,36 @@
+// Package fifo is a first-in, first-out queue that allocates only to grow.
+package fifo
+
+// Queue is a ring of values. The zero Queue is empty and ready.
+type Queue[T any] struct {
+	ring       []T // a power of two long
+	head, size int
+}
+
+// Len returns the number of values.
+func (q *Queue[T]) Len() int { return q.size }
+
+// At returns the i-th oldest value. The pointer is good until the next Push.
+func (q *Queue[T]) At(i int) *T { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
+
+// Push adds a value at the back.
+func (q *Queue[T]) Push(v T) {
+	if q.size == len(q.ring) {
+		grown := make([]T, max(2*q.size, 8))
+		n := copy(grown, q.ring[q.head:])
+		copy(grown[n:], q.ring[:q.head])
+		q.ring, q.head = grown, 0
+	}
+	*q.At(q.size) = v
+	q.size++
+}
+
+// Pop removes the oldest value, which must exist.
+func (q *Queue[T]) Pop() T {
+	var zero T
+	p := q.At(0)
+	v := *p
+	*p = zero
+	q.head, q.size = (q.head+1)&(len(q.ring)-1), q.size-1
+	return v
+}

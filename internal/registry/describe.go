@@ -1,0 +1,89 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Kind says what the resource is.
+func (res *Resource) Kind() report.Kind {
+	if res.Spec.Shape == driver.Buffer {
+		return report.Buffer
+	}
+	return report.Texture
+}
+
+// labels returns one label for each call that made or shared the resource and
+// still has a handle, oldest first.
+func (res *Resource) labels() []Label {
+	if res.creations == 1 {
+		return []Label{res.holders.Label}
+	}
+	var all []*Holder
+	for h := res.holders; h != nil; h = h.next {
+		all = append(all, h)
+	}
+	slices.SortFunc(all, func(a, b *Holder) int { return cmp.Compare(a.creation, b.creation) })
+	var labels []Label
+	for _, h := range slices.CompactFunc(all, func(a, b *Holder) bool { return a.creation == b.creation }) {
+		labels = append(labels, h.Label)
+	}
+	return labels
+}
+
+// Resources lists what is alive, largest first.
+func (r *Registry) Resources() []report.Resource {
+	rows := make([]report.Resource, 0, len(r.resources)-len(r.free))
+	for i := range r.resources {
+		if res := &r.resources[i]; res.holders != nil {
+			rows = append(rows, res.row())
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b report.Resource) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
+	})
+	return rows
+}
+
+func (res *Resource) row() report.Resource {
+	labels, spec := res.labels(), &res.Spec
+	row := report.Resource{
+		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
+		Bytes: res.Bytes, Estimated: res.Estimated, ContentBytes: spec.Size,
+	}
+	for _, l := range labels[1:] {
+		row.Aliases = append(row.Aliases, l.Name)
+	}
+	if res.InVRAM {
+		row.Where = report.VRAM
+	}
+	if row.Kind == report.Texture {
+		row.Format, row.Faces = spec.Format.String(), spec.Faces()
+		row.Width, row.Height, row.Depth = int(spec.Width), int(spec.Height), int(spec.Depth)
+		row.Layers, row.Samples, row.Levels = int(spec.Layers)/row.Faces, int(spec.Samples), int(spec.Levels)
+		if res.Resident {
+			row.ResidentLevels = row.Levels
+		}
+	}
+	return row
+}
+
+// Largest returns the three largest resources in VRAM, or outside it.
+func (r *Registry) Largest(inVRAM bool) []ledger.Holder {
+	const n = 3
+	top := make([]ledger.Holder, 0, n+1)
+	for i := range r.resources {
+		res := &r.resources[i]
+		if res.holders == nil || res.InVRAM != inVRAM || len(top) == n && res.Bytes <= top[n-1].Bytes {
+			continue
+		}
+		top = append(top, ledger.Holder{Name: res.labels()[0].Name, Bytes: res.Bytes})
+		slices.SortStableFunc(top, func(a, b ledger.Holder) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		top = top[:min(len(top), n)]
+	}
+	return top
+}

@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/dedup"
+	"github.com/resmgr/resmgr/report"
+)
+
+// maxWasted bounds the memory of duplicates that are gone.
+const maxWasted = 1024
+
+func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
+	d := report.Duplicate{Kind: report.SameContent}
+	for _, id := range r.contents.Copies(c) {
+		res := &r.resources[id]
+		d.Copies++
+		d.Bytes = max(d.Bytes, res.Bytes)
+		for _, l := range res.labels() {
+			d.Names = append(d.Names, l.Name)
+		}
+	}
+	d.Shared = d.Copies == 1
+	return d
+}
+
+// noteWaste remembers the copies of a resource's content as the first of them goes.
+func (r *Registry) noteWaste(id ID) {
+	if r.contents.Alone(id) || len(r.wasted) == maxWasted {
+		return
+	}
+	c := r.resources[id].content
+	if _, noted := r.wasted[c]; noted {
+		return
+	}
+	if r.wasted == nil {
+		r.wasted = map[dedup.Content]report.Duplicate{}
+	}
+	r.wasted[c] = r.duplicate(c)
+}
+
+// Duplicates lists the content that live resources were given more than once,
+// largest first. With past, it adds content that was held twice earlier.
+func (r *Registry) Duplicates(past bool) []report.Duplicate {
+	found := map[dedup.Content]report.Duplicate{}
+	for id := range r.resources {
+		res := &r.resources[id]
+		if res.holders == nil || !res.content.Known() || res.creations == 1 && r.contents.Alone(ID(id)) {
+			continue
+		}
+		if _, seen := found[res.content]; !seen {
+			found[res.content] = r.duplicate(res.content)
+		}
+	}
+	for c, d := range r.wasted {
+		if past && d.Copies > found[c].Copies {
+			found[c] = d
+		}
+	}
+	maps.DeleteFunc(found, func(_ dedup.Content, d report.Duplicate) bool { return len(d.Names) < 2 })
+	return slices.SortedFunc(maps.Values(found), func(a, b report.Duplicate) int {
+		return cmp.Or(cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies)), slices.Compare(a.Names, b.Names))
+	})
+}

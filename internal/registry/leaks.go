@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Leaks groups every live handle by its kind and the line that made it, largest
+// first. A resource's bytes count once, with the oldest call that still holds it.
+func (r *Registry) Leaks() []report.Leak {
+	var holders []*Holder
+	for _, h := range r.holders.All() {
+		holders = append(holders, h)
+	}
+	slices.SortStableFunc(holders, func(a, b *Holder) int {
+		return cmp.Or(cmp.Compare(r.resources[b.Resource].Bytes, r.resources[a.Resource].Bytes),
+			cmp.Compare(a.creation, b.creation), cmp.Compare(a.Name, b.Name))
+	})
+
+	type site struct {
+		kind report.Kind
+		line report.Frame
+	}
+	type naming struct {
+		leak int
+		name string
+	}
+	var leaks []report.Leak
+	stacks, sites := map[stack.ID][]report.Frame{}, map[site]int{}
+	named, counted := map[naming]bool{}, map[ID]bool{}
+	for _, h := range holders {
+		frames, ok := stacks[h.stack]
+		if !ok {
+			frames = r.stacks.Frames(h.stack)
+			stacks[h.stack] = frames
+		}
+		res := &r.resources[h.Resource]
+		at := site{kind: res.Kind()}
+		if len(frames) > 0 {
+			at.line = frames[0]
+		}
+		i, ok := sites[at]
+		if !ok {
+			i, sites[at] = len(leaks), len(leaks)
+			leaks = append(leaks, report.Leak{Kind: at.kind, Stack: frames})
+		}
+		leak := &leaks[i]
+		leak.Count++
+		if !counted[h.Resource] {
+			counted[h.Resource] = true
+			leak.Bytes += res.Bytes
+		}
+		if n := (naming{i, h.Name}); !named[n] {
+			named[n] = true
+			leak.Names = append(leak.Names, h.Name)
+		}
+	}
+	slices.SortStableFunc(leaks, func(a, b report.Leak) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return leaks
+}

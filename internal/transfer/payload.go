@@ -1,0 +1,78 @@
+package transfer
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/hostmem"
+)
+
+// Payload is the bytes of a write. Its holder fills them, with or without the
+// lock, and then appends or discards it. The zero Payload is empty.
+type Payload struct {
+	hostmem.Piece
+	offset uint64 // in the staging buffer
+	ticket ticket // 0 for a copy in RAM
+}
+
+// levelsAligned reports whether every level of tightly packed content starts
+// at an offset that a driver can copy from.
+func levelsAligned(spec *driver.Spec) bool {
+	for level := range max(int(spec.Levels)-1, 0) {
+		if spec.Level(level).Size(spec.Format)%4 != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// stagingAlign suits the blocks of every format, and makes copies fast.
+const stagingAlign = 48
+
+// InRing reserves staging for size bytes of a resource's content, if it is free
+// now. Levels that are packed too tightly to be copied in place are left to the
+// bounce ring, which aligns each.
+func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
+	if size == spec.Size && !levelsAligned(spec) {
+		return Payload{}, false
+	}
+	offset, t := q.ring.reserve(size, stagingAlign)
+	if t == 0 {
+		return Payload{}, false
+	}
+	return Payload{hostmem.Piece{Bytes: q.mapped[offset : offset+size : offset+size]}, offset, t}, true
+}
+
+// InRAM reserves a copy in RAM, within the ram budget.
+func (q *Queue) InRAM(size uint64) (Payload, error) {
+	if size > q.ram.Room() && !q.ram.Warn {
+		refusal := q.ram.Refuse(size)
+		if q.inRAM > 0 && size <= q.ram.Limit {
+			refusal.Advice = "queued uploads hold some of it, so call Flush more often, or raise the limit"
+		}
+		return Payload{}, refusal
+	}
+	piece, err := q.arena.Alloc(size)
+	if err != nil {
+		return Payload{}, err
+	}
+	q.ram.Used += size
+	q.inRAM += size
+	return Payload{Piece: piece}, nil
+}
+
+// HeldInRAM returns the bytes in copies in RAM.
+func (q *Queue) HeldInRAM() uint64 { return q.inRAM }
+
+// Discard gives back a payload that no submit has read.
+func (q *Queue) Discard(p Payload) { q.spend(p, 0) }
+
+func (q *Queue) spend(p Payload, serial uint64) {
+	switch {
+	case p.ticket != 0:
+		q.ring.release(p.ticket, serial)
+		q.ring.reclaim(0)
+	case p.Bytes != nil:
+		q.ram.Used -= uint64(len(p.Bytes))
+		q.inRAM -= uint64(len(p.Bytes))
+		q.arena.Free(p.Piece)
+	}
+}

@@ -1,0 +1,37 @@
+package transfer
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// nextPiece returns the largest box of at most limit bytes that starts done
+// bytes into a region's tightly packed content: whole slices, else whole rows,
+// else a part of one row. limit is at least one block.
+func nextPiece(r driver.Region, f pixel.Format, done, limit uint64) driver.Region {
+	w, h, b := f.Block()
+	blockWidth, blockHeight, blockBytes := uint32(w), uint32(h), uint64(b)
+	rowBytes, rows, slices := r.Rows(f)
+	slice, row, column := done/rowBytes/rows, done/rowBytes%rows, done%rowBytes
+
+	p, count := r, uint64(1)
+	switch {
+	case column == 0 && row == 0 && limit >= rowBytes*rows:
+		count = min(limit/(rowBytes*rows), slices-slice)
+	case column == 0 && limit >= rowBytes:
+		p.Y += uint32(row) * blockHeight
+		p.Height = min(uint32(limit/rowBytes)*blockHeight, r.Y+r.Height-p.Y)
+	default:
+		p.Y += uint32(row) * blockHeight
+		p.Height = min(blockHeight, r.Y+r.Height-p.Y)
+		p.X += uint32(column/blockBytes) * blockWidth
+		p.Width = min(uint32(limit/blockBytes)*blockWidth, r.X+r.Width-p.X)
+	}
+	// A texture has layers or depth, never both.
+	if r.Depth > 1 {
+		p.Z, p.Depth = r.Z+uint32(slice), uint32(count)
+	} else {
+		p.Layer, p.Layers = r.Layer+uint32(slice), uint32(count)
+	}
+	return p
+}

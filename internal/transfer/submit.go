@@ -1,0 +1,172 @@
+package transfer
+
+import (
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
+
+// Submit sends every committed write and then the extra operations, and returns
+// the serial that follows them all. It is for the render thread, and releases
+// the lock meanwhile. If it fails, the writes that were not sent stay for the next.
+func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
+	q.outbox = append(q.outbox, q.committed...)
+	clear(q.committed)
+	q.committed = q.committed[:0]
+
+	q.mu.Unlock()
+	sent, err := q.send(extra)
+	q.mu.Lock()
+
+	for i := range q.outbox[:sent] {
+		j := &q.outbox[i]
+		q.CountUpload(uint64(len(j.Payload.Bytes)), j.Redundant)
+		q.spend(j.Payload, q.serial)
+	}
+	q.outbox = slices.Delete(q.outbox, 0, sent)
+	return q.serial, err
+}
+
+// CountUpload adds to the totals.
+func (q *Queue) CountUpload(size uint64, redundant bool) {
+	if q.Totals.Uploaded += size; redundant {
+		q.Totals.Redundant += size
+	}
+}
+
+// send returns how many jobs of the outbox reached the driver whole. Sending a
+// part of a job twice does no harm.
+func (q *Queue) send(extra []driver.Op) (sent int, err error) {
+	for i := range q.outbox {
+		before := q.serial
+		err = q.record(&q.outbox[i])
+		if q.serial != before {
+			sent = i
+		}
+		if err != nil {
+			return sent, err
+		}
+	}
+	q.ops = append(q.ops, extra...)
+	if err = q.flush(); err != nil {
+		return sent, err
+	}
+	return len(q.outbox), nil
+}
+
+// flush submits the operations recorded so far.
+func (q *Queue) flush() error {
+	serial, err := q.drv.Submit(q.ops)
+	q.ops = q.ops[:0]
+	q.bounce.releaseHeld(serial)
+	if err == nil {
+		q.serial = serial
+	}
+	return err
+}
+
+func (q *Queue) record(j *job) error {
+	op := driver.Op{Kind: j.Kind, Dst: j.target, Spec: j.spec, DstOffset: j.Offset, Region: j.Region}
+	if j.Payload.Bytes == nil {
+		q.ops = append(q.ops, op)
+		return nil
+	}
+	op.Src = q.staging
+	for done, total := uint64(0), uint64(len(j.Payload.Bytes)); done < total; done += op.Size {
+		if op.Size = total; j.Kind == driver.OpUpload {
+			if done > 0 {
+				op.Region = j.spec.Level(int(op.Region.Level) + 1)
+			}
+			op.Size = op.Region.Size(j.spec.Format)
+		}
+		if j.Payload.ticket != 0 {
+			op.SrcOffset = j.Payload.offset + done
+			q.ops = append(q.ops, op)
+		} else if err := q.bounceUp(op, j.Payload.Bytes[done:done+op.Size]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bounceUp records a write from RAM, piece by piece.
+func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
+	for done := uint64(0); done < whole.Size; {
+		op, offset, err := q.bouncePiece(&whole, done)
+		if err != nil {
+			return err
+		}
+		copy(q.mapped[offset:], data[done:done+op.Size])
+		if op.SrcOffset = offset; op.Kind == driver.OpCopy {
+			op.DstOffset += done
+		}
+		q.ops = append(q.ops, op)
+		done += op.Size
+	}
+	return nil
+}
+
+// bouncePiece cuts the next piece from an operation, and reserves its place in
+// the bounce ring, waiting for the device if that is full. A piece is at most
+// half of the ring, so that one is filled while another is read.
+func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset uint64, err error) {
+	op = *whole
+	op.Size = min(whole.Size-done, (q.bounce.end-q.bounce.start)/2-stagingAlign)
+	if op.Kind != driver.OpCopy {
+		op.Region = nextPiece(whole.Region, op.Spec.Format, done, op.Size)
+		op.Size = op.Region.Size(op.Spec.Format)
+	}
+	for {
+		if offset, t := q.bounce.reserve(op.Size, stagingAlign); t != 0 {
+			return op, offset, nil
+		}
+		if len(q.ops) > 0 {
+			if err := q.flush(); err != nil {
+				return op, 0, err
+			}
+		}
+		oldest := q.bounce.spans.At(0).serial
+		if oldest != 0 {
+			if err := q.drv.Wait(oldest, q.timeout); err != nil {
+				return op, 0, err
+			}
+		}
+		q.bounce.reclaim(oldest)
+	}
+}
+
+// Read fills dst by an OpCopy or OpDownload whose Dst is left open, and waits
+// for it. It is for the render thread, and releases the lock meanwhile.
+func (q *Queue) Read(whole driver.Op, dst []byte) error {
+	q.mu.Unlock()
+	err := q.bounceDown(whole, dst)
+	q.mu.Lock()
+	if err == nil {
+		q.Totals.ReadBack += uint64(len(dst))
+	}
+	return err
+}
+
+func (q *Queue) bounceDown(whole driver.Op, dst []byte) error {
+	whole.Dst, whole.Size = q.staging, uint64(len(dst))
+	for done := uint64(0); done < whole.Size; {
+		op, offset, err := q.bouncePiece(&whole, done)
+		if err != nil {
+			return err
+		}
+		if op.DstOffset = offset; op.Kind == driver.OpCopy {
+			op.SrcOffset += done
+		}
+		q.ops = append(q.ops, op)
+		if err := q.flush(); err != nil {
+			return err
+		}
+		if err := q.drv.Wait(q.serial, q.timeout); err != nil {
+			return err
+		}
+		copy(dst[done:done+op.Size], q.mapped[offset:])
+		q.bounce.reclaim(q.serial)
+		done += op.Size
+	}
+	return nil
+}

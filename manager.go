@@ -1,0 +1,150 @@
+package resmgr
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/fifo"
+	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Options configures a Manager. The zero value of each field is a sound default.
+type Options struct {
+	// Profile holds the budgets. The default is the device's own size.
+	Profile budget.Profile
+	// FramesInFlight is how many frames the GPU may have yet to finish, counting
+	// the one that BeginFrame opens. The default is 2.
+	FramesInFlight int
+	// BlockSize fixes the size of blocks. By default they start small and grow to
+	// 1/16 of the budget, at most 256 MiB. They shrink near the limit either way.
+	BlockSize uint64
+	// StagingSize is the memory that transfers pass through, charged to the
+	// budget of its heap. The default is 1/64 of the smaller budget, at most 64 MiB.
+	StagingSize uint64
+	// AlwaysStage sends a new buffer's content through staging even where the
+	// host could write it in place, as on a discrete GPU without a resizable BAR.
+	AlwaysStage bool
+	// Timeout bounds each wait for the GPU. The default is 30 seconds.
+	Timeout time.Duration
+	// Report is where Close writes its findings. The default is standard error.
+	Report io.Writer
+}
+
+// Manager owns the resources of one device.
+type Manager struct {
+	opts Options
+	dev  *driver.Device
+	drv  driver.Driver
+	info *driver.Info
+
+	natives nativeCache
+
+	// mu guards all below. It is released around whatever is slow: making
+	// objects, copying content, submitting and waiting.
+	mu sync.Mutex
+	// away counts the calls that have released mu and will need the Manager's
+	// memory again. Close waits on back until there is none.
+	away   int
+	back   sync.Cond
+	broken error // ErrClosed or a lost device, which fails every later call
+
+	ledger    *ledger.Ledger
+	alloc     *alloc.Allocator
+	registry  registry.Registry
+	transfers *transfer.Queue
+	timeline  frame.Timeline
+	staging   backing
+
+	resources []resource    // by registry.ID
+	waiting   []registry.ID // those that are Pending or have writes queued
+	doomed    doomedQueue
+	reads     fifo.Queue[read]
+	readsDone uint64    // the serial up to which reads have been delivered
+	readOp    driver.Op // the render thread's, so that a read allocates nothing
+	final     *report.Snapshot
+}
+
+const (
+	minStaging = 4 << 10
+	maxStaging = 64 << 20
+)
+
+// New starts managing a device, which must stay open until Close. Render thread.
+func New(dev *device.Device, opts Options) (*Manager, error) {
+	switch {
+	case opts.FramesInFlight < 0:
+		return nil, invalid("FramesInFlight", "%d is negative", opts.FramesInFlight)
+	case opts.Timeout < 0:
+		return nil, invalid("Timeout", "%v is negative", opts.Timeout)
+	case opts.StagingSize != 0 && (opts.StagingSize < minStaging || opts.StagingSize > math.MaxInt32):
+		return nil, invalid("StagingSize", "%s is not between 4 KiB and 2 GiB", bytesize.Format(opts.StagingSize))
+	}
+	opts.FramesInFlight = cmp.Or(opts.FramesInFlight, 2)
+	opts.Timeout = cmp.Or(opts.Timeout, 30*time.Second)
+	if opts.Report == nil {
+		opts.Report = os.Stderr
+	}
+
+	m := &Manager{opts: opts, dev: (*driver.Device)(dev)}
+	var err error
+	if m.drv, err = m.dev.Acquire(); err != nil {
+		return nil, err
+	}
+	m.info, m.back.L = m.drv.Info(), &m.mu
+	m.ledger = ledger.New(opts.Profile, alloc.DeviceSize(m.info))
+	m.alloc = alloc.New(&m.mu, m.drv, m.ledger, opts.BlockSize)
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	size := m.stagingSize()
+	if m.staging, err = m.hostBuffer(size, alloc.Staging, true); err != nil {
+		m.dev.Release()
+		return nil, about(report.Buffer, "staging", m.note(err))
+	}
+	m.transfers = transfer.New(&m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
+	return m, nil
+}
+
+func (m *Manager) stagingSize() uint64 {
+	limit := min(m.ledger.VRAM.Limit, cmp.Or(m.ledger.RAM.Limit, math.MaxUint64))
+	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
+}
+
+// hostBuffer makes a mapped buffer for the Manager's own use. Render thread.
+func (m *Manager) hostBuffer(size uint64, intent alloc.Intent, dedicated bool) (b backing, err error) {
+	spec := driver.Spec{Size: size}
+	req := alloc.Request{Intent: intent}
+	if req.Needs, err = m.drv.Needs(spec); err != nil {
+		return b, err
+	}
+	req.RequiresDedicated = req.RequiresDedicated || dedicated
+	if err = m.alloc.Overspend(&b.place, &req); err != nil {
+		return b, err
+	}
+	if b.object, err = m.alloc.Create(&b.place, &req, &spec); err != nil {
+		return b, fmt.Errorf("cannot make %s of mapped memory: %w", bytesize.Format(size), err)
+	}
+	m.ledger.MarkPeak()
+	return b, nil
+}
+
+// comeBack ends a stretch that began with m.away++.
+func (m *Manager) comeBack() {
+	if m.away--; m.away == 0 && m.broken != nil {
+		m.back.Broadcast()
+	}
+}

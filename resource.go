@@ -1,0 +1,85 @@
+package resmgr
+
+import (
+	"fmt"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/transfer"
+)
+
+// State says whether a resource is on the device.
+type State uint8
+
+const (
+	// Pending means that the resource has its place and its content, but no
+	// native object yet: the GPU still uses that place or, on OpenGL, the render
+	// thread has not run since. Writes are queued, and Use waits if it must.
+	Pending State = iota + 1
+	// Ready means that Use gives the resource without waiting for memory.
+	Ready
+	// Failed means that the driver refused a resource that was Pending. Use
+	// gives the cause, and the handle is still to be released.
+	Failed
+)
+
+// String returns the state's name in lower case.
+func (s State) String() string {
+	if names := [...]string{Pending: "pending", Ready: "ready", Failed: "failed"}; s != 0 && int(s) < len(names) {
+		return names[s]
+	}
+	return fmt.Sprintf("State(%d)", uint8(s))
+}
+
+// backing is a native object and its memory. Either may be missing: a Pending
+// resource has no object, and one whose place was freed ahead of time no place.
+type backing struct {
+	place  alloc.Allocation
+	object driver.Object
+}
+
+// resource is the device's side of a registry.Resource.
+type resource struct {
+	backing
+	writes  transfer.List
+	touched frame.Epoch // of the last transfer to or from it
+	failure error
+	waiting uint32 // 1 + its index in Manager.waiting, or 0
+
+	state     State
+	immutable bool
+	handedOut bool // the program has had the native object, and may use it at any time
+	making    bool // the render thread holds its place, and is making its object
+}
+
+// State says whether a resource is on the device.
+func (m *Manager) State(r Resource) (State, error) {
+	h := handleOf(r)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.working(h)
+	if err != nil {
+		return 0, err
+	}
+	return m.resources[holder.Resource].state, nil
+}
+
+// wait puts a resource on the list of those that the render thread has work for.
+func (m *Manager) wait(id registry.ID) {
+	if res := &m.resources[id]; res.waiting == 0 {
+		m.waiting = append(m.waiting, id)
+		res.waiting = uint32(len(m.waiting))
+	}
+}
+
+// unwait takes a resource off that list, and moves the last one to its position.
+func (m *Manager) unwait(res *resource) {
+	if res.waiting == 0 {
+		return
+	}
+	last := m.waiting[len(m.waiting)-1]
+	m.waiting[res.waiting-1], m.resources[last].waiting = last, res.waiting
+	m.waiting, res.waiting = m.waiting[:len(m.waiting)-1], 0
+}

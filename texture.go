@@ -1,0 +1,151 @@
+package resmgr
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/pixel"
+	"github.com/resmgr/resmgr/report"
+)
+
+// AllLevels as TextureDesc.Levels asks for the full mip chain.
+const AllLevels = -1
+
+// TextureDesc describes a texture. Depth, Layers, Levels and Samples default to 1.
+type TextureDesc struct {
+	Name     string
+	Category string
+
+	Format        pixel.Format
+	Width, Height int
+	Depth         int // above 1, a 3D texture
+	Layers        int // above 1, an array; of a cube array, the number of cubes
+	Levels        int
+	Samples       int // above 1, a multisampled RenderTarget
+
+	Cube  bool
+	Array bool // an array even with one layer
+
+	// Usage is Sampled, Storage and RenderTarget in any mix. The default is
+	// Sampled, and for a multisampled texture RenderTarget.
+	Usage Usage
+	// GenerateMips says that content is given for level 0 only, and that the GPU
+	// is to filter the other levels from it. It also allows Manager.GenerateMips.
+	GenerateMips bool
+	// Immutable promises that nothing writes the texture after it is made. Those
+	// that are made from the same content, and alike in all but name and category,
+	// are then held once.
+	Immutable bool
+}
+
+// NewTexture makes a texture. The pixels are tightly packed, largest level
+// first, and within a level by layer, face, slice and row. With nil pixels the
+// content is undefined until it is written.
+func (m *Manager) NewTexture(desc TextureDesc, pixels []byte) (Texture, error) {
+	return m.newTexture(&desc, pixels, nil)
+}
+
+// NewTextureFrom is NewTexture with the pixels read from a Source.
+func (m *Manager) NewTextureFrom(desc TextureDesc, src Source) (Texture, error) {
+	if src == nil {
+		return Texture{}, about(report.Texture, desc.Name, errNilSource)
+	}
+	return m.newTexture(&desc, nil, src)
+}
+
+func (m *Manager) newTexture(desc *TextureDesc, pixels []byte, src Source) (Texture, error) {
+	c := creation{label: registry.Label{Name: desc.Name, Category: desc.Category}, immutable: desc.Immutable}
+	err := desc.resolve(&c.spec)
+	if err == nil {
+		err = m.create(&c, pixels, src)
+	}
+	if err != nil {
+		return Texture{}, about(report.Texture, desc.Name, err)
+	}
+	return Texture{c.handle}, nil
+}
+
+// resolve checks the descriptor and fills in its defaults.
+func (d *TextureDesc) resolve(spec *driver.Spec) error {
+	depth, layers, levels, samples := cmp.Or(d.Depth, 1), cmp.Or(d.Layers, 1), cmp.Or(d.Levels, 1), cmp.Or(d.Samples, 1)
+	const most = math.MaxInt32 / 6
+	for _, f := range [...]struct {
+		name string
+		n    int
+	}{{"Width", d.Width}, {"Height", d.Height}, {"Depth", depth}, {"Layers", layers}} {
+		if f.n < 1 || f.n > most {
+			return invalid(f.name, "%d is not between 1 and %d", f.n, most)
+		}
+	}
+	full := pixel.MaxLevels(d.Width, d.Height, depth)
+	if levels == AllLevels {
+		levels = full
+	}
+	usage := cmp.Or(d.Usage, Sampled)
+	if d.Usage == 0 && samples > 1 {
+		usage = RenderTarget
+	}
+	array, f := d.Array || layers > 1, d.Format
+	switch {
+	case !f.Valid():
+		return invalid("Format", "%d is none of package pixel's formats", uint32(f))
+	case levels < 1 || levels > full:
+		return invalid("Levels", "%d×%d×%d texels have 1 to %d levels, not %d", d.Width, d.Height, depth, full, levels)
+	case samples < 1 || samples > 64 || bits.OnesCount(uint(samples)) != 1:
+		return invalid("Samples", "%d is not a power of two from 1 to 64", samples)
+	case usage&^textureUsages != 0:
+		return invalid("Usage", "%v is not for a texture", usage&^textureUsages)
+	case d.Cube && d.Width != d.Height:
+		return invalid("Cube", "its faces must be square, not %d×%d", d.Width, d.Height)
+	case depth > 1 && (d.Cube || array || f.HasDepth()):
+		return invalid("Depth", "a 3D texture cannot be a cube or an array, or have a depth format")
+	case samples > 1 && (levels > 1 || depth > 1 || d.Cube || f.Compressed()):
+		return invalid("Samples", "a multisampled texture is 2D and uncompressed, with one level")
+	case f.Compressed() && usage != Sampled:
+		return invalid("Usage", "%v is compressed, and can only be Sampled", f)
+	case d.GenerateMips && (f.Compressed() || f.HasDepth() || f.Integer() || samples > 1):
+		return invalid("GenerateMips", "the GPU cannot filter %v with %d samples; supply every level", f, samples)
+	}
+
+	shape := driver.Flat
+	switch {
+	case d.Cube && array:
+		shape, layers = driver.CubeArray, 6*layers
+	case d.Cube:
+		shape, layers = driver.Cube, 6
+	case array:
+		shape = driver.Array
+	case depth > 1:
+		shape = driver.Volume
+	}
+	size, err := f.TextureSize(d.Width, d.Height, depth, layers, levels)
+	if err != nil {
+		return invalid("size", "%v", err)
+	}
+	*spec = driver.Spec{
+		Size: size, Format: f, Width: uint32(d.Width), Height: uint32(d.Height), Depth: uint32(depth), Layers: uint32(layers),
+		Usage: driver.Usage(usage), Shape: shape, Levels: uint8(levels), Samples: uint8(samples), Mips: d.GenerateMips,
+	}
+	return nil
+}
+
+// DescribeTexture returns a texture's descriptor, with its defaults filled in.
+func (m *Manager) DescribeTexture(t Texture) (TextureDesc, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.holder(t.texture)
+	if err != nil {
+		return TextureDesc{}, err
+	}
+	s := &m.registry.Resource(holder.Resource).Spec
+	return TextureDesc{
+		Name: holder.Name, Category: holder.Category, Format: s.Format,
+		Width: int(s.Width), Height: int(s.Height), Depth: int(s.Depth),
+		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
+		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray,
+		Usage: Usage(s.Usage), GenerateMips: s.Mips, Immutable: m.resources[holder.Resource].immutable,
+	}, nil
+}

@@ -1,0 +1,46 @@
+package resmgr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
+
+// Usage is the set of things that a program does with a resource.
+type Usage uint16
+
+// The usages of buffers; Storage is also for textures.
+const (
+	Vertex   = Usage(driver.Vertex)
+	Index    = Usage(driver.Index)
+	Uniform  = Usage(driver.Uniform)
+	Indirect = Usage(driver.Indirect)
+	Texel    = Usage(driver.Texel) // read through a buffer view or buffer texture
+	Storage  = Usage(driver.Storage)
+)
+
+// The usages of textures.
+const (
+	Sampled      = Usage(driver.Sampled)
+	RenderTarget = Usage(driver.RenderTarget) // colour or depth, by the format
+)
+
+const (
+	bufferUsages  = Vertex | Index | Uniform | Indirect | Texel | Storage
+	textureUsages = Sampled | Storage | RenderTarget
+)
+
+// String joins the usages' names with "|".
+func (u Usage) String() string {
+	var names []string
+	for i, name := range [...]string{"Vertex", "Index", "Uniform", "Indirect", "Texel", "Storage", "Sampled", "RenderTarget"} {
+		if u&(1<<i) != 0 {
+			names, u = append(names, name), u&^(1<<i)
+		}
+	}
+	if u != 0 || names == nil {
+		names = append(names, fmt.Sprintf("%#x", uint16(u)))
+	}
+	return strings.Join(names, "|")
+}
