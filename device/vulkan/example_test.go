@@ -10,11 +10,12 @@ import (
 
 func Example() {
 	dev, err := vulkan.Open(vulkan.Options{})
-	if errors.Is(err, vulkan.ErrNoDriver) {
+	switch {
+	case errors.Is(err, vulkan.ErrNoDriver):
 		log.Print(err) // package sim needs no driver
-	} else if err != nil {
+	case err != nil:
 		log.Fatal(err)
-	} else {
+	default:
 		defer dev.Close()
 		log.Printf("%s, Vulkan %s", dev.Info().Name, dev.Info().Version)
 	}

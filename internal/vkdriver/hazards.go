@@ -7,9 +7,8 @@ import (
 	"slices"
 )
 
-// box is a half-open range on each axis. The first axis counts targets, so that
-// boxes in different buffers or texture levels never meet.
-type box struct{ lo, hi [4]uint64 }
+// box is a half-open range on each axis. A buffer uses only the first.
+type box struct{ lo, hi [3]uint64 }
 
 func (b *box) meets(o *box) bool {
 	for i := range b.lo {
@@ -21,13 +20,17 @@ func (b *box) meets(o *box) bool {
 }
 
 // hazards tells which phase an access must wait for. All of a submit's accesses
-// are known beforehand, so they form a balanced tree of bounding boxes. A search
-// enters a subtree only if it meets the access and could delay it further.
+// are known beforehand, so those of each target form a balanced tree of bounding
+// boxes. A search enters a subtree only if it meets the access and could delay it further.
 type hazards struct {
-	boxes  []box   // by access
-	leaves []int32 // by access, its node
-	order  []int32 // accesses, arranged by build
-	nodes  []hazardNode
+	accesses []hazardAccess
+	order    []int32 // of accesses, as index arranges them
+	nodes    []hazardNode
+}
+
+type hazardAccess struct {
+	box
+	target, root, leaf int32
 }
 
 type hazardNode struct {
@@ -37,55 +40,53 @@ type hazardNode struct {
 	ready [2]int32
 }
 
-func (h *hazards) reset() {
-	h.boxes, h.leaves, h.order, h.nodes = h.boxes[:0], h.leaves[:0], h.order[:0], h.nodes[:0]
-}
+func (h *hazards) reset() { h.accesses, h.order, h.nodes = h.accesses[:0], h.order[:0], h.nodes[:0] }
 
 // add announces an access, and returns its number.
-func (h *hazards) add(b box) int32 {
-	access := int32(len(h.boxes))
-	h.boxes, h.leaves, h.order = append(h.boxes, b), append(h.leaves, 0), append(h.order, access)
+func (h *hazards) add(target int32, b box) int32 {
+	access := int32(len(h.accesses))
+	h.accesses, h.order = append(h.accesses, hazardAccess{box: b, target: target}), append(h.order, access)
 	return access
 }
 
 // index comes after the last add.
 func (h *hazards) index() {
-	if len(h.order) > 0 {
-		h.build(h.order, -1)
+	slices.SortFunc(h.order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(h.accesses[a].target, h.accesses[b].target), cmp.Compare(a, b))
+	})
+	for rest := h.order; len(rest) > 0; {
+		n := 0
+		for target := h.accesses[rest[0]].target; n < len(rest) && h.accesses[rest[n]].target == target; n++ {
+			h.accesses[rest[n]].root = int32(len(h.nodes))
+		}
+		h.build(rest[:n], -1)
+		rest = rest[n:]
 	}
 }
 
 func (h *hazards) build(accesses []int32, parent int32) int32 {
 	at := int32(len(h.nodes))
-	bounds := h.boxes[accesses[0]]
+	bounds := h.accesses[accesses[0]].box
 	lastStart := bounds.lo
 	for _, a := range accesses[1:] {
-		b := &h.boxes[a]
+		b := &h.accesses[a]
 		for i := range b.lo {
 			bounds.lo[i], bounds.hi[i], lastStart[i] = min(bounds.lo[i], b.lo[i]), max(bounds.hi[i], b.hi[i]), max(lastStart[i], b.lo[i])
 		}
 	}
 	h.nodes = append(h.nodes, hazardNode{box: bounds, parent: parent})
 	if len(accesses) == 1 {
-		h.leaves[accesses[0]] = at
+		h.accesses[accesses[0]].leaf = at
 		return at
 	}
-	// Targets are parted first, and then the axis along which the boxes are most spread.
+	// The split is along the axis on which the boxes are most spread.
 	axis := 0
-	if lastStart[0] == bounds.lo[0] {
-		for i := range lastStart {
-			if lastStart[i]-bounds.lo[i] > lastStart[axis]-bounds.lo[axis] {
-				axis = i
-			}
+	for i := range lastStart {
+		if lastStart[i]-bounds.lo[i] > lastStart[axis]-bounds.lo[axis] {
+			axis = i
 		}
 	}
-	slices.SortFunc(accesses, func(a, b int32) int {
-		p, q := &h.boxes[a].lo, &h.boxes[b].lo
-		if p[axis] != q[axis] {
-			return cmp.Compare(p[axis], q[axis])
-		}
-		return cmp.Or(slices.Compare(p[:], q[:]), cmp.Compare(a, b))
-	})
+	slices.SortFunc(accesses, func(a, b int32) int { return cmp.Compare(h.accesses[a].lo[axis], h.accesses[b].lo[axis]) })
 	half := len(accesses) / 2
 	h.build(accesses[:half], at)
 	right := h.build(accesses[half:], at)
@@ -99,7 +100,8 @@ func (h *hazards) earliest(access int32, write bool) int32 {
 	if write {
 		kind = 1
 	}
-	return h.search(0, &h.boxes[access], kind, 0)
+	a := &h.accesses[access]
+	return h.search(a.root, &a.box, kind, 0)
 }
 
 func (h *hazards) search(at int32, b *box, kind int, phase int32) int32 {
@@ -120,7 +122,7 @@ func (h *hazards) search(at int32, b *box, kind int, phase int32) int32 {
 
 // mark records the phase in which an access happens.
 func (h *hazards) mark(access int32, write bool, phase int32) {
-	for at := h.leaves[access]; at >= 0; at = h.nodes[at].parent {
+	for at := h.accesses[access].leaf; at >= 0; at = h.nodes[at].parent {
 		ready := &h.nodes[at].ready
 		ready[1] = max(ready[1], phase+1)
 		if write {

@@ -164,11 +164,7 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
 		start = [3]uint64{uint64(r.X), uint64(r.Y), uint64(r.Z + r.Layer)}
 		size = [3]uint64{uint64(r.Width), uint64(r.Height), uint64(r.Depth * r.Layers)}
 	}
-	id := uint64(a.target)
-	a.hazard = p.hazards.add(box{
-		lo: [4]uint64{id, start[0], start[1], start[2]},
-		hi: [4]uint64{id + 1, start[0] + size[0], start[1] + size[1], start[2] + size[2]},
-	})
+	a.hazard = p.hazards.add(a.target, box{start, [3]uint64{start[0] + size[0], start[1] + size[1], start[2] + size[2]}})
 }
 
 func (p *plan) schedule(s *step) {

@@ -65,14 +65,14 @@ func TestHazardsAgreeWithComparingAllPairs(t *testing.T) {
 				b.lo[i] = rng.Uint64N(uint64(2 + 5*i))
 				b.hi[i] = b.lo[i] + 1 + rng.Uint64N(uint64(1+3*i))
 			}
-			h.add(b)
+			h.add(rng.Int32N(3), b)
 		}
 		h.index()
-		phases, writes := make([]int32, len(h.boxes)), make([]bool, len(h.boxes))
-		for i, b := range h.boxes {
+		phases, writes := make([]int32, len(h.accesses)), make([]bool, len(h.accesses))
+		for i, b := range h.accesses {
 			writes[i] = rng.IntN(2) == 0
-			for j, o := range h.boxes[:i] {
-				overlap := writes[i] || writes[j]
+			for j, o := range h.accesses[:i] {
+				overlap := b.target == o.target && (writes[i] || writes[j])
 				for k := range b.lo {
 					overlap = overlap && max(b.lo[k], o.lo[k]) < min(b.hi[k], o.hi[k])
 				}
@@ -92,6 +92,7 @@ func BenchmarkPlan10k(b *testing.B) {
 	for _, c := range batches(10000) {
 		b.Run(c.name, func(b *testing.B) {
 			var p plan
+			p.build(c.ops)
 			for b.Loop() {
 				p.build(c.ops)
 			}
