@@ -11,6 +11,7 @@ import (
 type curve struct {
 	light [256]uint32
 	srgb  [1 << 16]byte
+	plain [256]uint32 // the identity, for channels that are linear already
 }
 
 var srgbCurve = sync.OnceValue(func() *curve {
@@ -23,7 +24,7 @@ var srgbCurve = sync.OnceValue(func() *curve {
 	c := new(curve)
 	next := 0
 	for v := range c.light {
-		c.light[v] = uint32(light(float64(v)) + 0.5)
+		c.light[v], c.plain[v] = uint32(math.Round(light(float64(v)))), uint32(v)
 		for end := min(int(math.Ceil(light(float64(v)+0.5))), len(c.srgb)); next < end; next++ {
 			c.srgb[next] = byte(v)
 		}
@@ -32,8 +33,8 @@ var srgbCurve = sync.OnceValue(func() *curve {
 })
 
 // fillMips makes each level from the one before. A texel is the mean of the
-// area that it covers, channel by channel. The arithmetic is in integers, so
-// that every machine gives the same bytes.
+// area that it covers, channel by channel. Sums are in integers, so that
+// every machine gives the same bytes.
 func fillMips(content []byte, hd Header) {
 	_, _, texel := hd.Format.Block()
 	w, h := hd.Width, hd.Height
@@ -82,15 +83,15 @@ func (c *curve) halve(dst, a, b []byte, bias uint32) {
 }
 
 // taps returns how much texel i of a halved side of length n covers of texels
-// 2i onward, and the sum of those weights.
-func taps(n, i int) (weights [3]uint64, count int, sum uint64) {
+// 2i, 2i+1 and 2i+2, and the sum of those weights, which is alike for every i.
+func taps(n, i int) (a, b, c, sum int64) {
 	switch half := n / 2; {
 	case n == 1:
-		return [3]uint64{1}, 1, 1
+		return 1, 0, 0, 1
 	case n%2 == 0:
-		return [3]uint64{1, 1}, 2, 2
+		return 1, 1, 0, 2
 	default:
-		return [3]uint64{uint64(half - i), uint64(half), uint64(i + 1)}, 3, uint64(n)
+		return int64(half - i), int64(half), int64(i + 1), int64(n)
 	}
 }
 
@@ -98,48 +99,54 @@ func taps(n, i int) (weights [3]uint64, count int, sum uint64) {
 func reduce(dst, src []byte, w, h int, f pixel.Format) {
 	_, _, texel := f.Block()
 	c := srgbCurve()
-	columns := make([]uint64, 4*w)
+	// Taps of no weight may fall on the two columns past the edge.
+	columns := make([][4]int64, w+2)
 	for y := range pixel.LevelExtent(h, 1) {
-		clear(columns)
-		wy, ny, sumY := taps(h, y)
-		for k, weight := range wy[:ny] {
-			c.accumulate(columns, src[(2*y+k)*w*texel:][:w*texel], weight, f)
-		}
+		row := func(k int) []byte { return src[min(2*y+k, h-1)*w*texel:][:w*texel] }
+		y0, y1, y2, sumY := taps(h, y)
+		c.blend(columns[:w], row(0), row(1), row(2), y0, y1, y2, f)
+
+		_, _, _, sumX := taps(w, 0)
+		// A lone product rounds alike everywhere, and is much faster than a division.
+		half, scale := sumX*sumY/2, math.Nextafter(1/float64(sumX*sumY), 2)
 		for x := range pixel.LevelExtent(w, 1) {
-			wx, nx, sumX := taps(w, x)
-			total := sumX * sumY
-			for ch := range 4 {
-				v := total / 2
-				for k, weight := range wx[:nx] {
-					v += weight * columns[4*(2*x+k)+ch]
-				}
-				switch v /= total; {
-				case f == pixel.RGBA16:
-					le.PutUint16(dst[2*ch:], uint16(v))
-				case f == pixel.RGBA8SRGB && ch < 3:
-					dst[ch] = c.srgb[uint16(v)]
-				default:
-					dst[ch] = byte(v)
-				}
+			x0, x1, x2, _ := taps(w, x)
+			p := (*[3][4]int64)(columns[2*x:])
+			mean := func(ch int) uint16 {
+				return uint16(int64(float64(x0*p[0][ch]+x1*p[1][ch]+x2*p[2][ch]+half) * scale))
+			}
+			r, g, b, a := mean(0), mean(1), mean(2), mean(3)
+			switch f {
+			case pixel.RGBA16:
+				le.PutUint64(dst, uint64(r)|uint64(g)<<16|uint64(b)<<32|uint64(a)<<48)
+			case pixel.RGBA8SRGB:
+				*(*[4]byte)(dst) = [4]byte{c.srgb[r], c.srgb[g], c.srgb[b], byte(a)}
+			default:
+				*(*[4]byte)(dst) = [4]byte{byte(r), byte(g), byte(b), byte(a)}
 			}
 			dst = dst[texel:]
 		}
 	}
 }
 
-// accumulate adds a weighted row, in linear light, to sums.
-func (c *curve) accumulate(sums []uint64, row []byte, weight uint64, f pixel.Format) {
+// blend sets sums to the weighted sum of three rows, in linear light.
+func (c *curve) blend(sums [][4]int64, r0, r1, r2 []byte, w0, w1, w2 int64, f pixel.Format) {
 	if f == pixel.RGBA16 {
-		for i := range sums {
-			sums[i] += weight * uint64(le.Uint16(row[2*i:]))
+		for i := range 4 * len(sums) {
+			sums[i/4][i%4] = w0*int64(le.Uint16(r0[2*i:])) + w1*int64(le.Uint16(r1[2*i:])) + w2*int64(le.Uint16(r2[2*i:]))
 		}
 		return
 	}
-	for i, v := range row {
-		if f == pixel.RGBA8SRGB && i%4 < 3 {
-			sums[i] += weight * uint64(c.light[v])
-		} else {
-			sums[i] += weight * uint64(v)
+	colour := &c.plain
+	if f.SRGB() {
+		colour = &c.light
+	}
+	for x := range sums {
+		p0, p1, p2 := (*[4]byte)(r0[4*x:]), (*[4]byte)(r1[4*x:]), (*[4]byte)(r2[4*x:])
+		sum := func(t *[256]uint32, ch int) int64 {
+			return w0*int64(t[p0[ch]]) + w1*int64(t[p1[ch]]) + w2*int64(t[p2[ch]])
 		}
+		s := &sums[x]
+		s[0], s[1], s[2], s[3] = sum(colour, 0), sum(colour, 1), sum(colour, 2), sum(&c.plain, 3)
 	}
 }

@@ -1,0 +1,47 @@
+package loader_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/loader/internal/fixture"
+)
+
+// assets stands for an embed.FS, a zip archive or os.DirFS.
+var assets = fixture.Triangle()
+
+func Example() {
+	dev, err := sim.Open(sim.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	m, err := resmgr.New(dev, resmgr.Options{})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer m.Close()
+
+	scene, err := loader.LoadFS(m, assets, "scene.gltf", loader.Options{})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer scene.Release()
+
+	for _, t := range scene.Textures {
+		fmt.Println(t.Name)
+	}
+	for _, d := range scene.Draws {
+		uv := d.Attributes["TEXCOORD_0"]
+		_, textured := scene.Materials[d.Material].Slots[loader.BaseColorSlot]
+		fmt.Printf("%s: %d indices, UVs at byte %d of every %d, textured %v\n", d.Name, d.IndexCount, uv.Offset, uv.Stride, textured)
+	}
+	// Output:
+	// scene.gltf#my colour.png
+	// scene.gltf#images[1] bumps
+	// scene.gltf#my colour.png (linear)
+	// leaf: 3 indices, UVs at byte 12 of every 20, textured true
+}
