@@ -98,6 +98,19 @@ static outcome create_in(uintptr_t table, resource r, VkDeviceMemory memory, uin
 	return o;
 }
 
+typedef struct {
+	uint64_t handle;
+	VkResult result;
+	_Bool misfit;
+} buffer_outcome;
+
+// Inlining specialises create_in for buffers, and keeps its large structs from being built and copied.
+__attribute__((flatten)) static buffer_outcome create_buffer(uintptr_t table, uint64_t bytes, uint32_t usage,
+		VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+	outcome o = create_in(table, (resource){.size = bytes, .usage = usage}, memory, offset, size);
+	return (buffer_outcome){o.handle, o.result, o.misfit};
+}
+
 static outcome create_dedicated(uintptr_t table, resource r, uint32_t type, uint64_t size, _Bool map) {
 	DEVICE(table);
 	outcome o = {0};
@@ -180,9 +193,22 @@ func (d Device) Needs(r *Resource) (driver.Needs, error) {
 func (d Device) Create(r *Resource, memory, offset, size uint64) (handle, view uint64, err error) {
 	o := C.create_in(d.table, *mirror[C.resource](r), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
 	if o.misfit {
-		return 0, 0, fmt.Errorf("%d bytes at offset %d of a block do not meet the driver's needs, %+v", size, offset, needs(&o))
+		return 0, 0, misfit(offset, size)
 	}
 	return uint64(o.handle), uint64(o.view), check(o.result)
+}
+
+// CreateBuffer is Create for a buffer, with less to pass between Go and C.
+func (d Device) CreateBuffer(bytes uint64, usage uint32, memory, offset, size uint64) (uint64, error) {
+	o := C.create_buffer(d.table, C.uint64_t(bytes), C.uint32_t(usage), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
+	if o.misfit {
+		return 0, misfit(offset, size)
+	}
+	return uint64(o.handle), check(o.result)
+}
+
+func misfit(offset, size uint64) error {
+	return fmt.Errorf("the driver needs more room, stricter alignment or dedicated memory, not %d bytes at offset %d of a block", size, offset)
 }
 
 // CreateDedicated makes a resource in memory of its own.

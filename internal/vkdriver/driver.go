@@ -145,11 +145,18 @@ func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64)
 	if d.lost.Load() {
 		return driver.Object{}, driver.ErrDeviceLost
 	}
+	if spec.Shape == driver.Buffer {
+		handle, err := d.device.CreateBuffer(spec.Size, d.buffers[spec.Usage%bufferUsages].usage, in.Handle, offset, size)
+		if err != nil {
+			return driver.Object{}, d.fail("creating a buffer", err)
+		}
+		return driver.Object{Handle: handle}, nil
+	}
 	var r vk.Resource
 	var err error
 	o := d.describe(&spec, &r)
 	if o.Handle, o.View, err = d.device.Create(&r, in.Handle, offset, size); err != nil {
-		return driver.Object{}, d.fail("creating a resource", err)
+		return driver.Object{}, d.fail("creating a texture", err)
 	}
 	return o, nil
 }
