@@ -29,7 +29,6 @@ func Example() {
 	if err != nil {
 		log.Panic(err)
 	}
-	defer scene.Release()
 
 	for _, t := range scene.Textures {
 		fmt.Println(t.Name)
@@ -38,6 +37,9 @@ func Example() {
 		uv := d.Attributes["TEXCOORD_0"]
 		_, textured := scene.Materials[d.Material].Slots[loader.BaseColorSlot]
 		fmt.Printf("%s: %d indices, UVs at byte %d of every %d, textured %v\n", d.Name, d.IndexCount, uv.Offset, uv.Stride, textured)
+	}
+	if err := scene.Release(); err != nil {
+		log.Panic(err)
 	}
 	// Output:
 	// scene.gltf#my colour.png

@@ -84,7 +84,7 @@ func load(m *resmgr.Manager, tree *files.Tree, path string, opts Options) (*Asse
 		err = j.addBuffers(scene.Buffers)
 	}
 	if err == nil {
-		err = j.addTextures(scene.Images)
+		err = j.addTextures(scene.Images, decodeWindow)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), j.Release())

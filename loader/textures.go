@@ -28,7 +28,7 @@ type decoding struct {
 // addTextures decodes on workers, but reads files and creates textures on the
 // caller's goroutine and in order: leak stacks then show the caller, and
 // neither placement nor the error reported depends on timing.
-func (j *job) addTextures(images []gltf.Image) error {
+func (j *job) addTextures(images []gltf.Image, limit int64) error {
 	queue := make(chan *decoding, len(images))
 	var workers sync.WaitGroup
 	var stopped atomic.Bool
@@ -53,7 +53,7 @@ func (j *job) addTextures(images []gltf.Image) error {
 	for i := 0; i <= len(images); i++ {
 		// Past the last image, all that is left must leave the window.
 		var next *decoding
-		need := int64(decodeWindow)
+		need := limit
 		if i < len(images) {
 			encoded, err := openImage(j.store, images[i])
 			if err != nil {
@@ -61,7 +61,7 @@ func (j *job) addTextures(images []gltf.Image) error {
 			}
 			next, need = &decoding{image: images[i], encoded: encoded, done: make(chan struct{})}, encoded.Footprint()
 		}
-		for len(window) > 0 && held+need > decodeWindow {
+		for len(window) > 0 && held+need > limit {
 			if err := j.addTexture(window[0]); err != nil {
 				return err
 			}

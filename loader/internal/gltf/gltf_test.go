@@ -105,6 +105,24 @@ func TestAccessorsAreUnpacked(t *testing.T) {
 	}
 }
 
+func TestLargeGeometryIsSplit(t *testing.T) {
+	// Each accessor with no view is 120 MB of zeros, which are planned here and not built.
+	text := fmt.Sprintf(`{"asset":{"version":"2.0"},"buffers":[{"byteLength":1000000}],"bufferViews":[{"buffer":0,"byteLength":12}],
+		"accessors":[{"bufferView":0,"count":1,%[1]s},{"count":1e7,%[1]s},{"count":1e7,%[1]s}],
+		"meshes":[{"primitives":[{"attributes":{"POSITION":0,"_A":1,"_B":2}}]}]}`, `"componentType":5126,"type":"VEC3"`)
+	data := fixture.GLB(text, make([]byte, 1e6))
+	scene, err := Parse(NewStore(func(string) (*io.SectionReader, error) {
+		return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, b := scene.Meshes[0][0].Attributes["_A"], scene.Meshes[0][0].Attributes["_B"]
+	if len(scene.Buffers) != 2 || a.Buffer != 0 || a.Offset != 16 || b.Buffer != 1 || b.Offset != 0 || scene.Buffers[1].Size != 12e7 {
+		t.Errorf("%d buffers, with %+v and %+v", len(scene.Buffers), a, b)
+	}
+}
+
 func TestBadFieldsAreNamed(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"2.0"`, `"1.0"`, `asset.version is "1.0"`},
