@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden output in the scripts")
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"resmgr": main}) }
+
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func TestVulkanScripts(t *testing.T) {
+	needVulkan(t)
+	runScripts(t, "testdata/vulkan")
+}
+
+func needVulkan(t *testing.T) {
+	t.Helper()
+	dev, err := vulkan.Open(vulkan.Options{Validate: true})
+	if err != nil {
+		testenv.Missing(t, "a Vulkan driver and the validation layer", err)
+	}
+	if err := dev.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func runScripts(t *testing.T, dir string) {
+	testscript.Run(t, testscript.Params{
+		Dir:           dir,
+		UpdateScripts: *update,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": statusCommand, "png": pngCommand, "scene": sceneCommand,
+		},
+		Setup: func(env *testscript.Env) error {
+			// The race detector otherwise sleeps for a second in each process.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			for _, pair := range os.Environ() {
+				if strings.HasPrefix(pair, "VK_") || strings.HasPrefix(pair, "LD_LIBRARY_PATH=") {
+					env.Vars = append(env.Vars, pair)
+				}
+			}
+			return nil
+		},
+	})
+}
+
+// statusCommand is `status N ARGS...`: it runs resmgr, which must exit with N.
+func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec("resmgr", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader"
+)
+
+// Verified counts what was read back from the device and compared with its file.
+type Verified struct {
+	Textures, Levels, Buffers int
+	Bytes                     uint64
+	Mismatches                []string // one for each level or buffer that differs
+}
+
+func (v *Verified) asset(m *resmgr.Manager, a *loader.Asset) error {
+	for _, t := range a.Textures {
+		if err := v.texture(m, t); err != nil {
+			return fmt.Errorf("verifying texture %q: %w", t.Name, err)
+		}
+	}
+	for _, b := range a.Buffers {
+		if err := v.buffer(m, b); err != nil {
+			return fmt.Errorf("verifying buffer %q: %w", b.Name, err)
+		}
+	}
+	return nil
+}
+
+func (v *Verified) texture(m *resmgr.Manager, t loader.Texture) error {
+	d, err := m.DescribeTexture(t.Handle)
+	if err != nil {
+		return err
+	}
+	layers := d.Layers
+	if d.Cube {
+		layers *= 6
+	}
+	// Level i lies between starts[i] and starts[i+1].
+	starts := make([]uint64, d.Levels+1)
+	for i := 1; i <= d.Levels; i++ {
+		if starts[i], err = d.Format.TextureSize(d.Width, d.Height, d.Depth, layers, i); err != nil {
+			return err
+		}
+	}
+	want, err := content(t.Source, starts[d.Levels])
+	if err != nil {
+		return err
+	}
+	for level := range d.Levels {
+		got, err := m.ReadTexture(t.Handle, level)
+		if err != nil {
+			return err
+		}
+		v.compare(fmt.Sprintf("texture %q, level %d", t.Name, level), got, want[starts[level]:starts[level+1]])
+		v.Levels++
+	}
+	v.Textures++
+	return nil
+}
+
+func (v *Verified) buffer(m *resmgr.Manager, b loader.Buffer) error {
+	want, err := content(b.Source, b.Size)
+	if err != nil {
+		return err
+	}
+	got, err := m.ReadBuffer(b.Handle)
+	if err != nil {
+		return err
+	}
+	v.compare(fmt.Sprintf("buffer %q", b.Name), got, want)
+	v.Buffers++
+	return nil
+}
+
+// content reads a source in one call, since each call decodes its file again.
+func content(src io.ReaderAt, size uint64) ([]byte, error) {
+	data := make([]byte, size)
+	if n, err := src.ReadAt(data, 0); n < len(data) {
+		return nil, err
+	}
+	return data, nil
+}
+
+func (v *Verified) compare(what string, got, want []byte) {
+	v.Bytes += uint64(len(want))
+	if bytes.Equal(got, want) {
+		return
+	}
+	at := 0
+	for at < min(len(got), len(want)) && got[at] == want[at] {
+		at++
+	}
+	v.Mismatches = append(v.Mismatches, fmt.Sprintf("%s: the device's %d bytes differ from the file's %d, first at byte %d", what, len(got), len(want), at))
+}
