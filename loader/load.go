@@ -31,6 +31,10 @@ type Options struct {
 	// Root is the folder that a scene's URIs must stay in, named in the same
 	// way as the scene. If it is empty, it is the scene's own folder.
 	Root string
+	// Created, if set, is called on the loading goroutine after each resource is
+	// made; an error ends the load. On the render thread, set it to the Manager's
+	// Flush, so that a large scene's uploads do not pile up in RAM.
+	Created func() error
 }
 
 // Recognizes reports whether a file's extension is that of a scene or image
@@ -117,6 +121,13 @@ func (j *job) parse() (*gltf.Scene, error) {
 	return nil, sniff.Refuse(head, "a glTF scene or a PNG or JPEG image")
 }
 
+func (j *job) created() error {
+	if j.opts.Created == nil {
+		return nil
+	}
+	return j.opts.Created()
+}
+
 // newSource names a part of the asset; the empty part is the file itself.
 func (j *job) newSource(part string, build func(*gltf.Store) ([]byte, error)) *source {
 	s := &source{name: j.name, tree: j.tree, build: build}
@@ -150,6 +161,9 @@ func (j *job) addBuffers(buffers []*gltf.Buffer) error {
 			return err
 		}
 		j.Buffers = append(j.Buffers, Buffer{Name: src.name, Handle: h, Size: uint64(b.Size), Source: src})
+		if err := j.created(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

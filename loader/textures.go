@@ -103,7 +103,7 @@ func (j *job) addTexture(d *decoding) error {
 		return err
 	}
 	j.Textures = append(j.Textures, Texture{Name: src.name, Handle: h, Source: src})
-	return nil
+	return j.created()
 }
 
 func decodeAgain(image gltf.Image, was texels.Header) func(*gltf.Store) ([]byte, error) {

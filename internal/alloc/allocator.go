@@ -49,6 +49,7 @@ type heap struct {
 	driver.Heap
 	account *ledger.Account
 	planned uint64 // in blocks that are not dying
+	held    uint64 // in blocks that are not promised
 	used    uint64 // in ranges
 }
 

@@ -42,6 +42,7 @@ func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block 
 		a.promised = append(a.promised, b)
 	} else {
 		l.heap.account.Used += size
+		l.heap.held += size
 	}
 	if !dedicated {
 		b.ranges = suballoc.NewTLSF(size)
@@ -92,6 +93,7 @@ func (a *Allocator) destroy(b *Block) {
 		a.drv.Free(b.mem)
 	}
 	b.list.heap.account.Used -= b.size
+	b.list.heap.held -= b.size
 	a.forget(b)
 }
 
@@ -121,8 +123,13 @@ func (a *Allocator) Settle(retired frame.Epoch) {
 		return true
 	})
 	a.promised = slices.DeleteFunc(a.promised, func(b *Block) bool {
-		b.promised = !b.list.heap.account.Redeem(b.size)
-		return !b.promised
+		h := b.list.heap
+		if h.held+b.size > h.Size && len(a.dying) > 0 || !h.account.Redeem(b.size) {
+			return false
+		}
+		h.held += b.size
+		b.promised = false
+		return true
 	})
 }
 

@@ -3,6 +3,7 @@ package alloc
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
@@ -89,9 +90,9 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 		own = req.Size // a dedicated block has exactly the resource's size
 	}
 	account := l.heap.account
-	fits := a.heapHolds(l, own)
-	if fits && own <= account.Room() {
-		a.inNewBlock(al, l, req, own, align, alone, account.Room(), false)
+	heapNow, heapLater := a.heapRoom(l.heap)
+	if room := min(account.Room(), heapNow); own <= room {
+		a.inNewBlock(al, l, req, own, align, alone, room, false)
 		return placed
 	}
 	if alone && share && a.inBlocks(al, l, size, align, false) {
@@ -102,11 +103,12 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	}
 	switch {
 	case req.Later && share && a.inBlocks(al, l, size, align, true):
-	case req.Later && fits && own <= account.RoomLater():
-		a.inNewBlock(al, l, req, own, align, alone, account.RoomLater(), true)
-	case overspend && fits:
+	case req.Later && own <= min(account.RoomLater(), heapLater):
+		a.inNewBlock(al, l, req, own, align, alone, min(account.RoomLater(), heapLater), true)
+	case overspend && own <= heapNow:
+		req.exact = req.exact || heapNow < l.blockSize
 		a.inNewBlock(al, l, req, own, align, alone, 0, false)
-	case overspend || !fits && own <= account.RoomLater():
+	case overspend || own <= account.Room():
 		return heapFull
 	default:
 		return overBudget
@@ -114,8 +116,17 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	return placed
 }
 
-func (a *Allocator) heapHolds(l *list, size uint64) bool {
-	return a.info.Boundless || l.heap.planned+size <= l.heap.Size && uint64(len(a.blocks)) < a.info.Limits.MaxAllocations
+// heapRoom returns the largest new block that the device allows in a heap, now
+// and once its dying blocks have gone.
+func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
+	if a.info.Boundless {
+		return math.MaxUint64, math.MaxUint64
+	}
+	if uint64(len(a.blocks)) >= a.info.Limits.MaxAllocations {
+		return 0, 0
+	}
+	later = h.Size - min(h.planned, h.Size)
+	return min(later, h.Size-min(h.held, h.Size)), later
 }
 
 // trimFor gives back the budget's empty blocks, if that makes room for size bytes.
@@ -179,13 +190,7 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 	}
 	blockSize := size
 	if !req.exact {
-		if !a.info.Boundless && room != 0 {
-			room = min(room, l.heap.Size-l.heap.planned)
-		}
 		blockSize = l.nextBlockSize(size, align, room, a.blockSize != 0)
-		if !a.heapHolds(l, blockSize) {
-			blockSize = size
-		}
 	}
 	l.hint = a.open(l, blockSize, false, promised)
 	l.hint.take(al, size, align)

@@ -40,7 +40,8 @@ type Result struct {
 func Run(dev *device.Device, paths []string, opt Options) (*Result, error) {
 	// Limits only warn, so that what does not fit is measured too.
 	opt.Profile.VRAM.AtLimit, opt.Profile.RAM.AtLimit = budget.Warn, budget.Warn
-	m, err := resmgr.New(dev, resmgr.Options{Profile: opt.Profile, Report: io.Discard})
+	// Content that is written in place would take this machine's RAM even on the simulator.
+	m, err := resmgr.New(dev, resmgr.Options{Profile: opt.Profile, Report: io.Discard, AlwaysStage: dev.Info().API == "sim"})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func (c *checker) load(found *finder) error {
 		if used[identity(f.path)] {
 			continue
 		}
-		a, err := loader.Load(c.m, f.path, loader.Options{Root: cmp.Or(c.opt.Root, f.root)})
+		a, err := loader.Load(c.m, f.path, loader.Options{Root: cmp.Or(c.opt.Root, f.root), Created: c.m.Flush})
 		if err != nil {
 			c.Failed = append(c.Failed, err)
 		} else {

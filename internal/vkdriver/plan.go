@@ -160,6 +160,10 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
 		if op.Kind == driver.OpMips {
 			r = op.Spec.Level(int(mipLevel))
 		}
+		if op.Spec.Format.Compressed() {
+			// The validation layer of 1.3.239 takes neighbours in a row of blocks for overlaps.
+			r.X, r.Width = 0, op.Spec.Width
+		}
 		// A texture has layers or depth, never both, so they share an axis.
 		start = [3]uint64{uint64(r.X), uint64(r.Y), uint64(r.Z + r.Layer)}
 		size = [3]uint64{uint64(r.Width), uint64(r.Height), uint64(r.Depth * r.Layers)}

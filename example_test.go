@@ -1,0 +1,35 @@
+package resmgr_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+func Example() {
+	dev, err := sim.Open(sim.Options{}) // or vulkan.Open
+	if err != nil {
+		log.Fatal(err)
+	}
+	m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	tex, _ := m.NewTexture(resmgr.TextureDesc{Name: "dot", Format: pixel.RGBA8, Width: 1, Height: 1}, []byte{255, 0, 0, 255})
+	corners := []float32{0, 0, 1, 0, 0, 1}
+	mesh, _ := m.NewBuffer(resmgr.BufferDesc{Name: "triangle", Size: 24, Usage: resmgr.Vertex}, resmgr.Bytes(corners))
+
+	fmt.Println(m.ReadTexture(tex, 0))
+	fmt.Println(m.Release(mesh), errors.Is(m.Release(mesh), resmgr.ErrStaleHandle))
+	fmt.Println(errors.Is(m.Close(), resmgr.ErrLeaked), m.Snapshot().Leaks[0].Names, dev.Close())
+	// Output:
+	// [255 0 0 255] <nil>
+	// <nil> true
+	// true [dot] <nil>
+}

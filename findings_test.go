@@ -1,0 +1,138 @@
+package resmgr_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/pixel"
+	"github.com/resmgr/resmgr/report"
+)
+
+func thisLine() int {
+	_, _, line, _ := runtime.Caller(1)
+	return line
+}
+
+func TestLeaksGroupByLineLargestFirst(t *testing.T) {
+	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
+		for i := range 3 {
+			_, _ = r.NewBuffer(resmgr.BufferDesc{Name: fmt.Sprint("chunk", i), Size: 4 * KiB}, nil)
+		}
+		loop := thisLine() - 2
+		tex := r.texture(square("hero", 256), nil)
+		_, _ = r.RetainTexture(tex)
+		retain := thisLine() - 1
+		r.ok(r.Release(tex))
+
+		wantError(t, r.Close(), resmgr.ErrLeaked, `"hero"`)
+		var got []string
+		for _, l := range r.Snapshot().Leaks {
+			got = append(got, fmt.Sprint(l.Kind, l.Names, l.Count, l.Bytes, " ", filepath.Base(l.Stack[0].File), ":", l.Stack[0].Line))
+		}
+		want := []string{
+			fmt.Sprint("texture[hero] 1 262144 findings_test.go:", retain),
+			fmt.Sprint("buffer[chunk0 chunk1 chunk2] 3 12288 findings_test.go:", loop),
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if text := r.report.String(); !strings.Contains(text, fmt.Sprint("findings_test.go:", loop)) {
+			t.Errorf("the report lacks the line:\n%s", text)
+		}
+	})
+}
+
+func TestCleanCloseSaysNothing(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	r.ok(r.Release(r.buffer("b", noise(1, 10))))
+	if r.ok(r.Close()); r.report.Len() != 0 {
+		t.Errorf("it said %q", &r.report)
+	}
+}
+
+func TestDuplicates(t *testing.T) {
+	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
+		pixels := noise(1, 64*64*4)
+		add := func(name string, immutable bool, format pixel.Format) resmgr.Texture {
+			desc := square(name, 64)
+			desc.Category, desc.Immutable, desc.Format = name, immutable, format
+			return r.texture(desc, pixels)
+		}
+		expect := func(copies int, names ...string) {
+			t.Helper()
+			want := []report.Duplicate{{Kind: "content", Names: names, Bytes: 16 * KiB, Copies: copies, Shared: copies == 1}}
+			if got := r.Snapshot().Duplicates; len(names) == 0 && len(got) != 0 || len(names) != 0 && !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		}
+		a := add("a", true, pixel.RGBA8)
+		again, err := r.RetainTexture(a)
+		r.ok(err)
+		expect(0)
+		b := add("b", true, pixel.RGBA8)
+		expect(1, "a", "b")
+		if s := r.Snapshot(); a == b || len(s.Resources) != 1 || s.Resources[0].Aliases[0] != "b" {
+			t.Errorf("not held once: %+v", s.Resources)
+		}
+		wantError(t, r.WriteTexture(b, resmgr.Region{}, pixels, 0), resmgr.ErrInvalid, "Immutable")
+
+		mutable, unlike := add("mutable", false, pixel.RGBA8), add("unlike", true, pixel.RGBA8SRGB)
+		expect(3, "a", "b", "mutable", "unlike")
+		r.ok(r.Flush())
+		if got := r.Snapshot().Transfers; got.Uploaded != 48*KiB || got.Redundant != 32*KiB {
+			t.Errorf("%+v", got)
+		}
+		r.ok(r.WriteTexture(mutable, resmgr.Region{}, noise(2, len(pixels)), 0))
+		expect(2, "a", "b", "unlike")
+		for _, tex := range []resmgr.Texture{a, again, mutable, unlike} {
+			r.ok(r.Release(tex))
+		}
+		expect(0)
+		r.holds(b, pixels)
+		r.ok(r.Release(b))
+
+		// A program that releases everything still learns what it held twice.
+		r.ok(r.Close())
+		expect(2, "b", "unlike")
+		if !strings.Contains(r.report.String(), "unlike") {
+			t.Errorf("the report is %q", &r.report)
+		}
+	})
+}
+
+func TestProgramOutsideTheModule(t *testing.T) {
+	testdev.Vulkan(t)
+	dir, root := t.TempDir(), testenv.Root()
+	files := map[string][]byte{}
+	for name, from := range map[string]string{"main.go": "testdata/forgetful/main.go", "go.mod": "go.mod", "go.sum": "go.sum"} {
+		var err error
+		if files[name], err = os.ReadFile(from); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, requires, _ := strings.Cut(string(files["go.mod"]), "\n")
+	files["go.mod"] = fmt.Appendf(nil, "module game\n%s\nrequire github.com/resmgr/resmgr v0.0.0\nreplace github.com/resmgr/resmgr => %q\n", requires, root)
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.Command("go", "run", "-mod=mod", ".")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation")
+	out, err := cmd.CombinedOutput()
+	above, _, _ := strings.Cut(string(files["main.go"]), "// never released")
+	line := fmt.Sprint(filepath.Join(dir, "main.go"), ":", strings.Count(above, "\n")+1)
+	text := string(out)
+	if err != nil || !strings.Contains(text, "hero/albedo") || !strings.Contains(text, line) || strings.Contains(text, "hero/mesh") || strings.Contains(text, "Validation") {
+		t.Errorf("%v; want hero/albedo alone, at %s, in:\n%s", err, line, out)
+	}
+}
