@@ -36,20 +36,26 @@ func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 func (m *Manager) newBuffer(desc *BufferDesc, data []byte, src Source) (Buffer, error) {
 	var c creation
 	c.label, c.immutable = registry.Label{Name: desc.Name, Category: desc.Category}, desc.Immutable
-	c.spec.Size, c.spec.Usage = desc.Size, driver.Usage(desc.Usage)
-	var err error
-	switch {
-	case desc.Size == 0:
-		err = invalid("Size", "a buffer cannot be 0 bytes long")
-	case desc.Usage&^bufferUsages != 0:
-		err = invalid("Usage", "%v is not for a buffer", desc.Usage&^bufferUsages)
-	default:
+	err := desc.resolve(&c.spec)
+	if err == nil {
 		err = m.create(&c, data, src)
 	}
 	if err != nil {
 		return Buffer{}, about(report.Buffer, desc.Name, err)
 	}
 	return Buffer{c.handle}, nil
+}
+
+// resolve checks the descriptor, and fills in a zero spec.
+func (d *BufferDesc) resolve(spec *driver.Spec) error {
+	switch {
+	case d.Size == 0:
+		return invalid("Size", "a buffer cannot be 0 bytes long")
+	case d.Usage&^bufferUsages != 0:
+		return invalid("Usage", "%v is not for a buffer", d.Usage&^bufferUsages)
+	}
+	spec.Size, spec.Usage = d.Size, driver.Usage(d.Usage)
+	return nil
 }
 
 // DescribeBuffer returns a buffer's descriptor.

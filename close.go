@@ -68,6 +68,7 @@ func (m *Manager) shutDown() (*report.Snapshot, error) {
 			m.destroy(&r.backing)
 		}
 		m.destroy(&m.staging)
+		m.destroy(&m.frameRing.backing)
 		m.bury(m.timeline.Open())
 		m.alloc.Trim()
 		m.alloc.Settle(m.timeline.Open())

@@ -94,7 +94,9 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	if m.broken != nil {
 		return m.broken
 	}
-	if err = m.request(&c.request, &c.spec); err != nil {
+	if c.request.External {
+		m.estimate(c)
+	} else if err = m.request(&c.request, &c.spec); err != nil {
 		return err
 	}
 	if src != nil {
@@ -115,7 +117,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	if err = m.place(&c.place, &c.request); err != nil {
 		return err
 	}
-	if !m.info.RenderThreadOnly && m.alloc.Ready(&c.place) {
+	if !m.info.RenderThreadOnly && !c.request.External && m.alloc.Ready(&c.place) {
 		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.spec); err != nil {
 			return err
 		}
@@ -217,7 +219,9 @@ func (m *Manager) publish(c *creation, filled bool) {
 	} else if filled {
 		m.transfers.CountUpload(c.spec.Size, redundant)
 	}
-	if c.object.Handle == 0 {
+	if c.request.External {
+		record.Resident = true
+	} else if c.object.Handle == 0 {
 		res.state = Pending
 	}
 	if res.state == Pending || !res.writes.Empty() {

@@ -13,7 +13,7 @@ type Texture struct{ texture registry.Handle }
 // Buffer is a handle on a buffer. The zero Buffer names nothing.
 type Buffer struct{ buffer registry.Handle }
 
-// Resource is a Texture or a Buffer.
+// Resource is a Texture, a Buffer or a Tracked.
 type Resource interface{ resource() }
 
 func (Texture) resource() {}
@@ -26,6 +26,12 @@ func handleOf(r Resource) (h registry.Handle) {
 		h = r.texture
 	case Buffer:
 		h = r.buffer
+	case Tracked:
+		h = r.tracked
+	case *Tracked:
+		if r != nil {
+			h = r.tracked
+		}
 	case *Texture:
 		if r != nil {
 			h = r.texture

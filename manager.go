@@ -68,6 +68,7 @@ type Manager struct {
 	transfers *transfer.Queue
 	timeline  frame.Timeline
 	staging   backing
+	frameRing frameRing
 
 	resources []resource    // by registry.ID
 	waiting   []registry.ID // those that are Pending or have writes queued
@@ -111,7 +112,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	size := m.stagingSize()
-	if m.staging, err = m.hostBuffer(size, alloc.Staging, true); err != nil {
+	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, true); err != nil {
 		m.dev.Release()
 		return nil, about(report.Buffer, "staging", m.note(err))
 	}
@@ -125,8 +126,7 @@ func (m *Manager) stagingSize() uint64 {
 }
 
 // hostBuffer makes a mapped buffer for the Manager's own use. Render thread.
-func (m *Manager) hostBuffer(size uint64, intent alloc.Intent, dedicated bool) (b backing, err error) {
-	spec := driver.Spec{Size: size}
+func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, dedicated bool) (b backing, err error) {
 	req := alloc.Request{Intent: intent}
 	if req.Needs, err = m.drv.Needs(spec); err != nil {
 		return b, err
@@ -136,7 +136,7 @@ func (m *Manager) hostBuffer(size uint64, intent alloc.Intent, dedicated bool) (
 		return b, err
 	}
 	if b.object, err = m.alloc.Create(&b.place, &req, &spec); err != nil {
-		return b, fmt.Errorf("cannot make %s of mapped memory: %w", bytesize.Format(size), err)
+		return b, fmt.Errorf("cannot make %s of mapped memory: %w", bytesize.Format(spec.Size), err)
 	}
 	m.ledger.MarkPeak()
 	return b, nil

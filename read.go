@@ -102,7 +102,7 @@ func (m *Manager) startRead(h registry.Handle, dst []byte, plan func(*driver.Op)
 	if err := m.planRead(h, plan); err != nil {
 		return Read{}, err
 	}
-	b, err := m.hostBuffer(m.readOp.Size, alloc.Readback, false)
+	b, err := m.hostBuffer(driver.Spec{Size: m.readOp.Size}, alloc.Readback, false)
 	if err != nil {
 		return Read{}, about(report.Buffer, "readback", m.note(err))
 	}

@@ -35,12 +35,17 @@ func (m *Manager) dispose(id registry.ID) {
 		m.transfers.Cancel(&res.writes)
 	}
 	if res.object.Handle != 0 && (res.handedOut || res.touched > m.timeline.Retired() || m.info.RenderThreadOnly) {
-		m.doomed.Push(doomed{res.backing, m.timeline.Open()})
-		m.doomed.bytes += res.place.Size()
+		m.doom(res.backing)
 	} else {
 		m.destroy(&res.backing)
 	}
 	*res = resource{}
+}
+
+// doom has a backing destroyed once the open epoch retires.
+func (m *Manager) doom(b backing) {
+	m.doomed.Push(doomed{b, m.timeline.Open()})
+	m.doomed.bytes += b.place.Size()
 }
 
 // destroy ends a backing that the GPU does not use.

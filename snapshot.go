@@ -32,7 +32,11 @@ func (m *Manager) snapshot(atExit bool) *report.Snapshot {
 		Transfers:  m.transfers.Totals,
 	}
 	m.ledger.Describe(s)
-	s.Heaps[m.staging.place.Heap()].Staging = m.staging.place.Size()
+	for _, own := range []*backing{&m.staging, &m.frameRing.backing} {
+		if own.place.Placed() {
+			s.Heaps[own.place.Heap()].Staging += own.place.Size()
+		}
+	}
 	if atExit {
 		s.Leaks = m.registry.Leaks()
 	}

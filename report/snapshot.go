@@ -43,7 +43,7 @@ type Heap struct {
 	Blocks      int    `json:"blocks"`   // allocations from the driver
 	Reserved    uint64 `json:"reserved"` // in those blocks
 	Used        uint64 `json:"used"`     // by resources and staging, and by released ones that await a fence
-	Staging     uint64 `json:"staging"`  // the part of Used that transfers pass through
+	Staging     uint64 `json:"staging"`  // the part of Used that transfers and per-frame data pass through
 	LargestFree uint64 `json:"largest_free"`
 	// Fragmentation is 1 - LargestFree/(Reserved-Used), or 0 with nothing free.
 	Fragmentation float64 `json:"fragmentation"`

@@ -59,6 +59,8 @@ type Request struct {
 	Intent  Intent
 	Texture bool // optimally tiled, so bound by the granularity
 	Later   bool // it may be placed where it is not Ready yet
+	// External memory is the program's. It gets a dedicated block that is charged and never made.
+	External bool
 
 	exact bool // the driver refused a larger block
 }

@@ -22,6 +22,8 @@ const (
 	Staging
 	// Readback memory is mapped, and cached if possible.
 	Readback
+	// Stream memory is mapped, written once by the host and read once by the GPU.
+	Stream
 	intents
 )
 
@@ -61,8 +63,8 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 		add(16, small)
 		add(8, intent == Readback && !has(driver.HostCached))
 		add(4, has(driver.DeviceLocal))
-		add(2, !has(driver.HostCached))
-		add(1, !has(driver.HostCoherent))
+		add(2, has(driver.HostCached) == (intent == Stream))
+		add(3, !has(driver.HostCoherent))
 		return total, has(driver.HostVisible) && (intent != Staging || has(driver.HostCoherent))
 	}
 }

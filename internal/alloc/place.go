@@ -29,7 +29,7 @@ func (a *Allocator) Place(al *Allocation, req *Request) error { return a.place(a
 func (a *Allocator) Overspend(al *Allocation, req *Request) error { return a.place(al, req, true) }
 
 func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
-	if most := a.info.Limits.MaxAllocationSize; req.Size > most {
+	if most := a.info.Limits.MaxAllocationSize; req.Size > most && !req.External {
 		if account := a.Account(req.Intent, req.Types); account != nil && !account.Warn && req.Size > account.Limit && account.Limit != 0 {
 			return account.Refuse(req.Size)
 		}

@@ -10,8 +10,11 @@ import (
 )
 
 // Kind says what the resource is.
-func (res *Resource) Kind() report.Kind {
-	if res.Spec.Shape == driver.Buffer {
+func (res *Resource) Kind() report.Kind { return KindOf(&res.Spec) }
+
+// KindOf says what a spec describes.
+func KindOf(spec *driver.Spec) report.Kind {
+	if spec.Shape == driver.Buffer {
 		return report.Buffer
 	}
 	return report.Texture

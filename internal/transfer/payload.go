@@ -3,14 +3,15 @@ package transfer
 import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/hostmem"
+	"github.com/resmgr/resmgr/internal/ring"
 )
 
 // Payload is the bytes of a write. Its holder fills them, with or without the
 // lock, and then appends or discards it. The zero Payload is empty.
 type Payload struct {
 	hostmem.Piece
-	offset uint64 // in the staging buffer
-	ticket ticket // 0 for a copy in RAM
+	offset uint64      // in the staging buffer
+	ticket ring.Ticket // 0 for a copy in RAM
 }
 
 // levelsAligned reports whether every level of tightly packed content starts
@@ -34,7 +35,7 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 	if size == spec.Size && !levelsAligned(spec) {
 		return Payload{}, false
 	}
-	offset, t := q.ring.reserve(size, stagingAlign)
+	offset, t := q.ring.Reserve(size, stagingAlign)
 	if t == 0 {
 		return Payload{}, false
 	}
@@ -68,8 +69,8 @@ func (q *Queue) Discard(p Payload) { q.spend(p, 0) }
 func (q *Queue) spend(p Payload, serial uint64) {
 	switch {
 	case p.ticket != 0:
-		q.ring.release(p.ticket, serial)
-		q.ring.reclaim(0)
+		q.ring.Release(p.ticket, serial)
+		q.ring.Reclaim(0)
 	case p.Bytes != nil:
 		q.ram.Used -= uint64(len(p.Bytes))
 		q.inRAM -= uint64(len(p.Bytes))

@@ -16,6 +16,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/hostmem"
 	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/ring"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -27,7 +28,7 @@ type Queue struct {
 	staging driver.Object
 	mapped  []byte
 
-	ring      ring
+	ring      ring.Ring
 	arena     hostmem.Arena
 	ram       *ledger.Account
 	inRAM     uint64
@@ -39,7 +40,7 @@ type Queue struct {
 	Totals report.Transfers
 
 	// The render thread's own, which it uses with the lock released.
-	bounce ring
+	bounce ring.Ring
 	outbox []job // kept after a failed submit, to be tried again
 	ops    []driver.Op
 	serial uint64 // of the last submit
@@ -50,7 +51,7 @@ func New(mu *sync.Mutex, drv driver.Driver, staging driver.Object, mapped []byte
 	size := uint64(len(mapped))
 	return &Queue{
 		mu: mu, drv: drv, timeout: timeout, staging: staging, mapped: mapped, ram: ram,
-		ring: ring{end: size / 2}, bounce: ring{start: size / 2, end: size}, nodes: make([]node, 1),
+		ring: ring.New(0, size/2), bounce: ring.New(size/2, size), nodes: make([]node, 1),
 	}
 }
 
@@ -125,8 +126,8 @@ func (q *Queue) Behind() bool { return len(q.committed)+len(q.outbox) > 0 }
 
 // Reached frees the staging that submits up to serial have read. It is for the render thread.
 func (q *Queue) Reached(serial uint64) {
-	q.ring.reclaim(serial)
-	q.bounce.reclaim(serial)
+	q.ring.Reclaim(serial)
+	q.bounce.Reclaim(serial)
 }
 
 // Close drops all that was committed and never submitted.

@@ -58,7 +58,7 @@ func (q *Queue) send(extra []driver.Op) (sent int, err error) {
 func (q *Queue) flush() error {
 	serial, err := q.drv.Submit(q.ops)
 	q.ops = q.ops[:0]
-	q.bounce.releaseHeld(serial)
+	q.bounce.ReleaseHeld(serial)
 	if err == nil {
 		q.serial = serial
 	}
@@ -111,13 +111,13 @@ func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
 // half of the ring, so that one is filled while another is read.
 func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset uint64, err error) {
 	op = *whole
-	op.Size = min(whole.Size-done, (q.bounce.end-q.bounce.start)/2-stagingAlign)
+	op.Size = min(whole.Size-done, q.bounce.Size()/2-stagingAlign)
 	if op.Kind != driver.OpCopy {
 		op.Region = nextPiece(whole.Region, op.Spec.Format, done, op.Size)
 		op.Size = op.Region.Size(op.Spec.Format)
 	}
 	for {
-		if offset, t := q.bounce.reserve(op.Size, stagingAlign); t != 0 {
+		if offset, t := q.bounce.Reserve(op.Size, stagingAlign); t != 0 {
 			return op, offset, nil
 		}
 		if len(q.ops) > 0 {
@@ -125,13 +125,13 @@ func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset
 				return op, 0, err
 			}
 		}
-		oldest := q.bounce.spans.At(0).serial
+		oldest := q.bounce.NextDue()
 		if oldest != 0 {
 			if err := q.drv.Wait(oldest, q.timeout); err != nil {
 				return op, 0, err
 			}
 		}
-		q.bounce.reclaim(oldest)
+		q.bounce.Reclaim(oldest)
 	}
 }
 
@@ -165,7 +165,7 @@ func (q *Queue) bounceDown(whole driver.Op, dst []byte) error {
 			return err
 		}
 		copy(dst[done:done+op.Size], q.mapped[offset:])
-		q.bounce.reclaim(q.serial)
+		q.bounce.Reclaim(q.serial)
 		done += op.Size
 	}
 	return nil

@@ -1,0 +1,93 @@
+package resmgr
+
+import (
+	"errors"
+	"math/bits"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ring"
+	"github.com/resmgr/resmgr/report"
+)
+
+// frameRing is the mapped buffer that FrameData hands out. A span of it comes
+// back when the epoch in which it was taken retires.
+type frameRing struct {
+	backing
+	spans ring.Ring
+}
+
+const firstFrameRing = 256 << 10
+
+// FrameData copies uniforms, dynamic vertices or any other data of one frame to
+// mapped memory, and returns where it is. The range suits every buffer usage,
+// is good until EndFrame, and needs no release.
+//
+// The ranges come from one buffer, as from a ring. When the frames in flight
+// fill that, a larger one replaces it, so look at the buffer returned each time.
+// Render thread, inside a frame.
+func (m *Manager) FrameData(data []byte) (NativeBuffer, error) {
+	size := uint64(len(data))
+	offset, err := m.reserveFrameData(size)
+	if err != nil {
+		return NativeBuffer{}, err
+	}
+	r := &m.frameRing
+	copy(r.place.Mapped()[offset:], data)
+	if err := m.alloc.Flush(&r.place, offset, size); err != nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return NativeBuffer{}, m.note(err)
+	}
+	out := NativeBuffer{Offset: r.object.Offset + offset, Size: size}
+	if m.info.API == driver.OpenGL {
+		out.Name = uint32(r.object.Handle)
+	} else {
+		out.Buffer = r.object.Handle
+	}
+	return out, nil
+}
+
+func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.broken != nil:
+		return 0, m.broken
+	case !m.timeline.InFrame:
+		return 0, invalid("FrameData", "no frame is open; call BeginFrame first")
+	case size == 0:
+		return 0, invalid("data", "it is empty")
+	}
+	// Whole atoms, so that a flush never touches what an earlier frame is reading.
+	limits := &m.info.Limits
+	align := max(limits.UniformAlign, limits.StorageAlign, limits.Atom, 16)
+	for r := &m.frameRing; ; {
+		r.spans.Reclaim(uint64(m.timeline.Retired()))
+		if offset, ok := r.spans.ReserveUntil(size, align, uint64(m.timeline.Open())); ok {
+			return offset, nil
+		}
+		// Growing spares this frame and later ones a stall, if the budget allows it.
+		err := m.growFrameRing(size)
+		if errors.Is(err, ErrOverBudget) && m.timeline.NextFence() != 0 {
+			err = m.await(m.timeline.NextFence())
+		}
+		if err != nil {
+			return 0, about(report.Buffer, "frame data", m.note(err))
+		}
+	}
+}
+
+func (m *Manager) growFrameRing(size uint64) error {
+	r := &m.frameRing
+	want := max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), 1<<bits.Len64(size-1))
+	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages)}, alloc.Stream, true)
+	if err != nil {
+		return err
+	}
+	if r.place.Placed() {
+		m.doom(r.backing)
+	}
+	*r = frameRing{b, ring.New(0, want)}
+	return nil
+}

@@ -1,0 +1,57 @@
+package resmgr
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Tracked is a handle on an object that the program made and owns, such as a GL
+// name or a swapchain. It counts in the vram budget and in reports until it is
+// released, and the Manager never touches the object.
+type Tracked struct{ tracked registry.Handle }
+
+func (Tracked) resource() {}
+
+// TrackTexture counts a texture of the program's own, at an estimate of its
+// size. For a swapchain, give its images as Layers. Like a create it can fail
+// with ErrOverBudget, so call it before making the object.
+func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
+	var spec driver.Spec
+	if err := desc.resolve(&spec); err != nil {
+		return Tracked{}, about(report.Texture, desc.Name, err)
+	}
+	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
+}
+
+// TrackBuffer is TrackTexture for a buffer, or for anything else whose size is known.
+func (m *Manager) TrackBuffer(desc BufferDesc) (Tracked, error) {
+	var spec driver.Spec
+	if err := desc.resolve(&spec); err != nil {
+		return Tracked{}, about(report.Buffer, desc.Name, err)
+	}
+	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
+}
+
+func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error) {
+	c := creation{label: label, spec: spec}
+	c.request.External = true
+	if err := m.create(&c, nil, nil); err != nil {
+		return Tracked{}, about(registry.KindOf(&spec), label.Name, err)
+	}
+	return Tracked{c.handle}, nil
+}
+
+// estimate is Manager.request for a tracked object, which the driver need not be able to make.
+func (m *Manager) estimate(c *creation) {
+	size := c.spec.Size
+	if c.spec.Shape != driver.Buffer {
+		if needs, err := m.drv.Needs(c.spec); err == nil {
+			size = needs.Size
+		} else {
+			size = max(size, size*uint64(c.spec.Samples))
+		}
+	}
+	c.request.Later = true
+	c.request.Needs = driver.Needs{Size: size, Align: 1, Types: ^uint32(0), RequiresDedicated: true, Estimated: true}
+}
