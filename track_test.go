@@ -20,7 +20,7 @@ func TestTrackedObjectsCountAndLeak(t *testing.T) {
 		if row := r.Snapshot().Resources[0]; !row.Estimated || row.Layers != 3 || row.ResidentLevels != 1 {
 			t.Errorf("%+v", row)
 		}
-		_, err = r.NewTexture(square("more", 1024), nil)
+		_, err = r.NewTexture(square("more", 1100), nil)
 		wantError(t, err, resmgr.ErrOverBudget, `"swapchain" 12.0 MiB`)
 		_, err = r.TrackBuffer(resmgr.BufferDesc{Name: "vbo 7", Size: 5 * MiB})
 		wantError(t, err, resmgr.ErrOverBudget, `buffer "vbo 7"`)
