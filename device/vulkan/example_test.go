@@ -22,3 +22,19 @@ func Example() {
 	fmt.Println("ready")
 	// Output: ready
 }
+
+func ExampleAttach() {
+	// A renderer has these from its own vkCreateInstance and vkCreateDevice.
+	var instance, gpu, device, queue uintptr
+
+	dev, err := vulkan.Attach(vulkan.Handles{
+		Instance: instance, PhysicalDevice: gpu, Device: device,
+		Queue: queue, QueueFamily: 0,
+		APIVersion: 1<<22 | 1<<12,
+		Features:   vulkan.Features{TextureCompressionBC: true},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close() // before vkDestroyDevice
+}

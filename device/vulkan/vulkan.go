@@ -1,4 +1,5 @@
-// Package vulkan opens a device on Vulkan 1.1 or later.
+// Package vulkan gives a device on Vulkan 1.1 or later: [Attach] shares a
+// renderer's, and [Open] makes a headless one.
 //
 // The Vulkan loader is found at run time, so a build needs cgo and a C compiler,
 // but no Vulkan SDK. Without cgo the package still builds, and every call gives
@@ -32,7 +33,10 @@ type Options struct {
 // Open makes a headless device, with an instance and a queue of its own. It
 // enables the GPU's compressed formats, cube arrays and multisampled storage.
 func Open(o Options) (*device.Device, error) {
-	d, err := vkdriver.Open(vkdriver.Options(o))
+	return wrap(vkdriver.Open(vkdriver.Options(o)))
+}
+
+func wrap(d driver.Driver, err error) (*device.Device, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -52,14 +52,14 @@ import (
 func (g *GPU) CreateDevice(family uint32) (handle uintptr, destroy func(), err error) {
 	f := g.Features
 	features := C.VkPhysicalDeviceFeatures{
-		textureCompressionBC:          bool32(f.BC),
-		textureCompressionETC2:        bool32(f.ETC2),
-		textureCompressionASTC_LDR:    bool32(f.ASTC),
-		imageCubeArray:                bool32(f.CubeArrays),
-		shaderStorageImageMultisample: bool32(f.StorageMultisample),
+		textureCompressionBC:          bool32(f.TextureCompressionBC),
+		textureCompressionETC2:        bool32(f.TextureCompressionETC2),
+		textureCompressionASTC_LDR:    bool32(f.TextureCompressionASTCLDR),
+		imageCubeArray:                bool32(f.ImageCubeArray),
+		shaderStorageImageMultisample: bool32(f.ShaderStorageImageMultisample),
 	}
 	var device C.VkDevice
-	if err := check(C.create_device(g.table, g.handle, C.uint32_t(family), features, C._Bool(g.subset), bool32(f.MultisampleArrays), &device)); err != nil {
+	if err := check(C.create_device(g.table, g.handle, C.uint32_t(family), features, C._Bool(g.subset), bool32(f.MultisampleArrayImage), &device)); err != nil {
 		return 0, nil, err
 	}
 	return uintptr(device), func() { C.destroy_device(g.table, device) }, nil

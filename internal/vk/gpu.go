@@ -76,7 +76,9 @@ type GPU struct {
 	Types   []driver.MemoryType
 	Limits  driver.Limits
 	// Features are those that it has, of which a device may enable fewer.
-	Features Features
+	Features   Features
+	Extensions []string
+	Instance   *Instance
 
 	MaxBufferSize                   uint64
 	MaxTargetWidth, MaxTargetHeight uint32
@@ -86,20 +88,12 @@ type GPU struct {
 	subset bool // a device must enable PortabilitySubset
 }
 
-// Features are the optional parts of Vulkan that decide which resources can be made.
-type Features struct {
-	BC, ETC2, ASTC     bool
-	CubeArrays         bool
-	StorageMultisample bool
-	MultisampleArrays  bool // optional only under PortabilitySubset
-}
-
 // VersionString spells out a packed version.
 func VersionString(v uint32) string { return fmt.Sprintf("%d.%d.%d", v>>22&0x7f, v>>12&0x3ff, v&0xfff) }
 
 // GPU describes one of the instance's physical devices.
 func (in *Instance) GPU(handle uintptr) (*GPU, error) {
-	g := &GPU{table: in.table, handle: C.VkPhysicalDevice(handle)}
+	g := &GPU{Instance: in, table: in.table, handle: C.VkPhysicalDevice(handle)}
 	var props C.VkPhysicalDeviceProperties
 	var memory C.VkPhysicalDeviceMemoryProperties
 	C.gpu_basics(g.table, g.handle, &props, &memory)
@@ -114,9 +108,10 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing the extensions of %s: %w", g.Name, err)
 	}
+	g.Extensions = extensions
 	has := func(extension string) bool { return slices.Contains(extensions, extension) }
 	g.subset = has(PortabilitySubset)
-	core13 := min(g.Version, in.version) >= Version13
+	core13 := min(g.Version, in.Version) >= Version13
 	details := C.describe_gpu(g.table, g.handle, C._Bool(core13 || has(C.VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)),
 		C._Bool(core13 || has(Maintenance4)), C._Bool(g.subset))
 	if name := C.GoString(&details.driver.driverName[0]); name != "" {
@@ -149,15 +144,18 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	g.MaxBufferSize = min(cmp.Or(uint64(details.max_buffer), math.MaxInt64), g.Limits.MaxAllocationSize)
 	g.MaxTargetWidth, g.MaxTargetHeight = uint32(l.maxFramebufferWidth), uint32(l.maxFramebufferHeight)
 	g.Features = Features{
-		BC:                 f.textureCompressionBC != 0,
-		ETC2:               f.textureCompressionETC2 != 0,
-		ASTC:               f.textureCompressionASTC_LDR != 0,
-		CubeArrays:         f.imageCubeArray != 0,
-		StorageMultisample: f.shaderStorageImageMultisample != 0,
-		MultisampleArrays:  details.multisample_arrays != 0,
+		TextureCompressionBC:          f.textureCompressionBC != 0,
+		TextureCompressionETC2:        f.textureCompressionETC2 != 0,
+		TextureCompressionASTCLDR:     f.textureCompressionASTC_LDR != 0,
+		ImageCubeArray:                f.imageCubeArray != 0,
+		ShaderStorageImageMultisample: f.shaderStorageImageMultisample != 0,
+		MultisampleArrayImage:         details.multisample_arrays != 0,
 	}
 	return g, nil
 }
+
+// Handle returns the VkPhysicalDevice.
+func (g *GPU) Handle() uintptr { return uintptr(g.handle) }
 
 // FormatFeatures returns what an optimally tiled image of the format can be used for.
 func (g *GPU) FormatFeatures(format uint32) uint32 {

@@ -112,19 +112,23 @@ func (l Loader) CreateInstance(c InstanceConfig) (handle uintptr, destroy func()
 
 // Instance is the functions of a VkInstance, which it does not own.
 type Instance struct {
+	Loader  Loader
+	Version uint32 // the one that it was made for
 	table   *C.instance_table
-	version uint32
 }
 
 // Instance loads the functions of an instance that was made for the given version, 1.1 or later.
 func (l Loader) Instance(handle uintptr, version uint32) (*Instance, error) {
-	in := &Instance{(*C.instance_table)(C.malloc(C.sizeof_instance_table)), version}
+	in := &Instance{l, version, (*C.instance_table)(C.malloc(C.sizeof_instance_table))}
 	if missing := C.load_instance(in.table, C.uintptr_t(l), C.VkInstance(handle)); missing != nil {
 		in.Unload()
 		return nil, fmt.Errorf("the Vulkan instance lacks %s", C.GoString(missing))
 	}
 	return in, nil
 }
+
+// Handle returns the VkInstance.
+func (in *Instance) Handle() uintptr { return uintptr(in.table.handle) }
 
 // Unload frees the table of functions, after which the instance's GPUs must not be used.
 func (in *Instance) Unload() { C.free(unsafe.Pointer(in.table)) }

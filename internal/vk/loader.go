@@ -26,6 +26,8 @@ static uintptr_t open_loader(const char *name, char *why, size_t n) {
 }
 #endif
 
+static void *loader_address(uintptr_t loader) { return (void *)loader; }
+
 static uint32_t loader_version(uintptr_t loader) {
 	uint32_t version = 1 << 22;
 	PFN_vkEnumerateInstanceVersion ask = LOOK_UP(loader, 0, vkEnumerateInstanceVersion);
@@ -86,6 +88,9 @@ func Load(names ...string) (Loader, error) {
 	}
 	return 0, first
 }
+
+// Pointer returns the address as other bindings take it.
+func (l Loader) Pointer() unsafe.Pointer { return C.loader_address(C.uintptr_t(l)) }
 
 // Version returns the highest version that an instance can have.
 func (l Loader) Version() uint32 { return uint32(C.loader_version(C.uintptr_t(l))) }

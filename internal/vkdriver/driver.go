@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,13 +17,10 @@ import (
 
 // Config is a device to drive, which must outlive the Driver.
 type Config struct {
-	GPU      *vk.GPU
-	Device   vk.Device
-	Features vk.Features // those that the device enables
-	Queue    uintptr
-	Family   uint32      // of Queue; it can do graphics, which blits need
-	Lock     sync.Locker // held around each use of Queue; nil if nobody else uses it
-	OnClose  func()      // runs last in Close; may be nil
+	GPU     *vk.GPU
+	Device  vk.Device
+	Handles Handles // the queue can do graphics, which blits need
+	OnClose func()  // runs last in Close; may be nil
 }
 
 // Driver implements driver.Driver.
@@ -48,8 +46,8 @@ type Driver struct {
 
 // New starts to drive a device. If it fails, OnClose is not run.
 func New(c Config) (*Driver, error) {
-	if c.Lock == nil {
-		c.Lock = new(sync.Mutex)
+	if c.Handles.QueueLock == nil {
+		c.Handles.QueueLock = new(sync.Mutex)
 	}
 	g := c.GPU
 	d := &Driver{config: c, device: c.Device, textures: map[driver.Spec]driver.Needs{}, info: driver.Info{
@@ -65,7 +63,7 @@ func New(c Config) (*Driver, error) {
 		return nil, err
 	}
 	var err error
-	if d.pool, err = d.device.CreatePool(c.Family); err != nil {
+	if d.pool, err = d.device.CreatePool(c.Handles.QueueFamily); err != nil {
 		return nil, d.fail("making a command pool", err)
 	}
 	return d, nil
@@ -73,6 +71,13 @@ func New(c Config) (*Driver, error) {
 
 // Info describes the device.
 func (d *Driver) Info() *driver.Info { return &d.info }
+
+// Handles returns the Vulkan objects that are driven.
+func (d *Driver) Handles() Handles {
+	h := d.config.Handles
+	h.Extensions = slices.Clone(h.Extensions)
+	return h
+}
 
 // fail says what went wrong, and makes a loss of the device permanent.
 func (d *Driver) fail(doing string, err error) error {

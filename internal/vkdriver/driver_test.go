@@ -246,3 +246,25 @@ func BenchmarkBufferLife(b *testing.B) {
 		d.Destroy(dead)
 	}
 }
+
+func TestAttachNeedsAGraphicsQueueOf11(t *testing.T) {
+	const transferOnly = 4
+	gpu := &vk.GPU{Version: vk.Version11, Queues: []uint32{transferOnly, vk.QueueGraphics}}
+	check(t, (&Handles{QueueFamily: 1}).checkAgainst(gpu))
+	if err := new(Handles).checkAgainst(gpu); err == nil || !strings.Contains(err.Error(), "cannot do graphics") {
+		t.Errorf("with a transfer queue: %v", err)
+	}
+	gpu.Version = 1 << 22
+	if err := (&Handles{QueueFamily: 1}).checkAgainst(gpu); err == nil || !strings.Contains(err.Error(), "1.0.0") {
+		t.Errorf("with an old GPU: %v", err)
+	}
+}
+
+func TestEachCompressedFormatHasItsFeature(t *testing.T) {
+	for _, f := range pixel.Formats() {
+		family := strings.Replace(f.String()[:2], "EA", "ET", 1)
+		if got := vk.Compression(uint32(f)); f.Compressed() != (got != nil) || got != nil && !strings.HasPrefix(got.Name, "textureCompression"+family) {
+			t.Errorf("%v: got %+v", f, got)
+		}
+	}
+}

@@ -72,14 +72,30 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 		return nil, err
 	}
 	made.add(device.Unload)
-	return New(Config{GPU: gpu, Device: device, Features: gpu.Features, Queue: device.Queue(family), Family: family, OnClose: made.run})
+	in := gpu.Instance
+	h := Handles{
+		GetInstanceProcAddr: in.Loader.Pointer(), Instance: in.Handle(), PhysicalDevice: gpu.Handle(), Device: handle,
+		Queue: device.Queue(family), QueueFamily: family, APIVersion: in.Version, Features: gpu.Features,
+	}
+	if slices.Contains(gpu.Extensions, vk.PortabilitySubset) {
+		h.Extensions = []string{vk.PortabilitySubset}
+	}
+	return New(Config{GPU: gpu, Device: device, Handles: h, OnClose: made.run})
+}
+
+func load(libraries []string) (vk.Loader, error) {
+	loader, err := vk.Load(libraries...)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w; %s", ErrNoDriver, err, installHint)
+	}
+	return loader, nil
 }
 
 // findGPUs makes an instance and returns its usable GPUs, best first: at least one.
 func findGPUs(libraries []string, o Options, made *teardown) ([]*vk.GPU, error) {
-	loader, err := vk.Load(libraries...)
+	loader, err := load(libraries)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w; %s", ErrNoDriver, err, installHint)
+		return nil, err
 	}
 	config, err := configure(loader, o)
 	if err != nil {

@@ -13,5 +13,8 @@ var errNoCgo = fmt.Errorf("%w: this program was built without cgo; build it with
 // Open fails, as Vulkan cannot be reached without cgo.
 func Open(Options) (driver.Driver, error) { return nil, errNoCgo }
 
+// Attach fails as Open does.
+func Attach(Handles) (driver.Driver, error) { return nil, errNoCgo }
+
 // GPUs fails as Open does.
 func GPUs() ([]string, error) { return nil, errNoCgo }

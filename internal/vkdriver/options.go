@@ -1,6 +1,12 @@
 package vkdriver
 
-import "errors"
+import (
+	"errors"
+	"sync"
+	"unsafe"
+
+	"github.com/resmgr/resmgr/internal/vk"
+)
 
 // ErrNoDriver means that there is no Vulkan loader, or no GPU behind it that will do.
 var ErrNoDriver = errors.New("no Vulkan driver")
@@ -10,4 +16,15 @@ type Options struct {
 	GPU       string
 	Validate  bool
 	OnMessage func(string)
+}
+
+// Handles are those of package vulkan, which documents them.
+type Handles struct {
+	GetInstanceProcAddr                     unsafe.Pointer
+	Instance, PhysicalDevice, Device, Queue uintptr
+	QueueFamily                             uint32
+	APIVersion                              uint32
+	Features                                vk.Features
+	Extensions                              []string
+	QueueLock                               sync.Locker
 }

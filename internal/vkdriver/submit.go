@@ -30,9 +30,9 @@ func (d *Driver) Submit(ops []driver.Op) (uint64, error) {
 		err = d.record(b, ops)
 	}
 	if err == nil {
-		d.config.Lock.Lock()
-		err = d.device.Submit(d.config.Queue, b, len(ops) > 0)
-		d.config.Lock.Unlock()
+		d.config.Handles.QueueLock.Lock()
+		err = d.device.Submit(d.config.Handles.Queue, b, len(ops) > 0)
+		d.config.Handles.QueueLock.Unlock()
 	}
 	if err != nil {
 		d.device.DestroyBatch(d.pool, b)

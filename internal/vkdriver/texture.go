@@ -121,13 +121,17 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 }
 
 func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
-	name, enabled := d.info.Name, d.config.Features
+	name, enabled := d.info.Name, d.config.Handles.Features
 	if !s.Format.Valid() {
 		return unsupported("%v is not a known format", s.Format)
 	}
 	has := d.config.GPU.FormatFeatures(r.Format)
 	if has == 0 {
 		return unsupported("%s does not have the format %v", name, s.Format)
+	}
+	// A GPU may have some formats of a family without its feature, which stands for all of them.
+	if f := vk.Compression(r.Format); f != nil && f.In(d.config.GPU.Features) && !f.In(enabled) {
+		return unsupported("the format %v needs the feature %s, which is off on %s", s.Format, f.Name, name)
 	}
 	for _, u := range uses(s) {
 		if u.wanted && has&u.features != u.features {
@@ -139,11 +143,11 @@ func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
 		return unsupported("a multisampled texture cannot be copied, so it needs a usage")
 	case s.Mips && (s.Format.HasDepth() || s.Format.Integer() || multisampled):
 		return unsupported("mips cannot be generated for the format %v with %d samples, as it cannot be filtered", s.Format, r.Samples)
-	case s.Shape == driver.CubeArray && !enabled.CubeArrays:
+	case s.Shape == driver.CubeArray && !enabled.ImageCubeArray:
 		return unsupported("cube arrays need the feature imageCubeArray, which is off on %s", name)
-	case multisampled && s.Usage&driver.Storage != 0 && !enabled.StorageMultisample:
+	case multisampled && s.Usage&driver.Storage != 0 && !enabled.ShaderStorageImageMultisample:
 		return unsupported("storage usage with %d samples needs the feature shaderStorageImageMultisample, which is off on %s", r.Samples, name)
-	case multisampled && s.Layers > 1 && !enabled.MultisampleArrays:
+	case multisampled && s.Layers > 1 && !enabled.MultisampleArrayImage:
 		return unsupported("layers with %d samples need the feature multisampleArrayImage, which is off on %s", r.Samples, name)
 	}
 	return nil

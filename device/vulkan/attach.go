@@ -1,0 +1,86 @@
+package vulkan
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/vk"
+	"github.com/resmgr/resmgr/internal/vkdriver"
+)
+
+// Handles are a Vulkan device and what it was made with. The handles are plain
+// integers, so they can come from any binding. Set the fields by name: there may be more.
+type Handles struct {
+	// GetInstanceProcAddr is the C function through which the instance was made.
+	// If it is nil, that of the system's loader is used.
+	GetInstanceProcAddr unsafe.Pointer
+
+	Instance, PhysicalDevice, Device uintptr
+	// Queue is where resmgr submits its transfers and fences: the queue that the
+	// application draws on. QueueFamily is its family, which can do graphics.
+	Queue       uintptr
+	QueueFamily uint32
+
+	// APIVersion is the apiVersion of the instance's VkApplicationInfo, as Vulkan
+	// packs it. It is at least 1.1, which is 1<<22 | 1<<12.
+	APIVersion uint32
+	// Features and Extensions are what the device enabled. resmgr needs none of
+	// them, and uses none that is left out.
+	Features   Features
+	Extensions []string
+
+	// QueueLock is held around each submit to Queue. It may be nil if only the
+	// render thread uses the queue. Do not hold it while calling resmgr.
+	QueueLock sync.Locker
+}
+
+// Features are the members of VkPhysicalDeviceFeatures that decide which
+// textures can be made. A texture that needs one that is off gets an error that
+// names it and wraps errors.ErrUnsupported. Set the fields by name: there may be more.
+type Features struct {
+	TextureCompressionBC          bool
+	TextureCompressionETC2        bool
+	TextureCompressionASTCLDR     bool
+	ImageCubeArray                bool
+	ShaderStorageImageMultisample bool
+	// MultisampleArrayImage belongs to VK_KHR_portability_subset. On a GPU
+	// without that extension it is always on.
+	MultisampleArrayImage bool
+}
+
+// Attach shares a device that the application made. The application's objects
+// must outlive the Device, whose Close leaves them as they are.
+//
+// Attach refuses what Vulkan lets it check. It cannot tell a destroyed handle
+// from a live one, or which family a queue came from.
+func Attach(h Handles) (*device.Device, error) {
+	return wrap(vkdriver.Attach(vkdriver.Handles{
+		GetInstanceProcAddr: h.GetInstanceProcAddr,
+		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
+		APIVersion: h.APIVersion, Features: vk.Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
+	}))
+}
+
+// HandlesOf returns the Vulkan objects behind a device from Open or Attach, with
+// GetInstanceProcAddr and QueueLock always set. Those of Open last until the
+// device's Close: destroy what you made from them first.
+func HandlesOf(dev *device.Device) (Handles, error) {
+	d, err := (*driver.Device)(dev).Acquire()
+	if err != nil {
+		return Handles{}, fmt.Errorf("vulkan: %w", err)
+	}
+	defer (*driver.Device)(dev).Release()
+	ours, ok := d.(interface{ Handles() vkdriver.Handles })
+	if !ok {
+		return Handles{}, fmt.Errorf("vulkan: the %s device %q is not from Open or Attach", d.Info().API, d.Info().Name)
+	}
+	h := ours.Handles()
+	return Handles{
+		GetInstanceProcAddr: h.GetInstanceProcAddr,
+		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
+		APIVersion: h.APIVersion, Features: Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
+	}, nil
+}
