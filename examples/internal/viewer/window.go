@@ -125,6 +125,10 @@ func (w *Window) Draw(f *Frame) error {
 	return errors.Join(err, w.Manager.EndFrame())
 }
 
+// Target returns the texture that holds the last frame, for reads that do not
+// wait. It is the Window's, and goes at the next change of size.
+func (w *Window) Target() resmgr.Texture { return w.targets.resolved }
+
 // Pixels waits for the last frame that was drawn, and returns it.
 func (w *Window) Pixels() (*image.NRGBA, error) {
 	t := &w.targets
