@@ -11,4 +11,4 @@ import (
 	"github.com/resmgr/resmgr/examples/internal/vkrender"
 )
 
-func main() { viewer.Main(func() *vkrender.Renderer { return new(vkrender.Renderer) }) }
+func main() { viewer.Main(vkrender.New) }

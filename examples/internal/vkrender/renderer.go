@@ -14,7 +14,7 @@ import (
 
 const framesInFlight = 2
 
-// Renderer is a viewer.Renderer, which documents its methods. The zero value is ready for Open.
+// Renderer is a viewer.Renderer, which documents its methods.
 type Renderer struct {
 	gpu
 	m         *resmgr.Manager
@@ -28,6 +28,9 @@ type Renderer struct {
 }
 
 var _ viewer.Renderer = (*Renderer)(nil)
+
+// New returns a Renderer that is ready for Open.
+func New() *Renderer { return new(Renderer) }
 
 // Hint asks for a window without an OpenGL context.
 func (*Renderer) Hint(bool) { glfw.WindowHint(glfw.ClientAPI, glfw.NoAPI) }

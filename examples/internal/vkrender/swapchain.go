@@ -132,7 +132,7 @@ func (s *swapchain) track(format pixel.Format) error {
 	for i, image := range images {
 		w := windowImage{image: image}
 		w.tracked, err = s.m.TrackTexture(resmgr.TextureDesc{
-			Name: fmt.Sprint("swapchain/", i), Category: "window", Format: format,
+			Name: fmt.Sprint("swapchain/", i), Category: viewer.TargetCategory, Format: format,
 			Width: int(s.extent.width), Height: int(s.extent.height), Usage: resmgr.RenderTarget,
 		})
 		if err != nil {
