@@ -1,5 +1,6 @@
 // Package shaders holds the one program that the examples draw with: as GLSL for
-// OpenGL 3.3, and as SPIR-V built from the same source for Vulkan.
+// OpenGL 3.3, and as SPIR-V built from the same source for Vulkan. It also holds
+// a compute shader, [AccumulateGLSL].
 //
 // Clip space is Vulkan's on both APIs: y points down, and depth runs from 0 to 1.
 // A target's first row is therefore the top one on both.
