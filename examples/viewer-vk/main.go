@@ -1,9 +1,7 @@
 //go:build cgo
 
-// Viewer-vk draws a glTF scene with Vulkan, on a device that it makes itself and
-// shares with resmgr. Building it takes the Vulkan headers and GLFW's needs.
-//
-//	go run ./examples/viewer-vk scene.glb
+// Viewer-vk shows a glTF scene with Vulkan, on a device that it makes itself and
+// shares with resmgr. See docs/examples.md.
 package main
 
 import (

@@ -132,4 +132,6 @@ func (v *Vulkan) Close() {
 	C.destroy_pass(&v.pass)
 }
 
-func groups(words resmgr.NativeBuffer) uint32 { return uint32(words.Size / 4 / shaders.AccumulateGroup) }
+func groups(words resmgr.NativeBuffer) uint32 {
+	return uint32(words.Size / 4 / shaders.AccumulateGroup)
+}

@@ -84,11 +84,11 @@ func (r *Renderer) record(f *frame, p *viewer.Pass) error {
 		}
 	}
 
-	var clear C.background
+	var background C.background
 	for i, v := range p.Background {
-		clear.rgba[i] = C.float(v)
+		background.rgba[i] = C.float(v)
 	}
-	if err := check("creating a framebuffer", C.begin_pass(r.device, f.commands, r.program.parts.pass, extent(p.Width, p.Height), clear,
+	if err := check("creating a framebuffer", C.begin_pass(r.device, f.commands, r.program.parts.pass, extent(p.Width, p.Height), background,
 		C.VkImageView(p.Color.View), C.VkImageView(p.Depth.View), C.VkImageView(p.Resolved.View), &f.framebuffer)); err != nil {
 		return err
 	}
