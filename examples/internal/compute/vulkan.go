@@ -1,3 +1,4 @@
+//nolint:gocritic // dupSubExpr objects to the pointer checks that cgo generates
 package compute
 
 /*
