@@ -28,15 +28,15 @@ type Driver struct {
 	most        limits
 	formats     map[pixel.Format]*format
 
-	abandoned atomic.Int64 // objects and blocks that were to be deleted while the context was elsewhere
+	abandoned atomic.Bool // something was to be deleted while the context was elsewhere
 
 	// The render thread's.
-	state      state
-	blocks     map[uint64][]byte // every block by its handle, with its memory in RAM if it has any
-	lastClient uint64
-	fences     fifo.Queue[uintptr] // those after completed
-	completed  uint64
-	lost       error
+	state       state
+	blocks      map[uint64][]byte // every block by its handle, with its memory in RAM if it has any
+	lastUnnamed uint64
+	fences      fifo.Queue[uintptr] // those after completed
+	completed   uint64
+	lost        error
 }
 
 // Info implements driver.Driver.
@@ -127,8 +127,8 @@ func (d *Driver) Close() error {
 		err = nil
 	}
 	d.retire(d.submitted())
-	if n := d.abandoned.Load(); n > 0 {
-		err = errors.Join(err, fmt.Errorf("%d textures and buffers could not be deleted: %w", n, errElsewhere))
+	if d.abandoned.Load() {
+		err = errors.Join(err, fmt.Errorf("%d blocks could not be freed: %w", len(d.blocks), errElsewhere))
 	} else if n := len(d.blocks); n > 0 {
 		d.onMessage(fmt.Sprintf("%d blocks were never freed", n))
 	}

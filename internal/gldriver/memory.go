@@ -25,8 +25,13 @@ const (
 	clientType
 )
 
-// The handles of clientType lie above every name of OpenGL.
-const firstClient = 1 << 32
+// Memory that is no buffer, which is a texture's or of clientType, has a handle above every name of OpenGL.
+const firstUnnamed = 1 << 32
+
+func (d *Driver) unnamed() uint64 {
+	d.lastUnnamed++
+	return firstUnnamed + d.lastUnnamed
+}
 
 func memoryTypes(bufferStorage bool) []driver.MemoryType {
 	device := driver.MemoryType{Flags: driver.DeviceLocal}
@@ -51,8 +56,7 @@ func (d *Driver) Allocate(req driver.Request) (m driver.Memory, err error) {
 		}
 	}
 	if m.Mapped = ram; req.Type == clientType {
-		d.lastClient++
-		m.Handle = firstClient + d.lastClient
+		m.Handle = d.unnamed()
 	} else if err := d.makeBuffer(req, &m); err != nil {
 		hostmem.Unmap(ram)
 		return driver.Memory{}, err
@@ -100,10 +104,10 @@ func mapRange(offset, size uint64, access uint32) []byte {
 
 // Free implements driver.Driver.
 func (d *Driver) Free(m driver.Memory) {
-	if m.Handle == 0 || !d.canDelete() {
+	if !d.canDelete() {
 		return
 	}
-	if m.Handle < firstClient {
+	if m.Handle < firstUnnamed {
 		d.state.deleteBuffer(uint32(m.Handle))
 	}
 	hostmem.Unmap(d.blocks[m.Handle])
@@ -115,7 +119,7 @@ func (d *Driver) Free(m driver.Memory) {
 func (d *Driver) canDelete() bool {
 	ok := d.context.IsCurrent()
 	if !ok {
-		d.abandoned.Add(1)
+		d.abandoned.Store(true)
 	}
 	return ok
 }
@@ -125,11 +129,16 @@ func (d *Driver) Create(_ driver.Spec, in driver.Memory, offset, _ uint64) (driv
 	return driver.Object{Handle: in.Handle, Offset: offset}, nil
 }
 
-// CreateDedicated implements driver.Driver. A texture's Memory is empty.
+// CreateDedicated implements driver.Driver.
 func (d *Driver) CreateDedicated(s driver.Spec, req driver.Request) (driver.Object, driver.Memory, error) {
 	if s.Shape != driver.Buffer {
 		o, err := d.makeTexture(&s)
-		return o, driver.Memory{}, err
+		if err != nil {
+			return o, driver.Memory{}, err
+		}
+		m := driver.Memory{Handle: d.unnamed()}
+		d.blocks[m.Handle] = nil
+		return o, m, nil
 	}
 	m, err := d.Allocate(req)
 	return driver.Object{Handle: m.Handle}, m, err
@@ -173,5 +182,5 @@ func (d *Driver) Invalidate(in driver.Memory, offset, size uint64) error {
 }
 
 func (d *Driver) shadowed(m driver.Memory) bool {
-	return !d.can.bufferStorage && m.Handle < firstClient
+	return !d.can.bufferStorage && m.Handle < firstUnnamed
 }

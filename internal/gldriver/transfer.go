@@ -19,7 +19,7 @@ type span struct {
 }
 
 func (d *Driver) span(o driver.Object, offset uint64) span {
-	if o.Handle >= firstClient {
+	if o.Handle >= firstUnnamed {
 		return span{offset: o.Offset + offset, ram: d.blocks[o.Handle]}
 	}
 	return span{name: uint32(o.Handle), offset: o.Offset + offset}
