@@ -34,12 +34,17 @@ type Driver interface {
 	// Free ends a block, or the memory of CreateDedicated, once its objects are destroyed.
 	Free(Memory)
 	// Create makes a resource in the size bytes at offset, which satisfy its
-	// Needs. The first operation on a texture is always OpInit.
+	// Needs. The first operation on a texture is OpInit, unless it is Aliased.
 	Create(spec Spec, in Memory, offset, size uint64) (Object, error)
 	// CreateDedicated makes a resource together with memory that is its alone.
 	CreateDedicated(Spec, Request) (Object, Memory, error)
 	// Destroy ends objects that no submitted work refers to any more.
 	Destroy([]Object)
+	// Label names an object for debuggers. It is called only if Info.Labels.
+	Label(Object, string)
+	// Budgets fills in the driver's present estimate for each heap, as it gives
+	// it, and reports false if it gives none.
+	Budgets([]HeapBudget) bool
 	// Flush shows host writes to the device, and Invalidate device writes to
 	// the host. They are for mapped memory that is not HostCoherent; the range
 	// is whole atoms, or ends with the memory.
@@ -68,7 +73,16 @@ type Request struct {
 	Type int // index into Info.Types
 	Size uint64
 	Map  bool // keep it mapped; the type is HostVisible
+	// Priority is from 0 to 1, and 0 is the driver's default. It is ignored by a
+	// device without memory priorities.
+	Priority float32
+	// For makes Allocate's memory dedicated to an application's own object, of
+	// which only Handle and Texture are set.
+	For Object
 }
+
+// HeapBudget is how much of a heap the process may use, and uses. A Budget of 0 is unknown.
+type HeapBudget struct{ Budget, Usage uint64 }
 
 // Memory is one allocation from the driver.
 type Memory struct {
@@ -89,7 +103,7 @@ type Needs struct {
 // pointers: a driver may return any bits, and the Go runtime checks pointers.
 type Object struct {
 	Handle  uint64 // a VkImage, VkBuffer or GL name; never zero
-	View    uint64 // a VkImageView of the whole texture, if its usage has one
+	View    uint64 // a VkImageView of the whole texture, if its usage has one; or an Addressed buffer's address
 	Offset  uint64 // where a buffer starts in Handle; zero on Vulkan
 	Layout  uint32 // a texture's resting VkImageLayout, or its GL target
 	Texture bool

@@ -14,6 +14,8 @@ type Info struct {
 
 	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
 	RenderThreadOnly bool
+	// Labels says that objects can be named for debuggers.
+	Labels bool
 	// Boundless heaps give more than their size, so that a scene too large for
 	// a device can still be measured on its layout.
 	Boundless bool

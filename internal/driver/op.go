@@ -16,6 +16,9 @@ const (
 	OpDownload
 	// OpMips fills every level of texture Dst but the first, each by filtering the one before.
 	OpMips
+	// OpCopyTexture copies, by image copies, every level that two Copyable textures
+	// have in common. Src is made from Spec.From(SrcTop), and Dst from Spec.From(DstTop).
+	OpCopyTexture
 )
 
 // Op is one step of a submit. Offsets count from the start of the resource, to
@@ -23,6 +26,7 @@ const (
 // is a multiple of 4 and of the format's block size.
 type Op struct {
 	Kind                 OpKind
+	SrcTop, DstTop       uint8
 	Src, Dst             Object
 	SrcOffset, DstOffset uint64
 	Size                 uint64

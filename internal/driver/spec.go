@@ -3,7 +3,7 @@ package driver
 import "github.com/resmgr/resmgr/pixel"
 
 // Usage says what the application does with a resource. Every resource can
-// also be copied from and to, but for a multisampled texture.
+// also be copied from and to, but for a multisampled or Transient texture.
 type Usage uint16
 
 // The usages. Storage is for both kinds of resource.
@@ -16,6 +16,8 @@ const (
 	Storage
 	Sampled
 	RenderTarget // colour or depth, by the format
+	Addressed    // a buffer with a device address; every block of a device that has them can hold one
+	Transient    // a RenderTarget and nothing else, never copied, that may be in LazilyAllocated memory
 )
 
 // Shape is the kind of a resource.
@@ -41,10 +43,15 @@ type Spec struct {
 	Shape                Shape
 	Levels, Samples      uint8
 	Mips                 bool // OpMips will be used, so Needs refuses a format that cannot be filtered
+	// Aliased resources may overlap each other. They get no OpInit and are never
+	// written; one is read only after the application has left it in its resting layout.
+	Aliased bool
 }
 
 // Copyable reports whether content can pass between the resource and a buffer.
-func (s *Spec) Copyable() bool { return s.Samples <= 1 && !s.Format.HasStencil() }
+func (s *Spec) Copyable() bool {
+	return s.Samples <= 1 && !s.Format.HasStencil() && s.Usage&Transient == 0
+}
 
 // Faces returns 6 for a cube, else 1.
 func (s *Spec) Faces() int {
@@ -52,6 +59,26 @@ func (s *Spec) Faces() int {
 		return 6
 	}
 	return 1
+}
+
+// From returns the spec of a texture less its largest levels, so that it starts at top.
+func (s *Spec) From(top int) Spec {
+	out := *s
+	if top > 0 {
+		first := s.Level(top)
+		out.Width, out.Height, out.Depth = first.Width, first.Height, first.Depth
+		out.Levels -= uint8(top)
+		out.Size -= s.LevelOffset(top)
+	}
+	return out
+}
+
+// LevelOffset returns where a level starts in a texture's tightly packed content.
+func (s *Spec) LevelOffset(level int) (offset uint64) {
+	for l := range level {
+		offset += s.Level(l).Size(s.Format)
+	}
+	return offset
 }
 
 // Level returns all of one mip level.
