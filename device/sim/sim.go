@@ -17,7 +17,9 @@
 //     to 64 KiB from 1 MiB, or if it is a render target.
 //   - A size is a multiple of its alignment.
 //   - A render target of 4 MiB or more prefers dedicated memory.
+//   - Lazily allocated memory takes transient render targets only.
 //
+// Every layout has device addresses, and none reports a memory budget.
 // Every format of package pixel can be sampled, whatever the real GPU allows.
 // A side has at most 16,384 texels (2,048 in a volume), and a texture at most
 // 2,048 layers and 8 samples.
@@ -68,7 +70,7 @@ type Options struct {
 
 // Open makes a simulated device.
 func Open(o Options) (*device.Device, error) {
-	d, err := simdriver.Open(simdriver.Options(o))
+	d, err := simdriver.Open(simdriver.Options{Layout: o.Layout, Latency: o.Latency, NoContent: o.NoContent, Boundless: o.Boundless})
 	if err != nil {
 		return nil, err
 	}

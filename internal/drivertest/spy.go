@@ -1,6 +1,8 @@
 package drivertest
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,6 +31,9 @@ type Spy struct {
 	mu       sync.Mutex // never held during a call of inner or hook
 	counts   Counts
 	blocks   map[uint64]driver.Request
+	budgets  []driver.HeapBudget
+	used     []uint64 // by heap
+	labels   map[driver.Object]string
 	hook     func(call string, n int) error
 	fallible int
 }
@@ -37,7 +42,7 @@ var _ driver.Driver = (*Spy)(nil)
 
 // NewSpy wraps d.
 func NewSpy(d driver.Driver) *Spy {
-	return &Spy{inner: d, blocks: map[uint64]driver.Request{}}
+	return &Spy{inner: d, blocks: map[uint64]driver.Request{}, labels: map[driver.Object]string{}, used: make([]uint64, len(d.Info().Heaps))}
 }
 
 // Counts returns the counts so far.
@@ -55,6 +60,29 @@ func (s *Spy) Fail(hook func(call string, n int) error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.hook, s.fallible = hook, 0
+}
+
+// SetBudgets has the Spy answer Budgets itself, from now on; nil gives that back
+// to the driver. Each Usage is what the rest of the process holds: as a real
+// driver does, the Spy adds the memory that is allocated through it.
+func (s *Spy) SetBudgets(heaps []driver.HeapBudget) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.budgets = slices.Clone(heaps)
+}
+
+// Labels returns the names of the live objects that have one, sorted.
+func (s *Spy) Labels() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Values(s.labels))
+}
+
+// Requests returns what each live block was asked for with, by its handle.
+func (s *Spy) Requests() map[uint64]driver.Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.blocks)
 }
 
 func (s *Spy) enter(call string) error {
@@ -88,6 +116,7 @@ func (s *Spy) allocated(m driver.Memory, req driver.Request, objects int) {
 	s.count(func(c *Counts) {
 		s.blocks[m.Handle] = req
 		*total += req.Size
+		s.used[s.inner.Info().Types[req.Type].Heap] += req.Size
 		c.Allocations++
 		c.LiveBlocks++
 		c.LiveObjects += objects
@@ -130,6 +159,7 @@ func (s *Spy) Free(m driver.Memory) {
 		c.Calls++
 		if known {
 			*total -= req.Size
+			s.used[s.inner.Info().Types[req.Type].Heap] -= req.Size
 			c.LiveBlocks--
 		}
 	})
@@ -165,8 +195,36 @@ func (s *Spy) Destroy(objects []driver.Object) {
 	s.count(func(c *Counts) {
 		c.Calls++
 		c.LiveObjects -= len(objects)
+		for _, o := range objects {
+			delete(s.labels, o)
+		}
 	})
 	s.inner.Destroy(objects)
+}
+
+// Label implements driver.Driver.
+func (s *Spy) Label(o driver.Object, name string) {
+	s.count(func(c *Counts) {
+		c.Calls++
+		s.labels[o] = name
+	})
+	s.inner.Label(o, name)
+}
+
+// Budgets implements driver.Driver.
+func (s *Spy) Budgets(heaps []driver.HeapBudget) bool {
+	var set bool
+	s.count(func(c *Counts) {
+		c.Calls++
+		if set = s.budgets != nil; set {
+			clear(heaps)
+			copy(heaps, s.budgets)
+			for i, used := range s.used {
+				heaps[i].Usage += used
+			}
+		}
+	})
+	return set || s.inner.Budgets(heaps)
 }
 
 // Flush implements driver.Driver.

@@ -12,9 +12,9 @@ func (d *Driver) check(op *driver.Op) (s step, err error) {
 	s.Op = *op
 	switch op.Kind {
 	case driver.OpInit:
-		s.dst, err = d.texture(op, op.Dst)
+		s.dst, err = d.texture(op.Kind, op.Dst, op.Spec)
 	case driver.OpMips:
-		if s.dst, err = d.texture(op, op.Dst); err == nil && !op.Spec.Mips {
+		if s.dst, err = d.texture(op.Kind, op.Dst, op.Spec); err == nil && !op.Spec.Mips {
 			err = fmt.Errorf("%s was made without Spec.Mips", describe(&op.Spec))
 		}
 	case driver.OpCopy:
@@ -28,10 +28,28 @@ func (d *Driver) check(op *driver.Op) (s step, err error) {
 		s.dst, s.src, err = d.transfer(op, op.Dst, op.Src, op.SrcOffset)
 	case driver.OpDownload:
 		s.src, s.dst, err = d.transfer(op, op.Src, op.Dst, op.DstOffset)
+	case driver.OpCopyTexture:
+		s.src, s.dst, err = d.twins(op)
 	default:
 		err = fmt.Errorf("kind %d is unknown", op.Kind)
 	}
+	if err == nil && s.dst.object.spec.Aliased {
+		err = fmt.Errorf("%s is aliased, so only the application may write it or set its layout", s.dst.object)
+	}
 	return s, err
+}
+
+func (d *Driver) twins(op *driver.Op) (src, dst place, err error) {
+	switch top := max(op.SrcTop, op.DstTop); {
+	case top >= op.Spec.Levels:
+		return src, dst, fmt.Errorf("%s has no level %d", describe(&op.Spec), top)
+	case op.Src == op.Dst:
+		return src, dst, errors.New("a texture is copied onto itself")
+	}
+	if src, err = d.texture(op.Kind, op.Src, op.Spec.From(int(op.SrcTop))); err == nil {
+		dst, err = d.texture(op.Kind, op.Dst, op.Spec.From(int(op.DstTop)))
+	}
+	return src, dst, err
 }
 
 func (d *Driver) buffer(native driver.Object, offset, size uint64) (place, error) {
@@ -40,34 +58,34 @@ func (d *Driver) buffer(native driver.Object, offset, size uint64) (place, error
 	case err != nil:
 		return place{}, err
 	case native.Texture:
-		return place{}, fmt.Errorf("%s is not a buffer", describe(&o.spec))
+		return place{}, fmt.Errorf("%s is not a buffer", o)
 	case size == 0 || !within(offset, size, o.spec.Size):
-		return place{}, fmt.Errorf("%d bytes at %d is not a range in %s", size, offset, describe(&o.spec))
+		return place{}, fmt.Errorf("%d bytes at %d is not a range in %s", size, offset, o)
 	}
 	return place{o, o.block, o.offset}, nil
 }
 
-func (d *Driver) texture(op *driver.Op, native driver.Object) (place, error) {
+func (d *Driver) texture(kind driver.OpKind, native driver.Object, spec driver.Spec) (place, error) {
 	o, err := d.find(native)
 	switch {
 	case err != nil:
 		return place{}, err
 	case !native.Texture:
-		return place{}, fmt.Errorf("%s is not a texture", describe(&o.spec))
-	case op.Spec != o.spec:
-		return place{}, fmt.Errorf("the Spec is %+v, but the texture was made as %+v", op.Spec, o.spec)
-	case op.Kind == driver.OpInit && o.started:
-		return place{}, fmt.Errorf("%s has had its OpInit", describe(&o.spec))
-	case op.Kind != driver.OpInit && !o.started:
-		return place{}, fmt.Errorf("%s is used before its OpInit", describe(&o.spec))
-	case op.Kind != driver.OpInit && !o.spec.Copyable():
-		return place{}, fmt.Errorf("%s cannot be copied: it is multisampled, or has stencil", describe(&o.spec))
+		return place{}, fmt.Errorf("%s is not a texture", o)
+	case spec != o.spec:
+		return place{}, fmt.Errorf("the Spec is %+v, but the texture was made as %+v", spec, o.spec)
+	case kind == driver.OpInit && o.started:
+		return place{}, fmt.Errorf("%s has had its OpInit", o)
+	case kind != driver.OpInit && !o.started && !spec.Aliased:
+		return place{}, fmt.Errorf("%s is used before its OpInit", o)
+	case kind != driver.OpInit && !o.spec.Copyable():
+		return place{}, fmt.Errorf("%s cannot be copied: it is multisampled or transient, or has stencil", o)
 	}
 	return place{o, o.block, o.offset}, nil
 }
 
 func (d *Driver) transfer(op *driver.Op, texture, buffer driver.Object, offset uint64) (t, b place, err error) {
-	if t, err = d.texture(op, texture); err != nil {
+	if t, err = d.texture(op.Kind, texture, op.Spec); err != nil {
 		return t, b, err
 	}
 	if err = checkRegion(&op.Spec, op.Region); err != nil {

@@ -21,12 +21,17 @@ var ErrMisuse = errors.New("the simulated device was misused")
 // maxFaults bounds the refusals that Close spells out.
 const maxFaults = 16
 
-// Options are those of package sim.
+// Options are those of package sim, and some for tests alone.
 type Options struct {
 	Layout    string
 	Latency   int
 	NoContent bool
 	Boundless bool
+
+	// RequireDedicated, unless zero, is the size from which a resource requires dedicated memory.
+	RequireDedicated uint64
+	// NoAddresses turns the feature bufferDeviceAddress off.
+	NoAddresses bool
 }
 
 // Driver is a simulated device.
@@ -34,8 +39,10 @@ type Driver struct {
 	// These never change.
 	info                      driver.Info
 	latency                   uint64
-	noContent                 bool
+	noContent, noAddresses    bool
+	requireDedicated          uint64
 	bufferTypes, textureTypes uint32
+	lazyTypes                 uint32
 
 	// render is held during a render-thread call, and never waited for: a second comer is a fault.
 	render sync.Mutex
@@ -45,6 +52,7 @@ type Driver struct {
 	blocks     table[block]
 	objects    table[object]
 	used       []uint64 // by heap
+	addresses  uint64   // the last that a block took; none is used twice
 	queue      queue
 	scratch    scratch
 	faults     []error
@@ -63,8 +71,9 @@ func Open(o Options) (*Driver, error) {
 		return nil, err
 	}
 	d := &Driver{info: l.info(), latency: uint64(o.Latency), noContent: o.NoContent, used: make([]uint64, len(l.heaps))}
-	d.info.Boundless = o.Boundless
-	d.bufferTypes, d.textureTypes = typeMasks(l.types)
+	d.info.Boundless, d.info.Labels = o.Boundless, true
+	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
+	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)
 	return d, nil
 }
 
@@ -87,7 +96,7 @@ func (d *Driver) Close() error {
 	return d.onRenderThread("Close", func() error {
 		d.complete(d.queue.submitted)
 		for o := range d.objects.all() {
-			_ = d.refuse("Close", fmt.Errorf("%s was never destroyed", describe(&o.spec)))
+			_ = d.refuse("Close", fmt.Errorf("%s was never destroyed", o))
 		}
 		for b := range d.blocks.all() {
 			_ = d.refuse("Close", fmt.Errorf("a block of %d bytes of type %d was never freed", b.size, b.memoryType))

@@ -2,6 +2,7 @@ package simdriver
 
 import "github.com/resmgr/resmgr/internal/driver"
 
+// execute runs a step. A texture's content lies tightly packed at the start of its range.
 func (d *Driver) execute(s *step) {
 	if d.noContent {
 		blank(s)
@@ -19,6 +20,10 @@ func (d *Driver) execute(s *step) {
 		eachRun(&s.Spec, s.Region, func(inTexture, inBuffer, size uint64) {
 			s.dst.block.copyFrom(s.dst.offset+s.DstOffset+inBuffer, &s.src.block.content, s.src.offset+inTexture, size)
 		})
+	case driver.OpCopyTexture:
+		shared := s.Spec.LevelOffset(int(max(s.SrcTop, s.DstTop)))
+		from, to := shared-s.Spec.LevelOffset(int(s.SrcTop)), shared-s.Spec.LevelOffset(int(s.DstTop))
+		s.dst.block.copyFrom(s.dst.offset+to, &s.src.block.content, s.src.offset+from, s.Spec.Size-shared)
 	case driver.OpMips:
 		for l := 1; l < int(s.Spec.Levels); l++ {
 			d.scratch.filter(&s.Spec, l, s.dst)
@@ -38,14 +43,6 @@ func blank(s *step) {
 	s.dst.block.copyFrom(s.dst.offset+s.DstOffset, &content{}, 0, size)
 }
 
-// levelOffset finds a level in a texture, whose content lies tightly packed at the start of its range.
-func levelOffset(s *driver.Spec, level int) (offset uint64) {
-	for l := range level {
-		offset += s.Level(l).Size(s.Format)
-	}
-	return offset
-}
-
 // eachRun visits the pieces of a region that are unbroken both in the texture and tightly packed.
 func eachRun(s *driver.Spec, g driver.Region, visit func(inTexture, inBuffer, size uint64)) {
 	bw, bh, block := s.Format.Block()
@@ -56,7 +53,7 @@ func eachRun(s *driver.Spec, g driver.Region, visit func(inTexture, inBuffer, si
 	}
 	// No texture has both layers and depth.
 	firstRow := uint64(g.Layer+g.Z)*height + uint64(g.Y)/uint64(bh)
-	start := levelOffset(s, int(g.Level)) + firstRow*pitch + uint64(int(g.X)/bw*block)
+	start := s.LevelOffset(int(g.Level)) + firstRow*pitch + uint64(int(g.X)/bw*block)
 	for slice := range slices {
 		for row := range rows {
 			visit(start+(slice*height+row)*pitch, (slice*rows+row)*run, run)

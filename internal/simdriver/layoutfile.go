@@ -141,7 +141,7 @@ func parseLayout(data []byte) (layout, error) {
 		l.types = append(l.types, p.memoryType(v, l.heaps))
 	}
 	for _, flag := range []driver.MemoryFlags{local, visible} {
-		usable := func(t memoryType) bool { return t.Flags&flag != 0 && t.Flags&(unbindable|amd) == 0 }
+		usable := func(t memoryType) bool { return t.Flags&flag != 0 && t.Flags&((lazy|protected)|amd) == 0 }
 		p.check(slices.ContainsFunc(l.types, usable), field("types"), "no ordinary type is %s", flagNames[bits.TrailingZeros32(uint32(flag))])
 	}
 	names := []string{

@@ -13,8 +13,18 @@ type block struct {
 	size       uint64
 	memoryType int
 	dedicated  bool
-	bound      *object // the root of the tree of its objects
-	lastUse    uint64  // the serial of the last submit that refers to it
+	address    uint64
+	bound      *object   // the root of the tree of its objects, but for
+	aliased    []*object // those that may overlap
+	lastUse    uint64    // the serial of the last submit that refers to it
+}
+
+// tenant returns one of the block's objects, or nil.
+func (b *block) tenant() *object {
+	if len(b.aliased) > 0 {
+		return b.aliased[0]
+	}
+	return b.bound
 }
 
 var errNoBlock = errors.New("the memory is freed, or was never this device's")
@@ -45,7 +55,8 @@ func (d *Driver) allocate(call string, req driver.Request) (driver.Memory, error
 		}
 	}
 	handle, b := d.blocks.add()
-	*b = block{content: c, size: req.Size, memoryType: req.Type}
+	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, address: d.addresses + largeAlign}
+	d.addresses = b.address + roundUp(req.Size, largeAlign)
 	d.used[t.Heap] += req.Size
 	return driver.Memory{Handle: handle, Mapped: c.host}, nil
 }
@@ -58,6 +69,10 @@ func (d *Driver) checkRequest(req driver.Request) error {
 	switch {
 	case req.Size == 0:
 		return errors.New("the size is zero")
+	case !(req.Priority >= 0 && req.Priority <= 1):
+		return fmt.Errorf("the priority, %v, is not from 0 to 1", req.Priority)
+	case req.For.Handle == 0 && req.For != driver.Object{}:
+		return errors.New("the memory is dedicated to an object with no handle")
 	case t.Flags&(protected|amd) != 0:
 		return fmt.Errorf("memory type %d needs a device feature that is not enabled", req.Type)
 	case req.Map && t.Flags&visible == 0:
@@ -81,8 +96,8 @@ func (d *Driver) Free(m driver.Memory) {
 		switch {
 		case b == nil:
 			return d.refuse("Free", errNoBlock)
-		case b.bound != nil:
-			return d.refuse("Free", fmt.Errorf("the memory still holds %s", describe(&b.bound.spec)))
+		case b.tenant() != nil:
+			return d.refuse("Free", fmt.Errorf("the memory still holds %s", b.tenant()))
 		case b.lastUse > d.queue.completed:
 			return d.refuse("Free", fmt.Errorf("the memory is in use by submit %d, which is not complete", b.lastUse))
 		}
@@ -91,6 +106,17 @@ func (d *Driver) Free(m driver.Memory) {
 		d.blocks.remove(m.Handle)
 		return nil
 	})
+}
+
+// Budgets implements driver.Driver. A layout has none; a test sets them on a drivertest.Spy.
+func (d *Driver) Budgets(heaps []driver.HeapBudget) bool {
+	_ = d.locked("Budgets", func() error {
+		if len(heaps) != len(d.info.Heaps) {
+			return d.refuse("Budgets", fmt.Errorf("there are %d heaps, not %d", len(d.info.Heaps), len(heaps)))
+		}
+		return nil
+	})
+	return false
 }
 
 // Flush implements driver.Driver.

@@ -35,7 +35,7 @@ func (w *scratch) filter(s *driver.Spec, level int, in place) {
 	from, to := s.Level(level-1), s.Level(level)
 	pitch, _, _ := from.Rows(s.Format)
 	rowBytes, _, _ := to.Rows(s.Format)
-	src, dst := in.offset+levelOffset(s, level-1), in.offset+levelOffset(s, level)
+	src, dst := in.offset+s.LevelOffset(level-1), in.offset+s.LevelOffset(level)
 	w.bytes = resize(w.bytes, int(pitch))
 	w.sum, w.mixed = resize(w.sum, int(from.Width)*len(c.channels)), resize(w.mixed, int(to.Width)*len(c.channels))
 	for slice := range to.Layers * to.Depth {

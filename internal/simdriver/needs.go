@@ -26,19 +26,20 @@ const (
 	largeFrom    = 1 << 20
 	dedicateFrom = 4 << 20
 
-	// unbindable memory is for transient attachments and protected resources, which a Spec cannot ask for.
-	unbindable = lazy | protected
-
-	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage
-	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget
+	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed
+	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient
 )
 
-// typeMasks returns the types that buffers and textures take. A device with
-// system memory that cannot be mapped has it for textures, which then take no other there.
-func typeMasks(types []memoryType) (buffers, textures uint32) {
+// typeMasks returns the types that buffers and textures take, and those for Transient textures alone.
+// A device with system memory that cannot be mapped has it for textures, which then take no other there.
+func typeMasks(types []memoryType) (buffers, textures, transient uint32) {
 	apart := slices.ContainsFunc(types, func(t memoryType) bool { return t.Flags == 0 })
 	for i, t := range types {
-		if t.Flags&unbindable != 0 {
+		if t.Flags&protected != 0 {
+			continue
+		}
+		if t.Flags&lazy != 0 {
+			transient |= 1 << i
 			continue
 		}
 		buffers |= 1 << i
@@ -46,7 +47,7 @@ func typeMasks(types []memoryType) (buffers, textures uint32) {
 			textures |= 1 << i
 		}
 	}
-	return buffers, textures
+	return buffers, textures, transient
 }
 
 // Needs implements driver.Driver.
@@ -72,6 +73,9 @@ func (d *Driver) needs(s *driver.Spec) (driver.Needs, error) {
 	if err != nil {
 		return driver.Needs{}, fmt.Errorf("%s: %w", describe(s), err)
 	}
+	if d.requireDedicated != 0 && n.Size >= d.requireDedicated {
+		n.RequiresDedicated, n.PrefersDedicated = true, true
+	}
 	return n, nil
 }
 
@@ -81,6 +85,8 @@ func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
 		return driver.Needs{}, errors.New("it is empty")
 	case s.Usage&^bufferUsages != 0:
 		return driver.Needs{}, fmt.Errorf("usage %#x is not for buffers", s.Usage&^bufferUsages)
+	case s.Usage&driver.Addressed != 0 && d.noAddresses:
+		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off")
 	}
 	align := uint64(bufferAlign)
 	if s.Usage&driver.Uniform != 0 {
@@ -114,7 +120,11 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 	case size >= mediumFrom:
 		align = mediumAlign
 	}
-	return driver.Needs{Size: roundUp(size, align), Align: align, Types: d.textureTypes, PrefersDedicated: target && size >= dedicateFrom}, nil
+	types := d.textureTypes
+	if s.Usage&driver.Transient != 0 {
+		types |= d.lazyTypes
+	}
+	return driver.Needs{Size: roundUp(size, align), Align: align, Types: types, PrefersDedicated: target && size >= dedicateFrom}, nil
 }
 
 // supported refuses what a caller may ask about, but this device cannot make.
@@ -157,6 +167,8 @@ func wellFormed(s *driver.Spec) error {
 		return fmt.Errorf("shape %d is unknown", s.Shape)
 	case s.Usage&^textureUsages != 0:
 		return fmt.Errorf("usage %#x is not for textures", s.Usage&^textureUsages)
+	case s.Usage&driver.Transient != 0 && (s.Usage != driver.Transient|driver.RenderTarget || s.Mips):
+		return errors.New("a transient texture is a render target and nothing else")
 	case s.Shape != driver.Volume && s.Depth != 1:
 		return errors.New("only a volume has depth")
 	case (s.Shape == driver.Flat || s.Shape == driver.Volume) && s.Layers != 1,

@@ -3,6 +3,7 @@ package simdriver
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
 )
@@ -19,6 +20,7 @@ const (
 type object struct {
 	native      driver.Object
 	spec        driver.Spec
+	label       string
 	block       *block
 	offset      uint64
 	size        uint64 // of the range that it was given
@@ -26,6 +28,25 @@ type object struct {
 	started     bool   // its OpInit is submitted
 	lastUse     uint64
 	left, right *object
+}
+
+func (o *object) String() string {
+	if o.label == "" {
+		return describe(&o.spec)
+	}
+	return fmt.Sprintf("%s (%q)", describe(&o.spec), o.label)
+}
+
+// Label implements driver.Driver. The name shows in refusals.
+func (d *Driver) Label(native driver.Object, name string) {
+	_ = d.locked("Label", func() error {
+		o, err := d.find(native)
+		if err != nil {
+			return d.refuse("Label", err)
+		}
+		o.label = name
+		return nil
+	})
 }
 
 // Create implements driver.Driver.
@@ -47,8 +68,12 @@ func (d *Driver) CreateDedicated(s driver.Spec, req driver.Request) (o driver.Ob
 	const call = "CreateDedicated"
 	err = d.locked(call, func() error {
 		n, err := d.needsIn(&s, req.Type)
-		if err == nil && req.Size != n.Size {
+		switch {
+		case err != nil:
+		case req.Size != n.Size:
 			err = fmt.Errorf("%s needs exactly %d bytes, not %d", describe(&s), n.Size, req.Size)
+		case req.For != driver.Object{}:
+			err = errors.New("the memory is dedicated to another resource")
 		}
 		if err != nil {
 			return d.refuse(call, err)
@@ -82,6 +107,8 @@ func (d *Driver) checkBind(s *driver.Spec, b *block, offset, size uint64) (drive
 		return n, err
 	case b.dedicated:
 		err = errors.New("the memory is dedicated to another resource")
+	case n.RequiresDedicated:
+		err = errors.New("it requires dedicated memory")
 	case offset%n.Align != 0:
 		err = fmt.Errorf("it must be aligned to %d", n.Align)
 	case size < n.Size:
@@ -97,17 +124,28 @@ func (d *Driver) checkBind(s *driver.Spec, b *block, offset, size uint64) (drive
 	return n, err
 }
 
-// checkNeighbours need look no further than the nearest two, since all that is bound has passed it.
+// checkNeighbours need look no further in the tree than the nearest two, since all that is bound has passed it.
 func (d *Driver) checkNeighbours(s *driver.Spec, b *block, offset, size, needed uint64) error {
-	page := d.info.Limits.Granularity
-	for _, o := range neighbours(b.bound, offset) {
-		switch {
-		case o == nil:
-		case o.offset < offset+size && offset < o.offset+o.size:
-			return fmt.Errorf("it overlaps %s at %d", describe(&o.spec), o.offset)
-		case o.native.Texture != (s.Shape != driver.Buffer) &&
-			o.offset/page <= (offset+needed-1)/page && offset/page <= (o.offset+o.needed-1)/page:
-			return fmt.Errorf("it shares a granularity page of %d bytes with %s at %d", page, describe(&o.spec), o.offset)
+	near, aliased := neighbours(b.bound, offset), b.aliased
+	if s.Aliased {
+		aliased = nil
+	}
+	page, atom := d.info.Limits.Granularity, d.info.Limits.Atom
+	flushed := b.host != nil && d.info.Types[b.memoryType].Flags&driver.HostCoherent == 0
+	share := func(o *object, unit uint64) bool {
+		return o.offset/unit <= (offset+needed-1)/unit && offset/unit <= (o.offset+o.needed-1)/unit
+	}
+	for _, others := range [...][]*object{near[:], aliased} {
+		for _, o := range others {
+			switch {
+			case o == nil:
+			case o.offset < offset+size && offset < o.offset+o.size:
+				return fmt.Errorf("it overlaps %s at %d", o, o.offset)
+			case o.native.Texture != (s.Shape != driver.Buffer) && share(o, page):
+				return fmt.Errorf("it shares a granularity page of %d bytes with %s at %d", page, o, o.offset)
+			case flushed && share(o, atom):
+				return fmt.Errorf("it shares a non-coherent atom of %d bytes with %s at %d", atom, o, o.offset)
+			}
 		}
 	}
 	return nil
@@ -122,7 +160,14 @@ func (d *Driver) bind(s *driver.Spec, b *block, offset, size, needed uint64) dri
 			o.native.View = ^handle
 		}
 	}
-	b.bound = insert(b.bound, o)
+	if s.Usage&driver.Addressed != 0 {
+		o.native.View = b.address + offset
+	}
+	if s.Aliased {
+		b.aliased = append(b.aliased, o)
+	} else {
+		b.bound = insert(b.bound, o)
+	}
 	return o.native
 }
 
@@ -160,9 +205,13 @@ func (d *Driver) Destroy(objects []driver.Object) {
 				continue
 			}
 			if o.lastUse > d.queue.completed {
-				_ = d.refuse("Destroy", fmt.Errorf("%s is in use by submit %d, which is not complete", describe(&o.spec), o.lastUse))
+				_ = d.refuse("Destroy", fmt.Errorf("%s is in use by submit %d, which is not complete", o, o.lastUse))
 			}
-			o.block.bound = remove(o.block.bound, o)
+			if b := o.block; o.spec.Aliased {
+				b.aliased = slices.DeleteFunc(b.aliased, func(other *object) bool { return other == o })
+			} else {
+				b.bound = remove(b.bound, o)
+			}
 			d.objects.remove(native.Handle)
 		}
 		return nil

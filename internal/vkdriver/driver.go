@@ -197,3 +197,9 @@ func (d *Driver) Invalidate(in driver.Memory, offset, size uint64) error {
 func unsupported(format string, args ...any) error {
 	return fmt.Errorf("vulkan: %s: %w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
 }
+
+// Label names an object for debuggers.
+func (d *Driver) Label(driver.Object, string) {}
+
+// Budgets gives the driver's estimates.
+func (d *Driver) Budgets([]driver.HeapBudget) bool { return false }
