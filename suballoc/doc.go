@@ -2,8 +2,13 @@
 //
 // A block is the offsets from 0 up to a size; a range is a piece of one. The
 // allocators know offsets only and keep their records apart, so the block may
-// be GPU memory, a buffer or a file. [TLSF] serves any size and alignment, and
-// [Pool] serves one size.
+// be GPU memory, a buffer or a file.
+//
+//   - [TLSF] serves any size and alignment in constant time. Start with it.
+//   - [FreeList] places ranges exactly by first, best or next fit.
+//   - [Linear] is a stack, a double stack or a ring.
+//   - [Pool] serves one size.
+//   - [Plan] places ranges whose lifetimes are all known beforehand.
 //
 // Every Free is checked, and a bad one changes nothing: see [ErrBadFree]. Once
 // an allocator has grown to its peak number of ranges it makes no Go

@@ -15,9 +15,20 @@ type allocator interface {
 	Validate() error
 }
 
+// anySize has the strategies that serve any size.
+var anySize = map[string]func(size uint64) allocator{
+	"TLSF":     func(size uint64) allocator { return NewTLSF(size) },
+	"FirstFit": func(size uint64) allocator { return NewFreeList(size, FirstFit) },
+	"BestFit":  func(size uint64) allocator { return NewFreeList(size, BestFit) },
+	"NextFit":  func(size uint64) allocator { return NewFreeList(size, NextFit) },
+	"Linear":   func(size uint64) allocator { return NewLinear(size) },
+}
+
 // eachStrategy runs test with a maker of 16 KiB blocks of each strategy.
 func eachStrategy(t *testing.T, test func(t *testing.T, newBlock func() allocator)) {
-	t.Run("TLSF", func(t *testing.T) { test(t, func() allocator { return NewTLSF(64 * 256) }) })
+	for name, newBlock := range anySize {
+		t.Run(name, func(t *testing.T) { test(t, func() allocator { return newBlock(64 * 256) }) })
+	}
 	t.Run("Pool", func(t *testing.T) { test(t, func() allocator { return NewPool(256, 64) }) })
 }
 
