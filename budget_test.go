@@ -227,3 +227,81 @@ func TestSizesAbove4GiB(t *testing.T) {
 		t.Errorf("%+v", s.Budgets[0])
 	}
 }
+
+func TestPendingResourceIsNotOvertaken(t *testing.T) {
+	r := simRig(t, limited(100*MiB))
+	sized := func(size uint64) resmgr.Buffer {
+		b, err := r.NewBuffer(resmgr.BufferDesc{Size: size * MiB}, nil)
+		r.ok(err)
+		return b
+	}
+	large, small := sized(45), sized(10)
+	r.frame(sized(40), large, small)
+	r.ok(r.Release(large))
+	large = sized(45)
+	for range 5 {
+		r.ok(r.BeginFrame())
+		r.ok(r.use(small))
+		r.ok(r.Release(small))
+		small = sized(10)
+		r.ok(r.use(large))
+		r.ok(r.EndFrame())
+	}
+}
+
+func TestRefusalLeavesFreeRangesUsable(t *testing.T) {
+	r := simRig(t, limited(64*MiB))
+	var all []resmgr.Resource
+	for {
+		b, err := r.NewBuffer(resmgr.BufferDesc{Size: 256 * KiB}, nil)
+		if err != nil {
+			break
+		}
+		all = append(all, b)
+	}
+	r.frame(all...)
+	releaseEveryFourth := func(from int) {
+		for i := from; i < len(all); i += 4 {
+			r.ok(r.Release(all[i]))
+		}
+	}
+	releaseEveryFourth(0)
+	r.ok(r.WaitIdle())
+	r.ok(r.BeginFrame())
+	releaseEveryFourth(1)
+	_, err := r.NewBuffer(resmgr.BufferDesc{Size: 8 * MiB}, nil)
+	wantError(t, err, resmgr.ErrOverBudget, "more in pieces")
+	r.ok(r.use(r.buffer("small", noise(1, KiB))))
+}
+
+func TestSourceIsNotReadForWhatCannotFit(t *testing.T) {
+	r := simRig(t, limited(64*MiB))
+	for _, immutable := range []bool{false, true} {
+		_, err := r.NewBufferFrom(resmgr.BufferDesc{Size: 1 << 30, Immutable: immutable}, sourceFunc(func([]byte) (int, error) { return 0, errors.New("read") }))
+		wantError(t, err, resmgr.ErrOverBudget)
+	}
+}
+
+func TestReleasedMemoryDoesNotPileUpWithoutFrames(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	for range 600 {
+		b, err := r.NewBuffer(resmgr.BufferDesc{Size: MiB}, nil)
+		r.ok(errors.Join(err, r.use(b), r.Release(b)))
+	}
+	if vram, _ := r.Budgets(); vram.Peak > 128*MiB {
+		t.Errorf("it rose to %d", vram.Peak)
+	}
+}
+
+func TestStartedReadTakesReleasedMemory(t *testing.T) {
+	r := newRig(t, testdev.Sim(t, sim.Options{Layout: "apple-m1", Latency: 3}), limited(16*MiB))
+	want, got := noise(1, 5*MiB), make([]byte, 5*MiB)
+	live, gone := r.buffer("live", want), r.buffer("gone", make([]byte, 10*MiB))
+	r.frame(live, gone)
+	r.ok(r.Release(gone))
+	read, err := r.StartReadBuffer(live, 0, got)
+	r.ok(err)
+	if r.ok(read.Wait()); !reflect.DeepEqual(got, want) {
+		t.Error("the bytes differ")
+	}
+}

@@ -1,6 +1,8 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/report"
@@ -12,12 +14,15 @@ type BufferDesc struct {
 	Category string
 
 	Size uint64
-	// Usage is Vertex, Index, Uniform, Storage, Indirect and Texel in any mix.
+	// Usage is Vertex, Index, Uniform, Storage, Indirect, Texel and Addressed in any mix.
 	// With none, the buffer can only be copied from and to.
 	Usage Usage
-	// Immutable is as in TextureDesc.
-	Immutable bool
+	// These are as in TextureDesc.
+	Immutable, Movable bool
+	Pool               *device.Pool
 }
+
+func (d *BufferDesc) traits() traits { return traits{immutable: d.Immutable, movable: d.Movable} }
 
 // NewBuffer makes a buffer. The data is Size bytes long, or nil to leave the
 // content undefined until it is written.
@@ -28,20 +33,20 @@ func (m *Manager) NewBuffer(desc BufferDesc, data []byte) (Buffer, error) {
 // NewBufferFrom is NewBuffer with the data read from a Source.
 func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 	if src == nil {
-		return Buffer{}, about(report.Buffer, desc.Name, errNilSource)
+		return Buffer{}, core.About(report.Buffer, desc.Name, errNilSource)
 	}
 	return m.newBuffer(&desc, nil, src)
 }
 
 func (m *Manager) newBuffer(desc *BufferDesc, data []byte, src Source) (Buffer, error) {
 	var c creation
-	c.label, c.immutable = registry.Label{Name: desc.Name, Category: desc.Category}, desc.Immutable
+	c.label, c.traits, c.pool = registry.Label{Name: desc.Name, Category: desc.Category}, desc.traits(), desc.Pool
 	err := desc.resolve(&c.spec)
 	if err == nil {
 		err = m.create(&c, data, src)
 	}
 	if err != nil {
-		return Buffer{}, about(report.Buffer, desc.Name, err)
+		return Buffer{}, core.About(report.Buffer, desc.Name, err)
 	}
 	return Buffer{c.handle}, nil
 }
@@ -58,7 +63,7 @@ func (d *BufferDesc) resolve(spec *driver.Spec) error {
 	return nil
 }
 
-// DescribeBuffer returns a buffer's descriptor.
+// DescribeBuffer returns a buffer's descriptor, with no Pool.
 func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -66,9 +71,9 @@ func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
 	if err != nil {
 		return BufferDesc{}, err
 	}
-	s := &m.registry.Resource(holder.Resource).Spec
+	s, t := &m.registry.Resource(holder.Resource).Spec, m.resources[holder.Resource].traits
 	return BufferDesc{
 		Name: holder.Name, Category: holder.Category, Size: s.Size,
-		Usage: Usage(s.Usage), Immutable: m.resources[holder.Resource].immutable,
+		Usage: Usage(s.Usage), Immutable: t.immutable, Movable: t.movable,
 	}, nil
 }

@@ -1,7 +1,9 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
@@ -12,10 +14,11 @@ import (
 // creation is a resource on its way into the tables. Until publish, it is the
 // creating goroutine's alone, and undoing it leaves no trace.
 type creation struct {
-	label     registry.Label
-	spec      driver.Spec
-	immutable bool
-	at        stack.Trace
+	label  registry.Label
+	spec   driver.Spec
+	traits traits
+	pool   *device.Pool
+	at     stack.Trace
 
 	content dedup.Content
 	request alloc.Request
@@ -32,7 +35,7 @@ func suppliedSize(spec *driver.Spec) uint64 {
 	return spec.Size
 }
 
-var errNotCopyable = invalid("content", "a multisampled or stencil texture cannot be written or read; render to it, and resolve or sample it")
+var errNotCopyable = invalid("content", "a multisampled, stencil or Transient texture cannot be written or read; render to it, and resolve or sample it")
 
 func (c *creation) checkContent(data []byte, src Source) error {
 	switch want := suppliedSize(&c.spec); {
@@ -53,7 +56,7 @@ func (c *creation) checkContent(data []byte, src Source) error {
 // identify hashes the content, unless the GPU may change it unseen.
 func (c *creation) identify(data []byte) {
 	usage := Usage(c.spec.Usage)
-	if usage&RenderTarget == 0 && (c.immutable || usage&Storage == 0) {
+	if usage&RenderTarget == 0 && (c.traits.immutable || usage&Storage == 0) {
 		c.content = dedup.Of(data)
 	}
 }
@@ -70,9 +73,9 @@ func (m *Manager) create(c *creation, data []byte, src Source) error {
 		}
 	}
 	m.mu.Lock()
-	m.away++
+	m.core.Leave()
 	defer m.endCreate(c)
-	return m.note(m.build(c, data, src))
+	return m.core.Note(m.build(c, data, src))
 }
 
 // endCreate undoes whatever was not published.
@@ -86,36 +89,34 @@ func (m *Manager) endCreate(c *creation) {
 		}
 		m.alloc.Cancel(&c.place)
 	}
-	m.comeBack()
+	m.core.ComeBack()
 	m.mu.Unlock()
 }
 
 func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
-	if m.broken != nil {
-		return m.broken
+	if m.core.Broken != nil {
+		return m.core.Broken
 	}
-	if c.request.External {
-		m.estimate(c)
-	} else if err = m.request(&c.request, &c.spec); err != nil {
+	if err = m.prepare(c); err != nil {
 		return err
 	}
-	if src != nil {
-		if c.payload, err = m.transfers.InRAM(suppliedSize(&c.spec)); err != nil {
+	// What may be shared needs no place, so its Source is read first, unless it could never fit.
+	readFirst := src != nil && c.traits.immutable && m.alloc.CanEverHold(&c.request)
+	if readFirst {
+		if data, err = m.load(c, src); err != nil {
 			return err
 		}
-		data = c.payload.Bytes
-		if err = m.readSource(src, data); err != nil {
-			return err
-		}
-		m.mu.Unlock()
-		c.identify(data)
-		m.mu.Lock()
 	}
 	if m.share(c) {
 		return nil
 	}
 	if err = m.place(&c.place, &c.request); err != nil {
 		return err
+	}
+	if src != nil && !readFirst {
+		if data, err = m.load(c, src); err != nil {
+			return err
+		}
 	}
 	if !m.info.RenderThreadOnly && !c.request.External && m.alloc.Ready(&c.place) {
 		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.spec); err != nil {
@@ -129,8 +130,8 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	}
 	// While the lock was released the Manager may have closed, or another
 	// goroutine may have made the same resource.
-	if m.broken != nil {
-		return m.broken
+	if m.core.Broken != nil {
+		return m.core.Broken
 	}
 	if !m.share(c) {
 		m.publish(c, data != nil)
@@ -138,22 +139,74 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	return nil
 }
 
+// prepare fills in c's request.
+func (m *Manager) prepare(c *creation) (err error) {
+	if c.request.External {
+		m.estimate(c)
+		return nil
+	}
+	if c.pool != nil {
+		if c.traits.movable {
+			return invalid("Pool", "a Movable resource cannot be in a custom pool")
+		}
+		if c.request.Pool, err = (*core.Pool)(c.pool).In(m.core); err != nil {
+			return err
+		}
+	}
+	return m.request(&c.request, &c.spec, c.traits, c.label.Name)
+}
+
 // request asks the driver what a resource needs.
-func (m *Manager) request(req *alloc.Request, spec *driver.Spec) (err error) {
-	req.Texture, req.Later = spec.Shape != driver.Buffer, true
-	if !req.Texture && !m.opts.AlwaysStage {
+func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name string) (err error) {
+	req.Name, req.Texture, req.Later = name, spec.Shape != driver.Buffer, true
+	switch {
+	case t.movable && spec.Copyable():
+		req.Class = alloc.Movable
+	case spec.Usage&driver.Transient != 0:
+		req.Intent = alloc.Lazy
+	case !req.Texture && !m.opts.AlwaysStage:
 		req.Intent = alloc.Direct
+	}
+	if spec.Usage&driver.RenderTarget != 0 {
+		req.Priority = 1 // the driver should page these out last
 	}
 	req.Needs, err = m.drv.Needs(*spec)
 	return err
 }
 
+// load reads a Source into c's payload.
+func (m *Manager) load(c *creation, src Source) (data []byte, err error) {
+	if c.payload, err = m.transfers.InRAM(suppliedSize(&c.spec)); err != nil {
+		return nil, err
+	}
+	data = c.payload.Bytes
+	if err = m.readSource(src, data); err != nil {
+		return nil, err
+	}
+	m.mu.Unlock()
+	c.identify(data)
+	m.mu.Lock()
+	return data, m.core.Broken
+}
+
+// shareable reports whether c may stand in for its like, and the reverse.
+func (c *creation) shareable() bool { return c.traits.immutable && c.content.Known() && c.pool == nil }
+
+func (c *creation) key() dedup.Key {
+	key := dedup.Key{Content: c.content, Spec: c.spec}
+	if c.traits.movable {
+		key.Traits = 1
+	}
+	return key
+}
+
 // share gives c a handle on a resource that is the same, if there is one.
 func (m *Manager) share(c *creation) bool {
-	if !c.immutable || !c.content.Known() || m.broken != nil {
+	if !c.shareable() {
 		return false
 	}
-	id, ok := m.registry.Shareable(c.content, &c.spec)
+	key := c.key()
+	id, ok := m.registry.Shareable(&key)
 	if ok {
 		c.handle = m.registry.Share(id, c.label, &c.at)
 	}
@@ -196,14 +249,18 @@ func (m *Manager) fill(c *creation, data []byte) (err error) {
 // publish moves c into the tables.
 func (m *Manager) publish(c *creation, filled bool) {
 	var id registry.ID
-	if c.handle, id = m.registry.Add(c.label, &c.at); int(id) == len(m.resources) {
-		m.resources = append(m.resources, resource{})
-	}
+	c.handle, id = m.add(c.label, &c.at)
 	res, record := &m.resources[id], m.registry.Resource(id)
-	res.backing, res.immutable, res.state = c.backing, c.immutable, Ready
+	res.backing, res.traits, res.state = c.backing, c.traits, Ready
 	record.Spec, record.Estimated = c.spec, c.request.Estimated
-	m.describePlace(id)
-	redundant := c.content.Known() && m.registry.SetContent(id, c.content, c.immutable)
+	m.settle(id)
+	redundant := false
+	if c.shareable() {
+		key := c.key()
+		redundant = m.registry.SetContent(id, c.content, &key)
+	} else if c.content.Known() {
+		redundant = m.registry.SetContent(id, c.content, nil)
+	}
 
 	first := transfer.Write{Kind: driver.OpCopy, Redundant: redundant}
 	if c.request.Texture {
@@ -231,9 +288,21 @@ func (m *Manager) publish(c *creation, filled bool) {
 	m.ledger.MarkPeak()
 }
 
-// describePlace tells the registry where a resource is.
-func (m *Manager) describePlace(id registry.ID) {
+// add enters a resource in the registry, and makes room for the Manager's side of it.
+func (m *Manager) add(label registry.Label, at *stack.Trace) (registry.Handle, registry.ID) {
+	h, id := m.registry.Add(label, at)
+	for int(id) >= len(m.resources) {
+		m.resources = append(m.resources, resource{})
+	}
+	return h, id
+}
+
+// settle tells the registry where a resource now is, and the allocator whose that place is.
+func (m *Manager) settle(id registry.ID) {
 	res, record := &m.resources[id], m.registry.Resource(id)
 	record.Bytes, record.Resident = res.place.Size(), res.object.Handle != 0
 	record.InVRAM = res.place.Placed() && res.place.DeviceLocal()
+	if record.Resident && res.traits.movable {
+		m.alloc.Own(&res.place, id)
+	}
 }

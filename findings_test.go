@@ -136,3 +136,19 @@ func TestProgramOutsideTheModule(t *testing.T) {
 		t.Errorf("%v; want hero/albedo alone, at %s, in:\n%s", err, line, out)
 	}
 }
+
+func TestCloseReportsTheMostCopiesEverHeld(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	for _, copies := range []int{2, 50, 3} {
+		var all []resmgr.Buffer
+		for range copies {
+			all = append(all, r.buffer("b", noise(1, 64)))
+		}
+		for _, b := range all {
+			r.ok(r.Release(b))
+		}
+	}
+	if r.ok(r.Close()); r.Snapshot().Duplicates[0].Copies != 50 {
+		t.Errorf("%+v", r.Snapshot().Duplicates)
+	}
+}

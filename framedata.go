@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ring"
 	"github.com/resmgr/resmgr/report"
@@ -37,9 +38,9 @@ func (m *Manager) FrameData(data []byte) (NativeBuffer, error) {
 	if err := m.alloc.Flush(&r.place, offset, size); err != nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		return NativeBuffer{}, m.note(err)
+		return NativeBuffer{}, m.core.Note(err)
 	}
-	out := NativeBuffer{Offset: r.object.Offset + offset, Size: size}
+	out := NativeBuffer{Offset: r.object.Offset + offset, Size: size, Serial: r.serial}
 	if m.info.API == driver.OpenGL {
 		out.Name = uint32(r.object.Handle)
 	} else {
@@ -52,8 +53,8 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case m.broken != nil:
-		return 0, m.broken
+	case m.core.Broken != nil:
+		return 0, m.core.Broken
 	case !m.timeline.InFrame:
 		return 0, invalid("FrameData", "no frame is open; call BeginFrame first")
 	case size == 0:
@@ -73,7 +74,7 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 			err = m.await(m.timeline.NextFence())
 		}
 		if err != nil {
-			return 0, about(report.Buffer, "frame data", m.note(err))
+			return 0, core.About(report.Buffer, "frame data", m.core.Note(err))
 		}
 	}
 }
@@ -81,13 +82,14 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 func (m *Manager) growFrameRing(size uint64) error {
 	r := &m.frameRing
 	want := max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), 1<<bits.Len64(size-1))
-	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages)}, alloc.Stream, true)
+	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ Addressed)}, alloc.Stream, true)
 	if err != nil {
 		return err
 	}
 	if r.place.Placed() {
 		m.doom(r.backing)
 	}
+	m.serialOf(&b)
 	*r = frameRing{b, ring.New(0, want)}
 	return nil
 }

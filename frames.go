@@ -1,22 +1,19 @@
 package resmgr
 
 import (
-	"slices"
-
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/registry"
 )
 
 // BeginFrame opens a frame. It waits until fewer than Options.FramesInFlight are
-// still on the GPU, frees what they have finished with, and submits queued
-// transfers. If it fails, no frame is open. Render thread.
+// still on the GPU, frees what they have finished with, moves resources, and
+// submits queued transfers. If it fails, no frame is open. Render thread.
 func (m *Manager) BeginFrame() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case m.broken != nil:
-		return m.broken
+	case m.core.Broken != nil:
+		return m.core.Broken
 	case m.timeline.InFrame:
 		return invalid("BeginFrame", "a frame is open already; call EndFrame first")
 	}
@@ -26,11 +23,29 @@ func (m *Manager) BeginFrame() error {
 		}
 	}
 	m.alloc.Tick()
+	if err := m.poll(); err != nil {
+		return err
+	}
+	if err := m.defragment(); err != nil {
+		return err
+	}
 	if err := m.sync(); err != nil {
 		return err
 	}
+	// Under one hold of the lock, so that an object which is replaced is either
+	// listed now, or lives until this frame has finished.
+	m.listChanges()
 	m.timeline.InFrame = true
 	return nil
+}
+
+// Frame returns the number, from 0, of the open frame or else of the next, and
+// how many frames the GPU is known to have finished. What the program keeps for
+// frame n can be reused once finished is above n.
+func (m *Manager) Frame() (current, finished uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.timeline.Ended, m.timeline.Finished()
 }
 
 // EndFrame closes the frame. Call it after the frame's last submit: it places
@@ -40,8 +55,8 @@ func (m *Manager) EndFrame() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case m.broken != nil:
-		return m.broken
+	case m.core.Broken != nil:
+		return m.core.Broken
 	case !m.timeline.InFrame:
 		return invalid("EndFrame", "no frame is open; call BeginFrame first")
 	}
@@ -56,16 +71,15 @@ func (m *Manager) EndFrame() error {
 func (m *Manager) Flush() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.broken != nil {
-		return m.broken
+	if m.core.Broken != nil {
+		return m.core.Broken
 	}
 	// What other goroutines release from now on is not waited for.
 	last := m.timeline.Open()
 	if err := m.sync(); err != nil || m.timeline.InFrame {
 		return err
 	}
-	pending := func(id registry.ID) bool { return m.resources[id].state == Pending }
-	for m.timeline.Retired() < last && slices.ContainsFunc(m.waiting, pending) {
+	for m.timeline.Retired() < last && len(m.blocked) > 0 {
 		if more, err := m.reclaim(); err != nil || !more {
 			return err
 		}
@@ -84,8 +98,8 @@ func (m *Manager) WaitIdle() error {
 	defer m.mu.Unlock()
 	// The first round frees the memory of Pending resources, and the second uploads them.
 	for range 2 {
-		if m.broken != nil {
-			return m.broken
+		if m.core.Broken != nil {
+			return m.core.Broken
 		}
 		serial, err := m.submit(!m.timeline.InFrame)
 		if err == nil {
@@ -94,7 +108,7 @@ func (m *Manager) WaitIdle() error {
 		if err != nil {
 			return err
 		}
-		if len(m.waiting) == 0 {
+		if len(m.waiting)+len(m.blocked) == 0 {
 			break
 		}
 	}
@@ -142,5 +156,5 @@ func (m *Manager) submit(seal bool, extra ...driver.Op) (uint64, error) {
 	if err == nil && seal {
 		m.timeline.Fence(epoch, serial)
 	}
-	return serial, m.note(err)
+	return serial, m.core.Note(err)
 }

@@ -3,6 +3,7 @@ package resmgr
 import (
 	"fmt"
 
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
 )
@@ -46,7 +47,7 @@ func handleOf(r Resource) (h registry.Handle) {
 
 // holder looks a handle up, under the lock. It still works on a lost device.
 func (m *Manager) holder(h registry.Handle) (*registry.Holder, error) {
-	if m.broken == ErrClosed { //nolint:errorlint // it is stored bare
+	if m.core.Closed() {
 		return nil, ErrClosed
 	}
 	return m.registry.Get(h)
@@ -54,15 +55,15 @@ func (m *Manager) holder(h registry.Handle) (*registry.Holder, error) {
 
 // working is holder for calls that need the device.
 func (m *Manager) working(h registry.Handle) (*registry.Holder, error) {
-	if m.broken != nil {
-		return nil, m.broken
+	if m.core.Broken != nil {
+		return nil, m.core.Broken
 	}
 	return m.registry.Get(h)
 }
 
 // aboutHolder puts the kind and name of a holder's resource before an error.
 func (m *Manager) aboutHolder(holder *registry.Holder, err error) error {
-	return about(m.registry.Resource(holder.Resource).Kind(), holder.Name, err)
+	return core.About(m.registry.Resource(holder.Resource).Kind(), holder.Name, err)
 }
 
 // RetainTexture returns a second handle on a texture, to be released on its own.
@@ -100,13 +101,13 @@ func (m *Manager) Release(r Resource) error {
 	if err != nil {
 		return fmt.Errorf("release: %w", err)
 	}
-	m.release(h, holder)
+	m.release(holder)
 	return nil
 }
 
-func (m *Manager) release(h registry.Handle, holder *registry.Holder) {
-	m.natives.forget(h.Index())
-	if id := holder.Resource; m.registry.Release(h, holder) {
+func (m *Manager) release(holder *registry.Holder) {
+	m.natives.forget(holder.Handle().Index())
+	if id := holder.Resource; m.registry.Release(holder) {
 		m.dispose(id)
 	}
 }

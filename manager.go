@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/fifo"
 	"github.com/resmgr/resmgr/internal/frame"
@@ -38,6 +38,9 @@ type Options struct {
 	// AlwaysStage sends a new buffer's content through staging even where the
 	// host could write it in place, as on a discrete GPU without a resizable BAR.
 	AlwaysStage bool
+	// MoveBytesPerFrame bounds the copies with which BeginFrame defragments
+	// Movable resources, though one larger resource may move alone. The default is 16 MiB.
+	MoveBytesPerFrame uint64
 	// Timeout bounds each wait for the GPU. The default is 30 seconds.
 	Timeout time.Duration
 	// Report is where Close writes its findings. The default is standard error.
@@ -46,37 +49,33 @@ type Options struct {
 
 // Manager owns the resources of one device.
 type Manager struct {
-	opts Options
-	dev  *driver.Device
-	drv  driver.Driver
-	info *driver.Info
-
+	opts    Options
+	core    *core.Core
 	natives nativeCache
 
-	// mu guards all below. It is released around whatever is slow: making
-	// objects, copying content, submitting and waiting.
-	mu sync.Mutex
-	// away counts the calls that have released mu and will need the Manager's
-	// memory again. Close waits on back until there is none.
-	away   int
-	back   sync.Cond
-	broken error // ErrClosed or a lost device, which fails every later call
+	// Parts of core.
+	drv      driver.Driver
+	info     *driver.Info
+	mu       *sync.Mutex // guards all below
+	ledger   *ledger.Ledger
+	alloc    *alloc.Allocator
+	registry *registry.Registry
 
-	ledger    *ledger.Ledger
-	alloc     *alloc.Allocator
-	registry  registry.Registry
 	transfers *transfer.Queue
 	timeline  frame.Timeline
 	staging   backing
 	frameRing frameRing
 
-	resources []resource    // by registry.ID
-	waiting   []registry.ID // those that are Pending or have writes queued
-	doomed    doomedQueue
+	resources []resource         // by registry.ID
+	waiting   []registry.ID      // those that have an object to be made or writes queued
+	blocked   []registry.ID      // those whose places are not Ready
+	doomed    fifo.Queue[doomed] // released, and awaiting a fence; oldest first
+	burial    [64]driver.Object
 	reads     fifo.Queue[read]
 	readsDone uint64    // the serial up to which reads have been delivered
 	readOp    driver.Op // the render thread's, so that a read allocates nothing
-	final     *report.Snapshot
+	changes   changes
+	objects   uint64 // the serial of the last native object
 }
 
 const (
@@ -96,27 +95,24 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	}
 	opts.FramesInFlight = cmp.Or(opts.FramesInFlight, 2)
 	opts.Timeout = cmp.Or(opts.Timeout, 30*time.Second)
-	if opts.Report == nil {
-		opts.Report = os.Stderr
-	}
+	opts.MoveBytesPerFrame = cmp.Or(opts.MoveBytesPerFrame, 16<<20)
 
-	m := &Manager{opts: opts, dev: (*driver.Device)(dev)}
-	var err error
-	if m.drv, err = m.dev.Acquire(); err != nil {
+	c, err := core.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
+	if err != nil {
 		return nil, err
 	}
-	m.info, m.back.L = m.drv.Info(), &m.mu
-	m.ledger = ledger.New(opts.Profile, alloc.DeviceSize(m.info))
-	m.alloc = alloc.New(&m.mu, m.drv, m.ledger, opts.BlockSize)
+	m := &Manager{opts: opts, core: c, drv: c.Driver, info: c.Info, mu: &c.Mu, ledger: c.Ledger, alloc: c.Alloc, registry: &c.Registry}
+	c.OnLost = func() { m.natives.clear() }
+	c.Describe = m.describe
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	size := m.stagingSize()
 	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, true); err != nil {
-		m.dev.Release()
-		return nil, about(report.Buffer, "staging", m.note(err))
+		c.Abandon()
+		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
 	}
-	m.transfers = transfer.New(&m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
+	m.transfers = transfer.New(m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
 	return m, nil
 }
 
@@ -125,14 +121,19 @@ func (m *Manager) stagingSize() uint64 {
 	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
 }
 
-// hostBuffer makes a mapped buffer for the Manager's own use. Render thread.
+// hostBuffer makes a mapped buffer for the Manager's own use. One to read back
+// into waits for released memory if it must. Render thread.
 func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, dedicated bool) (b backing, err error) {
 	req := alloc.Request{Intent: intent}
 	if req.Needs, err = m.drv.Needs(spec); err != nil {
 		return b, err
 	}
 	req.RequiresDedicated = req.RequiresDedicated || dedicated
-	if err = m.alloc.Overspend(&b.place, &req); err != nil {
+	if err = m.alloc.Overspend(&b.place, &req); err != nil && intent == alloc.Readback {
+		req.Later = true
+		err = m.placeNow(&b.place, &req)
+	}
+	if err != nil {
 		return b, err
 	}
 	if b.object, err = m.alloc.Create(&b.place, &req, &spec); err != nil {
@@ -142,9 +143,9 @@ func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, dedicated bo
 	return b, nil
 }
 
-// comeBack ends a stretch that began with m.away++.
-func (m *Manager) comeBack() {
-	if m.away--; m.away == 0 && m.broken != nil {
-		m.back.Broadcast()
-	}
+// Allocator gives memory for objects that the program creates itself, from the
+// same blocks and budgets, and into the same reports. It closes with the Manager.
+// On OpenGL its calls give errors.ErrUnsupported.
+func (m *Manager) Allocator() *device.Allocator {
+	return (*device.Allocator)(core.NewDoor(m.core, false))
 }

@@ -48,9 +48,9 @@ func (m *model) create() {
 	var err error
 	if m.rng.IntN(2) == 0 {
 		res.width = width
-		h, err = m.NewTexture(resmgr.TextureDesc{Format: pixel.R8, Width: width, Height: height, Immutable: res.immutable}, res.bytes)
+		h, err = m.NewTexture(resmgr.TextureDesc{Format: pixel.R8, Width: width, Height: height, Immutable: res.immutable, Movable: seed%2 == 0}, res.bytes)
 	} else {
-		h, err = m.NewBufferFrom(resmgr.BufferDesc{Size: uint64(len(res.bytes)), Usage: resmgr.Index, Immutable: res.immutable}, bytes.NewReader(res.bytes))
+		h, err = m.NewBufferFrom(resmgr.BufferDesc{Size: uint64(len(res.bytes)), Usage: resmgr.Index, Immutable: res.immutable, Movable: seed%2 == 0}, bytes.NewReader(res.bytes))
 	}
 	if errors.Is(err, resmgr.ErrOverBudget) {
 		m.refused++

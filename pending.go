@@ -2,6 +2,8 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 )
 
@@ -10,35 +12,31 @@ import (
 func (m *Manager) makePending() {
 	// Backwards, since a resource that another goroutine releases meanwhile is
 	// replaced in the list by the last one.
-	for i := len(m.waiting) - 1; i >= 0 && m.broken == nil; i = min(i, len(m.waiting)) - 1 {
+	for i := len(m.waiting) - 1; i >= 0 && m.core.Broken == nil; i = min(i, len(m.waiting)) - 1 {
 		id := m.waiting[i]
-		if res := &m.resources[id]; res.state == Pending && m.alloc.Ready(&res.place) {
+		if m.resources[id].state == Pending {
 			m.makeObject(id)
 		}
 	}
 }
 
-// makeObject releases the lock around the driver's calls, so it takes the place
-// out of the table, and looks afterwards whether the resource is still there.
 func (m *Manager) makeObject(id registry.ID) {
 	res, spec := &m.resources[id], m.registry.Resource(id).Spec
-	b := res.backing
-	res.backing, res.making = backing{}, true
-
 	var req alloc.Request
-	err := m.request(&req, &spec)
+	b := res.backing
+	res.backing = backing{}
+	err := m.core.Note(m.request(&req, &spec, res.traits, m.registry.Name(id)))
 	if err == nil {
-		b.object, err = m.alloc.Create(&b.place, &req, &spec)
+		var wanted bool
+		req.Pool = b.place.Pool()
+		if wanted, err = m.makeFor(id, &b, &req, &spec); !wanted && err == nil {
+			return
+		}
 	} else {
 		m.alloc.Cancel(&b.place)
 	}
-	err = m.note(err)
-
-	if res = &m.resources[id]; !res.making {
-		m.destroy(&b)
-		return
-	}
-	res.backing, res.making, res.state = b, false, Ready
+	res = &m.resources[id]
+	res.backing, res.state = b, Ready
 	if err != nil {
 		res.state, res.failure = Failed, err
 		m.transfers.Cancel(&res.writes)
@@ -47,7 +45,41 @@ func (m *Manager) makeObject(id registry.ID) {
 	if res.writes.Empty() {
 		m.unwait(res)
 	}
-	m.describePlace(id)
+	m.settle(id)
+}
+
+// makeFor makes the object of a backing that is meant for a resource, with the
+// lock released. If that fails, or the resource is released meanwhile, it frees
+// the backing and reports false; there is an error only if the resource lives.
+// Render thread.
+func (m *Manager) makeFor(id registry.ID, b *backing, req *alloc.Request, spec *driver.Spec) (wanted bool, err error) {
+	m.resources[id].making = true
+	b.object, err = m.alloc.Create(&b.place, req, spec)
+	err = m.core.Note(err)
+	res := &m.resources[id]
+	if !res.making {
+		m.destroy(b)
+		return false, nil
+	}
+	res.making = false
+	return err == nil, err
+}
+
+// placeNow is place for a caller that cannot be Pending, and waits instead. Render thread.
+func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
+	if err := m.place(al, req); err != nil {
+		return err
+	}
+	err := m.poll()
+	for more := true; err == nil && !m.alloc.Ready(al); {
+		if more, err = m.reclaim(); err == nil && !more {
+			err = ErrPending
+		}
+	}
+	if err != nil {
+		m.alloc.Cancel(al)
+	}
+	return err
 }
 
 // reclaim waits for the next released memory to come back. It reports false if
@@ -94,7 +126,7 @@ func (m *Manager) onDevice(h registry.Handle) (*registry.Holder, *resource, erro
 			return holder, res, nil
 		}
 		if err != nil {
-			return nil, nil, about(kind, name, err)
+			return nil, nil, core.About(kind, name, err)
 		}
 	}
 }

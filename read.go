@@ -2,6 +2,7 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/report"
@@ -78,7 +79,7 @@ func (m *Manager) readNow(h registry.Handle, plan func(*driver.Op) error) ([]byt
 	dst := make([]byte, m.readOp.Size)
 	m.mu.Lock()
 	if err := m.transfers.Read(m.readOp, dst); err != nil {
-		return nil, m.note(err)
+		return nil, m.core.Note(err)
 	}
 	return dst, m.poll()
 }
@@ -104,10 +105,14 @@ func (m *Manager) startRead(h registry.Handle, dst []byte, plan func(*driver.Op)
 	}
 	b, err := m.hostBuffer(driver.Spec{Size: m.readOp.Size}, alloc.Readback, false)
 	if err != nil {
-		return Read{}, about(report.Buffer, "readback", m.note(err))
+		return Read{}, core.About(report.Buffer, "readback", m.core.Note(err))
 	}
-	m.readOp.Dst = b.object
-	serial, err := m.submit(!m.timeline.InFrame, m.readOp)
+	var serial uint64
+	// Again, as the resource may have gone while the buffer was being made.
+	if err = m.planRead(h, plan); err == nil {
+		m.readOp.Dst = b.object
+		serial, err = m.submit(!m.timeline.InFrame, m.readOp)
+	}
 	if err != nil {
 		m.alloc.Destroy(b.object)
 		m.alloc.Cancel(&b.place)
@@ -157,7 +162,7 @@ func (r Read) progress(step func() error) (done bool, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.readsDone < r.serial {
-		if err = m.broken; err == nil {
+		if err = m.core.Broken; err == nil {
 			err = step()
 		}
 	}

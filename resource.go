@@ -38,7 +38,11 @@ func (s State) String() string {
 type backing struct {
 	place  alloc.Allocation
 	object driver.Object
+	serial uint64 // 0 until the object is handed out
 }
+
+// traits are what a descriptor says of how to keep a resource.
+type traits struct{ immutable, movable bool }
 
 // resource is the device's side of a registry.Resource.
 type resource struct {
@@ -46,12 +50,14 @@ type resource struct {
 	writes  transfer.List
 	touched frame.Epoch // of the last transfer to or from it
 	failure error
-	waiting uint32 // 1 + its index in Manager.waiting, or 0
+	aliases *aliasGroup // the memory of an aliased resource, which has no place of its own
+	waiting uint32      // 1 + its index in Manager.waiting or Manager.blocked, or 0
 
 	state     State
-	immutable bool
+	traits    traits
+	blocked   bool // its list is Manager.blocked
 	handedOut bool // the program has had the native object, and may use it at any time
-	making    bool // the render thread holds its place, and is making its object
+	making    bool // the render thread is making an object for it, with the lock released
 }
 
 // State says whether a resource is on the device.
@@ -66,20 +72,41 @@ func (m *Manager) State(r Resource) (State, error) {
 	return m.resources[holder.Resource].state, nil
 }
 
-// wait puts a resource on the list of those that the render thread has work for.
+// wait puts a resource on the list of those that the render thread has work for,
+// now or once its place is Ready.
 func (m *Manager) wait(id registry.ID) {
 	if res := &m.resources[id]; res.waiting == 0 {
-		m.waiting = append(m.waiting, id)
-		res.waiting = uint32(len(m.waiting))
+		res.blocked = res.state == Pending && res.place.Placed() && !m.alloc.Ready(&res.place)
+		list := m.listOf(res)
+		*list = append(*list, id)
+		res.waiting = uint32(len(*list))
 	}
 }
 
-// unwait takes a resource off that list, and moves the last one to its position.
+func (m *Manager) listOf(res *resource) *[]registry.ID {
+	if res.blocked {
+		return &m.blocked
+	}
+	return &m.waiting
+}
+
+// unwait takes a resource off its list, and moves the last one to its position.
 func (m *Manager) unwait(res *resource) {
 	if res.waiting == 0 {
 		return
 	}
-	last := m.waiting[len(m.waiting)-1]
-	m.waiting[res.waiting-1], m.resources[last].waiting = last, res.waiting
-	m.waiting, res.waiting = m.waiting[:len(m.waiting)-1], 0
+	list := m.listOf(res)
+	last := (*list)[len(*list)-1]
+	(*list)[res.waiting-1], m.resources[last].waiting = last, res.waiting
+	*list, res.waiting = (*list)[:len(*list)-1], 0
+}
+
+// unblock moves the resources whose places have become Ready to the waiting list.
+func (m *Manager) unblock() {
+	for i := len(m.blocked) - 1; i >= 0; i-- {
+		if id := m.blocked[i]; m.alloc.Ready(&m.resources[id].place) {
+			m.unwait(&m.resources[id])
+			m.wait(id)
+		}
+	}
 }

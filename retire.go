@@ -4,20 +4,10 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/fifo"
 	"github.com/resmgr/resmgr/internal/frame"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 )
-
-// doomedQueue holds what was released and awaits a fence, oldest first.
-type doomedQueue struct {
-	fifo.Queue[doomed]
-	ahead int    // the first so many have had their places freed ahead of time
-	bytes uint64 // in the places of the others
-	batch [64]driver.Object
-}
 
 type doomed struct {
 	backing
@@ -34,7 +24,12 @@ func (m *Manager) dispose(id registry.ID) {
 	} else {
 		m.transfers.Cancel(&res.writes)
 	}
-	if res.object.Handle != 0 && (res.handedOut || res.touched > m.timeline.Retired() || m.info.RenderThreadOnly) {
+	if res.aliases != nil {
+		m.doom(res.backing)
+		if res.aliases.members--; res.aliases.members == 0 {
+			m.doom(backing{place: res.aliases.place})
+		}
+	} else if res.object.Handle != 0 && (res.handedOut || res.touched > m.timeline.Retired() || m.info.RenderThreadOnly) {
 		m.doom(res.backing)
 	} else {
 		m.destroy(&res.backing)
@@ -44,8 +39,10 @@ func (m *Manager) dispose(id registry.ID) {
 
 // doom has a backing destroyed once the open epoch retires.
 func (m *Manager) doom(b backing) {
+	if b.place.Placed() {
+		m.alloc.Doom(&b.place)
+	}
 	m.doomed.Push(doomed{b, m.timeline.Open()})
-	m.doomed.bytes += b.place.Size()
 }
 
 // destroy ends a backing that the GPU does not use.
@@ -65,11 +62,20 @@ func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
 	if err == nil || errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
-	account := m.alloc.Account(req.Intent, req.Types)
-	mayFit := req.Size-min(req.Size, m.doomed.bytes+m.alloc.Slack(account)) <= account.RoomLater()
-	for mayFit && m.freeAhead() {
-		if err = m.alloc.Place(al, req); err == nil {
-			return nil
+	account := m.alloc.Account(req)
+	mayFit := req.Size-min(req.Size, m.alloc.Slack(account)) <= account.RoomLater()
+	for i := 0; mayFit && i < m.doomed.Len(); {
+		freed := false
+		for epoch := m.doomed.At(i).epoch; i < m.doomed.Len() && m.doomed.At(i).epoch == epoch; i++ {
+			if d := m.doomed.At(i); d.place.Placed() && d.place.Helps(req) {
+				m.alloc.FreeAfter(&d.place, epoch)
+				freed = true
+			}
+		}
+		if freed {
+			if err = m.alloc.Place(al, req); err == nil {
+				return nil
+			}
 		}
 	}
 	if errors.Is(err, ledger.ErrOverBudget) {
@@ -78,61 +84,45 @@ func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
 	return err
 }
 
-// freeAhead frees the places of one more epoch's doomed, if there is one.
-func (m *Manager) freeAhead() bool {
-	q := &m.doomed
-	if q.ahead == q.Len() {
-		return false
-	}
-	for epoch := q.At(q.ahead).epoch; q.ahead < q.Len() && q.At(q.ahead).epoch == epoch; q.ahead++ {
-		d := q.At(q.ahead)
-		q.bytes -= d.place.Size()
-		m.alloc.FreeAfter(&d.place, epoch)
-	}
-	return true
-}
-
 // bury destroys the doomed up to an epoch. Between batches it lets other goroutines in.
 func (m *Manager) bury(upTo frame.Epoch) {
-	q := &m.doomed
-	for {
-		n := 0
-		for ; n < min(q.Len(), len(q.batch)) && q.At(n).epoch <= upTo; n++ {
-			q.batch[n] = q.At(n).object
-		}
-		if n == 0 {
-			break
-		}
-		m.drv.Destroy(q.batch[:n])
-		for range n {
-			if d := q.Pop(); d.place.Placed() {
-				q.bytes -= d.place.Size()
-				m.alloc.Free(&d.place)
-			} else {
-				q.ahead--
+	for q := &m.doomed; q.Len() > 0 && q.At(0).epoch <= upTo; {
+		n, objects := 0, m.burial[:0]
+		for ; n < min(q.Len(), len(m.burial)) && q.At(n).epoch <= upTo; n++ {
+			if d := q.At(n); d.object.Handle != 0 {
+				objects = append(objects, d.object)
 			}
+		}
+		m.drv.Destroy(objects)
+		for range n {
+			if d := q.At(0); d.place.Placed() {
+				m.alloc.Free(&d.place)
+			}
+			q.Pop()
 		}
 		m.mu.Unlock()
 		m.mu.Lock() //nolint:staticcheck // an empty section, on purpose
 	}
-	m.alloc.Settle(upTo)
+	if m.alloc.Settle(upTo) {
+		m.unblock()
+	}
 }
 
 // poll acts on the GPU's progress, without waiting for it. Render thread.
 func (m *Manager) poll() error {
 	serial, err := m.drv.Completed()
 	if err != nil {
-		return m.note(err)
+		return m.core.Note(err)
 	}
 	m.transfers.Reached(serial)
 	if err := m.deliverReads(serial); err != nil {
-		return m.note(err)
+		return m.core.Note(err)
 	}
 	m.timeline.Reached(serial)
 	m.bury(m.timeline.Retired())
 	m.makePending()
 	m.ledger.MarkPeak()
-	return m.broken
+	return m.core.Broken
 }
 
 // await waits for a serial, with the lock released, and then polls. Render thread.
@@ -141,7 +131,7 @@ func (m *Manager) await(serial uint64) error {
 	err := m.drv.Wait(serial, m.opts.Timeout)
 	m.mu.Lock()
 	if err != nil {
-		return m.note(err)
+		return m.core.Note(err)
 	}
 	return m.poll()
 }

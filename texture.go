@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/pixel"
@@ -39,6 +41,28 @@ type TextureDesc struct {
 	// that are made from the same content, and alike in all but name and category,
 	// are then held once.
 	Immutable bool
+	// Movable lets BeginFrame move the texture to defragment memory. Its handle
+	// stays, but its native object changes: see Manager.Changed.
+	Movable bool
+	// Pool, if set, is the custom pool of the Manager's Allocator to take memory from.
+	Pool *device.Pool
+}
+
+func (d *TextureDesc) traits() traits { return traits{immutable: d.Immutable, movable: d.Movable} }
+
+// Supports returns nil if the device can make such a texture, and else the reason. It ignores the budget.
+func (m *Manager) Supports(desc TextureDesc) error {
+	var spec driver.Spec
+	if err := desc.resolve(&spec); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.core.Broken != nil {
+		return m.core.Broken
+	}
+	_, err := m.drv.Needs(spec)
+	return m.core.Note(err)
 }
 
 // NewTexture makes a texture. The pixels are tightly packed, largest level
@@ -51,19 +75,19 @@ func (m *Manager) NewTexture(desc TextureDesc, pixels []byte) (Texture, error) {
 // NewTextureFrom is NewTexture with the pixels read from a Source.
 func (m *Manager) NewTextureFrom(desc TextureDesc, src Source) (Texture, error) {
 	if src == nil {
-		return Texture{}, about(report.Texture, desc.Name, errNilSource)
+		return Texture{}, core.About(report.Texture, desc.Name, errNilSource)
 	}
 	return m.newTexture(&desc, nil, src)
 }
 
 func (m *Manager) newTexture(desc *TextureDesc, pixels []byte, src Source) (Texture, error) {
-	c := creation{label: registry.Label{Name: desc.Name, Category: desc.Category}, immutable: desc.Immutable}
+	c := creation{label: registry.Label{Name: desc.Name, Category: desc.Category}, traits: desc.traits(), pool: desc.Pool}
 	err := desc.resolve(&c.spec)
 	if err == nil {
 		err = m.create(&c, pixels, src)
 	}
 	if err != nil {
-		return Texture{}, about(report.Texture, desc.Name, err)
+		return Texture{}, core.About(report.Texture, desc.Name, err)
 	}
 	return Texture{c.handle}, nil
 }
@@ -98,6 +122,8 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 		return invalid("Samples", "%d is not a power of two from 1 to 64", samples)
 	case usage&^textureUsages != 0:
 		return invalid("Usage", "%v is not for a texture", usage&^textureUsages)
+	case usage&Transient != 0 && (usage != Transient|RenderTarget || d.GenerateMips):
+		return invalid("Usage", "Transient goes with RenderTarget and nothing else")
 	case d.Cube && d.Width != d.Height:
 		return invalid("Cube", "its faces must be square, not %d×%d", d.Width, d.Height)
 	case depth > 1 && (d.Cube || array || f.HasDepth()):
@@ -132,20 +158,20 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 	return nil
 }
 
-// DescribeTexture returns a texture's descriptor, with its defaults filled in.
-func (m *Manager) DescribeTexture(t Texture) (TextureDesc, error) {
+// DescribeTexture returns a texture's descriptor, with its defaults filled in and no Pool.
+func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	holder, err := m.holder(t.texture)
+	holder, err := m.holder(tex.texture)
 	if err != nil {
 		return TextureDesc{}, err
 	}
-	s := &m.registry.Resource(holder.Resource).Spec
+	s, t := &m.registry.Resource(holder.Resource).Spec, m.resources[holder.Resource].traits
 	return TextureDesc{
 		Name: holder.Name, Category: holder.Category, Format: s.Format,
 		Width: int(s.Width), Height: int(s.Height), Depth: int(s.Depth),
 		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
 		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray,
-		Usage: Usage(s.Usage), GenerateMips: s.Mips, Immutable: m.resources[holder.Resource].immutable,
+		Usage: Usage(s.Usage), GenerateMips: s.Mips, Immutable: t.immutable, Movable: t.movable,
 	}, nil
 }

@@ -1,6 +1,7 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/report"
@@ -19,7 +20,7 @@ func (Tracked) resource() {}
 func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
-		return Tracked{}, about(report.Texture, desc.Name, err)
+		return Tracked{}, core.About(report.Texture, desc.Name, err)
 	}
 	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
 }
@@ -28,7 +29,7 @@ func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
 func (m *Manager) TrackBuffer(desc BufferDesc) (Tracked, error) {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
-		return Tracked{}, about(report.Buffer, desc.Name, err)
+		return Tracked{}, core.About(report.Buffer, desc.Name, err)
 	}
 	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
 }
@@ -37,7 +38,7 @@ func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error)
 	c := creation{label: label, spec: spec}
 	c.request.External = true
 	if err := m.create(&c, nil, nil); err != nil {
-		return Tracked{}, about(registry.KindOf(&spec), label.Name, err)
+		return Tracked{}, core.About(registry.KindOf(&spec), label.Name, err)
 	}
 	return Tracked{c.handle}, nil
 }

@@ -18,23 +18,28 @@ const (
 	Indirect = Usage(driver.Indirect)
 	Texel    = Usage(driver.Texel) // read through a buffer view or buffer texture
 	Storage  = Usage(driver.Storage)
+	// Addressed gives the buffer a device address, on a Vulkan device that enables them.
+	Addressed = Usage(driver.Addressed)
 )
 
 // The usages of textures.
 const (
 	Sampled      = Usage(driver.Sampled)
 	RenderTarget = Usage(driver.RenderTarget) // colour or depth, by the format
+	// Transient with RenderTarget alone says that the content never outlives a
+	// render pass, so that a tiled GPU can give it lazily allocated memory.
+	Transient = Usage(driver.Transient)
 )
 
 const (
-	bufferUsages  = Vertex | Index | Uniform | Indirect | Texel | Storage
-	textureUsages = Sampled | Storage | RenderTarget
+	bufferUsages  = Vertex | Index | Uniform | Indirect | Texel | Storage | Addressed
+	textureUsages = Sampled | Storage | RenderTarget | Transient
 )
 
 // String joins the usages' names with "|".
 func (u Usage) String() string {
 	var names []string
-	for i, name := range [...]string{"Vertex", "Index", "Uniform", "Indirect", "Texel", "Storage", "Sampled", "RenderTarget"} {
+	for i, name := range [...]string{"Vertex", "Index", "Uniform", "Indirect", "Texel", "Storage", "Sampled", "RenderTarget", "Addressed", "Transient"} {
 		if u&(1<<i) != 0 {
 			names, u = append(names, name), u&^(1<<i)
 		}

@@ -15,6 +15,9 @@ type NativeTexture struct {
 	Layout      uint32
 	// On OpenGL: the texture's name, and the target to bind it to.
 	Name, Target uint32
+	// Serial is never the same for two native objects, as the API's own numbers
+	// may be. Key caches of descriptors and framebuffers by it.
+	Serial uint64
 }
 
 // NativeBuffer is a buffer as the graphics API knows it. Always bind it at
@@ -23,10 +26,13 @@ type NativeBuffer struct {
 	Buffer       uint64 // on Vulkan, the VkBuffer
 	Name         uint32 // on OpenGL, the buffer's name
 	Offset, Size uint64
+	Address      uint64 // the VkDeviceAddress of a buffer with the usage Addressed
+	Serial       uint64 // as in NativeTexture
 }
 
 // UseTexture returns the native texture, first submitting any writes that are
-// queued for it. The result may be kept until the handle is released. Render thread.
+// queued for it. The result may be kept until the handle is released or Changed
+// lists it. A Movable texture needs this call in each frame that touches it. Render thread.
 func (m *Manager) UseTexture(t Texture) (NativeTexture, error) {
 	n := m.natives.find(t.texture)
 	if n == nil {
@@ -35,7 +41,7 @@ func (m *Manager) UseTexture(t Texture) (NativeTexture, error) {
 			return NativeTexture{}, err
 		}
 	}
-	return NativeTexture{Image: n.handle, View: n.extent, Layout: n.layout, Name: n.name, Target: n.target}, nil
+	return NativeTexture{Image: n.handle, View: n.view, Layout: n.layout, Name: n.name, Target: n.target, Serial: n.serial}, nil
 }
 
 // UseBuffer is UseTexture for a buffer. Render thread.
@@ -47,10 +53,10 @@ func (m *Manager) UseBuffer(b Buffer) (NativeBuffer, error) {
 			return NativeBuffer{}, err
 		}
 	}
-	return NativeBuffer{Buffer: n.handle, Name: n.name, Offset: n.offset, Size: n.extent}, nil
+	return NativeBuffer{Buffer: n.handle, Name: n.name, Offset: n.offset, Size: n.size, Address: n.view, Serial: n.serial}, nil
 }
 
-// nativeCache lets Use answer without the lock, from one cache line. It is
+// nativeCache lets Use answer without the lock. It is
 // indexed like the handles. Only the render thread grows it or fills an entry,
 // under the lock; other goroutines only clear an entry's valid, under the lock too.
 type nativeCache []native
@@ -61,8 +67,7 @@ type native struct {
 
 	layout, name, target uint32
 	handle, offset       uint64
-	extent               uint64 // a texture's view, or a buffer's size
-	_                    uint64
+	view, size, serial   uint64 // view is also a buffer's address
 }
 
 func (c nativeCache) find(h registry.Handle) *native {
@@ -80,19 +85,37 @@ func (c nativeCache) forget(index int) {
 	}
 }
 
+// forgetNatives sends the next Use of a resource, by any handle, the slow way.
+func (m *Manager) forgetNatives(id registry.ID) {
+	for h := range m.registry.Handles(id) {
+		m.natives.forget(h.Index())
+	}
+}
+
+// serialOf numbers an object when it is first handed out.
+func (m *Manager) serialOf(b *backing) uint64 {
+	if b.serial == 0 {
+		m.objects++
+		b.serial = m.objects
+	}
+	return b.serial
+}
+
 func (c nativeCache) clear() {
 	for i := range c {
 		c.forget(i)
 	}
 }
 
-// Outside a frame, Use retires released resources once there are this many.
-const maxUnfenced = 1024
+// piledUp reports whether a program without frames has released so much that Use should retire it.
+func (m *Manager) piledUp() bool {
+	return m.doomed.Len() >= 1024 || m.alloc.Doomed(&m.ledger.VRAM) >= min(m.ledger.VRAM.Limit/16, 32<<20)
+}
 
 func (m *Manager) firstUse(h registry.Handle) (*native, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.broken == nil && !m.timeline.InFrame && m.doomed.Len() >= maxUnfenced {
+	if m.core.Broken == nil && !m.timeline.InFrame && m.piledUp() {
 		if err := m.sync(); err != nil {
 			return nil, err
 		}
@@ -106,10 +129,7 @@ func (m *Manager) firstUse(h registry.Handle) (*native, error) {
 		m.natives = append(m.natives, native{})
 	}
 	n, obj := &m.natives[h.Index()], &res.object
-	*n = native{of: h, offset: obj.Offset, extent: obj.View}
-	if !obj.Texture {
-		n.extent = m.registry.Resource(holder.Resource).Spec.Size
-	}
+	*n = native{of: h, offset: obj.Offset, view: obj.View, size: m.registry.Resource(holder.Resource).Spec.Size, serial: m.serialOf(&res.backing)}
 	if m.info.API == driver.OpenGL {
 		n.name, n.target = uint32(obj.Handle), obj.Layout
 	} else {

@@ -91,15 +91,20 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 		var ok bool
 		if w.Payload, ok = m.transfers.InRing(size, spec); !ok {
 			if w.Payload, err = m.transfers.InRAM(size); err != nil {
-				return m.aboutHolder(holder, m.note(err))
+				return m.aboutHolder(holder, m.core.Note(err))
 			}
 		}
-		m.away++
+		planned := *spec
+		m.core.Leave()
 		m.mu.Unlock()
 		src.pack(w.Payload.Bytes, data)
 		m.mu.Lock()
-		m.comeBack()
-		if holder, err = m.writable(h); err != nil {
+		m.core.ComeBack()
+		// The handle may have been released, or its resource replaced, meanwhile.
+		if holder, err = m.writable(h); err == nil && m.registry.Resource(holder.Resource).Spec != planned {
+			err = m.aboutHolder(holder, invalid("write", "it was replaced by another shape during the call"))
+		}
+		if err != nil {
 			m.transfers.Discard(w.Payload)
 			return err
 		}
@@ -108,9 +113,7 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 	m.transfers.Append(&m.resources[id].writes, w)
 	m.wait(id)
 	m.registry.ForgetContent(id)
-	for slot := range m.registry.Slots(id) {
-		m.natives.forget(slot)
-	}
+	m.forgetNatives(id)
 	m.ledger.MarkPeak()
 	return nil
 }
@@ -121,8 +124,10 @@ func (m *Manager) writable(h registry.Handle) (*registry.Holder, error) {
 		return nil, err
 	}
 	switch res := &m.resources[holder.Resource]; {
-	case res.immutable:
+	case res.traits.immutable:
 		return nil, m.aboutHolder(holder, invalid("write", "it was made Immutable, and may be shared"))
+	case res.aliases != nil:
+		return nil, m.aboutHolder(holder, invalid("write", "it is aliased, so only the program's own passes can write it"))
 	case res.state == Failed:
 		return nil, m.aboutHolder(holder, res.failure)
 	}

@@ -1,11 +1,15 @@
-// Package device is a GPU as resmgr sees it. Its subpackages open one.
+// Package device is a GPU as resmgr sees it, which its subpackages open, and the
+// Allocator, which gives memory to Vulkan objects that a program creates itself.
+//
+// An Allocator's errors match those of package resmgr, such as ErrOverBudget,
+// ErrStaleHandle and ErrLeaked, as well as the ones here.
 package device
 
 import "github.com/resmgr/resmgr/internal/driver"
 
 // Errors that come from a device, to be tested with errors.Is.
 var (
-	// ErrOutOfMemory means that the driver refused memory that the budget allowed.
+	// ErrOutOfMemory means that the driver, or a full custom pool, refused memory that the budget allowed.
 	ErrOutOfMemory = driver.ErrOutOfMemory
 	// ErrLost means that the device has stopped for good. Close still reports and frees.
 	ErrLost = driver.ErrDeviceLost
@@ -41,5 +45,5 @@ func (d *Device) Info() Info {
 }
 
 // Close ends what opening the device made. It fails, and does nothing, while a
-// Manager uses the device. A second Close does nothing.
+// Manager or Allocator uses the device. A second Close does nothing.
 func (d *Device) Close() error { return (*driver.Device)(d).Close() }

@@ -47,6 +47,9 @@ type Heap struct {
 	LargestFree uint64 `json:"largest_free"`
 	// Fragmentation is 1 - LargestFree/(Reserved-Used), or 0 with nothing free.
 	Fragmentation float64 `json:"fragmentation"`
+	// The driver's own estimates of what the whole process may use and uses, or zero.
+	DriverBudget uint64 `json:"driver_budget"`
+	DriverUsage  uint64 `json:"driver_usage"`
 }
 
 // Kind is what a resource is.
@@ -128,4 +131,5 @@ type Transfers struct {
 	Uploaded  uint64 `json:"uploaded"`
 	ReadBack  uint64 `json:"read_back"`
 	Redundant uint64 `json:"redundant"` // uploaded while the device held the same content
+	Moved     uint64 `json:"moved"`     // copied within the device, to defragment it
 }

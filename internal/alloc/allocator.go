@@ -19,6 +19,7 @@ package alloc
 import (
 	"sync"
 
+	"github.com/resmgr/resmgr/internal/defrag"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/frame"
 	"github.com/resmgr/resmgr/internal/ledger"
@@ -32,9 +33,14 @@ type Allocator struct {
 	info      *driver.Info
 	blockSize uint64 // fixed by the user, or 0
 
-	order [intents][]int // memory types, best first
-	heaps []heap
-	lists [][2]list // by memory type; the second is for textures, where they are kept apart
+	order   [intents][]int // memory types, best first
+	heaps   []heap
+	budgets []driver.HeapBudget // the driver's last estimates; zeros if it gives none
+	// standard is by memory type and class; the second is for textures, where they
+	// are kept apart. Each is made at first use.
+	standard [][classes][2]*list
+	lists    []*list // all, custom pools too
+	owners   []owner // by the number given to Own
 
 	blocks   []*Block // all, of every state
 	promised []*Block // oldest first
@@ -43,6 +49,11 @@ type Allocator struct {
 	ticks    uint64 // frames, to age empty blocks
 
 	scratch [1]driver.Object
+	sorting struct { // reused, so that defragmenting allocates nothing
+		blocks []*Block
+		uses   []defrag.Block
+		owners []uint32
+	}
 }
 
 type heap struct {
@@ -50,35 +61,57 @@ type heap struct {
 	account *ledger.Account
 	planned uint64 // in blocks that are not dying
 	held    uint64 // in blocks that are not promised
-	used    uint64 // in ranges
+	used    uint64 // in allocations
+	doomed  uint64 // the part of used that awaits a fence
 }
+
+// Class keeps apart ranges that would otherwise pin each other's blocks.
+type Class uint8
+
+// The classes.
+const (
+	Fixed      Class = iota
+	Movable          // by the Manager
+	MovableRaw       // by the program
+	classes
+)
 
 // Request says what is to be placed.
 type Request struct {
 	driver.Needs
-	Intent  Intent
-	Texture bool // optimally tiled, so bound by the granularity
-	Later   bool // it may be placed where it is not Ready yet
+	Name     string
+	Pool     *Pool // nil for the standard blocks
+	Priority float32
+	Intent   Intent
+	Class    Class
+	Texture  bool // optimally tiled, so bound by the granularity
+	Later    bool // it may be placed where it is not Ready yet
 	// External memory is the program's. It gets a dedicated block that is charged and never made.
 	External bool
+	NoGrowth bool // it goes in a block that exists, or nowhere
+	// WithinDriverBudget opens no block that would pass the driver's own budget for the heap.
+	WithinDriverBudget bool
+	Upper              bool // from the top of a linear pool's block
 
 	exact bool // the driver refused a larger block
 }
 
 // Allocation is a place in device memory. The zero Allocation is no place.
 type Allocation struct {
-	block *Block
-	slab  *slab
-	rng   suballoc.Range // in the slab if there is one, else in the block
-	after frame.Epoch
-	class uint16 // of small buffers, or 0
-	first bool   // the block was opened for it
+	block  *Block
+	slab   *slab
+	rng    suballoc.Range // in the slab if there is one, else in the block
+	after  frame.Epoch
+	owner  uint32 // 1 + the number given to Own, or 0
+	small  uint16 // its size class among small buffers, or 0
+	doomed bool
+	first  bool // the block was opened for it
 }
 
 // New returns an allocator that charges l. A blockSize of 0 scales blocks with the budget.
 func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *Allocator {
 	info := drv.Info()
-	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, lists: make([][2]list, len(info.Types))}
+	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, standard: make([][classes][2]*list, len(info.Types))}
 	for _, h := range info.Heaps {
 		account := &l.RAM
 		if h.DeviceLocal {
@@ -89,11 +122,8 @@ func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) 
 	for intent := range intents {
 		a.order[intent] = rankTypes(info, intent)
 	}
-	for t := range a.lists {
-		for i := range a.lists[t] {
-			a.initList(&a.lists[t][i], t)
-		}
-	}
+	a.budgets = make([]driver.HeapBudget, len(a.heaps))
+	a.AskBudgets()
 	return a
 }
 
@@ -113,6 +143,12 @@ func (al *Allocation) Size() uint64 { return al.rng.Size }
 
 // Heap returns the index of the allocation's heap.
 func (al *Allocation) Heap() int { return al.block.list.heapIndex }
+
+// Memory returns the driver's handle of the allocation's block, and its memory type.
+func (al *Allocation) Memory() (mem driver.Memory, typ int) { return al.block.mem, al.block.list.typ }
+
+// Dedicated reports whether the allocation has its block to itself.
+func (al *Allocation) Dedicated() bool { return al.block.ranges == nil }
 
 // DeviceLocal reports whether the allocation is in VRAM.
 func (al *Allocation) DeviceLocal() bool { return al.block.list.heap.DeviceLocal }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/suballoc"
 )
 
 // An empty block that is kept for reuse goes after this many frames.
@@ -14,17 +13,25 @@ const idleFrames = 120
 
 // Block is one allocation from the driver, or the plan for one.
 type Block struct {
-	list   *list
-	size   uint64
-	ranges *suballoc.TLSF // nil if dedicated
-	live   int            // ranges, a slab counting as one
-	index  int            // in Allocator.blocks
+	list     *list
+	size     uint64
+	ranges   Strategy // nil if dedicated
+	used     uint64   // in allocations
+	doomed   uint64   // the part of used that awaits a fence
+	live     int      // ranges, a slab counting as one
+	index    int      // in Allocator.blocks
+	priority float32
 
 	busyUntil frame.Epoch
 	promised  bool // not charged yet
 	refused   bool // by the driver, so nothing more is placed here
 	made      bool // mem is set, and stays so
 	idleSince uint64
+
+	firstOwner uint32 // as Allocation.owner; a list through Allocator.owners
+	owned      uint64 // in their ranges
+	draining   bool   // its owners are being moved out, so nothing is placed here but as a last resort
+	settled    bool   // moving its owners has been tried, and nothing has left since
 
 	// making lets one goroutine ask the driver while others that were placed in
 	// the block wait. It guards mem until made is set.
@@ -45,7 +52,9 @@ func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block 
 		l.heap.held += size
 	}
 	if !dedicated {
-		b.ranges = suballoc.NewTLSF(size)
+		if b.ranges = l.newRanges(size); l.pool != nil {
+			b.priority = l.pool.config.Priority
+		}
 		l.blocks = append(l.blocks, b)
 		l.size += size
 	}
@@ -55,13 +64,24 @@ func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block 
 // emptied decides the fate of a block whose last range has gone. A list keeps
 // one, so that a resource made and released in a loop does not cost a block each time.
 func (a *Allocator) emptied(b *Block) {
-	keep := b.ranges != nil && b.made && b.busyUntil <= a.retired &&
-		!slices.ContainsFunc(b.list.blocks, func(o *Block) bool { return o != b && o.live == 0 })
+	keep := b.ranges != nil && b.made && b.busyUntil <= a.retired && !b.draining && b.list.empty() == 1
+	if p := b.list.pool; p != nil && b.made {
+		keep = len(b.list.blocks) <= p.config.MinBlocks || b.list.empty() <= p.config.KeepEmpty
+	}
 	if keep {
 		b.idleSince = a.ticks
 	} else {
 		a.close(b)
 	}
+}
+
+func (l *list) empty() (n int) {
+	for _, b := range l.blocks {
+		if b.live == 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // close gives an empty block back, now or as soon as that is allowed.
@@ -73,6 +93,9 @@ func (a *Allocator) close(b *Block) {
 		l.size -= b.size
 		if l.hint == b {
 			l.hint = nil
+		}
+		if l.victim == b {
+			l.victim = nil
 		}
 	}
 	switch {
@@ -110,10 +133,10 @@ func without(blocks []*Block, b *Block) []*Block {
 }
 
 // Settle frees the blocks that waited for an epoch up to retired, whose objects
-// must have been destroyed, and keeps the promises that this allows. It is for
-// the render thread.
-func (a *Allocator) Settle(retired frame.Epoch) {
-	a.retired = retired
+// must have been destroyed, and keeps the promises that this allows, oldest
+// first. It reports whether any place may have become Ready. It is for the render thread.
+func (a *Allocator) Settle(retired frame.Epoch) (progress bool) {
+	progress, a.retired = retired != a.retired, retired
 	a.dying = slices.DeleteFunc(a.dying, func(b *Block) bool {
 		if b.busyUntil > retired {
 			return false
@@ -122,20 +145,25 @@ func (a *Allocator) Settle(retired frame.Epoch) {
 		a.destroy(b)
 		return true
 	})
-	a.promised = slices.DeleteFunc(a.promised, func(b *Block) bool {
+	kept := 0
+	for _, b := range a.promised {
 		h := b.list.heap
 		if h.held+b.size > h.Size && len(a.dying) > 0 || !h.account.Redeem(b.size) {
-			return false
+			break
 		}
 		h.held += b.size
 		b.promised = false
-		return true
-	})
+		kept++
+	}
+	a.promised = slices.Delete(a.promised, 0, kept)
+	return progress || kept > 0
 }
 
-// Tick counts a frame, and gives back blocks that have long been empty.
+// Tick counts a frame. Now and then it asks for the driver's budgets, and gives
+// back blocks that have long been empty.
 func (a *Allocator) Tick() {
 	if a.ticks++; a.ticks%(idleFrames/4) == 0 {
+		a.AskBudgets()
 		a.closeEmpty(func(b *Block) bool { return a.ticks-b.idleSince >= idleFrames })
 	}
 }
@@ -143,14 +171,12 @@ func (a *Allocator) Tick() {
 // Trim gives back every empty block.
 func (a *Allocator) Trim() { a.closeEmpty(func(*Block) bool { return true }) }
 
+// closeEmpty passes over custom pools, which keep what they were told to.
 func (a *Allocator) closeEmpty(which func(*Block) bool) {
-	for t := range a.lists {
-		for i := range a.lists[t] {
-			l := &a.lists[t][i]
-			for j := len(l.blocks) - 1; j >= 0; j-- {
-				if b := l.blocks[j]; b.live == 0 && which(b) {
-					a.close(b)
-				}
+	for _, l := range a.lists {
+		for j := len(l.blocks) - 1; j >= 0 && l.pool == nil; j-- {
+			if b := l.blocks[j]; b.live == 0 && which(b) {
+				a.close(b)
 			}
 		}
 	}

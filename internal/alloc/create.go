@@ -11,18 +11,34 @@ import (
 // If the driver is out of memory it tries a smaller block and then the other
 // memory types, which changes al. If it fails, al has been freed.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
-	retry := *req
+	obj, err := a.createOnce(al, req, spec, driver.Object{})
+	if err != nil {
+		return a.retry(al, *req, spec, driver.Object{}, err)
+	}
+	return obj, nil
+}
+
+// Commit is Create for memory alone. If that is dedicated, it is so to the
+// program's object, unless that is zero.
+func (a *Allocator) Commit(al *Allocation, req *Request, dedicatedTo driver.Object) error {
+	if al.block.made {
+		return nil
+	}
+	_, err := a.createOnce(al, req, nil, dedicatedTo)
+	if err != nil {
+		_, err = a.retry(al, *req, nil, dedicatedTo, err)
+	}
+	return err
+}
+
+func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedicatedTo driver.Object, err error) (obj driver.Object, _ error) {
 	retry.Later = false
-	for {
-		obj, err := a.createOnce(al, spec)
-		if err == nil {
-			return obj, nil
-		}
+	for err != nil {
 		b, size := al.block, al.rng.Size
 		blockRefused := !b.made && errors.Is(err, driver.ErrOutOfMemory)
 		b.refused = blockRefused
 		a.Cancel(al)
-		if !blockRefused {
+		if !blockRefused || retry.Pool != nil {
 			return driver.Object{}, err
 		}
 		if retry.exact = b.size > size && !retry.exact; !retry.exact {
@@ -31,23 +47,28 @@ func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (dri
 		if a.Overspend(al, &retry) != nil {
 			return driver.Object{}, err
 		}
+		obj, err = a.createOnce(al, &retry, spec, dedicatedTo)
 	}
+	return obj, nil
 }
 
-func (a *Allocator) createOnce(al *Allocation, spec *driver.Spec) (obj driver.Object, err error) {
+func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, dedicatedTo driver.Object) (obj driver.Object, err error) {
 	b := al.block
 	made, offset := b.made, al.Offset()
 	a.mu.Unlock()
 	switch {
-	case b.ranges == nil:
+	case b.ranges == nil && spec != nil:
 		obj, b.mem, err = a.drv.CreateDedicated(*spec, b.request(spec.Shape == driver.Buffer))
 		made = err == nil
 	case !made:
-		err = a.allocate(b)
+		err = a.allocate(b, dedicatedTo)
 		made = err == nil
 	}
-	if made && b.ranges != nil {
+	if made && b.ranges != nil && spec != nil {
 		obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
+	}
+	if a.info.Labels && obj.Handle != 0 && req.Name != "" {
+		a.drv.Label(obj, req.Name)
 	}
 	a.mu.Lock()
 	if made && !b.made {
@@ -57,15 +78,19 @@ func (a *Allocator) createOnce(al *Allocation, spec *driver.Spec) (obj driver.Ob
 }
 
 func (b *Block) request(mapped bool) driver.Request {
-	return driver.Request{Type: b.list.typ, Size: b.size, Map: mapped && b.list.flags&driver.HostVisible != 0}
+	return driver.Request{Type: b.list.typ, Size: b.size, Map: mapped && b.list.flags&driver.HostVisible != 0, Priority: b.priority}
 }
 
-// allocate asks the driver for a shared block, unless another goroutine just has.
-func (a *Allocator) allocate(b *Block) (err error) {
+// allocate asks the driver for a block, unless another goroutine just has.
+func (a *Allocator) allocate(b *Block, dedicatedTo driver.Object) (err error) {
 	b.making.Lock()
 	defer b.making.Unlock()
 	if b.mem.Handle == 0 {
-		b.mem, err = a.drv.Allocate(b.request(true))
+		req := b.request(true)
+		if b.ranges == nil {
+			req.For = dedicatedTo
+		}
+		b.mem, err = a.drv.Allocate(req)
 	}
 	return err
 }

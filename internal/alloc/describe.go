@@ -8,11 +8,24 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
+// AskBudgets takes the driver's present estimates, of which none may exceed its heap.
+func (a *Allocator) AskBudgets() {
+	if !a.drv.Budgets(a.budgets) {
+		clear(a.budgets)
+	}
+	for i := range a.budgets {
+		a.budgets[i].Budget = min(a.budgets[i].Budget, a.heaps[i].Size)
+	}
+}
+
 // Heaps describes the blocks that are charged, by heap.
 func (a *Allocator) Heaps() []report.Heap {
 	heaps := make([]report.Heap, len(a.heaps))
 	for i, h := range a.heaps {
 		heaps[i] = report.Heap{Size: h.Size, DeviceLocal: h.DeviceLocal}
+	}
+	for i, b := range a.budgets {
+		heaps[i].DriverBudget, heaps[i].DriverUsage = b.Budget, b.Usage
 	}
 	for _, b := range a.blocks {
 		if b.promised {
@@ -51,6 +64,13 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 			s.promised += b.size
 		} else {
 			s.used += b.size
+		}
+		var owned uint64
+		for o := b.firstOwner; o != 0; o = a.owners[o-1].next {
+			owned += a.owners[o-1].size
+		}
+		if owned != b.owned || b.owned+b.doomed > b.used {
+			errs = append(errs, fmt.Errorf("block %d has %d movable bytes, and counts %d, and %d doomed, of %d", i, owned, b.owned, b.doomed, b.used))
 		}
 		if b.ranges != nil {
 			errs = append(errs, b.ranges.Validate())

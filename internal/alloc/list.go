@@ -10,7 +10,7 @@ const (
 	maxPaddedPage = 4 << 10
 )
 
-// list is the shared blocks of one memory type.
+// list is the shared blocks of one memory type and class, or of one custom pool.
 type list struct {
 	typ       int
 	flags     driver.MemoryFlags
@@ -21,22 +21,37 @@ type list struct {
 	blockSize uint64 // the largest that a block grows to
 	large     uint64 // a resource above this size would rather have a dedicated block
 
-	blocks  []*Block // oldest first; none is dying
-	size    uint64   // of those blocks
-	hint    *Block   // where a range was last freed or found
-	classes []class  // by size; made at first use
+	blocks []*Block    // oldest first; none is dying
+	size   uint64      // of those blocks
+	hint   *Block      // where a range was last freed or found
+	small  []sizeClass // by size; made at first use
+
+	class  Class
+	pool   *Pool  // nil for a standard list
+	victim *Block // the block that is being drained, while it has owners
 }
 
-func (a *Allocator) initList(l *list, typ int) {
+// standardList returns the list for a memory type and class.
+func (a *Allocator) standardList(typ int, class Class, textures int) *list {
+	l := &a.standard[typ][class][textures]
+	if *l == nil {
+		*l = a.newList(typ, a.blockSize)
+		(*l).class = class
+	}
+	return *l
+}
+
+func (a *Allocator) newList(typ int, blockSize uint64) *list {
 	t := a.info.Types[typ]
-	*l = list{typ: typ, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
+	l := &list{typ: typ, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
+	a.lists = append(a.lists, l)
 	if t.Flags&(driver.HostVisible|driver.HostCoherent) == driver.HostVisible {
 		l.atom = a.info.Limits.Atom
 	}
-	if a.blockSize != 0 {
-		l.blockSize = min(a.blockSize, a.info.Limits.MaxAllocationSize)
+	if blockSize != 0 {
+		l.blockSize = min(blockSize, a.info.Limits.MaxAllocationSize)
 		l.large = l.blockSize / 2
-		return
+		return l
 	}
 	// A block is at most 1/16 of the budget and a range 1/128, so that the unused
 	// ends of blocks cost little, and dedicated blocks are few.
@@ -46,6 +61,7 @@ func (a *Allocator) initList(l *list, typ int) {
 	}
 	l.blockSize = min(max(limit/16, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
 	l.large = min(max(limit/128, minBlockSize/4), l.blockSize/2)
+	return l
 }
 
 // nextBlockSize decides the size of a new block for a range of size bytes, when

@@ -24,6 +24,10 @@ const (
 	Readback
 	// Stream memory is mapped, written once by the host and read once by the GPU.
 	Stream
+	// Dynamic memory is mapped, and in VRAM if any of that can be, a small BAR heap included.
+	Dynamic
+	// Lazy memory is for transient attachments, and lazily allocated if possible.
+	Lazy
 	intents
 )
 
@@ -47,12 +51,18 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 			total += n
 		}
 	}
-	if has(driver.LazilyAllocated | driver.Protected | driver.DeviceCoherent | driver.DeviceUncached) {
+	if has(driver.Protected|driver.DeviceCoherent|driver.DeviceUncached) || has(driver.LazilyAllocated) && intent != Lazy {
 		return 0, false
 	}
 	small := has(driver.DeviceLocal) && info.Heaps[t.Heap].Size < DeviceSize(info)
 	switch intent {
-	case Device, Direct:
+	case Dynamic:
+		add(16, !has(driver.DeviceLocal))
+		add(2, !has(driver.HostCoherent))
+		add(1, has(driver.HostCached))
+		return total, has(driver.HostVisible)
+	case Device, Direct, Lazy:
+		add(32, intent == Lazy && !has(driver.LazilyAllocated))
 		add(16, !has(driver.DeviceLocal))
 		add(8, small)
 		add(4, has(driver.HostVisible) != (intent == Direct))
@@ -83,12 +93,23 @@ func rankTypes(info *driver.Info, intent Intent) []int {
 	return order
 }
 
-// Account returns the budget that memory of the given intent and types is charged to, or nil if there is none.
-func (a *Allocator) Account(intent Intent, types uint32) *ledger.Account {
+// BestType returns the first choice among the given types, or -1 if none suits the intent.
+func (a *Allocator) BestType(intent Intent, types uint32) int {
 	for _, t := range a.order[intent] {
 		if types>>t&1 != 0 {
-			return a.lists[t][0].heap.account
+			return t
 		}
+	}
+	return -1
+}
+
+// Account returns the budget that a request is first charged to, or nil if no memory suits it.
+func (a *Allocator) Account(req *Request) *ledger.Account {
+	if req.Pool != nil {
+		return req.Pool.list.heap.account
+	}
+	if t := a.BestType(req.Intent, req.Types); t >= 0 {
+		return a.heaps[a.info.Types[t].Heap].account
 	}
 	return nil
 }

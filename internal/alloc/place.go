@@ -7,8 +7,6 @@ import (
 
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/suballoc"
 )
 
@@ -30,10 +28,13 @@ func (a *Allocator) Overspend(al *Allocation, req *Request) error { return a.pla
 
 func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 	if most := a.info.Limits.MaxAllocationSize; req.Size > most && !req.External {
-		if account := a.Account(req.Intent, req.Types); account != nil && !account.Warn && req.Size > account.Limit && account.Limit != 0 {
-			return account.Refuse(req.Size)
+		if !a.CanEverHold(req) {
+			return a.Account(req).Refuse(req.Size)
 		}
 		return fmt.Errorf("needs %s, but the device allocates at most %s at once: %w", bytesize.Format(req.Size), bytesize.Format(most), errors.ErrUnsupported)
+	}
+	if req.Pool != nil {
+		return a.placeInPool(al, req, overspend)
 	}
 	tried := false
 	for _, t := range a.order[req.Intent] {
@@ -41,17 +42,27 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 			continue
 		}
 		tried = true
-		l, size, align := a.fit(t, req)
+		apart := 0
+		if req.Texture && a.info.Limits.Granularity > maxPaddedPage {
+			apart = 1
+		}
+		l := a.standardList(t, req.Class, apart)
+		size, align := a.pad(l, req, apart == 1)
 		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warn) {
 		case placed:
-			l.heap.used += al.rng.Size
+			al.count()
 			return nil
 		case overBudget:
-			return l.heap.account.Refuse(size)
+			refusal := l.heap.account.Refuse(size)
+			refusal.Scattered = a.Slack(l.heap.account)
+			return refusal
 		}
 	}
 	if !tried {
 		return fmt.Errorf("no memory type of the device suits it (allowed types %#b): %w", req.Types, errors.ErrUnsupported)
+	}
+	if req.NoGrowth {
+		return fmt.Errorf("needs %s, which no block has free, and may not open one: %w", bytesize.Format(req.Size), driver.ErrOutOfMemory)
 	}
 	if uint64(len(a.blocks)) >= a.info.Limits.MaxAllocations {
 		return fmt.Errorf("needs a block, but the device allows only %d: %w", a.info.Limits.MaxAllocations, driver.ErrOutOfMemory)
@@ -59,31 +70,38 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 	return fmt.Errorf("needs %s, but every heap that suits it is full: %w", bytesize.Format(req.Size), driver.ErrOutOfMemory)
 }
 
-// fit returns the list for a request, and the size and alignment that keep it
-// off its neighbours' granularity pages and atoms.
-func (a *Allocator) fit(typ int, req *Request) (l *list, size, align uint64) {
-	l = &a.lists[typ][0]
+// CanEverHold is false if a request alone is above a limit that is enforced.
+func (a *Allocator) CanEverHold(req *Request) bool {
+	account := a.Account(req)
+	return account == nil || account.Warn || account.Limit == 0 || req.Size <= account.Limit
+}
+
+// pad returns the size and alignment that keep a request off its neighbours'
+// atoms and, unless those are all textures, their granularity pages.
+func (a *Allocator) pad(l *list, req *Request, apart bool) (size, align uint64) {
 	page := l.atom
-	if req.Texture {
-		if g := a.info.Limits.Granularity; g > maxPaddedPage {
-			l = &a.lists[typ][1]
-		} else {
-			page = max(page, g)
-		}
+	if req.Texture && !apart {
+		page = max(page, a.info.Limits.Granularity)
 	}
 	align = req.Align
 	for align&(page-1) != 0 { // page is a power of two; align need not be
 		align *= 2
 	}
-	return l, roundUp(req.Size, page), align
+	return roundUp(req.Size, page), align
 }
 
 func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align uint64, overspend bool) outcome {
-	share := !req.RequiresDedicated
+	share := !req.RequiresDedicated && l.flags&driver.LazilyAllocated == 0
 	// Dedicated blocks give way when the device's count of allocations runs low.
 	alone := !share || (req.PrefersDedicated || size > l.large) && uint64(len(a.blocks)) < a.info.Limits.MaxAllocations/4*3
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
 		return placed
+	}
+	if req.NoGrowth {
+		if share && a.inBlocks(al, l, size, align, false) {
+			return placed
+		}
+		return heapFull
 	}
 	own := size
 	if alone {
@@ -91,6 +109,12 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	}
 	account := l.heap.account
 	heapNow, heapLater := a.heapRoom(l.heap)
+	if req.WithinDriverBudget {
+		a.AskBudgets()
+		if b := a.budgets[l.heapIndex]; b.Budget != 0 {
+			heapNow = min(heapNow, b.Budget-min(b.Usage, b.Budget))
+		}
+	}
 	if room := min(account.Room(), heapNow); own <= room {
 		a.inNewBlock(al, l, req, own, align, alone, room, false)
 		return placed
@@ -98,7 +122,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if alone && share && a.inBlocks(al, l, size, align, false) {
 		return placed
 	}
-	if a.trimFor(l, own, req.Later) {
+	if share && l.stopDraining() || a.trimFor(l, own, req.Later) {
 		return a.placeIn(al, l, req, size, align, overspend)
 	}
 	switch {
@@ -108,7 +132,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	case overspend && own <= heapNow:
 		req.exact = req.exact || heapNow < l.blockSize
 		a.inNewBlock(al, l, req, own, align, alone, 0, false)
-	case overspend || own <= account.Room():
+	case overspend || own <= account.Room() || req.Later && own <= account.RoomLater():
 		return heapFull
 	default:
 		return overBudget
@@ -133,12 +157,10 @@ func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
 func (a *Allocator) trimFor(l *list, size uint64, later bool) bool {
 	account := l.heap.account
 	var empty uint64
-	for t := range a.lists {
-		for i := range a.lists[t] {
-			for _, b := range a.lists[t][i].blocks {
-				if b.live == 0 && b.list.heap.account == account {
-					empty += b.size
-				}
+	for _, o := range a.lists {
+		for _, b := range o.blocks {
+			if b.live == 0 && o.heap.account == account && o.pool == nil {
+				empty += b.size
 			}
 		}
 	}
@@ -155,7 +177,7 @@ func (a *Allocator) trimFor(l *list, size uint64, later bool) bool {
 
 // usable reports whether what is placed in b is Ready at once.
 func (a *Allocator) usable(b *Block) bool {
-	return b.busyUntil <= a.retired && !b.promised && !b.refused
+	return b.busyUntil <= a.retired && !b.promised
 }
 
 // inBlocks tries the list's usable blocks, or with later its other ones.
@@ -164,7 +186,7 @@ func (a *Allocator) inBlocks(al *Allocation, l *list, size, align uint64, later 
 		return true
 	}
 	for _, b := range l.blocks {
-		if a.usable(b) != later && !b.refused && b.take(al, size, align) {
+		if a.usable(b) != later && b.take(al, size, align) {
 			l.hint = b
 			return true
 		}
@@ -172,20 +194,34 @@ func (a *Allocator) inBlocks(al *Allocation, l *list, size, align uint64, later 
 	return false
 }
 
+// take places a range in b, if b takes any.
 func (b *Block) take(al *Allocation, size, align uint64) bool {
+	if b.refused || b.draining {
+		return false
+	}
 	r, ok := b.ranges.Alloc(size, align)
 	if ok {
-		b.live++
-		al.block, al.rng, al.after = b, r, b.busyUntil
+		b.hold(al, r)
 	}
 	return ok
+}
+
+func (b *Block) hold(al *Allocation, r suballoc.Range) {
+	b.live++
+	al.block, al.rng, al.after = b, r, b.busyUntil
+}
+
+// count enters a new allocation in the totals.
+func (al *Allocation) count() {
+	al.block.used += al.rng.Size
+	al.block.list.heap.used += al.rng.Size
 }
 
 func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, align uint64, alone bool, room uint64, promised bool) {
 	al.first = true
 	if alone {
 		al.block, al.rng = a.open(l, size, true, promised), suballoc.Range{Size: size}
-		al.block.live = 1
+		al.block.live, al.block.priority = 1, req.Priority
 		return
 	}
 	blockSize := size
@@ -194,61 +230,4 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 	}
 	l.hint = a.open(l, blockSize, false, promised)
 	l.hint.take(al, size, align)
-}
-
-// Free gives up a place that the GPU does not use, and makes al zero.
-func (a *Allocator) Free(al *Allocation) {
-	b := al.block
-	b.list.heap.used -= al.rng.Size
-	if al.class != 0 {
-		b.list.classes[al.class].live--
-	}
-	if al.slab != nil {
-		a.freeSlot(al)
-	} else {
-		a.freeRange(b, al.rng)
-	}
-	*al = Allocation{}
-}
-
-func (a *Allocator) freeRange(b *Block, r suballoc.Range) {
-	if b.ranges != nil {
-		mustFree(b.ranges.Free(r))
-		b.list.hint = b
-	}
-	if b.live--; b.live == 0 {
-		a.emptied(b)
-	}
-}
-
-// mustFree stops at a corrupted allocator: no Range of a program gets this far.
-func mustFree(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-// FreeAfter is Free for a place that the GPU may use until the epoch retires.
-func (a *Allocator) FreeAfter(al *Allocation, e frame.Epoch) {
-	al.block.busyUntil = max(al.block.busyUntil, e)
-	a.Free(al)
-}
-
-// Cancel is Free for a call that failed: it does not keep a block that the call opened.
-func (a *Allocator) Cancel(al *Allocation) {
-	b, first := al.block, al.first
-	if a.Free(al); first {
-		a.closeEmpty(func(o *Block) bool { return o == b })
-	}
-}
-
-// Slack returns the bytes that an account has paid for and that no range holds.
-func (a *Allocator) Slack(account *ledger.Account) uint64 {
-	var slack uint64
-	for i := range a.heaps {
-		if h := &a.heaps[i]; h.account == account {
-			slack += h.planned - h.used
-		}
-	}
-	return slack
 }

@@ -8,9 +8,9 @@ const (
 	slabSlots    = 64
 )
 
-// class is the small buffers of one size. It gets slabs only once it has
+// sizeClass is the small buffers of one size. It gets slabs only once it has
 // enough live buffers to fill one, so a rare size wastes nothing.
-type class struct {
+type sizeClass struct {
 	live    int
 	partial []*slab // those with a free slot
 	spare   *slab   // an unused record, so that churn allocates nothing
@@ -21,19 +21,19 @@ type slab struct {
 	rng   suballoc.Range
 	slots *suballoc.Pool
 	live  int
-	index int // in class.partial, while there
+	index int // in sizeClass.partial, while there
 }
 
 // inSlab places a small buffer in a slot or, while its size is rare, in a block.
 func (a *Allocator) inSlab(al *Allocation, l *list, req *Request, size, align uint64) bool {
-	if req.Texture || size > maxClassSize || align > maxClassSize || align&(align-1) != 0 {
+	if req.Texture || req.Class != Fixed || size > maxClassSize || align > maxClassSize || align&(align-1) != 0 {
 		return false
 	}
 	size = roundUp(size, max(align, classStep))
-	if l.classes == nil {
-		l.classes = make([]class, maxClassSize/classStep+1)
+	if l.small == nil {
+		l.small = make([]sizeClass, maxClassSize/classStep+1)
 	}
-	c := &l.classes[size/classStep]
+	c := &l.small[size/classStep]
 	if s := a.slabFor(c, l, size); s != nil {
 		r, _ := s.slots.Alloc(size, 1)
 		if s.live++; s.live == slabSlots {
@@ -44,13 +44,13 @@ func (a *Allocator) inSlab(al *Allocation, l *list, req *Request, size, align ui
 		return false
 	}
 	c.live++
-	al.class = uint16(size / classStep)
+	al.small = uint16(size / classStep)
 	return true
 }
 
-func (a *Allocator) slabFor(c *class, l *list, size uint64) *slab {
+func (a *Allocator) slabFor(c *sizeClass, l *list, size uint64) *slab {
 	if n := len(c.partial); n > 0 {
-		if s := c.partial[n-1]; a.usable(s.block) {
+		if s := c.partial[n-1]; a.usable(s.block) && !s.block.refused {
 			return s
 		}
 		return nil
@@ -70,7 +70,7 @@ func (a *Allocator) slabFor(c *class, l *list, size uint64) *slab {
 }
 
 func (a *Allocator) freeSlot(al *Allocation) {
-	s, c := al.slab, &al.block.list.classes[al.class]
+	s, c := al.slab, &al.block.list.small[al.small]
 	mustFree(s.slots.Free(al.rng))
 	if s.live == slabSlots {
 		c.add(s)
@@ -82,12 +82,12 @@ func (a *Allocator) freeSlot(al *Allocation) {
 	}
 }
 
-func (c *class) add(s *slab) {
+func (c *sizeClass) add(s *slab) {
 	s.index = len(c.partial)
 	c.partial = append(c.partial, s)
 }
 
-func (c *class) drop(s *slab) {
+func (c *sizeClass) drop(s *slab) {
 	last := len(c.partial) - 1
 	c.partial[s.index], c.partial[last].index = c.partial[last], s.index
 	c.partial = c.partial[:last]

@@ -21,57 +21,62 @@ func Of(data []byte) Content { return Content{xxh3.Hash128(data), uint64(len(dat
 // Known reports whether c identifies anything.
 func (c Content) Known() bool { return c.size != 0 }
 
+// Key is all that two resources must agree in to be one.
+type Key struct {
+	Content Content
+	Spec    driver.Spec
+	Traits  uint64 // the rest of their descriptors
+}
+
 // Index knows which content the device holds, in resources numbered by its
 // owner. The zero Index is ready; its owner's lock guards it.
 type Index struct {
 	copies    map[Content]ring
 	links     []link // by resource
-	shareable map[shareKey]uint32
+	shareable map[Key]uint32
+	keys      map[uint32]Key // of those that are shareable
 }
 
 // ring is the resources of one content, linked in a circle.
-type ring struct{ first uint32 }
+type ring struct{ first, count uint32 }
 
 type link struct{ prev, next uint32 }
 
-// shareKey is all that two resources must agree in to be one.
-type shareKey struct {
-	content Content
-	spec    driver.Spec
-}
-
-// Shareable returns the resource that can stand in for one of this content and spec.
-func (x *Index) Shareable(c Content, spec *driver.Spec) (id uint32, ok bool) {
-	id, ok = x.shareable[shareKey{c, *spec}]
+// Shareable returns the resource that can stand in for one of this key.
+func (x *Index) Shareable(key *Key) (id uint32, ok bool) {
+	id, ok = x.shareable[*key]
 	return id, ok
 }
 
 // Add records a resource's content, and reports whether another holds it too.
-func (x *Index) Add(id uint32, c Content, spec *driver.Spec, shareable bool) (duplicate bool) {
+// Unless shareAs is nil, the resource becomes Shareable.
+func (x *Index) Add(id uint32, c Content, shareAs *Key) (duplicate bool) {
 	if x.copies == nil {
-		x.copies, x.shareable = map[Content]ring{}, map[shareKey]uint32{}
+		x.copies, x.shareable, x.keys = map[Content]ring{}, map[Key]uint32{}, map[uint32]Key{}
 	}
-	if shareable {
-		x.shareable[shareKey{c, *spec}] = id
+	if shareAs != nil {
+		x.shareable[*shareAs], x.keys[id] = id, *shareAs
 	}
 	for int(id) >= len(x.links) {
 		x.links = append(x.links, link{})
 	}
 	r, duplicate := x.copies[c]
 	if !duplicate {
-		x.copies[c], x.links[id] = ring{id}, link{id, id}
+		x.copies[c], x.links[id] = ring{id, 1}, link{id, id}
 		return false
 	}
 	last := x.links[r.first].prev
 	x.links[id] = link{last, r.first}
 	x.links[last].next, x.links[r.first].prev = id, id
+	x.copies[c] = ring{r.first, r.count + 1}
 	return true
 }
 
 // Remove undoes Add.
-func (x *Index) Remove(id uint32, c Content, spec *driver.Spec) {
-	if key := (shareKey{c, *spec}); len(x.shareable) > 0 && x.shareable[key] == id {
+func (x *Index) Remove(id uint32, c Content) {
+	if key, ok := x.keys[id]; ok {
 		delete(x.shareable, key)
+		delete(x.keys, id)
 	}
 	l := x.links[id]
 	if l.next == id {
@@ -79,10 +84,15 @@ func (x *Index) Remove(id uint32, c Content, spec *driver.Spec) {
 		return
 	}
 	x.links[l.prev].next, x.links[l.next].prev = l.next, l.prev
-	if x.copies[c].first == id {
-		x.copies[c] = ring{l.next}
+	r := x.copies[c]
+	if r.count--; r.first == id {
+		r.first = l.next
 	}
+	x.copies[c] = r
 }
+
+// Count returns how many resources hold some content.
+func (x *Index) Count(c Content) int { return int(x.copies[c].count) }
 
 // Alone reports whether no other resource holds the content that id was added with.
 func (x *Index) Alone(id uint32) bool { return x.links[id].next == id }

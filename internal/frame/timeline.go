@@ -56,6 +56,9 @@ func (t *Timeline) EndFrame(serial uint64) {
 	t.frames.Push(serial)
 }
 
+// Finished returns how many frames the GPU is done with.
+func (t *Timeline) Finished() uint64 { return t.Ended - uint64(t.frames.Len()) }
+
 // Reached retires what the GPU's progress to serial allows.
 func (t *Timeline) Reached(serial uint64) {
 	for t.fences.Len() > 0 && t.fences.At(0).serial <= serial {

@@ -57,8 +57,8 @@ func (a *Account) left(taken uint64) uint64 {
 	return a.Limit - min(taken, a.Limit)
 }
 
-// Room returns what can be charged now.
-func (a *Account) Room() uint64 { return min(a.left(a.Used), a.RoomLater()) }
+// Room returns what can be charged now, without making a promise wait longer.
+func (a *Account) Room() uint64 { return a.left(a.Used + a.Promised) }
 
 // RoomLater returns what can be promised.
 func (a *Account) RoomLater() uint64 { return a.left(a.Used - a.Returning + a.Promised) }
@@ -109,6 +109,7 @@ type Holder struct {
 type Refusal struct {
 	Budget            string
 	Need, Left, Limit uint64
+	Scattered         uint64 // free or released inside blocks that are charged
 
 	Profile string
 	Holders []Holder // largest first
@@ -129,8 +130,12 @@ func (r *Refusal) Error() string {
 	if need == left {
 		need, left = fmt.Sprintf("%d B", r.Need), fmt.Sprintf("%d B", r.Left)
 	}
-	return fmt.Sprintf("needs %s, but budget %q of profile %q has %s left of %s\n%s",
-		need, r.Budget, r.Profile, left, bytesize.Format(r.Limit), r.remedy())
+	scattered := ""
+	if r.Need <= r.Left+r.Scattered && r.Scattered > 0 {
+		scattered = fmt.Sprintf(", and %s more in pieces that it cannot use (Movable resources are defragmented)", bytesize.Format(r.Scattered))
+	}
+	return fmt.Sprintf("needs %s, but budget %q of profile %q has %s left of %s%s\n%s",
+		need, r.Budget, r.Profile, left, bytesize.Format(r.Limit), scattered, r.remedy())
 }
 
 func (r *Refusal) remedy() string {

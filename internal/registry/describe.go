@@ -10,7 +10,12 @@ import (
 )
 
 // Kind says what the resource is.
-func (res *Resource) Kind() report.Kind { return KindOf(&res.Spec) }
+func (res *Resource) Kind() report.Kind {
+	if res.Raw {
+		return report.Memory
+	}
+	return KindOf(&res.Spec)
+}
 
 // KindOf says what a spec describes.
 func KindOf(spec *driver.Spec) report.Kind {

@@ -12,6 +12,24 @@ import (
 // maxWasted bounds the memory of duplicates that are gone.
 const maxWasted = 1024
 
+// SetContent records what a resource was made from, and reports whether another
+// holds the same. Unless shareAs is nil, the resource becomes Shareable.
+func (r *Registry) SetContent(id ID, c dedup.Content, shareAs *dedup.Key) (duplicate bool) {
+	r.resources[id].content = c
+	return r.contents.Add(id, c, shareAs)
+}
+
+// ForgetContent says that a resource no longer holds what it was made from.
+func (r *Registry) ForgetContent(id ID) {
+	if res := &r.resources[id]; res.content.Known() {
+		r.contents.Remove(id, res.content)
+		res.content = dedup.Content{}
+	}
+}
+
+// Shareable returns the resource that can stand in for one of this key.
+func (r *Registry) Shareable(key *dedup.Key) (ID, bool) { return r.contents.Shareable(key) }
+
 func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	d := report.Duplicate{Kind: report.SameContent}
 	for _, id := range r.contents.Copies(c) {
@@ -26,13 +44,13 @@ func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	return d
 }
 
-// noteWaste remembers the copies of a resource's content as the first of them goes.
+// noteWaste remembers the copies of a resource's content as it goes, if there have never been more.
 func (r *Registry) noteWaste(id ID) {
-	if r.contents.Alone(id) || len(r.wasted) == maxWasted {
+	if r.contents.Alone(id) {
 		return
 	}
 	c := r.resources[id].content
-	if _, noted := r.wasted[c]; noted {
+	if d, noted := r.wasted[c]; noted && d.Copies >= r.contents.Count(c) || !noted && len(r.wasted) == maxWasted {
 		return
 	}
 	if r.wasted == nil {

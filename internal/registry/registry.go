@@ -23,6 +23,7 @@ type Resource struct {
 	InVRAM    bool
 	Resident  bool // its native object exists
 	Estimated bool
+	Raw       bool // memory that the program binds objects of its own to
 
 	creations uint32 // the calls that made or shared it
 	content   dedup.Content
@@ -33,8 +34,9 @@ type Resource struct {
 type Holder struct {
 	Label
 	Resource ID
+	Changed  bool // its owner has yet to tell the program of a new native object
 
-	slot       uint32
+	handle     Handle
 	creation   uint32 // which call made it, or the handle that it was retained from
 	stack      stack.ID
 	prev, next *Holder
@@ -68,6 +70,13 @@ func (r *Registry) All() iter.Seq2[Handle, *Holder] { return r.holders.All() }
 
 // Add records a new resource, to be filled in by the caller, with its first handle.
 func (r *Registry) Add(label Label, at *stack.Trace) (Handle, ID) {
+	return r.add(label, r.stacks.Intern(at))
+}
+
+// AddLike is Add with the label and stack of another holder.
+func (r *Registry) AddLike(like *Holder) (Handle, ID) { return r.add(like.Label, like.stack) }
+
+func (r *Registry) add(label Label, at stack.ID) (Handle, ID) {
 	id := ID(len(r.resources))
 	if n := len(r.free); n > 0 {
 		id, r.free = r.free[n-1], r.free[:n-1]
@@ -75,35 +84,62 @@ func (r *Registry) Add(label Label, at *stack.Trace) (Handle, ID) {
 	} else {
 		r.resources = append(r.resources, Resource{})
 	}
-	return r.Share(id, label, at), id
+	r.resources[id].creations = 1
+	return r.hold(id, label, 1, at), id
 }
 
 // Share gives a handle to a call that would have made the same resource again.
 func (r *Registry) Share(id ID, label Label, at *stack.Trace) Handle {
 	r.resources[id].creations++
-	return r.hold(id, label, r.resources[id].creations, at)
+	return r.hold(id, label, r.resources[id].creations, r.stacks.Intern(at))
 }
 
 // Retain gives a second handle like that of a holder.
 func (r *Registry) Retain(like *Holder, at *stack.Trace) Handle {
-	return r.hold(like.Resource, like.Label, like.creation, at)
+	return r.hold(like.Resource, like.Label, like.creation, r.stacks.Intern(at))
 }
 
-func (r *Registry) hold(id ID, label Label, creation uint32, at *stack.Trace) Handle {
-	res := &r.resources[id]
-	h := r.holders.Insert(Holder{Label: label, Resource: id, creation: creation, stack: r.stacks.Intern(at), next: res.holders})
+func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID) Handle {
+	h := r.holders.Insert(Holder{})
 	holder, _ := r.holders.Get(h)
-	holder.slot = uint32(h.Index())
+	holder.Label, holder.handle, holder.creation, holder.stack = label, h, creation, at
+	r.attach(holder, id)
+	return h
+}
+
+func (r *Registry) attach(holder *Holder, id ID) {
+	res := &r.resources[id]
+	holder.Resource, holder.prev, holder.next = id, nil, res.holders
 	if res.holders != nil {
 		res.holders.prev = holder
 	}
 	res.holders = holder
-	return h
 }
 
 // Release ends the handle of a holder, and reports whether its resource ended
 // with it. That resource's record can be read until the next Add.
-func (r *Registry) Release(h Handle, holder *Holder) (last bool) {
+func (r *Registry) Release(holder *Holder) (last bool) {
+	last = r.detach(holder)
+	_, _ = r.holders.Remove(holder.handle) // it is live, as its holder is
+	return last
+}
+
+// Rebind makes a handle, and those that are related to it by Retain, name the
+// resource of another holder, as its creation, and calls each with them. It
+// reports whether their old resource ended.
+func (r *Registry) Rebind(holder, to *Holder, each func(Handle)) (last bool) {
+	creation := holder.creation
+	for h, next := r.resources[holder.Resource].holders, (*Holder)(nil); h != nil; h = next {
+		if next = h.next; h.creation == creation {
+			last, h.creation = r.detach(h), to.creation
+			r.attach(h, to.Resource)
+			each(h.handle)
+		}
+	}
+	return last
+}
+
+func (r *Registry) detach(holder *Holder) (last bool) {
 	id := holder.Resource
 	res := &r.resources[id]
 	if last = holder.prev == nil && holder.next == nil; last {
@@ -121,35 +157,23 @@ func (r *Registry) Release(h Handle, holder *Holder) (last bool) {
 	if holder.next != nil {
 		holder.next.prev = holder.prev
 	}
-	_, _ = r.holders.Remove(h) // Get has vouched for it
 	return last
 }
 
-// Slots yields the index of every handle on a resource.
-func (r *Registry) Slots(id ID) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for h := r.resources[id].holders; h != nil && yield(int(h.slot)); h = h.next {
+// Handles yields every handle on a resource.
+func (r *Registry) Handles(id ID) iter.Seq[Handle] {
+	return func(yield func(Handle) bool) {
+		for h := r.resources[id].holders; h != nil && yield(h.handle); h = h.next {
 			continue
 		}
 	}
 }
 
-// SetContent records what a resource was made from, and reports whether another holds the same.
-func (r *Registry) SetContent(id ID, c dedup.Content, shareable bool) (duplicate bool) {
-	res := &r.resources[id]
-	res.content = c
-	return r.contents.Add(id, c, &res.Spec, shareable)
-}
+// First returns one of a resource's handles.
+func (r *Registry) First(id ID) Handle { return r.resources[id].holders.handle }
 
-// ForgetContent says that a resource no longer holds what it was made from.
-func (r *Registry) ForgetContent(id ID) {
-	if res := &r.resources[id]; res.content.Known() {
-		r.contents.Remove(id, res.content, &res.Spec)
-		res.content = dedup.Content{}
-	}
-}
+// Name returns one of a resource's names.
+func (r *Registry) Name(id ID) string { return r.resources[id].holders.Name }
 
-// Shareable returns the resource that can stand in for one of this content and spec.
-func (r *Registry) Shareable(c dedup.Content, spec *driver.Spec) (ID, bool) {
-	return r.contents.Shareable(c, spec)
-}
+// Handle returns the handle that stands for h.
+func (h *Holder) Handle() Handle { return h.handle }

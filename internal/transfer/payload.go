@@ -46,8 +46,9 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 func (q *Queue) InRAM(size uint64) (Payload, error) {
 	if size > q.ram.Room() && !q.ram.Warn {
 		refusal := q.ram.Refuse(size)
-		if q.inRAM > 0 && size <= q.ram.Limit {
-			refusal.Advice = "queued uploads hold some of it, so call Flush more often, or raise the limit"
+		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
+		if size <= q.ram.Room()+q.inRAM {
+			refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending), or raise the limit"
 		}
 		return Payload{}, refusal
 	}

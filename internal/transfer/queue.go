@@ -76,11 +76,11 @@ type node struct {
 	next uint32
 }
 
-// job is a write whose target exists.
+// job is an operation whose objects exist, but for the staging that its payload is to pass through.
 type job struct {
-	Write
-	target driver.Object
-	spec   driver.Spec
+	op        driver.Op
+	payload   Payload
+	redundant bool
 }
 
 // Append adds a write, and takes over its payload.
@@ -117,9 +117,14 @@ func (q *Queue) Cancel(l *List) {
 // Commit moves a list's writes to the next submit. The target must live until that completes.
 func (q *Queue) Commit(l *List, target driver.Object, spec *driver.Spec) {
 	for !l.Empty() {
-		q.committed = append(q.committed, job{q.pop(l), target, *spec})
+		w := q.pop(l)
+		op := driver.Op{Kind: w.Kind, Dst: target, Spec: *spec, DstOffset: w.Offset, Region: w.Region}
+		q.committed = append(q.committed, job{op, w.Payload, w.Redundant})
 	}
 }
+
+// CommitOp adds an operation that stays on the device to the next submit.
+func (q *Queue) CommitOp(op driver.Op) { q.committed = append(q.committed, job{op: op}) }
 
 // Behind reports whether committed writes await a submit. It is for the render thread.
 func (q *Queue) Behind() bool { return len(q.committed)+len(q.outbox) > 0 }
@@ -133,7 +138,7 @@ func (q *Queue) Reached(serial uint64) {
 // Close drops all that was committed and never submitted.
 func (q *Queue) Close() {
 	for _, j := range append(q.outbox, q.committed...) {
-		q.Discard(j.Payload)
+		q.Discard(j.payload)
 	}
 	q.outbox, q.committed = nil, nil
 	q.arena.Close()

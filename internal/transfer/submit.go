@@ -20,8 +20,8 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 
 	for i := range q.outbox[:sent] {
 		j := &q.outbox[i]
-		q.CountUpload(uint64(len(j.Payload.Bytes)), j.Redundant)
-		q.spend(j.Payload, q.serial)
+		q.CountUpload(uint64(len(j.payload.Bytes)), j.redundant)
+		q.spend(j.payload, q.serial)
 	}
 	q.outbox = slices.Delete(q.outbox, 0, sent)
 	return q.serial, err
@@ -66,23 +66,23 @@ func (q *Queue) flush() error {
 }
 
 func (q *Queue) record(j *job) error {
-	op := driver.Op{Kind: j.Kind, Dst: j.target, Spec: j.spec, DstOffset: j.Offset, Region: j.Region}
-	if j.Payload.Bytes == nil {
+	op := j.op
+	if j.payload.Bytes == nil {
 		q.ops = append(q.ops, op)
 		return nil
 	}
 	op.Src = q.staging
-	for done, total := uint64(0), uint64(len(j.Payload.Bytes)); done < total; done += op.Size {
-		if op.Size = total; j.Kind == driver.OpUpload {
+	for done, total := uint64(0), uint64(len(j.payload.Bytes)); done < total; done += op.Size {
+		if op.Size = total; op.Kind == driver.OpUpload {
 			if done > 0 {
-				op.Region = j.spec.Level(int(op.Region.Level) + 1)
+				op.Region = op.Spec.Level(int(op.Region.Level) + 1)
 			}
-			op.Size = op.Region.Size(j.spec.Format)
+			op.Size = op.Region.Size(op.Spec.Format)
 		}
-		if j.Payload.ticket != 0 {
-			op.SrcOffset = j.Payload.offset + done
+		if j.payload.ticket != 0 {
+			op.SrcOffset = j.payload.offset + done
 			q.ops = append(q.ops, op)
-		} else if err := q.bounceUp(op, j.Payload.Bytes[done:done+op.Size]); err != nil {
+		} else if err := q.bounceUp(op, j.payload.Bytes[done:done+op.Size]); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,183 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Requirements is what Vulkan says that an object needs: its
+// VkMemoryRequirements and VkMemoryDedicatedRequirements.
+type Requirements struct {
+	Size      uint64
+	Alignment uint64 // need not be a power of two; 0 means 1
+	TypeBits  uint32
+
+	RequiresDedicated, PrefersDedicated bool
+	// Buffer or Image is the VkBuffer or VkImage, for memory that turns out
+	// dedicated. Leave both zero for memory that several objects will alias.
+	Buffer, Image uint64
+	// Linear says that the memory is for buffers and linear images only, so that it
+	// need not be padded to bufferImageGranularity. Giving Buffer implies it.
+	Linear bool
+}
+
+// AllocateOptions says what memory is for. The zero value is memory for the GPU alone.
+type AllocateOptions struct {
+	Name     string
+	Category string
+	Placement
+
+	// Pool, if set, gives the memory, and Placement is ignored.
+	Pool *Pool
+	// Upper takes it from the top of a Linear pool's block, as the second of two stacks.
+	Upper bool
+	// Priority, from 0 to 1, tells the driver how much to keep a dedicated block in
+	// VRAM, where it can be told. Zero is its default.
+	Priority float32
+	// Movable lets Defragment offer to move the allocation.
+	Movable bool
+	// NoNewBlock fails with ErrOutOfMemory sooner than ask the driver for memory.
+	NoNewBlock bool
+	// WithinDriverBudget fails likewise sooner than pass the driver's own budget
+	// for the heap (VK_EXT_memory_budget), where it gives one.
+	WithinDriverBudget bool
+}
+
+// Allocation is a range of device memory. It is freed once; after that it, and
+// every copy of it, is stale.
+type Allocation struct {
+	Memory       uint64 // the VkDeviceMemory to bind, at Offset
+	Offset, Size uint64
+	Type         int // the memory type's index
+	Flags        MemoryFlags
+	Dedicated    bool
+	// Mapped is the range's bytes if it is HostVisible, until it is freed. Blocks
+	// stay mapped, so never call vkMapMemory on Memory.
+	Mapped []byte
+
+	handle registry.Handle
+}
+
+// Allocate returns memory that meets the requirements.
+func (a *Allocator) Allocate(needs Requirements, opts AllocateOptions) (Allocation, error) {
+	var at stack.Trace
+	stack.Capture(&at)
+	c := a.shared()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	h, err := allocate(c, &needs, &opts, &at)
+	if err != nil {
+		return Allocation{}, core.About(report.Memory, opts.Name, err)
+	}
+	return describe(c, h), nil
+}
+
+func (n *Requirements) check(opts *AllocateOptions) error {
+	switch {
+	case n.Size == 0:
+		return core.Invalid("Size", "memory cannot be 0 bytes long")
+	case n.Alignment > math.MaxUint32:
+		return core.Invalid("Alignment", "%d is above 4 GiB", n.Alignment)
+	case n.Buffer != 0 && n.Image != 0:
+		return core.Invalid("Buffer and Image", "dedicated memory is for one object")
+	case opts.Movable && opts.Pool != nil:
+		return core.Invalid("Pool", "Movable memory cannot be in a custom pool")
+	case opts.Upper && opts.Pool == nil:
+		return core.Invalid("Upper", "it needs a Linear pool")
+	}
+	return checkPriority(opts.Priority)
+}
+
+func checkPriority(p float32) error {
+	if p >= 0 && p <= 1 {
+		return nil
+	}
+	return core.Invalid("Priority", "%v is not between 0 and 1", p)
+}
+
+func allocate(c *core.Core, needs *Requirements, opts *AllocateOptions, at *stack.Trace) (h registry.Handle, err error) {
+	if err := c.Admit(); err != nil {
+		return h, err
+	}
+	if err := needs.check(opts); err != nil {
+		return h, err
+	}
+	req := alloc.Request{
+		Needs: driver.Needs{
+			Size: needs.Size, Align: max(needs.Alignment, 1), Types: needs.TypeBits,
+			RequiresDedicated: needs.RequiresDedicated, PrefersDedicated: needs.PrefersDedicated,
+		},
+		Texture: !needs.Linear && needs.Buffer == 0, Priority: opts.Priority, NoGrowth: opts.NoNewBlock, Upper: opts.Upper,
+		WithinDriverBudget: opts.WithinDriverBudget,
+	}
+	if opts.Movable {
+		req.Class = alloc.MovableRaw
+	}
+	preferred := req.Types
+	if opts.Pool != nil {
+		req.Pool, err = (*core.Pool)(opts.Pool).In(c)
+	} else {
+		req.Intent, req.Types, preferred, err = opts.resolve(c, needs.TypeBits)
+	}
+	if err != nil {
+		return h, err
+	}
+	label, object := registry.Label{Name: opts.Name, Category: opts.Category}, driver.Object{Handle: needs.Buffer | needs.Image, Texture: needs.Image != 0}
+	allowed := req.Types
+	for req.Types = preferred; ; req.Types = allowed {
+		h, err = c.AllocateRaw(label, &req, object, at)
+		if req.Types == allowed || !errors.Is(err, ErrOutOfMemory) {
+			return h, err
+		}
+	}
+}
+
+func describe(c *core.Core, h registry.Handle) Allocation {
+	place, size, _ := c.Raw(h)
+	mem, typ := place.Memory()
+	al := Allocation{
+		Memory: mem.Handle, Offset: place.Offset(), Size: size, Type: typ,
+		Flags: MemoryFlags(c.Info.Types[typ].Flags), Dedicated: place.Dedicated(), handle: h,
+	}
+	if mapped := place.Mapped(); mapped != nil {
+		al.Mapped = mapped[:size:size]
+	}
+	return al
+}
+
+// Move is an offer to move an allocation.
+type Move struct{ From, To Allocation }
+
+// Defragment allocates better places for up to maxBytes of Movable allocations,
+// or for one larger one.
+// For each, make a new object in To, copy to it, and free From once the GPU has
+// finished; or free To, to decline for good. Call it until it returns none.
+func (a *Allocator) Defragment(maxBytes uint64) ([]Move, error) {
+	c := a.shared()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if err := c.Admit(); err != nil {
+		return nil, err
+	}
+	var moves []Move
+	for limit := uint64(math.MaxUint64); ; limit = maxBytes {
+		from, to, err := c.MoveRaw(limit)
+		if err != nil && moves == nil {
+			return nil, fmt.Errorf("defragmenting %s: %w", bytesize.Format(maxBytes), err)
+		}
+		if to == (registry.Handle{}) {
+			return moves, nil
+		}
+		move := Move{describe(c, from), describe(c, to)}
+		moves, maxBytes = append(moves, move), maxBytes-min(maxBytes, move.To.Size)
+	}
+}

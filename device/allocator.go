@@ -1,0 +1,104 @@
+package device
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Allocator gives ranges of device memory to objects that the program creates
+// and binds itself. Each is named, budgeted and reported if it leaks. It never
+// touches the queue, and all its calls are safe from any goroutine.
+//
+// A program that also has a Manager takes that one's Allocator, so that both
+// draw on one budget.
+type Allocator core.Door
+
+// AllocatorOptions configures an Allocator. Its fields are as in resmgr.Options.
+type AllocatorOptions struct {
+	Profile   budget.Profile
+	BlockSize uint64
+	Report    io.Writer
+}
+
+// NewAllocator returns an Allocator for a device, which must stay open until Close.
+// On OpenGL it gives errors.ErrUnsupported.
+func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
+	c, err := core.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Admit(); err != nil {
+		c.Abandon()
+		return nil, err
+	}
+	return (*Allocator)(core.NewDoor(c, true)), nil
+}
+
+func (a *Allocator) shared() *core.Core {
+	c, _ := (*core.Door)(a).Core()
+	return c
+}
+
+// Free gives memory back at once, so the GPU must be done with it. Destroy the object first.
+func (a *Allocator) Free(al Allocation) error {
+	c := a.shared()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if err := c.FreeRaw(al.handle); err != nil {
+		return fmt.Errorf("free: %w", err)
+	}
+	return nil
+}
+
+// Flush shows the device what the host wrote to size bytes at an offset in
+// al.Mapped. It does nothing if the memory is HostCoherent.
+func (a *Allocator) Flush(al Allocation, offset, size uint64) error {
+	return a.sync(al, offset, size, true)
+}
+
+// Invalidate is Flush the other way: it shows the host what the device wrote.
+func (a *Allocator) Invalidate(al Allocation, offset, size uint64) error {
+	return a.sync(al, offset, size, false)
+}
+
+func (a *Allocator) sync(al Allocation, offset, size uint64, flush bool) error {
+	c := a.shared()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	place, length, err := c.Raw(al.handle)
+	switch {
+	case err != nil:
+		return err
+	case c.Broken != nil:
+		return c.Broken
+	case place.Mapped() == nil:
+		return core.Invalid("allocation", "it is not mapped")
+	case offset > length || size > length-offset:
+		return core.Invalid("range", "%d bytes at offset %d reach outside the allocation's %d", size, offset, length)
+	case flush:
+		return c.Note(c.Alloc.Flush(place, offset, size))
+	}
+	return c.Note(c.Alloc.Invalidate(place, offset, size))
+}
+
+// Snapshot describes the budgets, heaps and allocations of this moment. After
+// Close it returns the state at exit, with the leaks.
+func (a *Allocator) Snapshot() *report.Snapshot { return a.shared().Snapshot() }
+
+// Budgets returns the limit and use of vram and ram. It is cheap enough for every frame.
+func (a *Allocator) Budgets() (vram, ram report.Budget) { return a.shared().Budgets() }
+
+// Close reports leaks as resmgr.Manager's Close does, and frees every pool and
+// block, which the GPU must be done with. On a Manager's Allocator it does nothing.
+func (a *Allocator) Close() error {
+	c, owner := (*core.Door)(a).Core()
+	if !owner {
+		return nil
+	}
+	return c.Close(func(lost error) error { return lost }, func(bool) {})
+}

@@ -1,0 +1,327 @@
+package device_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+const MiB = 1 << 20
+
+func Example() {
+	dev, _ := sim.Open(sim.Options{})
+	defer dev.Close()
+	a, _ := device.NewAllocator(dev, device.AllocatorOptions{})
+	defer a.Close()
+
+	// The figures come from vkGetBufferMemoryRequirements.
+	needs := device.Requirements{Size: 4096, Alignment: 256, TypeBits: 0xff, Linear: true}
+	al, _ := a.Allocate(needs, device.AllocateOptions{Name: "camera", Placement: device.Placement{Access: device.Upload}})
+	// Now vkBindBufferMemory(device, buffer, al.Memory, al.Offset).
+	n := copy(al.Mapped, "matrices")
+	fmt.Println(len(al.Mapped), a.Flush(al, 0, uint64(n)), a.Free(al))
+	// Output: 4096 <nil> <nil>
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err, target error, word string) {
+	t.Helper()
+	if !errors.Is(err, target) || !strings.Contains(err.Error(), word) {
+		t.Errorf("got %v, want %v about %q", err, target, word)
+	}
+}
+
+func open(t *testing.T, dev *device.Device, blockSize uint64) *device.Allocator {
+	a := must(device.NewAllocator(dev, device.AllocatorOptions{BlockSize: blockSize, Report: io.Discard}))
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+func onLayout(t *testing.T, layout string) *device.Allocator {
+	return open(t, testdev.Sim(t, sim.Options{Layout: layout}), 0)
+}
+
+func sized(size uint64) device.Requirements {
+	return device.Requirements{Size: size, Alignment: 256, TypeBits: math.MaxUint32, Linear: true}
+}
+
+func access(a device.Access) device.AllocateOptions {
+	return device.AllocateOptions{Placement: device.Placement{Access: a}}
+}
+
+// app plays a program that makes and binds objects of its own.
+type app struct {
+	*device.Allocator
+	drv driver.Driver
+}
+
+type object struct {
+	driver.Object
+	device.Allocation
+}
+
+func (p app) bind(spec driver.Spec, opts device.AllocateOptions) object {
+	needs := must(p.drv.Needs(spec))
+	al := must(p.Allocate(device.Requirements{Size: needs.Size, Alignment: needs.Align, TypeBits: needs.Types, Linear: spec.Shape == driver.Buffer}, opts))
+	return object{must(p.drv.Create(spec, driver.Memory{Handle: al.Memory}, al.Offset, al.Size)), al}
+}
+
+func (p app) end(t *testing.T, objects ...object) {
+	for _, o := range objects {
+		p.drv.Destroy([]driver.Object{o.Object})
+		ok(t, p.Free(o.Allocation))
+	}
+}
+
+// workload binds buffers and images at random, and passes bytes through all kinds of memory.
+func workload(t *testing.T, dev *device.Device) {
+	p, rng := app{open(t, dev, 4*MiB), (*driver.Device)(dev).Driver()}, rand.New(rand.NewPCG(1, 2))
+	var live []object
+	for step := range 1500 {
+		size := uint64(1 + rng.IntN(1<<rng.IntN(18)))
+		switch {
+		case step%50 == 0:
+			up, gpu, down := p.bind(driver.Spec{Size: size}, access(device.Upload+device.Access(step/50%2*2))), p.bind(driver.Spec{Size: size}, access(device.GPUOnly)), p.bind(driver.Spec{Size: size}, access(device.Readback))
+			want := bytes.Repeat([]byte{byte(step / 50), 1, 2}, int(size))[:size]
+			copy(up.Mapped, want)
+			ok(t, p.Flush(up.Allocation, 0, size))
+			serial := must(p.drv.Submit([]driver.Op{{Kind: driver.OpCopy, Src: up.Object, Dst: gpu.Object, Size: size}, {Kind: driver.OpCopy, Src: gpu.Object, Dst: down.Object, Size: size}}))
+			ok(t, errors.Join(p.drv.Wait(serial, 1e10), p.Invalidate(down.Allocation, 0, size)))
+			if !bytes.Equal(down.Mapped[:size], want) {
+				t.Fatalf("step %d: %d bytes came back changed", step, size)
+			}
+			p.end(t, up, gpu, down)
+		case rng.IntN(300) < len(live):
+			i := rng.IntN(len(live))
+			p.end(t, live[i])
+			live = slices.Delete(live, i, i+1)
+		case step%3 == 0:
+			side := uint32(1 + rng.IntN(150))
+			live = append(live, p.bind(driver.Spec{Shape: driver.Flat, Format: pixel.RGBA8, Width: side, Height: side, Depth: 1, Layers: 1, Levels: 1, Samples: 1, Usage: driver.Sampled, Size: uint64(side * side * 4)}, access(device.GPUOnly)))
+		default:
+			live = append(live, p.bind(driver.Spec{Size: size, Usage: driver.Uniform}, access(device.Access(rng.IntN(4)))))
+		}
+	}
+	p.end(t, live...)
+	ok(t, p.Close())
+}
+
+func TestOwnObjectsOnEveryDevice(t *testing.T) {
+	t.Run("vulkan", func(t *testing.T) { workload(t, testdev.Vulkan(t)) })
+	for _, layout := range sim.Layouts() {
+		t.Run(layout, func(t *testing.T) { workload(t, testdev.Sim(t, sim.Options{Layout: layout})) })
+	}
+}
+
+func TestMemoryTypeChoice(t *testing.T) {
+	a := onLayout(t, "nvidia-rtx2060-bar")
+	for p, want := range map[device.Placement]int{
+		{}: 1, {Access: device.Upload}: 3, {Access: device.Readback}: 4, {Access: device.Dynamic}: 5, {Access: device.Lazy}: 1,
+		{Required: device.HostVisible}: 5, {Access: device.Upload, Preferred: device.HostCached}: 4,
+		{Preferred: device.DeviceLocal | device.HostCached}: 1,
+	} {
+		al := must(a.Allocate(sized(64), device.AllocateOptions{Placement: p}))
+		if first := must(a.MemoryType(math.MaxUint32, p)); al.Type != want || first != want {
+			t.Errorf("%+v: type %d and %d, want %d", p, al.Type, first, want)
+		}
+	}
+	// The small BAR heap cannot hold it.
+	if al := must(a.Allocate(sized(300*MiB), access(device.Dynamic))); al.Flags&device.DeviceLocal != 0 || !al.Dedicated {
+		t.Errorf("type %d", al.Type)
+	}
+	_, err := a.MemoryType(0b110, device.Placement{Access: device.Upload})
+	wantError(t, err, errors.ErrUnsupported, "0b110")
+}
+
+func TestBadCalls(t *testing.T) {
+	a, other := onLayout(t, ""), onLayout(t, "")
+	for word, c := range map[string]struct {
+		needs device.Requirements
+		opts  device.AllocateOptions
+	}{
+		"Size": {}, "Access": {sized(1), access(9)}, "Upper": {sized(1), device.AllocateOptions{Upper: true}},
+		"Priority":  {sized(1), device.AllocateOptions{Priority: float32(math.NaN())}},
+		"Alignment": {needs: device.Requirements{Size: 1, Alignment: 1 << 63}},
+		"Pool":      {sized(1), device.AllocateOptions{Pool: must(other.NewPool(device.PoolOptions{BlockSize: MiB}))}},
+	} {
+		_, err := a.Allocate(c.needs, c.opts)
+		wantError(t, err, resmgr.ErrInvalid, word)
+	}
+	_, err := a.Allocate(sized(math.MaxUint64), device.AllocateOptions{Name: "vast"})
+	wantError(t, err, resmgr.ErrOverBudget, `memory "vast"`)
+	_, err = a.Allocate(sized(1), device.AllocateOptions{NoNewBlock: true})
+	wantError(t, err, device.ErrOutOfMemory, "may not open")
+
+	gpu, mapped := must(a.Allocate(sized(100), device.AllocateOptions{})), must(a.Allocate(sized(100), access(device.Upload)))
+	wantError(t, a.Flush(gpu, 0, 1), resmgr.ErrInvalid, "not mapped")
+	wantError(t, a.Invalidate(mapped, 1, 100), resmgr.ErrInvalid, "outside")
+	wantError(t, other.Free(gpu), resmgr.ErrStaleHandle, "foreign")
+	ok(t, a.Free(gpu))
+	wantError(t, a.Free(gpu), resmgr.ErrStaleHandle, "released")
+	wantError(t, a.Close(), resmgr.ErrLeaked, "allocator_test.go")
+	wantError(t, a.Free(mapped), resmgr.ErrClosed, "closed")
+}
+
+func TestDriverBudget(t *testing.T) {
+	dev, spy := testdev.Spy(testdev.Sim(t, sim.Options{}))
+	a := open(t, dev, 0)
+	within := device.AllocateOptions{WithinDriverBudget: true, Placement: device.Placement{Required: device.DeviceLocal}}
+	needs := sized(300 * MiB)
+	needs.TypeBits = 1 << must(a.MemoryType(math.MaxUint32, within.Placement))
+	for budget, fits := range map[driver.HeapBudget]bool{
+		{}: true, {Budget: math.MaxUint64}: true, {Budget: 400 * MiB, Usage: 200 * MiB}: false, {Budget: MiB, Usage: 2 * MiB}: false,
+	} {
+		spy.SetBudgets([]driver.HeapBudget{budget})
+		if _, err := a.Allocate(needs, within); (err == nil) != fits {
+			t.Errorf("%+v: %v", budget, err)
+		}
+		if h := a.Snapshot().Heaps[0]; h.DriverBudget != min(budget.Budget, h.Size) {
+			t.Errorf("%+v: reported as %d", budget, h.DriverBudget)
+		}
+	}
+}
+
+func TestPools(t *testing.T) {
+	for strategy := range device.Linear + 1 {
+		a := open(t, testdev.Vulkan(t), 0)
+		opts := device.PoolOptions{Name: "p", Strategy: strategy, BlockSize: 4096, MinBlocks: 1, MaxBlocks: 4, KeepEmpty: 2}
+		if strategy == device.Slots {
+			opts.SlotSize = 1024
+		}
+		pool := must(a.NewPool(opts))
+		expect := func(blocks int, free uint64) {
+			t.Helper()
+			vram, _ := a.Budgets()
+			if stats, n := pool.Stats(); n != blocks || stats.Free != free || vram.Used != uint64(blocks)*4096 || pool.Validate() != nil {
+				t.Errorf("strategy %d: %+v in %d blocks, charged %d", strategy, stats, n, vram.Used)
+			}
+		}
+		expect(1, 4096)
+		in := device.AllocateOptions{Pool: pool}
+		_, err := a.Allocate(sized(5000), in)
+		wantError(t, err, errors.ErrUnsupported, "do not fit")
+		expect(1, 4096)
+		if al, err := a.Allocate(sized(1024), device.AllocateOptions{Pool: pool, Upper: true}); strategy != device.Linear {
+			wantError(t, err, errors.ErrUnsupported, "not Linear")
+		} else if ok(t, a.Free(al)); al.Offset != 3072 {
+			t.Errorf("the upper stack starts at %d", al.Offset)
+		}
+		var all []device.Allocation
+		for range 16 {
+			all = append(all, must(a.Allocate(sized(1024), in)))
+		}
+		_, err = a.Allocate(sized(1), in)
+		wantError(t, err, device.ErrOutOfMemory, `4 blocks of pool "p"`)
+		if expect(4, 0); pool.Close() == nil {
+			t.Error("a pool in use was closed")
+		}
+		for _, al := range all {
+			ok(t, a.Free(al))
+		}
+		expect(2, 8192)
+		ok(t, pool.Close())
+		expect(0, 0)
+		_, err = a.Allocate(sized(1), in)
+		wantError(t, err, resmgr.ErrInvalid, "closed")
+	}
+}
+
+func TestBadPools(t *testing.T) {
+	a := onLayout(t, "")
+	for word, opts := range map[string]device.PoolOptions{
+		"BlockSize": {}, "Strategy": {Strategy: 9}, "SlotSize": {BlockSize: 1, Strategy: device.Slots},
+		"MinBlocks": {BlockSize: 1, MinBlocks: 2, MaxBlocks: 1}, "negative": {BlockSize: 1, KeepEmpty: -1},
+	} {
+		_, err := a.NewPool(opts)
+		wantError(t, err, resmgr.ErrInvalid, word)
+	}
+	_, err := a.NewPool(device.PoolOptions{Name: "vast", BlockSize: 1 << 30, MinBlocks: 9})
+	wantError(t, err, resmgr.ErrOverBudget, `pool "vast"`)
+	if vram, _ := a.Budgets(); vram.Peak != 0 {
+		t.Errorf("%+v", vram)
+	}
+}
+
+func TestDefragmentOffersMoves(t *testing.T) {
+	a := open(t, testdev.Vulkan(t), MiB)
+	opts := access(device.Upload)
+	opts.Movable = true
+	live := map[[2]uint64]byte{}
+	var holes []device.Allocation
+	for i := range 2000 {
+		al := must(a.Allocate(sized(10_240), opts))
+		if al.Mapped[0] = byte(i); i%4 == 0 {
+			live[[2]uint64{al.Memory, al.Offset}] = byte(i)
+		} else {
+			holes = append(holes, al)
+		}
+	}
+	for _, al := range holes {
+		ok(t, a.Free(al))
+	}
+	for moves := must(a.Defragment(100_000)); len(moves) > 0; moves = must(a.Defragment(100_000)) {
+		if len(moves) > 9 {
+			t.Fatalf("%d moves at once", len(moves))
+		}
+		for _, m := range moves {
+			from := [2]uint64{m.From.Memory, m.From.Offset}
+			if want, there := live[from]; !there || m.From.Mapped[0] != want {
+				t.Fatalf("%v is not a live allocation", from)
+			}
+			copy(m.To.Mapped, m.From.Mapped)
+			live[[2]uint64{m.To.Memory, m.To.Offset}] = live[from]
+			delete(live, from)
+			ok(t, a.Free(m.From))
+		}
+	}
+	if s := a.Snapshot(); len(s.Resources) != 500 || len(live) != 500 || s.Heaps[0].Blocks > 6 {
+		t.Errorf("%d allocations in %d blocks", len(s.Resources), s.Heaps[0].Blocks)
+	}
+}
+
+func TestManyGoroutines(t *testing.T) {
+	a := open(t, testdev.Vulkan(t), 64<<10)
+	var wg sync.WaitGroup
+	for g := range 8 {
+		wg.Go(func() {
+			var mine []device.Allocation
+			for i := range 2000 {
+				al := must(a.Allocate(sized(uint64(1+i*37%9000)), access(device.Upload)))
+				al.Mapped[0], al.Mapped[al.Size-1] = byte(g), byte(g)
+				if mine = append(mine, al); len(mine) > 20 {
+					if al, mine = mine[0], mine[1:]; al.Mapped[0] != byte(g) || al.Mapped[al.Size-1] != byte(g) || a.Free(al) != nil {
+						t.Error("a range was shared")
+					}
+				}
+			}
+		})
+	}
+	wg.Wait()
+}

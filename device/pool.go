@@ -1,0 +1,128 @@
+package device
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// Strategy is how a pool divides each of its blocks. Package suballoc has the details.
+type Strategy uint8
+
+// The strategies.
+const (
+	TLSF     Strategy = iota // any size, in constant time
+	FirstFit                 // the free range at the lowest offset
+	BestFit                  // the smallest free range
+	NextFit                  // the first free range after the last allocation
+	Slots                    // of PoolOptions.SlotSize each
+	// Linear is a stack, a double stack (with Upper) or a ring, by the order of frees.
+	Linear
+)
+
+// PoolOptions describes a custom pool.
+type PoolOptions struct {
+	Name string
+	// TypeBits and Placement choose the pool's one memory type. Give the
+	// memoryTypeBits of an object like those that it is for, or 0 for any.
+	TypeBits uint32
+	Placement
+
+	Strategy  Strategy
+	BlockSize uint64
+	SlotSize  uint64 // for Slots; a multiple of every alignment that is asked for
+	// MinBlocks are made at once and always kept. A MaxBlocks of 0 is no limit.
+	MinBlocks, MaxBlocks int
+	// KeepEmpty is how many empty blocks are kept for reuse.
+	KeepEmpty int
+	// Priority is as in AllocateOptions, for the pool's blocks.
+	Priority float32
+}
+
+// Pool is blocks of one size and memory type, kept apart from all others. They
+// are charged to the budget like any.
+type Pool core.Pool
+
+// NewPool makes a custom pool.
+func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
+	c := a.shared()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	var pool *core.Pool
+	typ, err := memoryType(c, cmp.Or(opts.TypeBits, math.MaxUint32), opts.Placement)
+	if err == nil {
+		err = opts.check(c.Info.Limits.MaxAllocationSize)
+	}
+	if err == nil {
+		pool, err = c.NewPool(alloc.PoolConfig{
+			Name: opts.Name, Type: typ, BlockSize: opts.BlockSize, Priority: opts.Priority, NewStrategy: opts.newStrategy,
+			MinBlocks: opts.MinBlocks, MaxBlocks: opts.MaxBlocks, KeepEmpty: opts.KeepEmpty, DoubleStack: opts.Strategy == Linear,
+		})
+	}
+	if err != nil {
+		return nil, core.About("pool", opts.Name, err)
+	}
+	return (*Pool)(pool), nil
+}
+
+func (o PoolOptions) check(maxBlockSize uint64) error {
+	switch {
+	case o.Strategy > Linear:
+		return core.Invalid("Strategy", "%d is none of this package's", o.Strategy)
+	case o.BlockSize == 0 || o.BlockSize > maxBlockSize:
+		return core.Invalid("BlockSize", "%d is not between 1 byte and the device's %s", o.BlockSize, bytesize.Format(maxBlockSize))
+	case (o.Strategy == Slots) != (o.SlotSize != 0):
+		return core.Invalid("SlotSize", "it goes with the strategy Slots, and only with that")
+	case o.SlotSize != 0 && (o.SlotSize > o.BlockSize || o.BlockSize/o.SlotSize > math.MaxInt32):
+		return core.Invalid("SlotSize", "a block of %d bytes must hold from 1 to 2^31 slots of %d", o.BlockSize, o.SlotSize)
+	case min(o.MinBlocks, o.MaxBlocks, o.KeepEmpty) < 0:
+		return core.Invalid("MinBlocks, MaxBlocks or KeepEmpty", "one is negative")
+	case o.MaxBlocks != 0 && o.MinBlocks > o.MaxBlocks:
+		return core.Invalid("MinBlocks", "%d is above MaxBlocks, %d", o.MinBlocks, o.MaxBlocks)
+	}
+	return checkPriority(o.Priority)
+}
+
+func (o PoolOptions) newStrategy(size uint64) alloc.Strategy {
+	switch o.Strategy {
+	case FirstFit:
+		return suballoc.NewFreeList(size, suballoc.FirstFit)
+	case BestFit:
+		return suballoc.NewFreeList(size, suballoc.BestFit)
+	case NextFit:
+		return suballoc.NewFreeList(size, suballoc.NextFit)
+	case Slots:
+		return suballoc.NewPool(o.SlotSize, int(size/o.SlotSize))
+	case Linear:
+		return suballoc.NewLinear(size)
+	}
+	return suballoc.NewTLSF(size)
+}
+
+// Stats sums the pool's blocks, and counts them.
+func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
+	c, pool := (*core.Pool)(p).Parts()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	return pool.Stats()
+}
+
+// Validate recounts every range of the pool, and reports any inconsistency.
+func (p *Pool) Validate() error {
+	c, pool := (*core.Pool)(p).Parts()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	return pool.Validate()
+}
+
+// Close gives the pool's blocks back. It fails, and does nothing, while any memory of it is in use.
+func (p *Pool) Close() error {
+	c, pool := (*core.Pool)(p).Parts()
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	return c.Alloc.ClosePool(pool)
+}

@@ -1,0 +1,142 @@
+// Package core is what a Manager and an Allocator share: a driver, its blocks,
+// the ledger and the registry, under one lock.
+package core
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Core is the memory of one device.
+type Core struct {
+	Driver driver.Driver
+	Info   *driver.Info
+	dev    *driver.Device
+	report io.Writer
+
+	// A Manager sets these before it is shared. They are called under the lock.
+	OnLost   func()
+	Describe func(*report.Snapshot)
+
+	// Mu guards all below. It is released around whatever is slow: making
+	// objects, copying content, submitting and waiting.
+	Mu sync.Mutex
+	// Broken is ErrClosed or a lost device, which fails every later call.
+	Broken   error
+	Ledger   *ledger.Ledger
+	Alloc    *alloc.Allocator
+	Registry registry.Registry
+
+	raw   []raw // by registry.ID
+	away  int
+	back  sync.Cond
+	final *report.Snapshot
+}
+
+// Open starts to use a device. Findings go to w, or if that is nil to standard error.
+func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Writer) (*Core, error) {
+	drv, err := dev.Acquire()
+	if err != nil {
+		return nil, err
+	}
+	if w == nil {
+		w = os.Stderr
+	}
+	c := &Core{Driver: drv, Info: drv.Info(), dev: dev, report: w, OnLost: func() {}, Describe: func(*report.Snapshot) {}}
+	c.back.L = &c.Mu
+	c.Ledger = ledger.New(profile, alloc.DeviceSize(c.Info))
+	c.Alloc = alloc.New(&c.Mu, drv, c.Ledger, blockSize)
+	return c, nil
+}
+
+// Abandon undoes an Open that nothing followed.
+func (c *Core) Abandon() { c.dev.Release() }
+
+// Leave announces that the caller will release the lock and then need the
+// Core's memory again, so that Close waits for its ComeBack.
+func (c *Core) Leave() { c.away++ }
+
+// ComeBack ends a Leave, under the lock.
+func (c *Core) ComeBack() {
+	if c.away--; c.away == 0 && c.Broken != nil {
+		c.back.Broadcast()
+	}
+}
+
+// Closed reports whether Close has begun.
+func (c *Core) Closed() bool { return c.Broken == ErrClosed } //nolint:errorlint // it is stored bare
+
+// Snapshot takes the lock and describes this moment or, after Close, the exit.
+func (c *Core) Snapshot() *report.Snapshot {
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if c.final != nil {
+		return c.final
+	}
+	if c.Broken == nil && !c.Info.RenderThreadOnly {
+		c.Alloc.AskBudgets()
+	}
+	return c.snapshot(false)
+}
+
+// Budgets takes the lock and describes vram and ram.
+func (c *Core) Budgets() (vram, ram report.Budget) {
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	return c.Ledger.VRAM.Describe(), c.Ledger.RAM.Describe()
+}
+
+func (c *Core) snapshot(atExit bool) *report.Snapshot {
+	s := &report.Snapshot{
+		Schema:     report.Schema,
+		Device:     report.Device{Name: c.Info.Name, API: c.Info.API},
+		Heaps:      c.Alloc.Heaps(),
+		Resources:  c.Registry.Resources(),
+		Duplicates: c.Registry.Duplicates(atExit),
+	}
+	c.Ledger.Describe(s)
+	c.Describe(s)
+	if atExit {
+		s.Leaks = c.Registry.Leaks()
+	}
+	return s
+}
+
+// Close takes the lock, ends everything and writes the findings, once. quiesce
+// is told of a lost device and waits for the GPU; free ends the caller's own
+// things, and is told whether the GPU is done with them.
+func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error {
+	c.Mu.Lock()
+	if c.Closed() {
+		c.Mu.Unlock()
+		return nil
+	}
+	lost := c.Broken
+	c.Broken = ErrClosed
+	for c.away > 0 {
+		c.back.Wait()
+	}
+	err := quiesce(lost)
+	c.final = c.snapshot(true)
+	// Work on a lost device counts as finished. After any other failure the GPU
+	// may still use the memory, which is left for the device's own end.
+	idle := err == nil || errors.Is(err, driver.ErrDeviceLost)
+	if free(idle); idle {
+		for _, holder := range c.Registry.All() {
+			c.freeRaw(holder)
+		}
+		c.Alloc.Close()
+	}
+	c.dev.Release()
+	c.Mu.Unlock()
+	return errors.Join(leaked(c.final), err, c.final.WriteFindings(c.report))
+}

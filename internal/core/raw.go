@@ -1,0 +1,179 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/stack"
+)
+
+// Door is a way into a Core for memory alone. The public device.Allocator is
+// defined as this type, as is device.Pool as Pool, so programs see no field of either.
+type Door struct {
+	core  *Core
+	owner bool
+}
+
+// NewDoor returns a door. Closing that of an owner closes the Core.
+func NewDoor(c *Core, owner bool) *Door { return &Door{c, owner} }
+
+// Core returns what lies behind the door, and whether the door owns it.
+func (d *Door) Core() (c *Core, owner bool) { return d.core, d.owner }
+
+// Pool is a custom pool of a Core.
+type Pool struct {
+	core *Core
+	pool *alloc.Pool
+}
+
+// Parts returns the pool and its Core.
+func (p *Pool) Parts() (*Core, *alloc.Pool) { return p.core, p.pool }
+
+// In returns the pool, if it is one of c's.
+func (p *Pool) In(c *Core) (*alloc.Pool, error) {
+	if p.core != c {
+		return nil, Invalid("Pool", "it is not one of this Allocator's")
+	}
+	if p.pool.Closed() {
+		return nil, Invalid("Pool", "it is closed")
+	}
+	return p.pool, nil
+}
+
+// raw is memory that the program binds objects of its own to.
+type raw struct {
+	place   alloc.Allocation
+	align   uint64
+	texture bool
+}
+
+var errNoBinds = fmt.Errorf("OpenGL does not let a program bind memory to objects: %w", errors.ErrUnsupported)
+
+// Admit returns why the door cannot be used now, if so. It needs the lock.
+func (c *Core) Admit() error {
+	if c.Info.API == driver.OpenGL {
+		return errNoBinds
+	}
+	return c.Broken
+}
+
+// NewPool makes a custom pool. It needs the lock.
+func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
+	c.Leave()
+	defer c.ComeBack()
+	p, err := c.Alloc.NewPool(config)
+	if err != nil {
+		return nil, c.Note(err)
+	}
+	c.Ledger.MarkPeak()
+	return &Pool{c, p}, nil
+}
+
+// AllocateRaw places and commits memory, and returns its handle. It needs the lock.
+func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
+	var place alloc.Allocation
+	err := c.Alloc.Place(&place, req)
+	if err != nil && errors.Is(err, ledger.ErrOverBudget) {
+		err = c.Alloc.Overspend(&place, req)
+	}
+	if err == nil {
+		err = c.commit(&place, req, dedicatedTo)
+	}
+	if err != nil {
+		return registry.Handle{}, c.Note(err)
+	}
+	h, id := c.Registry.Add(label, at)
+	c.enter(id, &place, req)
+	return h, nil
+}
+
+func (c *Core) commit(place *alloc.Allocation, req *alloc.Request, dedicatedTo driver.Object) error {
+	c.Leave()
+	defer c.ComeBack()
+	err := c.Alloc.Commit(place, req, dedicatedTo)
+	if err == nil && c.Broken != nil {
+		c.Alloc.Cancel(place)
+		return c.Broken
+	}
+	return err
+}
+
+func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request) {
+	for int(id) >= len(c.raw) {
+		c.raw = append(c.raw, raw{})
+	}
+	r, record := &c.raw[id], c.Registry.Resource(id)
+	r.place, r.align, r.texture = *place, req.Align, req.Texture
+	record.Raw, record.Resident, record.Spec.Size = true, true, req.Size
+	record.Bytes, record.InVRAM = place.Size(), place.DeviceLocal()
+	c.Alloc.Own(&r.place, id)
+	c.Ledger.MarkPeak()
+}
+
+// Raw returns the place and size of a handle's memory. It needs the lock, and the pointer is good under it.
+func (c *Core) Raw(h registry.Handle) (place *alloc.Allocation, size uint64, err error) {
+	holder, err := c.rawHolder(h)
+	if err != nil {
+		return nil, 0, err
+	}
+	return &c.raw[holder.Resource].place, c.Registry.Resource(holder.Resource).Spec.Size, nil
+}
+
+func (c *Core) rawHolder(h registry.Handle) (*registry.Holder, error) {
+	if c.Closed() {
+		return nil, ErrClosed
+	}
+	return c.Registry.Get(h)
+}
+
+// FreeRaw frees a handle's memory at once. It needs the lock.
+func (c *Core) FreeRaw(h registry.Handle) error {
+	holder, err := c.rawHolder(h)
+	if err == nil {
+		c.freeRaw(holder)
+	}
+	return err
+}
+
+func (c *Core) freeRaw(holder *registry.Holder) {
+	c.Alloc.Free(&c.raw[holder.Resource].place)
+	c.Registry.Release(holder)
+}
+
+// MoveRaw allocates a better place for the movable memory that most needs one,
+// if that is at most limit bytes. Both handles are zero if there is none. It needs the lock.
+func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
+	for {
+		id, ok := c.Alloc.NextMove(alloc.MovableRaw)
+		if !ok || c.raw[id].place.Size() > limit {
+			return from, to, nil
+		}
+		r := &c.raw[id]
+		_, typ := r.place.Memory()
+		req := alloc.Request{
+			Needs: driver.Needs{Size: c.Registry.Resource(id).Spec.Size, Align: r.align, Types: 1 << typ},
+			Class: alloc.MovableRaw, Texture: r.texture,
+		}
+		var place alloc.Allocation
+		if !c.Alloc.PlaceMove(&place, &r.place, &req) {
+			continue
+		}
+		old := c.Registry.First(id)
+		if err := c.commit(&place, &req, driver.Object{}); err != nil {
+			return from, to, c.Note(err)
+		}
+		holder, err := c.Registry.Get(old)
+		if err != nil { // it was freed while the lock was released
+			c.Alloc.Cancel(&place)
+			continue
+		}
+		c.Alloc.Disown(&c.raw[id].place)
+		to, id = c.Registry.AddLike(holder)
+		c.enter(id, &place, &req)
+		return old, to, nil
+	}
+}
