@@ -28,7 +28,9 @@ type Handles struct {
 	// packs it. It is at least 1.1, which is 1<<22 | 1<<12.
 	APIVersion uint32
 	// Features and Extensions are what the device enabled. resmgr needs none of
-	// them, and uses none that is left out.
+	// them, and uses none that is left out. It reads the driver's budget if
+	// Extensions has VK_EXT_memory_budget, and names objects if it has the
+	// instance's VK_EXT_debug_utils.
 	Features   Features
 	Extensions []string
 
@@ -37,8 +39,8 @@ type Handles struct {
 	QueueLock sync.Locker
 }
 
-// Features are the members of VkPhysicalDeviceFeatures that decide which
-// textures can be made. A texture that needs one that is off gets an error that
+// Features are the features of a Vulkan device that decide which
+// resources can be made, and how. One that needs one that is off gets an error that
 // names it and wraps errors.ErrUnsupported. Set the fields by name: there may be more.
 type Features struct {
 	TextureCompressionBC          bool
@@ -49,6 +51,11 @@ type Features struct {
 	// MultisampleArrayImage belongs to VK_KHR_portability_subset. On a GPU
 	// without that extension it is always on.
 	MultisampleArrayImage bool
+	// BufferDeviceAddress is that of Vulkan 1.2, or of VK_KHR_buffer_device_address.
+	// With it, all memory that can hold a buffer is allocated so that it can have an address.
+	BufferDeviceAddress bool
+	// MemoryPriority belongs to VK_EXT_memory_priority. Without it priorities are ignored.
+	MemoryPriority bool
 }
 
 // Attach shares a device that the application made. The application's objects

@@ -24,6 +24,9 @@ type Options struct {
 	// Validate turns on the Khronos validation layer, with its checks of
 	// synchronization. Open fails if the layer is not installed.
 	Validate bool
+	// Labels gives Vulkan's objects the names of their resources, for debuggers
+	// and profilers, where the loader has VK_EXT_debug_utils. Validate does so too.
+	Labels bool
 	// OnMessage gets each validation warning and error, one at a time and on any
 	// goroutine, the last of them before the device's Close returns. It must not
 	// call into resmgr or Vulkan. If it is nil, they go to standard error.
@@ -31,7 +34,8 @@ type Options struct {
 }
 
 // Open makes a headless device, with an instance and a queue of its own. It
-// enables the GPU's compressed formats, cube arrays and multisampled storage.
+// enables the GPU's compressed formats, cube arrays, multisampled storage,
+// device addresses, memory priorities and memory budget, where it has them.
 func Open(o Options) (*device.Device, error) {
 	return wrap(vkdriver.Open(vkdriver.Options(o)))
 }

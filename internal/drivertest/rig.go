@@ -11,7 +11,7 @@ import (
 
 const (
 	patience = time.Minute
-	// special memory needs a device feature or a usage that resmgr never asks for.
+	// special memory needs a device feature or Transient usage.
 	special = driver.LazilyAllocated | driver.Protected | driver.DeviceCoherent | driver.DeviceUncached
 )
 

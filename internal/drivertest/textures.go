@@ -25,7 +25,8 @@ func shapes() []driver.Spec {
 	}
 }
 
-func testShapes(r *rig) {
+// allShapes adds those optional ones that the device has.
+func (r *rig) allShapes() []driver.Spec {
 	all := shapes()
 	for _, s := range []driver.Spec{
 		Texture(driver.CubeArray, pixel.RGBA8, 6, 6, 18, 0),
@@ -38,7 +39,11 @@ func testShapes(r *rig) {
 			all = append(all, s)
 		}
 	}
-	for _, s := range all {
+	return all
+}
+
+func testShapes(r *rig) {
+	for _, s := range r.allShapes() {
 		r.roundTrip(r.place(s), s)
 		r.clear()
 	}

@@ -26,6 +26,7 @@ type Driver struct {
 	info        driver.Info
 	can         abilities
 	most        limits
+	freeQuery   uint32 // see freeMemoryQuery
 	formats     map[pixel.Format]*format
 
 	abandoned atomic.Bool // something was to be deleted while the context was elsewhere

@@ -17,7 +17,7 @@ import (
 type abilities struct {
 	bufferStorage, textureStorage, multisampleStorage bool
 	textureSubImage, texelRanges, images, cubeArrays  bool
-	srgbDecode, debug                                 bool
+	srgbDecode, debug, copyImage                      bool
 }
 
 // limits are the largest textures.
@@ -45,6 +45,7 @@ func (o offer) has(since int, extension string, calls ...string) bool {
 // The queries of NVX_gpu_memory_info and ATI_meminfo, which answer in KiB.
 const (
 	dedicatedMemoryNVX   = 0x9047
+	freeMemoryNVX        = 0x9049
 	textureFreeMemoryATI = 0x87FC
 )
 
@@ -61,6 +62,7 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 		texelRanges:        o.has(43, "ARB_texture_buffer_range"),
 		images:             o.has(42, "ARB_shader_image_load_store", "glMemoryBarrier"),
 		cubeArrays:         o.has(40, "ARB_texture_cube_map_array"),
+		copyImage:          o.has(43, "ARB_copy_image", "glCopyImageSubData"),
 		srgbDecode:         o.has(never, "EXT_texture_sRGB_decode"),
 		debug:              o.has(43, "KHR_debug", "glDebugMessageCallback", "glDebugMessageControl"),
 	}
@@ -94,6 +96,7 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 			StorageAlign: align(o.has(43, "ARB_shader_storage_buffer_object"), gl.SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT),
 		},
 		RenderThreadOnly: true,
+		Labels:           o.has(43, "KHR_debug", "glObjectLabel"),
 		// A guess must not refuse what a profile allows.
 		Boundless: vram == 0,
 	}
@@ -107,6 +110,7 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 	if getIf(d.resetStatus != nil, gl.RESET_NOTIFICATION_STRATEGY) != gl.LOSE_CONTEXT_ON_RESET {
 		d.resetStatus = nil
 	}
+	d.freeQuery = freeMemoryQuery(o)
 	d.state.learn(o)
 	d.formats = learnFormats(o)
 }

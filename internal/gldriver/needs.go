@@ -21,6 +21,9 @@ const (
 // Needs implements driver.Driver.
 func (d *Driver) Needs(s driver.Spec) (driver.Needs, error) {
 	var n driver.Needs
+	if s.Usage&driver.Addressed != 0 {
+		return n, d.unsupported("device addresses on OpenGL: they take Vulkan's feature bufferDeviceAddress")
+	}
 	if s.Shape == driver.Buffer {
 		n = d.bufferNeeds(&s)
 	} else {
@@ -35,7 +38,7 @@ func (d *Driver) Needs(s driver.Spec) (driver.Needs, error) {
 	return n, nil
 }
 
-// A buffer of OpenGL has no usage of its own, so none is refused.
+// A buffer of OpenGL has no usage of its own, so any will do.
 func (d *Driver) bufferNeeds(s *driver.Spec) driver.Needs {
 	n := driver.Needs{Size: s.Size, Align: minAlign, Types: 1<<deviceType | 1<<mappedType}
 	if s.Usage == 0 && !d.can.bufferStorage {

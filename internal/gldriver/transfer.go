@@ -52,6 +52,8 @@ func (d *Driver) execute(ops []driver.Op) error {
 			d.upload(op)
 		case driver.OpDownload:
 			d.download(op)
+		case driver.OpCopyTexture:
+			d.copyTexture(op)
 		case driver.OpMips:
 			d.generateMips(op.Dst, &op.Spec)
 		}
@@ -79,10 +81,10 @@ func (d *Driver) copy(dst, src span, size uint64) {
 }
 
 // scratch makes a buffer for one operation. OpenGL keeps it, once deleted, for as long as the GPU needs it.
-func (d *Driver) scratch(size uint64) span {
+func (d *Driver) scratch(size uint64, hint uint32) span {
 	name := d.state.generate(gl.GenBuffers)
 	d.state.bindBuffer(gl.COPY_WRITE_BUFFER, name)
-	gl.BufferData(gl.COPY_WRITE_BUFFER, int(size), nil, gl.STREAM_READ)
+	gl.BufferData(gl.COPY_WRITE_BUFFER, int(size), nil, hint)
 	return span{name: name}
 }
 
@@ -100,7 +102,7 @@ func (d *Driver) upload(op *driver.Op) {
 	format, src := op.Spec.Format, d.span(op.Src, op.SrcOffset)
 	if shift := depthShift(format); shift != 0 {
 		size := op.Region.Size(format)
-		shifted := d.scratch(size + shift)
+		shifted := d.scratch(size+shift, gl.STREAM_READ)
 		defer d.state.deleteBuffer(shifted.name)
 		d.copy(shifted.skip(shift), src, size)
 		src = shifted
@@ -133,7 +135,7 @@ func (d *Driver) download(op *driver.Op) {
 			d.state.packInto(dst.name)
 			getTexImage(image, g.Level, f, dst.address())
 		} else {
-			all := d.scratch(whole.Size(format) + shift)
+			all := d.scratch(whole.Size(format)+shift, gl.STREAM_READ)
 			d.state.packInto(all.name)
 			getTexImage(image, g.Level, f, 0)
 			d.crop(dst, all.skip(shift), g, whole, format)

@@ -156,6 +156,7 @@ func TestGoValuesAreVulkans(t *testing.T) {
 		"VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD": uint32(driver.DeviceCoherent),
 		"VK_MEMORY_PROPERTY_DEVICE_UNCACHED_BIT_AMD": uint32(driver.DeviceUncached),
 		"VK_API_VERSION_1_1":                         Version11,
+		"VK_API_VERSION_1_2":                         Version12,
 		"VK_API_VERSION_1_3":                         Version13,
 	}
 	for _, f := range pixel.Formats() {

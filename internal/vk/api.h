@@ -14,7 +14,10 @@
 #endif
 
 #define VK_EXT_DEBUG_UTILS_EXTENSION_NAME "VK_EXT_debug_utils"
+#define VK_EXT_MEMORY_BUDGET_EXTENSION_NAME "VK_EXT_memory_budget"
+#define VK_EXT_MEMORY_PRIORITY_EXTENSION_NAME "VK_EXT_memory_priority"
 #define VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME "VK_EXT_validation_features"
+#define VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME "VK_KHR_buffer_device_address"
 #define VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME "VK_KHR_driver_properties"
 #define VK_KHR_MAINTENANCE_4_EXTENSION_NAME "VK_KHR_maintenance4"
 #define VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME "VK_KHR_portability_enumeration"
@@ -38,6 +41,7 @@ enum {
 	VK_ACCESS_TRANSFER_WRITE_BIT = 0x1000,
 	VK_BUFFER_USAGE_INDEX_BUFFER_BIT = 0x40,
 	VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT = 0x100,
+	VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT = 0x20000,
 	VK_BUFFER_USAGE_STORAGE_BUFFER_BIT = 0x20,
 	VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT = 0x8,
 	VK_BUFFER_USAGE_TRANSFER_DST_BIT = 0x2,
@@ -96,6 +100,7 @@ enum {
 	VK_IMAGE_USAGE_STORAGE_BIT = 0x8,
 	VK_IMAGE_USAGE_TRANSFER_DST_BIT = 0x2,
 	VK_IMAGE_USAGE_TRANSFER_SRC_BIT = 0x1,
+	VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT = 0x40,
 	VK_IMAGE_VIEW_TYPE_2D = 1,
 	VK_IMAGE_VIEW_TYPE_2D_ARRAY = 5,
 	VK_IMAGE_VIEW_TYPE_3D = 2,
@@ -103,8 +108,12 @@ enum {
 	VK_IMAGE_VIEW_TYPE_CUBE_ARRAY = 6,
 	VK_INCOMPLETE = 5,
 	VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR = 0x1,
+	VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT = 0x2,
 	VK_MEMORY_HEAP_DEVICE_LOCAL_BIT = 0x1,
 	VK_NOT_READY = 1,
+	VK_OBJECT_TYPE_BUFFER = 9,
+	VK_OBJECT_TYPE_IMAGE = 10,
+	VK_OBJECT_TYPE_IMAGE_VIEW = 14,
 	VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU = 2,
 	VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU = 1,
 	VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU = 3,
@@ -114,11 +123,13 @@ enum {
 	VK_QUEUE_GRAPHICS_BIT = 0x1,
 	VK_STRUCTURE_TYPE_APPLICATION_INFO = 0,
 	VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO = 12,
+	VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO = 1000244001,
 	VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2 = 1000146000,
 	VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO = 40,
 	VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO = 42,
 	VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO = 39,
 	VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT = 1000128004,
+	VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT = 1000128000,
 	VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO = 3,
 	VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO = 2,
 	VK_STRUCTURE_TYPE_FENCE_CREATE_INFO = 8,
@@ -128,15 +139,21 @@ enum {
 	VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO = 15,
 	VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO = 1,
 	VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE = 6,
+	VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO = 1000060000,
 	VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO = 5,
 	VK_STRUCTURE_TYPE_MEMORY_BARRIER = 46,
 	VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO = 1000127001,
 	VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS = 1000127000,
+	VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT = 1000238001,
 	VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2 = 1000146003,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES = 1000257000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES = 1000196000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 = 1000059000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES = 1000168000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES = 1000413001,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT = 1000237000,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PRIORITY_FEATURES_EXT = 1000238000,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2 = 1000059006,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR = 1000163000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 = 1000059001,
 	VK_STRUCTURE_TYPE_SUBMIT_INFO = 4,
@@ -166,9 +183,11 @@ typedef uint64_t VkSemaphore;
 typedef struct VkAllocationCallbacks VkAllocationCallbacks;
 typedef struct VkBufferMemoryBarrier VkBufferMemoryBarrier;
 typedef struct VkDebugUtilsLabelEXT VkDebugUtilsLabelEXT;
-typedef struct VkDebugUtilsObjectNameInfoEXT VkDebugUtilsObjectNameInfoEXT;
 typedef struct VkCommandBufferInheritanceInfo VkCommandBufferInheritanceInfo;
 
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t objectType; uint64_t objectHandle; const char *pObjectName;
+} VkDebugUtilsObjectNameInfoEXT;
 typedef struct {
 	uint32_t sType; const void *pNext; uint32_t flags; const char *pMessageIdName; int32_t messageIdNumber; const char
 	*pMessage; uint32_t queueLabelCount; const VkDebugUtilsLabelEXT *pQueueLabels; uint32_t cmdBufLabelCount; const
@@ -342,6 +361,23 @@ typedef struct {
 typedef struct { uint32_t sType; const void *pNext; uint64_t allocationSize; uint32_t memoryTypeIndex; } VkMemoryAllocateInfo;
 typedef struct { uint32_t sType; const void *pNext; VkImage image; VkBuffer buffer; } VkMemoryDedicatedAllocateInfo;
 typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint64_t offset, size; } VkMappedMemoryRange;
+typedef struct { uint32_t sType; const void *pNext; uint32_t flags, deviceMask; } VkMemoryAllocateFlagsInfo;
+typedef struct { uint32_t sType; const void *pNext; float priority; } VkMemoryPriorityAllocateInfoEXT;
+typedef struct { uint32_t sType; const void *pNext; VkBuffer buffer; } VkBufferDeviceAddressInfo;
+typedef struct {
+	uint32_t sType; void *pNext; VkBool32 bufferDeviceAddress, bufferDeviceAddressCaptureReplay, bufferDeviceAddressMultiDevice;
+} VkPhysicalDeviceBufferDeviceAddressFeatures;
+typedef struct { uint32_t sType; void *pNext; VkBool32 memoryPriority; } VkPhysicalDeviceMemoryPriorityFeaturesEXT;
+typedef struct {
+	uint32_t sType; void *pNext; VkPhysicalDeviceMemoryProperties memoryProperties;
+} VkPhysicalDeviceMemoryProperties2;
+typedef struct {
+	uint32_t sType; void *pNext; uint64_t heapBudget[VK_MAX_MEMORY_HEAPS], heapUsage[VK_MAX_MEMORY_HEAPS];
+} VkPhysicalDeviceMemoryBudgetPropertiesEXT;
+typedef struct {
+	VkImageSubresourceLayers srcSubresource; VkOffset3D srcOffset; VkImageSubresourceLayers dstSubresource; VkOffset3D dstOffset;
+	VkExtent3D extent;
+} VkImageCopy;
 
 #define LOADER_FUNCTIONS(F) \
 	F(VkResult, vkCreateInstance, (const VkInstanceCreateInfo *, const VkAllocationCallbacks *, VkInstance *)) \
@@ -365,9 +401,14 @@ typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint6
 	F(void, vkGetPhysicalDeviceFormatProperties, (VkPhysicalDevice, uint32_t, VkFormatProperties *)) \
 	F(VkResult, vkGetPhysicalDeviceImageFormatProperties, (VkPhysicalDevice, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, VkImageFormatProperties *)) \
 	F(void, vkGetPhysicalDeviceMemoryProperties, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties *)) \
+	F(void, vkGetPhysicalDeviceMemoryProperties2, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties2 *)) \
 	F(void, vkGetPhysicalDeviceProperties, (VkPhysicalDevice, VkPhysicalDeviceProperties *)) \
 	F(void, vkGetPhysicalDeviceProperties2, (VkPhysicalDevice, VkPhysicalDeviceProperties2 *)) \
 	F(void, vkGetPhysicalDeviceQueueFamilyProperties, (VkPhysicalDevice, uint32_t *, VkQueueFamilyProperties *))
+
+#define OPTIONAL_FUNCTIONS(F) \
+	F(uint64_t, vkGetBufferDeviceAddress, (VkDevice, const VkBufferDeviceAddressInfo *)) \
+	F(VkResult, vkSetDebugUtilsObjectNameEXT, (VkDevice, const VkDebugUtilsObjectNameInfoEXT *))
 
 #define DEVICE_FUNCTIONS(F) \
 	F(VkResult, vkAllocateCommandBuffers, (VkDevice, const VkCommandBufferAllocateInfo *, VkCommandBuffer *)) \
@@ -378,6 +419,7 @@ typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint6
 	F(void, vkCmdBlitImage, (VkCommandBuffer, VkImage, uint32_t, VkImage, uint32_t, uint32_t, const VkImageBlit *, uint32_t)) \
 	F(void, vkCmdCopyBuffer, (VkCommandBuffer, VkBuffer, VkBuffer, uint32_t, const VkBufferCopy *)) \
 	F(void, vkCmdCopyBufferToImage, (VkCommandBuffer, VkBuffer, VkImage, uint32_t, uint32_t, const VkBufferImageCopy *)) \
+	F(void, vkCmdCopyImage, (VkCommandBuffer, VkImage, uint32_t, VkImage, uint32_t, uint32_t, const VkImageCopy *)) \
 	F(void, vkCmdCopyImageToBuffer, (VkCommandBuffer, VkImage, uint32_t, VkBuffer, uint32_t, const VkBufferImageCopy *)) \
 	F(void, vkCmdPipelineBarrier, (VkCommandBuffer, uint32_t, uint32_t, uint32_t, uint32_t, const VkMemoryBarrier *, uint32_t, const VkBufferMemoryBarrier *, uint32_t, const VkImageMemoryBarrier *)) \
 	F(VkResult, vkCreateBuffer, (VkDevice, const VkBufferCreateInfo *, const VkAllocationCallbacks *, VkBuffer *)) \

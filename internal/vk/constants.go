@@ -6,6 +6,7 @@ import "C"
 // Versions of the API, as Vulkan packs them.
 const (
 	Version11 = 1<<22 | 1<<12
+	Version12 = 1<<22 | 2<<12
 	Version13 = 1<<22 | 3<<12
 )
 
@@ -16,6 +17,9 @@ const (
 	ValidationFeatures     = C.VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME
 	PortabilityEnumeration = C.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME
 	PortabilitySubset      = C.VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME
+	MemoryBudget           = C.VK_EXT_MEMORY_BUDGET_EXTENSION_NAME
+	MemoryPriority         = C.VK_EXT_MEMORY_PRIORITY_EXTENSION_NAME
+	BufferDeviceAddress    = C.VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME
 	Maintenance4           = C.VK_KHR_MAINTENANCE_4_EXTENSION_NAME
 )
 
@@ -36,6 +40,7 @@ const (
 	BufferIndirect     = C.VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT
 	BufferStorage      = C.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
 	BufferUniformTexel = C.VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT
+	BufferAddressed    = C.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
 	BufferStorageTexel = C.VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
 )
 
@@ -44,6 +49,7 @@ const (
 	ImageTransfer    = C.VK_IMAGE_USAGE_TRANSFER_SRC_BIT | C.VK_IMAGE_USAGE_TRANSFER_DST_BIT
 	ImageSampled     = C.VK_IMAGE_USAGE_SAMPLED_BIT
 	ImageStorage     = C.VK_IMAGE_USAGE_STORAGE_BIT
+	ImageTransient   = C.VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT
 	ImageColorTarget = C.VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
 	ImageDepthTarget = C.VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
 )

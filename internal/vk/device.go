@@ -4,9 +4,8 @@ package vk
 #include "table.h"
 
 static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, uint32_t family, VkPhysicalDeviceFeatures features,
-		_Bool subset, VkBool32 multisample_arrays, VkDevice *out) {
+		_Bool subset, VkBool32 multisample_arrays, _Bool addresses, _Bool priorities, char **extensions, uint32_t n, VkDevice *out) {
 	const float priority = 1;
-	const char *extension = VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME;
 	VkPhysicalDevicePortabilitySubsetFeaturesKHR portable = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR, .multisampleArrayImage = multisample_arrays,
 	};
@@ -16,18 +15,30 @@ static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, uint32_t 
 	VkDeviceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = subset ? &portable : NULL,
 		.queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
-		.enabledExtensionCount = subset, .ppEnabledExtensionNames = &extension, .pEnabledFeatures = &features,
+		.enabledExtensionCount = n, .ppEnabledExtensionNames = (const char **)extensions, .pEnabledFeatures = &features,
 	};
+	VkPhysicalDeviceBufferDeviceAddressFeatures address = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, .bufferDeviceAddress = 1,
+	};
+	VkPhysicalDeviceMemoryPriorityFeaturesEXT ranked = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PRIORITY_FEATURES_EXT, .memoryPriority = 1,
+	};
+	if (addresses) CHAIN(info, address);
+	if (priorities) CHAIN(info, ranked);
 	return t->vkCreateDevice(gpu, &info, NULL, out);
 }
 
 static void destroy_device(instance_table *t, VkDevice device) { t->vkDestroyDevice(device, NULL); }
 
 // It returns the name of a function that is missing, if one is.
-static const char *load_device(device_table *d, instance_table *t, VkDevice device) {
-	d->handle = device;
+static const char *load_device(device_table *d, instance_table *t, VkDevice device,
+		_Bool addresses, _Bool core12, _Bool priorities, _Bool labels) {
+	*d = (device_table){.handle = device, .priorities = priorities};
 #define LOAD(result, name, params) if (!(d->name = (PFN_##name)t->vkGetDeviceProcAddr(device, #name))) return #name;
 	DEVICE_FUNCTIONS(LOAD)
+	if (labels) LOAD(, vkSetDebugUtilsObjectNameEXT, )
+	const char *name = core12 ? "vkGetBufferDeviceAddress" : "vkGetBufferDeviceAddressKHR";
+	if (addresses && !(d->vkGetBufferDeviceAddress = (PFN_vkGetBufferDeviceAddress)t->vkGetDeviceProcAddr(device, name))) return name;
 	return NULL;
 }
 
@@ -44,8 +55,28 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 )
+
+// DeviceExtensions returns those that CreateDevice enables.
+func (g *GPU) DeviceExtensions() []string {
+	var names []string
+	for _, e := range [...]struct {
+		name   string
+		wanted bool
+	}{
+		{PortabilitySubset, g.subset},
+		{MemoryBudget, slices.Contains(g.Extensions, MemoryBudget)},
+		{MemoryPriority, g.Features.MemoryPriority},
+		{BufferDeviceAddress, g.Features.BufferDeviceAddress && !g.core(Version12)},
+	} {
+		if e.wanted {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}
 
 // CreateDevice makes a VkDevice with one queue of the family and all of
 // g.Features, and the function that destroys it.
@@ -58,8 +89,15 @@ func (g *GPU) CreateDevice(family uint32) (handle uintptr, destroy func(), err e
 		imageCubeArray:                bool32(f.ImageCubeArray),
 		shaderStorageImageMultisample: bool32(f.ShaderStorageImageMultisample),
 	}
+	var extensions []*C.char
+	for _, name := range g.DeviceExtensions() {
+		cname := C.CString(name)
+		defer C.free(unsafe.Pointer(cname))
+		extensions = append(extensions, cname)
+	}
 	var device C.VkDevice
-	if err := check(C.create_device(g.table, g.handle, C.uint32_t(family), features, C._Bool(g.subset), bool32(f.MultisampleArrayImage), &device)); err != nil {
+	if err := check(C.create_device(g.table, g.handle, C.uint32_t(family), features, C._Bool(g.subset), bool32(f.MultisampleArrayImage),
+		C._Bool(f.BufferDeviceAddress), C._Bool(f.MemoryPriority), unsafe.SliceData(extensions), C.uint32_t(len(extensions)), &device)); err != nil {
 		return 0, nil, err
 	}
 	return uintptr(device), func() { C.destroy_device(g.table, device) }, nil
@@ -75,10 +113,11 @@ func bool32(b bool) C.VkBool32 {
 // Device is the functions of a VkDevice, which it does not own.
 type Device struct{ table C.uintptr_t }
 
-// Device loads the functions of a device of this GPU.
-func (g *GPU) Device(handle uintptr) (Device, error) {
+// Device loads the functions of a device of this GPU: with labels, that of DebugUtils too.
+func (g *GPU) Device(handle uintptr, enabled Features, labels bool) (Device, error) {
 	table := C.malloc(C.sizeof_device_table)
-	if missing := C.load_device((*C.device_table)(table), g.table, C.VkDevice(handle)); missing != nil {
+	if missing := C.load_device((*C.device_table)(table), g.table, C.VkDevice(handle),
+		C._Bool(enabled.BufferDeviceAddress), C._Bool(g.core(Version12)), C._Bool(enabled.MemoryPriority), C._Bool(labels)); missing != nil {
 		C.free(table)
 		return Device{}, fmt.Errorf("the Vulkan device lacks %s", C.GoString(missing))
 	}

@@ -1,6 +1,6 @@
 package vk
 
-// Features are the optional parts of Vulkan that decide which resources can be made.
+// Features are the optional parts of Vulkan that decide which resources can be made, and how.
 type Features struct {
 	TextureCompressionBC          bool
 	TextureCompressionETC2        bool
@@ -8,6 +8,8 @@ type Features struct {
 	ImageCubeArray                bool
 	ShaderStorageImageMultisample bool
 	MultisampleArrayImage         bool // optional only under PortabilitySubset
+	BufferDeviceAddress           bool
+	MemoryPriority                bool
 }
 
 // Feature is one of the Features.
@@ -25,6 +27,8 @@ var features = [...]Feature{
 	{Name: "imageCubeArray", In: func(f Features) bool { return f.ImageCubeArray }},
 	{Name: "shaderStorageImageMultisample", In: func(f Features) bool { return f.ShaderStorageImageMultisample }},
 	{Name: "multisampleArrayImage", In: func(f Features) bool { return f.MultisampleArrayImage }},
+	{Name: "bufferDeviceAddress", In: func(f Features) bool { return f.BufferDeviceAddress }},
+	{Name: "memoryPriority", In: func(f Features) bool { return f.MemoryPriority }},
 }
 
 // Compression returns the feature that a valid format belongs to, or nil.

@@ -20,16 +20,17 @@ typedef struct {
 	uint64_t max_allocation, max_buffer;
 	VkPhysicalDeviceDriverProperties driver;
 	VkPhysicalDeviceFeatures features;
-	VkBool32 multisample_arrays;
+	VkBool32 multisample_arrays, addresses, priorities;
 } gpu_details;
 
-static gpu_details describe_gpu(instance_table *t, VkPhysicalDevice gpu, _Bool has_driver, _Bool has_maintenance4, _Bool subset) {
+static gpu_details describe_gpu(instance_table *t, VkPhysicalDevice gpu, _Bool has_driver, _Bool has_maintenance4, _Bool subset,
+		_Bool has_addresses, _Bool has_priorities) {
 	gpu_details out = {.driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
 	VkPhysicalDeviceMaintenance3Properties m3 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
 	VkPhysicalDeviceMaintenance4Properties m4 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
 	VkPhysicalDeviceProperties2 p = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &m3};
-	if (has_maintenance4) m4.pNext = p.pNext, p.pNext = &m4;
-	if (has_driver) out.driver.pNext = p.pNext, p.pNext = &out.driver;
+	if (has_maintenance4) CHAIN(p, m4);
+	if (has_driver) CHAIN(p, out.driver);
 	t->vkGetPhysicalDeviceProperties2(gpu, &p);
 	out.driver.pNext = NULL;
 	out.max_allocation = m3.maxMemoryAllocationSize;
@@ -37,10 +38,25 @@ static gpu_details describe_gpu(instance_table *t, VkPhysicalDevice gpu, _Bool h
 
 	VkPhysicalDevicePortabilitySubsetFeaturesKHR portable = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR};
 	VkPhysicalDeviceFeatures2 f = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = subset ? &portable : NULL};
+	VkPhysicalDeviceBufferDeviceAddressFeatures address = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+	VkPhysicalDeviceMemoryPriorityFeaturesEXT priority = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PRIORITY_FEATURES_EXT};
+	if (has_addresses) CHAIN(f, address);
+	if (has_priorities) CHAIN(f, priority);
 	t->vkGetPhysicalDeviceFeatures2(gpu, &f);
+	out.addresses = address.bufferDeviceAddress;
+	out.priorities = priority.memoryPriority;
 	out.features = f.features;
 	out.multisample_arrays = !subset || portable.multisampleArrayImage;
 	return out;
+}
+
+typedef struct { uint64_t budget, usage; } heap_budget;
+
+static void budgets(instance_table *t, VkPhysicalDevice gpu, heap_budget *out, size_t n) {
+	VkPhysicalDeviceMemoryBudgetPropertiesEXT b = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+	VkPhysicalDeviceMemoryProperties2 p = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, .pNext = &b};
+	t->vkGetPhysicalDeviceMemoryProperties2(gpu, &p);
+	for (size_t i = 0; i < n; i++) out[i] = (heap_budget){b.heapBudget[i], b.heapUsage[i]};
 }
 
 static uint32_t format_features(instance_table *t, VkPhysicalDevice gpu, uint32_t format) {
@@ -61,6 +77,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/resmgr/resmgr/internal/driver"
 )
@@ -111,9 +128,9 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	g.Extensions = extensions
 	has := func(extension string) bool { return slices.Contains(extensions, extension) }
 	g.subset = has(PortabilitySubset)
-	core13 := min(g.Version, in.Version) >= Version13
+	core13 := g.core(Version13)
 	details := C.describe_gpu(g.table, g.handle, C._Bool(core13 || has(C.VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)),
-		C._Bool(core13 || has(Maintenance4)), C._Bool(g.subset))
+		C._Bool(core13 || has(Maintenance4)), C._Bool(g.subset), C._Bool(g.core(Version12) || has(BufferDeviceAddress)), C._Bool(has(MemoryPriority)))
 	if name := C.GoString(&details.driver.driverName[0]); name != "" {
 		g.Driver = name + " " + C.GoString(&details.driver.driverInfo[0])
 	}
@@ -150,8 +167,20 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		ImageCubeArray:                f.imageCubeArray != 0,
 		ShaderStorageImageMultisample: f.shaderStorageImageMultisample != 0,
 		MultisampleArrayImage:         details.multisample_arrays != 0,
+		BufferDeviceAddress:           details.addresses != 0,
+		MemoryPriority:                details.priorities != 0,
 	}
 	return g, nil
+}
+
+// core reports whether a device can use the core of a version.
+func (g *GPU) core(version uint32) bool { return min(g.Version, g.Instance.Version) >= version }
+
+var _ [C.sizeof_heap_budget]byte = [unsafe.Sizeof(driver.HeapBudget{})]byte{}
+
+// Budgets asks MemoryBudget about each heap.
+func (g *GPU) Budgets(heaps []driver.HeapBudget) {
+	C.budgets(g.table, g.handle, mirror[C.heap_budget](unsafe.SliceData(heaps)), C.size_t(min(len(heaps), len(g.Heaps))))
 }
 
 // Handle returns the VkPhysicalDevice.

@@ -21,7 +21,7 @@ static VkDebugUtilsMessengerCreateInfoEXT messenger_info(uintptr_t listener) {
 	};
 }
 
-static VkResult create_instance(uintptr_t loader, uint32_t version, _Bool portability, _Bool validate, uintptr_t listener,
+static VkResult create_instance(uintptr_t loader, uint32_t version, _Bool portability, _Bool validate, _Bool labels, uintptr_t listener,
 		VkInstance *instance, VkDebugUtilsMessengerEXT *messenger) {
 	const char *layer = "VK_LAYER_KHRONOS_validation", *extensions[3];
 	VkApplicationInfo app = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "resmgr", .apiVersion = version};
@@ -35,10 +35,8 @@ static VkResult create_instance(uintptr_t loader, uint32_t version, _Bool portab
 	}
 	// A messenger in the chain covers the making and ending of the instance itself.
 	VkDebugUtilsMessengerCreateInfoEXT chained = messenger_info(listener), lasting = chained;
-	if (listener) {
-		extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-		info.pNext = &chained;
-	}
+	if (listener || labels) extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+	if (listener) info.pNext = &chained;
 	const uint32_t sync = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
 	VkValidationFeaturesEXT checks = {
 		.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, .pNext = info.pNext,
@@ -86,6 +84,7 @@ type InstanceConfig struct {
 	Version     uint32
 	Portability bool         // list GPUs that do not fully conform, such as MoltenVK's
 	Validate    bool         // the Khronos layer, with synchronization validation
+	Labels      bool         // enable DebugUtils
 	OnMessage   func(string) // if set, DebugUtils is enabled; called from any thread
 }
 
@@ -99,7 +98,7 @@ func (l Loader) CreateInstance(c InstanceConfig) (handle uintptr, destroy func()
 	}
 	var instance C.VkInstance
 	var messenger C.VkDebugUtilsMessengerEXT
-	if err := check(C.create_instance(C.uintptr_t(l), C.uint32_t(c.Version), C._Bool(c.Portability), C._Bool(c.Validate),
+	if err := check(C.create_instance(C.uintptr_t(l), C.uint32_t(c.Version), C._Bool(c.Portability), C._Bool(c.Validate), C._Bool(c.Labels),
 		C.uintptr_t(listener), &instance, &messenger)); err != nil {
 		forget()
 		return 0, nil, err
@@ -114,12 +113,13 @@ func (l Loader) CreateInstance(c InstanceConfig) (handle uintptr, destroy func()
 type Instance struct {
 	Loader  Loader
 	Version uint32 // the one that it was made for
+	Labels  bool   // its maker says that it has DebugUtils, to name objects with
 	table   *C.instance_table
 }
 
 // Instance loads the functions of an instance that was made for the given version, 1.1 or later.
 func (l Loader) Instance(handle uintptr, version uint32) (*Instance, error) {
-	in := &Instance{l, version, (*C.instance_table)(C.malloc(C.sizeof_instance_table))}
+	in := &Instance{Loader: l, Version: version, table: (*C.instance_table)(C.malloc(C.sizeof_instance_table))}
 	if missing := C.load_instance(in.table, C.uintptr_t(l), C.VkInstance(handle)); missing != nil {
 		in.Unload()
 		return nil, fmt.Errorf("the Vulkan instance lacks %s", C.GoString(missing))

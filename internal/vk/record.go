@@ -62,6 +62,11 @@ static void copy_image(uintptr_t table, VkCommandBuffer commands, _Bool upload, 
 	else d->vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer, 1, &region);
 }
 
+static void copy_level(uintptr_t table, VkCommandBuffer commands, VkImage src, VkImage dst, VkImageCopy region) {
+	DEVICE(table);
+	d->vkCmdCopyImage(commands, src, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, dst, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
+}
+
 static void blit(uintptr_t table, VkCommandBuffer commands, VkImage image, VkImageBlit region) {
 	DEVICE(table);
 	d->vkCmdBlitImage(commands, image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region, VK_FILTER_LINEAR);
@@ -117,7 +122,14 @@ func (r Recorder) CopyImage(upload bool, buffer, offset, image uint64, aspect ui
 		bufferOffset:     C.uint64_t(offset),
 		imageSubresource: layers(aspect, at),
 		imageOffset:      point(at.X, at.Y, at.Z),
-		imageExtent:      C.VkExtent3D{width: C.uint32_t(at.Width), height: C.uint32_t(at.Height), depth: C.uint32_t(at.Depth)},
+		imageExtent:      extent(at),
+	})
+}
+
+// CopyLevel copies one whole level of an image to a level of the same size in another.
+func (r Recorder) CopyLevel(src, dst uint64, aspect uint32, from, to driver.Region) {
+	C.copy_level(r.table, r.commands, C.VkImage(src), C.VkImage(dst), C.VkImageCopy{
+		srcSubresource: layers(aspect, from), dstSubresource: layers(aspect, to), extent: extent(from),
 	})
 }
 
@@ -133,6 +145,10 @@ func layers(aspect uint32, at driver.Region) C.VkImageSubresourceLayers {
 	return C.VkImageSubresourceLayers{
 		aspectMask: C.uint32_t(aspect), mipLevel: C.uint32_t(at.Level), baseArrayLayer: C.uint32_t(at.Layer), layerCount: C.uint32_t(at.Layers),
 	}
+}
+
+func extent(at driver.Region) C.VkExtent3D {
+	return C.VkExtent3D{width: C.uint32_t(at.Width), height: C.uint32_t(at.Height), depth: C.uint32_t(at.Depth)}
 }
 
 func point(x, y, z uint32) C.VkOffset3D {

@@ -67,13 +67,27 @@ static VkResult bind_to(const device_table *d, const resource *r, outcome *o, Vk
 	return d->vkCreateImageView(d->handle, &info, NULL, &o->view);
 }
 
-static VkResult allocate_for(const device_table *d, const void *next, uint32_t type, uint64_t size, _Bool map, outcome *o) {
-	VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = next, .allocationSize = size, .memoryTypeIndex = type};
+typedef struct {
+	uint64_t size, owner; // an image or buffer to dedicate the memory to, if any
+	uint32_t type;
+	float priority;
+	_Bool mapped, image;
+} request;
+
+static VkResult allocate_for(const device_table *d, const request *q, outcome *o) {
+	VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = q->size, .memoryTypeIndex = q->type};
+	VkMemoryDedicatedAllocateInfo owner = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO};
+	VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+	VkMemoryPriorityAllocateInfoEXT priority = {.sType = VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT, .priority = q->priority};
+	*(q->image ? &owner.image : &owner.buffer) = q->owner;
+	if (q->owner) CHAIN(info, owner);
+	if (d->vkGetBufferDeviceAddress && !owner.image) CHAIN(info, flags);
+	if (d->priorities && q->priority > 0) CHAIN(info, priority);
 	VkResult result = d->vkAllocateMemory(d->handle, &info, NULL, &o->memory);
-	if (result || !map) return result;
+	if (result || !q->mapped) return result;
 	// What a failed call leaves in its output must not reach Go as a pointer.
 	void *mapped;
-	result = d->vkMapMemory(d->handle, o->memory, 0, size, 0, &mapped);
+	result = d->vkMapMemory(d->handle, o->memory, 0, q->size, 0, &mapped);
 	if (result) d->vkFreeMemory(d->handle, o->memory, NULL);
 	else o->mapped = mapped;
 	return result;
@@ -111,17 +125,17 @@ __attribute__((flatten)) static buffer_outcome create_buffer(uintptr_t table, ui
 	return (buffer_outcome){o.handle, o.result, o.misfit};
 }
 
-static outcome create_dedicated(uintptr_t table, resource r, uint32_t type, uint64_t size, _Bool map) {
+static outcome create_dedicated(uintptr_t table, resource r, request q) {
 	DEVICE(table);
 	outcome o = {0};
 	if ((o.result = make(d, &r, &o.handle))) return o;
 	ask(d, &r, &o);
 	// Vulkan dedicates only memory of the exact size. More than that is a plain allocation.
-	_Bool exact = o.needs.size == size;
-	VkMemoryDedicatedAllocateInfo owner = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO};
-	*(r.format ? &owner.image : &owner.buffer) = o.handle;
-	o.misfit = o.needs.size > size || !(o.needs.memoryTypeBits >> type & 1) || (o.requires_dedicated && !exact);
-	if (o.misfit || (o.result = allocate_for(d, exact ? &owner : NULL, type, size, map, &o))) {
+	_Bool exact = o.needs.size == q.size;
+	q.owner = exact ? o.handle : 0;
+	q.image = r.format;
+	o.misfit = o.needs.size > q.size || !(o.needs.memoryTypeBits >> q.type & 1) || (o.requires_dedicated && !exact);
+	if (o.misfit || (o.result = allocate_for(d, &q, &o))) {
 		unmake(d, r.format, o.handle);
 	} else if ((o.result = bind_to(d, &r, &o, o.memory, 0))) {
 		unmake(d, r.format, o.handle);
@@ -130,18 +144,24 @@ static outcome create_dedicated(uintptr_t table, resource r, uint32_t type, uint
 	return o;
 }
 
+static uint64_t address_of(uintptr_t table, VkBuffer buffer) {
+	DEVICE(table);
+	VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+	return d->vkGetBufferDeviceAddress(d->handle, &info);
+}
+
 static void destroy_all(uintptr_t table, const object *list, size_t n) {
 	DEVICE(table);
 	for (size_t i = 0; i < n; i++) {
-		if (list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
+		if (list[i].texture && list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
 		unmake(d, list[i].texture, list[i].handle);
 	}
 }
 
-static outcome allocate(uintptr_t table, uint32_t type, uint64_t size, _Bool map) {
+static outcome allocate(uintptr_t table, request q) {
 	DEVICE(table);
 	outcome o = {0};
-	o.result = allocate_for(d, NULL, type, size, map, &o);
+	o.result = allocate_for(d, &q, &o);
 	return o;
 }
 
@@ -213,12 +233,17 @@ func misfit(offset, size uint64) error {
 
 // CreateDedicated makes a resource in memory of its own.
 func (d Device) CreateDedicated(r *Resource, req driver.Request) (handle, view uint64, mem driver.Memory, err error) {
-	o := C.create_dedicated(d.table, *mirror[C.resource](r), C.uint32_t(req.Type), C.uint64_t(req.Size), C._Bool(req.Map))
+	o := C.create_dedicated(d.table, *mirror[C.resource](r), request(req))
 	if o.misfit {
 		return 0, 0, mem, fmt.Errorf("%d bytes of memory type %d do not meet the driver's needs, %+v", req.Size, req.Type, needs(&o))
 	}
 	mem, err = memory(&o, req.Size)
 	return uint64(o.handle), uint64(o.view), mem, err
+}
+
+// Address returns the device address of a bound buffer with the usage BufferAddressed.
+func (d Device) Address(buffer uint64) uint64 {
+	return uint64(C.address_of(d.table, C.VkBuffer(buffer)))
 }
 
 // Destroy ends the objects and their views, in one call to C.
@@ -230,7 +255,7 @@ func (d Device) Destroy(objects []driver.Object) {
 
 // Allocate makes a VkDeviceMemory.
 func (d Device) Allocate(req driver.Request) (driver.Memory, error) {
-	o := C.allocate(d.table, C.uint32_t(req.Type), C.uint64_t(req.Size), C._Bool(req.Map))
+	o := C.allocate(d.table, request(req))
 	return memory(&o, req.Size)
 }
 
@@ -245,6 +270,13 @@ func (d Device) Flush(memory, offset, size uint64) error {
 // Invalidate shows the device's writes in a mapped range to the host.
 func (d Device) Invalidate(memory, offset, size uint64) error {
 	return check(C.sync_range(d.table, false, C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size)))
+}
+
+func request(req driver.Request) C.request {
+	return C.request{
+		size: C.uint64_t(req.Size), _type: C.uint32_t(req.Type), priority: C.float(req.Priority), mapped: C._Bool(req.Map),
+		owner: C.uint64_t(req.For.Handle), image: C._Bool(req.For.Texture),
+	}
 }
 
 func needs(o *C.outcome) driver.Needs {

@@ -10,6 +10,7 @@ LOADER_FUNCTIONS(DECLARE)
 DEBUG_FUNCTIONS(DECLARE)
 INSTANCE_FUNCTIONS(DECLARE)
 DEVICE_FUNCTIONS(DECLARE)
+OPTIONAL_FUNCTIONS(DECLARE)
 
 #define MEMBER(result, name, params) PFN_##name name;
 typedef struct {
@@ -20,7 +21,12 @@ typedef struct {
 typedef struct {
 	VkDevice handle;
 	DEVICE_FUNCTIONS(MEMBER)
+	OPTIONAL_FUNCTIONS(MEMBER) // null unless enabled
+	_Bool priorities;
 } device_table;
+
+// CHAIN puts a structure in another's pNext chain.
+#define CHAIN(head, link) ((link).pNext = (void *)(head).pNext, (head).pNext = &(link))
 
 #define LOOK_UP(loader, instance, name) ((PFN_##name)((PFN_vkGetInstanceProcAddr)(loader))(instance, #name))
 

@@ -47,9 +47,9 @@ func Attach(h Handles) (_ driver.Driver, err error) {
 	if err := h.checkAgainst(gpu); err != nil {
 		return nil, err
 	}
-	device, err := gpu.Device(h.Device)
+	device, err := gpu.Device(h.Device, h.Features, h.enabled(vk.DebugUtils))
 	if err != nil {
-		return nil, badHandles("Device", "%w", err)
+		return nil, badHandles("Device", "%w; are Features and Extensions only what was enabled?", err)
 	}
 	made.add(device.Unload)
 
@@ -105,3 +105,5 @@ func (h *Handles) checkAgainst(g *vk.GPU) error {
 	}
 	return nil
 }
+
+func (h *Handles) enabled(extension string) bool { return slices.Contains(h.Extensions, extension) }

@@ -9,7 +9,7 @@ import (
 	"github.com/resmgr/resmgr/internal/vk"
 )
 
-// bufferUsages counts the combinations of a buffer's usages, which are the bits up to Storage.
+// bufferUsages counts the combinations of a buffer's usages but Addressed, which are the bits up to Storage.
 const bufferUsages = driver.Storage << 1
 
 // bufferClass is what buffers of one usage have in common. Vulkan promises that
@@ -34,6 +34,7 @@ func bufferUsage(u driver.Usage) uint32 {
 		{driver.Uniform, vk.BufferUniform},
 		{driver.Indirect, vk.BufferIndirect},
 		{driver.Storage, vk.BufferStorage},
+		{driver.Addressed, vk.BufferAddressed},
 		{driver.Texel, vk.BufferUniformTexel},
 		{driver.Texel | driver.Storage, vk.BufferStorageTexel},
 	} {
@@ -44,9 +45,30 @@ func bufferUsage(u driver.Usage) uint32 {
 	return flags
 }
 
+func (d *Driver) class(u driver.Usage) *bufferClass {
+	return &d.buffers[u/driver.Addressed%2][u%bufferUsages]
+}
+
+// addressed gives a bound buffer its address, if it has one.
+func (d *Driver) addressed(o driver.Object, u driver.Usage) driver.Object {
+	if u&driver.Addressed != 0 {
+		o.View = d.device.Address(o.Handle)
+	}
+	return o
+}
+
 func (d *Driver) learnBuffers() error {
+	err := d.learnClasses(0)
+	if err == nil && d.config.Handles.Features.BufferDeviceAddress {
+		err = d.learnClasses(driver.Addressed)
+	}
+	return err
+}
+
+func (d *Driver) learnClasses(with driver.Usage) error {
 	for u := range bufferUsages {
-		c := &d.buffers[u]
+		u |= with
+		c := d.class(u)
 		c.usage = bufferUsage(u)
 		err := c.learn(func(size uint64) (driver.Needs, error) { return d.ask(&vk.Resource{Size: size, Usage: c.usage}) })
 		if err != nil {
@@ -86,13 +108,16 @@ func (c *bufferClass) predict(size uint64) driver.Needs {
 }
 
 func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, error) {
-	if usage >= bufferUsages {
+	if usage&^driver.Addressed >= bufferUsages {
 		return driver.Needs{}, unsupported("a buffer cannot have the usage of a sampled texture or a render target")
+	}
+	if usage&driver.Addressed != 0 && !d.config.Handles.Features.BufferDeviceAddress {
+		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off on %s", d.info.Name)
 	}
 	if most := d.config.GPU.MaxBufferSize; size > most {
 		return driver.Needs{}, unsupported("a buffer of %d bytes is over the size limit of %s, %d bytes", size, d.info.Name, most)
 	}
-	c := &d.buffers[usage]
+	c := d.class(usage)
 	if size <= c.upTo {
 		return c.predict(size), nil
 	}

@@ -29,7 +29,9 @@ type Driver struct {
 	device  vk.Device
 	info    driver.Info
 	types   uint32 // the memory types that can be allocated with no further feature
-	buffers [bufferUsages]bufferClass
+	lazy    uint32 // those of them that are for Transient textures alone
+	budgets bool
+	buffers [2][bufferUsages]bufferClass // without and with an address
 	lost    atomic.Bool
 
 	texturesMu sync.RWMutex
@@ -52,11 +54,15 @@ func New(c Config) (*Driver, error) {
 	g := c.GPU
 	d := &Driver{config: c, device: c.Device, textures: map[driver.Spec]driver.Needs{}, info: driver.Info{
 		Name: g.Name, API: "vulkan", Version: strings.TrimSuffix(vk.VersionString(g.Version)+", "+g.Driver, ", "),
-		Heaps: g.Heaps, Types: g.Types, Limits: g.Limits,
+		Heaps: g.Heaps, Types: g.Types, Limits: g.Limits, Labels: c.Handles.enabled(vk.DebugUtils),
 	}}
+	d.budgets = c.Handles.enabled(vk.MemoryBudget)
 	for i, t := range g.Types {
 		if t.Flags&(driver.Protected|driver.DeviceCoherent) == 0 {
 			d.types |= 1 << i
+		}
+		if t.Flags&driver.LazilyAllocated != 0 {
+			d.lazy |= 1 << i
 		}
 	}
 	if err := d.learnBuffers(); err != nil {
@@ -132,13 +138,16 @@ func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
 func (d *Driver) ask(r *vk.Resource) (driver.Needs, error) {
 	needs, err := d.device.Needs(r)
 	needs.Types &= d.types
+	if r.Format == 0 || r.Usage&vk.ImageTransient == 0 {
+		needs.Types &^= d.lazy
+	}
 	return needs, d.fail("asking what a resource needs", err)
 }
 
 // describe fills r with Vulkan's view of a resource, and returns its object but for the handles.
 func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 	if spec.Shape == driver.Buffer {
-		r.Size, r.Usage = spec.Size, d.buffers[spec.Usage%bufferUsages].usage
+		r.Size, r.Usage = spec.Size, d.class(spec.Usage).usage
 		return driver.Object{}
 	}
 	*r = image(spec)
@@ -151,11 +160,11 @@ func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64)
 		return driver.Object{}, driver.ErrDeviceLost
 	}
 	if spec.Shape == driver.Buffer {
-		handle, err := d.device.CreateBuffer(spec.Size, d.buffers[spec.Usage%bufferUsages].usage, in.Handle, offset, size)
+		handle, err := d.device.CreateBuffer(spec.Size, d.class(spec.Usage).usage, in.Handle, offset, size)
 		if err != nil {
 			return driver.Object{}, d.fail("creating a buffer", err)
 		}
-		return driver.Object{Handle: handle}, nil
+		return d.addressed(driver.Object{Handle: handle}, spec.Usage), nil
 	}
 	var r vk.Resource
 	var err error
@@ -178,11 +187,22 @@ func (d *Driver) CreateDedicated(spec driver.Spec, req driver.Request) (driver.O
 	if o.Handle, o.View, mem, err = d.device.CreateDedicated(&r, req); err != nil {
 		return driver.Object{}, mem, d.fail(fmt.Sprintf("creating a resource in %d bytes of memory type %d", req.Size, req.Type), err)
 	}
-	return o, mem, nil
+	return d.addressed(o, spec.Usage), mem, nil
 }
 
 // Destroy ends objects.
 func (d *Driver) Destroy(objects []driver.Object) { d.device.Destroy(objects) }
+
+// Label names an object for debuggers.
+func (d *Driver) Label(o driver.Object, name string) { d.device.Label(o, name) }
+
+// Budgets gives the estimates of VK_EXT_memory_budget.
+func (d *Driver) Budgets(heaps []driver.HeapBudget) bool {
+	if d.budgets {
+		d.config.GPU.Budgets(heaps)
+	}
+	return d.budgets
+}
 
 // Flush shows host writes to the device.
 func (d *Driver) Flush(in driver.Memory, offset, size uint64) error {
@@ -197,9 +217,3 @@ func (d *Driver) Invalidate(in driver.Memory, offset, size uint64) error {
 func unsupported(format string, args ...any) error {
 	return fmt.Errorf("vulkan: %s: %w", fmt.Sprintf(format, args...), errors.ErrUnsupported)
 }
-
-// Label names an object for debuggers.
-func (d *Driver) Label(driver.Object, string) {}
-
-// Budgets gives the driver's estimates.
-func (d *Driver) Budgets([]driver.HeapBudget) bool { return false }

@@ -67,18 +67,19 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 		return nil, fmt.Errorf("vulkan: opening %s: %w", gpu.Name, err)
 	}
 	made.add(destroy)
-	device, err := gpu.Device(handle)
+	in := gpu.Instance
+	device, err := gpu.Device(handle, gpu.Features, in.Labels)
 	if err != nil {
 		return nil, err
 	}
 	made.add(device.Unload)
-	in := gpu.Instance
 	h := Handles{
 		GetInstanceProcAddr: in.Loader.Pointer(), Instance: in.Handle(), PhysicalDevice: gpu.Handle(), Device: handle,
 		Queue: device.Queue(family), QueueFamily: family, APIVersion: in.Version, Features: gpu.Features,
+		Extensions: gpu.DeviceExtensions(),
 	}
-	if slices.Contains(gpu.Extensions, vk.PortabilitySubset) {
-		h.Extensions = []string{vk.PortabilitySubset}
+	if in.Labels {
+		h.Extensions = append(h.Extensions, vk.DebugUtils)
 	}
 	return New(Config{GPU: gpu, Device: device, Handles: h, OnClose: made.run})
 }
@@ -111,6 +112,7 @@ func findGPUs(libraries []string, o Options, made *teardown) ([]*vk.GPU, error) 
 		return nil, err
 	}
 	made.add(instance.Unload)
+	instance.Labels = config.Labels
 	all, err := instance.GPUs()
 	if err != nil {
 		return nil, startError("listing GPUs", err)
@@ -136,6 +138,7 @@ func configure(loader vk.Loader, o Options) (vk.InstanceConfig, error) {
 		return c, startError("listing extensions", err)
 	}
 	c.Portability = slices.Contains(extensions, vk.PortabilityEnumeration)
+	c.Labels = o.Validate || o.Labels && slices.Contains(extensions, vk.DebugUtils)
 	if o.Validate {
 		layers, err := loader.Layers()
 		if err != nil {

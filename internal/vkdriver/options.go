@@ -15,6 +15,7 @@ var ErrNoDriver = errors.New("no Vulkan driver")
 type Options struct {
 	GPU       string
 	Validate  bool
+	Labels    bool
 	OnMessage func(string)
 }
 

@@ -4,6 +4,7 @@ package vkdriver
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -24,7 +25,7 @@ type plan struct {
 	hazards         hazards
 }
 
-// step is one command: a copy, or the blit to one level.
+// step is one command: a copy, the blit to one level, or the copy of one. Its level is that of the operation's Spec.
 type step struct {
 	op, level, phase int32
 	src, dst         access
@@ -69,8 +70,8 @@ func (p *plan) build(ops []driver.Op) {
 	for i := range p.steps {
 		s := &p.steps[i]
 		op := &ops[s.op]
-		p.watch(&s.src, op, op.SrcOffset, s.level-1)
-		p.watch(&s.dst, op, op.DstOffset, s.level)
+		p.watch(&s.src, op, op.SrcOffset)
+		p.watch(&s.dst, op, op.DstOffset)
 	}
 	p.hazards.index()
 	for i := range p.steps {
@@ -99,19 +100,24 @@ func (p *plan) expand(i int32, op *driver.Op) {
 	}
 	switch op.Kind {
 	case driver.OpInit:
-		p.image(op, op.Dst)
+		p.image(op, op.Dst, 0)
 	case driver.OpCopy:
 		if op.Size > 0 {
 			add(p.buffer(op.Src), p.buffer(op.Dst), 0)
 		}
 	case driver.OpUpload:
-		add(p.buffer(op.Src), p.image(op, op.Dst)+int32(op.Region.Level), 0)
+		add(p.buffer(op.Src), p.image(op, op.Dst, 0)+int32(op.Region.Level), 0)
 	case driver.OpDownload:
-		add(p.image(op, op.Src)+int32(op.Region.Level), p.buffer(op.Dst), 0)
+		add(p.image(op, op.Src, 0)+int32(op.Region.Level), p.buffer(op.Dst), 0)
 	case driver.OpMips:
-		first := p.image(op, op.Dst)
+		first := p.image(op, op.Dst, 0)
 		for level := int32(1); level < int32(op.Spec.Levels); level++ {
 			add(first+level-1, first+level, level)
+		}
+	case driver.OpCopyTexture:
+		src, dst := p.image(op, op.Src, op.SrcTop)-int32(op.SrcTop), p.image(op, op.Dst, op.DstTop)-int32(op.DstTop)
+		for level := int32(max(op.SrcTop, op.DstTop)); level < int32(op.Spec.Levels); level++ {
+			add(src+level, dst+level, level)
 		}
 	}
 }
@@ -126,7 +132,8 @@ func (p *plan) buffer(o driver.Object) int32 {
 	return at
 }
 
-func (p *plan) image(op *driver.Op, o driver.Object) int32 {
+// image returns the first target of a texture that is made from op.Spec.From(top).
+func (p *plan) image(op *driver.Op, o driver.Object, top uint8) int32 {
 	at, ok := p.images[o.Handle]
 	if ok {
 		return at
@@ -137,7 +144,7 @@ func (p *plan) image(op *driver.Op, o driver.Object) int32 {
 	if op.Kind == driver.OpInit {
 		level.From = vk.LayoutUndefined
 	}
-	for ; level.Level < uint32(op.Spec.Levels); level.Level++ {
+	for ; level.Level < uint32(op.Spec.Levels-top); level.Level++ {
 		p.targets = append(p.targets, target{level: level})
 	}
 	return at
@@ -145,7 +152,7 @@ func (p *plan) image(op *driver.Op, o driver.Object) int32 {
 
 // watch announces an access to hazards, unless its target is used once or only
 // read, as staging memory and new resources are.
-func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
+func (p *plan) watch(a *access, op *driver.Op, offset uint64) {
 	t := &p.targets[a.target]
 	if t.uses < 2 || !t.written {
 		return
@@ -156,10 +163,9 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
 		start[0], size = offset, [3]uint64{op.Size, 1, 1}
 	case t.level.Image == 0:
 		start[0], size = offset, [3]uint64{r.Size(op.Spec.Format), 1, 1}
+	case op.Kind == driver.OpMips, op.Kind == driver.OpCopyTexture:
+		size = [3]uint64{math.MaxUint32, math.MaxUint32, math.MaxUint32} // all of the level
 	default:
-		if op.Kind == driver.OpMips {
-			r = op.Spec.Level(int(mipLevel))
-		}
 		if op.Spec.Format.Compressed() {
 			// The validation layer of 1.3.239 takes neighbours in a row of blocks for overlaps.
 			r.X, r.Width = 0, op.Spec.Width
@@ -173,8 +179,8 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64, mipLevel int32) {
 
 func (p *plan) schedule(s *step) {
 	s.phase = max(p.earliest(s.src, false), p.earliest(s.dst, true))
-	// A blit has two levels to suit, so a phase that suits one may yet be put off by the other.
-	single := s.level == 0
+	// With two levels to suit, a phase that suits one may yet be put off by the other.
+	single := p.targets[s.src.target].level.Image == 0 || p.targets[s.dst.target].level.Image == 0
 	s.phase = p.inLayout(s.src, vk.LayoutTransferSrc, s.phase, single)
 	s.phase = p.inLayout(s.dst, vk.LayoutTransferDst, s.phase, single)
 	p.mark(s.src, false, s.phase)

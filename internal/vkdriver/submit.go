@@ -78,6 +78,12 @@ func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
 				rec.CopyImage(true, op.Src.Handle, op.SrcOffset, op.Dst.Handle, aspects(op.Spec.Format), op.Region)
 			case driver.OpDownload:
 				rec.CopyImage(false, op.Dst.Handle, op.DstOffset, op.Src.Handle, aspects(op.Spec.Format), op.Region)
+			case driver.OpCopyTexture:
+				from := op.Spec.Level(int(s.level))
+				to := from
+				from.Level -= uint32(op.SrcTop)
+				to.Level -= uint32(op.DstTop)
+				rec.CopyLevel(op.Src.Handle, op.Dst.Handle, aspects(op.Spec.Format), from, to)
 			case driver.OpMips:
 				rec.Blit(op.Dst.Handle, op.Spec.Level(int(s.level-1)), op.Spec.Level(int(s.level)))
 			}

@@ -52,14 +52,16 @@ type use struct {
 	name            string
 }
 
-func uses(s *driver.Spec) [6]use {
+func uses(s *driver.Spec) [7]use {
 	target, depth := s.Usage&driver.RenderTarget != 0, s.Format.HasDepth()
+	transient := s.Usage&driver.Transient != 0
 	return [...]use{
 		{s.Usage&driver.Sampled != 0, vk.ImageSampled, vk.FormatSampled, "sampled usage"},
 		{s.Usage&driver.Storage != 0, vk.ImageStorage, vk.FormatStorage, "storage usage"},
 		{target && !depth, vk.ImageColorTarget, vk.FormatColorTarget, "render target usage"},
 		{target && depth, vk.ImageDepthTarget, vk.FormatDepthTarget, "render target usage"},
-		{s.Samples <= 1, vk.ImageTransfer, vk.FormatTransfer, "copies"},
+		{transient, vk.ImageTransient, 0, "transient usage"},
+		{s.Samples <= 1 && !transient, vk.ImageTransfer, vk.FormatTransfer, "copies"},
 		{s.Mips, 0, vk.FormatLinearBlit, "generating mips, which takes a linear filter"},
 	}
 }
@@ -139,6 +141,10 @@ func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
 		}
 	}
 	switch multisampled := r.Samples > 1; {
+	case s.Usage&driver.Addressed != 0:
+		return unsupported("a texture cannot have a device address")
+	case s.Usage&driver.Transient != 0 && (s.Usage != driver.Transient|driver.RenderTarget || s.Mips):
+		return unsupported("a transient texture is a render target and nothing else")
 	case r.Usage == 0:
 		return unsupported("a multisampled texture cannot be copied, so it needs a usage")
 	case s.Mips && (s.Format.HasDepth() || s.Format.Integer() || multisampled):
