@@ -46,6 +46,7 @@ func (m *Manager) makeObject(id registry.ID) {
 		m.unwait(res)
 	}
 	m.settle(id)
+	m.ledger.MarkPeak()
 }
 
 // makeFor makes the object of a backing that is meant for a resource, with the

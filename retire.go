@@ -121,7 +121,6 @@ func (m *Manager) poll() error {
 	m.timeline.Reached(serial)
 	m.bury(m.timeline.Retired())
 	m.makePending()
-	m.ledger.MarkPeak()
 	return m.core.Broken
 }
 

@@ -1,30 +1,18 @@
 package resmgr_test
 
 import (
-	"io"
 	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 // BenchmarkUse takes turns between a frame that uses 10,000 buffers in random
 // order and as many look-ups in a Go map with the fastest kind of key.
 func BenchmarkUse(b *testing.B) {
-	dev, err := vulkan.Open(vulkan.Options{})
-	if err != nil {
-		testenv.Missing(b, "a Vulkan driver", err)
-	}
-	defer dev.Close()
-	m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard})
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer m.Close()
-
+	m := onVulkan(b)
+	var err error
 	const n = 10_000
 	handles, keys, table := make([]resmgr.Buffer, n), make([]uint64, n), map[uint64]resmgr.NativeBuffer{}
 	for key, i := range rand.New(rand.NewPCG(1, 1)).Perm(n) {

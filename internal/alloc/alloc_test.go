@@ -8,17 +8,19 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/simdriver"
 )
 
 const MiB = 1 << 20
 
 // open returns an allocator on a built-in layout, changed by edit. Placing calls no driver.
 func open(t *testing.T, layout string, edit func(*driver.Info)) *Allocator {
-	drv := (*driver.Device)(testdev.Sim(t, sim.Options{Layout: layout})).Driver()
+	drv, err := simdriver.Open(simdriver.Options{Layout: layout})
+	if err != nil {
+		t.Fatal(err)
+	}
 	if edit != nil {
 		edit(drv.Info())
 	}

@@ -8,7 +8,7 @@ import (
 // Errors of a Device's life cycle.
 var (
 	ErrClosed = errors.New("the device is closed")
-	ErrInUse  = errors.New("the device is still in use: close its Manager first")
+	ErrInUse  = errors.New("the device is still in use: close its Manager or Allocator first")
 )
 
 // Device is a driver and a count of its users. The public device.Device is
