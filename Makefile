@@ -2,17 +2,21 @@
 
 .PHONY: build demo test lint bench clean
 
+# The command's OpenGL device needs the system's headers. Without them it is left out.
+# The shell asks, since make would do so before setup.sh has run.
+TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
+
 build:
-	go build -o bin/resmgr ./cmd/resmgr
+	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
 
 demo:
 	@sh scripts/setup.sh demo
-	go build -o bin/resmgr ./cmd/resmgr
+	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
 	bin/resmgr demo
 
 test:
 	@sh scripts/setup.sh test
-	go test -race ./...
+	go test -race -tags opengl ./...
 
 lint:
 	@sh scripts/lint.sh

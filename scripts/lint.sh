@@ -9,6 +9,7 @@ tools="$PWD/build/golangci-lint-$version"
 
 echo "go vet"
 go vet ./...
+go vet -tags opengl ./cmd/... ./internal/backend
 for os in linux windows darwin; do
 	echo "go vet, for $os without cgo"
 	CGO_ENABLED=0 GOOS=$os go vet ./...

@@ -4,16 +4,17 @@
 # then runs on the simulator, and the driver's tests skip. With CI=true it fails.
 set -eu
 
-packages="gcc libc6-dev libvulkan1 mesa-vulkan-drivers"
-needs="a C compiler, the Vulkan loader and a Vulkan driver (Mesa's lavapipe needs no GPU)"
+packages="gcc libc6-dev libvulkan1 mesa-vulkan-drivers pkg-config libgl-dev libegl1 libegl-mesa0 libgl1-mesa-dri"
+needs="a C compiler, pkg-config, OpenGL's headers, EGL, the Vulkan loader, and drivers for both (Mesa's need no GPU)"
 case "${1:-}" in
 demo)
 	without="the demo runs on the simulator"
 	;;
 test)
-	packages="$packages libvulkan-dev vulkan-validationlayers"
-	needs="$needs, with Vulkan's headers and validation layer"
-	without="the tests that need a driver skip"
+	packages="$packages libvulkan-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
+	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev"
+	needs="$needs, with Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb and glslangValidator"
+	without="the tests that need a driver skip, and the packages that need a header do not build"
 	;;
 *)
 	echo "usage: $0 demo|test [PACKAGE...]" >&2
@@ -46,7 +47,8 @@ fi
 
 missing=
 for package in $packages; do
-	dpkg-query -W -f '${db:Status-Status}\n' "$package:$(dpkg --print-architecture)" 2>/dev/null | grep -qx installed ||
+	dpkg-query -W -f '${Architecture} ${db:Status-Status}\n' "$package" 2>/dev/null |
+		grep -Eqx "(all|$(dpkg --print-architecture)) installed" ||
 		missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

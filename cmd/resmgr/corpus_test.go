@@ -35,10 +35,14 @@ func readReport(t *testing.T, stdout string) *report.Snapshot {
 }
 
 func TestLampVerifiesOnVulkan(t *testing.T) {
-	lamp := corpusScene(t, "LightsPunctualLamp")
 	needVulkan(t)
+	verifyLamp(t, "vulkan")
+}
+
+func verifyLamp(t *testing.T, api string) {
+	lamp := corpusScene(t, "LightsPunctualLamp")
 	t.Parallel()
-	stdout, stderr := resmgr(t, 0, "check", lamp, "--profile", "steam-deck", "--device", "vulkan", "--verify", "--validate", "--format", "json")
+	stdout, stderr := resmgr(t, 0, "check", lamp, "--profile", "steam-deck", "--device", api, "--verify", "--validate", "--format", "json")
 	snap := readReport(t, stdout)
 	var textures, texels, all uint64
 	for _, r := range snap.Resources {
@@ -48,7 +52,7 @@ func TestLampVerifiesOnVulkan(t *testing.T) {
 			texels += r.ContentBytes
 		}
 	}
-	if textures != 7 || texels != 114_644_300 || snap.Device.API != "vulkan" || !snap.Fits {
+	if textures != 7 || texels != 114_644_300 || snap.Device.API != api || !snap.Fits {
 		t.Errorf("%d textures of %d bytes on %s; fits: %v", textures, texels, snap.Device.API, snap.Fits)
 	}
 	if snap.Transfers.ReadBack < all {

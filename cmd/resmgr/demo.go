@@ -43,10 +43,7 @@ func (f *demoFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	on := "Vulkan"
-	if snap.Device.API == "sim" {
-		on = "the simulator"
-	}
+	on := map[string]string{"vulkan": "Vulkan", "opengl": "OpenGL", "sim": "the simulator"}[snap.Device.API]
 	prose := f.format.prose(cmd)
 	fmt.Fprintf(prose, "Played a generated scene on %s, with two faults planted for the report to find:\n", on)
 	fmt.Fprintf(prose, "a duplicate (%s repeats %s) and a leak (%s).\n", demo.Copy, demo.Original, demo.Leaked)

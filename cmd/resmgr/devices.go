@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/backend"
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/text"
 )
@@ -16,7 +17,7 @@ import (
 func devicesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "devices",
-		Short:             "List the Vulkan GPUs and the simulator's layouts",
+		Short:             "List the Vulkan GPUs, the OpenGL device and the simulator's layouts",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              listDevices,
@@ -43,6 +44,14 @@ func listDevices(cmd *cobra.Command, _ []string) error {
 		if err := dev.Close(); err != nil {
 			return err
 		}
+	}
+	if dev, err := backend.Open("opengl", backend.Options{}); err == nil {
+		rows = append(rows, deviceRow("opengl", dev.Info()))
+		if err := dev.Close(); err != nil {
+			return err
+		}
+	} else if backend.HasOpenGL {
+		notice(cmd.ErrOrStderr(), warning, err.Error())
 	}
 	for _, layout := range append([]string{""}, sim.Layouts()...) {
 		dev, err := sim.Open(sim.Options{Layout: layout})

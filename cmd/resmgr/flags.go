@@ -59,8 +59,8 @@ type deviceFlags struct {
 }
 
 func (f *deviceFlags) register(cmd *cobra.Command, byDefault string) {
-	cmd.Flags().StringVar(&f.name, "device", byDefault, "the `DEVICE`: auto, vulkan, vulkan:GPU, sim or sim:LAYOUT")
-	cmd.Flags().BoolVar(&f.validate, "validate", false, "turn on the Vulkan validation layer; any message is a finding")
+	cmd.Flags().StringVar(&f.name, "device", byDefault, "the `DEVICE`: auto, vulkan, vulkan:GPU, opengl, sim or sim:LAYOUT")
+	cmd.Flags().BoolVar(&f.validate, "validate", false, "turn on Vulkan's validation layer or OpenGL's debug output; any message is a finding")
 	complete(cmd, "device", backend.Names(), cobra.ShellCompDirectiveNoFileComp)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/resmgr/resmgr/internal/text"
 )
 
-var kinds = []string{"auto", "vulkan", "sim"}
+var kinds = []string{"auto", "vulkan", "opengl", "sim"}
 
 // Names lists what Open takes, but for layouts that are files.
 func Names() []string {
@@ -44,24 +44,30 @@ type Device struct {
 	messages []string
 }
 
-// Open takes auto, vulkan, vulkan:GPU, sim or sim:LAYOUT. Auto is Vulkan if there
-// is a driver, else sim.
+// Open takes auto, vulkan, vulkan:GPU, opengl, sim or sim:LAYOUT. Auto is Vulkan
+// if there is a driver, else sim. Use and close the device on the calling goroutine.
 func Open(name string, opt Options) (*Device, error) {
 	kind, which, hasWhich := strings.Cut(name, ":")
 	kind = strings.ToLower(kind)
 	switch {
 	case !slices.Contains(kinds, kind):
 		return nil, fmt.Errorf("unknown device %q; %s", name, text.Suggest(kind, kinds))
-	case hasWhich && (kind == "auto" || which == ""):
+	case hasWhich && (kind == "auto" || kind == "opengl" || which == ""):
 		return nil, fmt.Errorf("device %q: write vulkan:GPU, sim:LAYOUT or sim:FILE.json; `resmgr devices` lists the names", name)
 	case kind == "sim" && opt.Validate:
-		return nil, errors.New("validation needs a real driver: add --device vulkan")
+		return nil, errors.New("validation needs a real driver: add --device vulkan or --device opengl")
 	case kind == "sim" && hasWhich:
 		opt.Sim.Layout = which
 	}
 
 	d := new(Device)
 	var err error
+	if kind == "opengl" {
+		if d.Device, err = openGL(opt.Validate, d.record); err != nil {
+			return nil, err
+		}
+		return d, nil
+	}
 	if kind != "sim" {
 		d.Device, err = vulkan.Open(vulkan.Options{GPU: which, Validate: opt.Validate, OnMessage: d.record})
 		if err == nil {

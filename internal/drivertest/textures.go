@@ -136,6 +136,9 @@ func testTargets(r *rig) {
 		r.Errorf("%s needs %d bytes, less than its samples", describe(s), r.needs(s).Size)
 	}
 	for _, s := range all {
+		if r.info.API == driver.OpenGL && s.Usage&driver.Storage != 0 && !r.supports(s) {
+			continue // Shaders cannot store to textures before 4.2.
+		}
 		o := r.place(s)
 		if o.Layout == 0 {
 			r.Errorf("%s has no resting layout", describe(s))

@@ -45,6 +45,7 @@ func TestALeakFailsTheTest(t *testing.T) {
 	}{
 		"sim":    {func(tb testing.TB) *device.Device { return testdev.Sim(tb, sim.Options{}) }, "never freed"},
 		"vulkan": {testdev.Vulkan, "Vulkan: "},
+		"opengl": {testdev.OpenGL, "never freed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var failures string

@@ -1,9 +1,11 @@
 package testdev
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/opengl"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/testenv"
@@ -20,9 +22,25 @@ func Vulkan(tb testing.TB) *device.Device {
 	return dev
 }
 
-// Each runs a test on a simulated device that is two submits behind, and on a real one.
+// OpenGL opens a headless context, with debug output on. Any message from it
+// fails the test. The test's goroutine becomes the render thread, which those of
+// its subtests are not, and can have only one such device.
+func OpenGL(tb testing.TB) *device.Device {
+	tb.Helper()
+	dev, err := opengl.Open(opengl.Options{Debug: true, OnMessage: func(message string) { tb.Errorf("OpenGL: %s", message) }})
+	if errors.Is(err, opengl.ErrNoDriver) {
+		testenv.Missing(tb, "an OpenGL driver with EGL", err)
+	} else if err != nil {
+		tb.Fatal(err)
+	}
+	closeAtEnd(tb, dev)
+	return dev
+}
+
+// Each runs a test on a simulated device that is two submits behind, and on each real one.
 func Each(t *testing.T, test func(t *testing.T, dev *device.Device)) {
 	t.Helper()
 	t.Run("sim", func(t *testing.T) { test(t, Sim(t, sim.Options{Latency: 2})) })
 	t.Run("vulkan", func(t *testing.T) { test(t, Vulkan(t)) })
+	t.Run("opengl", func(t *testing.T) { test(t, OpenGL(t)) })
 }
