@@ -2,8 +2,6 @@
 package main
 
 import (
-	"log"
-
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/pixel"
@@ -12,18 +10,18 @@ import (
 func main() {
 	dev, err := vulkan.Open(vulkan.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer dev.Close()
 
 	m, err := resmgr.New(dev, resmgr.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer m.Close()
 
 	desc := resmgr.TextureDesc{Name: "hero", Format: pixel.RGBA8, Width: 512, Height: 512}
 	if _, err := m.NewTexture(desc, make([]byte, 512*512*4)); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 }

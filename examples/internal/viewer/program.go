@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync/atomic"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
@@ -141,7 +142,7 @@ func (p *Program) show(w *Window) (err error) {
 	defer func() { err = errors.Join(err, overlay.Release()) }()
 
 	info := w.Device.Info()
-	title := info.API + ": " + info.Name
+	title, _, _ := strings.Cut(info.API+": "+info.Name, " (")
 	var f Frame
 	for n := 0; (p.frames == 0 || n < p.frames) && poll(w); n++ {
 		f.Quads = nil

@@ -1,0 +1,174 @@
+//go:build linux && cgo
+
+// Package examples tests the example programs, on a display of its own.
+package examples
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/examples/internal/glrender"
+	"github.com/resmgr/resmgr/examples/internal/viewer"
+	"github.com/resmgr/resmgr/examples/internal/vkrender"
+	"github.com/resmgr/resmgr/internal/testenv"
+)
+
+var (
+	scratch    string // holds the programs, and the screen's pixels
+	displayErr error
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "resmgr-examples"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(scratch)
+	var server *exec.Cmd
+	if server, displayErr = startDisplay(); displayErr == nil {
+		defer func() { _ = errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()) }()
+	}
+	m.Run()
+}
+
+// startDisplay starts Xvfb on a free display, and points DISPLAY at it.
+func startDisplay() (*exec.Cmd, error) {
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", "-fbdir", scratch)
+	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	out, err := server.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := server.Start(); err != nil {
+		return nil, err
+	}
+	number, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		return nil, errors.Join(err, server.Wait())
+	}
+	return server, os.Setenv("DISPLAY", ":"+strings.TrimSpace(number))
+}
+
+// onScreen reports whether the screen shows a picture with its corner at x, y.
+func onScreen(t *testing.T, picture *image.NRGBA, x, y int) bool {
+	t.Helper()
+	// The file is an XWD: a header, a colour map, and rows of blue, green, red and padding.
+	file, err := os.ReadFile(filepath.Join(scratch, "Xvfb_screen0"))
+	must(t, err)
+	field := func(i int) int { return int(binary.BigEndian.Uint32(file[4*i:])) }
+	pixels, pitch := file[field(0)+12*field(19):], field(12)
+	for row := range picture.Rect.Dy() {
+		for column := range picture.Rect.Dx() {
+			p := pixels[(y+row)*pitch+4*(x+column):]
+			if colorAt(picture, column, row).distance(rgb{p[2], p[1], p[0]}) > 2 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+var probeVulkan = sync.OnceValue(func() error {
+	dev, err := vulkan.Open(vulkan.Options{Validate: true})
+	if err != nil {
+		return err
+	}
+	return dev.Close()
+})
+
+func needVulkan(t *testing.T) {
+	t.Helper()
+	if err := probeVulkan(); err != nil {
+		testenv.Missing(t, "a Vulkan driver with the validation layer", err)
+	}
+}
+
+// needViewers ends a test that cannot have windows. Mesa, which Xvfb depends on, brings OpenGL.
+func needViewers(t *testing.T) {
+	t.Helper()
+	if displayErr != nil {
+		testenv.Missing(t, "Xvfb", displayErr)
+	}
+	needVulkan(t)
+}
+
+// eachAPI runs a test in a window on each API. A validation message or a leak fails it.
+func eachAPI(t *testing.T, width, height int, test func(t *testing.T, w *viewer.Window)) {
+	t.Helper()
+	needViewers(t)
+	on := func(name string, r viewer.Renderer) {
+		t.Run(name, func(t *testing.T) {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			var findings bytes.Buffer
+			w, err := viewer.Open(r, viewer.Options{
+				Width: width, Height: height, Manager: resmgr.Options{Report: &findings},
+				OnMessage: func(message string) { t.Errorf("validation: %s", message) },
+			})
+			must(t, err)
+			defer func() {
+				if err := w.Close(); err != nil {
+					t.Errorf("Close: %v\n%s", err, &findings)
+				}
+			}()
+			test(t, w)
+		})
+	}
+	on("opengl", glrender.New())
+	on("vulkan", vkrender.New())
+}
+
+var buildPrograms = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-buildvcs=false", "-o", scratch, "./minimal", "./viewer-gl", "./viewer-vk").CombinedOutput()
+})
+
+// run runs an example, and returns all that it printed and its exit status.
+func run(t *testing.T, program string, args ...string) (string, int) {
+	t.Helper()
+	if out, err := buildPrograms(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	cmd := exec.CommandContext(t.Context(), filepath.Join(scratch, program), args...)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type rgb [3]uint8
+
+func colorAt(picture image.Image, x, y int) rgb {
+	r, g, b, _ := picture.At(x, y).RGBA()
+	return rgb{uint8(r >> 8), uint8(g >> 8), uint8(b >> 8)}
+}
+
+// distance is the largest difference in a channel.
+func (c rgb) distance(d rgb) (largest uint8) {
+	for i := range c {
+		largest = max(largest, max(c[i], d[i])-min(c[i], d[i]))
+	}
+	return largest
+}
