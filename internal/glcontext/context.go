@@ -19,7 +19,7 @@ type Context struct {
 // Current returns the context of the calling thread, if it has one.
 func Current() (Context, bool) {
 	var c Context
-	c.handle = C.resmgr_gl_find(&c.system)
+	c.handle = C.resmgr_gl_find(&c.system) //nolint:gocritic // it objects to the code that cgo generates
 	return c, c.handle != 0
 }
 

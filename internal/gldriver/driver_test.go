@@ -65,7 +65,7 @@ func TestOpenReportsDebugOutput(t *testing.T) {
 
 func TestTheApplicationsErrorsArePassedOn(t *testing.T) {
 	var messages []string
-	m := manage(t, attach(t, gldriver.Options{OnMessage: func(m string) { messages = append(messages, m) }}), resmgr.Options{})
+	m := manage(t, attach(t, gldriver.Options{OnMessage: func(m string) { messages = append(messages, m) }}))
 	blunder := func() { quietly(func() { gl.BindBuffer(gl.TEXTURE_2D, 0) }) }
 	blunder()
 	ok(t, m.BeginFrame())
@@ -104,7 +104,7 @@ func TestOutOfMemory(t *testing.T) {
 
 func TestAResetLosesTheDevice(t *testing.T) {
 	d := attach(t, gldriver.Options{})
-	m := manage(t, d, resmgr.Options{})
+	m := manage(t, d)
 	tex, err := m.NewTexture(smallTexture, noise(64))
 	ok(t, err)
 	ok(t, m.BeginFrame())
@@ -121,7 +121,7 @@ func TestAResetLosesTheDevice(t *testing.T) {
 }
 
 func TestACallOnTheWrongThreadIsAnError(t *testing.T) {
-	m := manage(t, attach(t, gldriver.Options{}), resmgr.Options{})
+	m := manage(t, attach(t, gldriver.Options{}))
 	elsewhere(func() { wantError(t, m.BeginFrame(), gldriver.ErrNoContext, "render-thread") })
 	ok(t, m.BeginFrame())
 	ok(t, m.EndFrame())
@@ -129,7 +129,7 @@ func TestACallOnTheWrongThreadIsAnError(t *testing.T) {
 
 func TestOtherGoroutinesAndTheCollectorMakeNoCall(t *testing.T) {
 	spy := drivertest.NewSpy(attach(t, gldriver.Options{}))
-	m := manage(t, spy, resmgr.Options{})
+	m := manage(t, spy)
 	create := func() resmgr.Texture {
 		tex, err := m.NewTexture(smallTexture, noise(64))
 		if err != nil {

@@ -66,11 +66,10 @@ func quietly(f func()) {
 }
 
 // manage starts a Manager, and at the end closes it and the driver.
-func manage(t *testing.T, d driver.Driver, o resmgr.Options) *resmgr.Manager {
+func manage(t *testing.T, d driver.Driver) *resmgr.Manager {
 	t.Helper()
 	dev := (*device.Device)(driver.NewDevice(d))
-	o.Report = io.Discard
-	m, err := resmgr.New(dev, o)
+	m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard})
 	ok(t, err)
 	t.Cleanup(func() {
 		if err := m.Close(); err != nil && !errors.Is(err, resmgr.ErrLeaked) {

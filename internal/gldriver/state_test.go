@@ -222,7 +222,7 @@ func TestNoCallChangesState(t *testing.T) {
 
 // A round trip cannot see a fault that the way back undoes, so the application looks for itself.
 func TestTheApplicationSeesTheContent(t *testing.T) {
-	m := manage(t, attach(t, gldriver.Options{}), resmgr.Options{})
+	m := manage(t, attach(t, gldriver.Options{}))
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
 	rows := noise(25)
 	for _, c := range []struct {
@@ -288,7 +288,7 @@ func parameter(target, name uint32) (value int32) {
 
 func TestTexturesAreComplete(t *testing.T) {
 	d := attach(t, gldriver.Options{})
-	m := manage(t, d, resmgr.Options{})
+	m := manage(t, d)
 	for f, want := range map[pixel.Format][3]int32{
 		pixel.RGBA8: {2, gl.LINEAR_MIPMAP_LINEAR, gl.LINEAR},
 		pixel.R32UI: {2, gl.NEAREST_MIPMAP_NEAREST, gl.NEAREST},
@@ -308,7 +308,7 @@ func TestTexturesAreComplete(t *testing.T) {
 }
 
 func TestMipsIgnoreAndKeepTheTexturesParameters(t *testing.T) {
-	m := manage(t, attach(t, gldriver.Options{}), resmgr.Options{})
+	m := manage(t, attach(t, gldriver.Options{}))
 	tex, err := m.NewTexture(resmgr.TextureDesc{Format: pixel.RGBA8SRGB, Width: 4, Height: 4, Levels: 3, GenerateMips: true}, make([]byte, 64))
 	ok(t, err)
 	native, err := m.UseTexture(tex)
