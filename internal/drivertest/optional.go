@@ -61,7 +61,7 @@ func testAliased(r *rig) {
 		return
 	}
 	m = r.allocate(driver.Request{Type: r.deviceType(t.Types & n.Types), Size: max(t.Size, n.Size)})
-	if r.create(target, m, 0) == r.create(target, m, 0) {
+	if first := r.create(target, m, 0); first == r.create(target, m, 0) {
 		r.Error("two aliased textures are one object")
 	}
 	r.create(s, m, 0)

@@ -4,7 +4,9 @@ package vkdriver
 
 import (
 	"errors"
+	"math/bits"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +101,58 @@ func TestValidationCatchesPlantedFaults(t *testing.T) {
 	}
 }
 
+func TestNamesAndOwnersReachValidation(t *testing.T) {
+	var messages string
+	d := openReal(t, Options{Validate: true, OnMessage: func(text string) { messages += text + "\n" }})
+	buf, _, _ := place(t, d, buffer(256))
+	tex, _, _ := place(t, d, texture(4, 1))
+	d.Label(buf, "city/vertices")
+	d.Label(tex, "terrain/height")
+	if n := testing.AllocsPerRun(10, func() { d.Label(buf, "city/vertices") }); n != 0 {
+		t.Errorf("Label makes %v allocations", n)
+	}
+
+	needs, err := d.Needs(buffer(256))
+	check(t, err)
+	mem, err := d.Allocate(driver.Request{Type: bits.TrailingZeros32(needs.Types), Size: needs.Size, For: buf})
+	check(t, err)
+	if messages != "" {
+		t.Fatal(messages)
+	}
+	_, _ = d.Create(buffer(256), mem, 0, needs.Size)
+	if !strings.Contains(messages, "memory-01508") {
+		t.Errorf("binding to another's dedicated memory gave %q", messages)
+	}
+
+	messages = ""
+	check(t, d.Close())
+	for _, want := range []string{`VkBuffer \w+\[city/vertices\]`, `VkImage \w+\[terrain/height\]`, `VkImageView \w+\[terrain/height\]`} {
+		if !regexp.MustCompile(want).MatchString(messages) {
+			t.Errorf("no leak is %s:\n%s", want, messages)
+		}
+	}
+}
+
+func TestAttachUsesOnlyWhatIsListed(t *testing.T) {
+	d := openReal(t, Options{Labels: true})
+	defer d.Close()
+	all, heaps := d.Handles(), make([]driver.HeapBudget, len(d.Info().Heaps))
+	none := all
+	none.Features, none.Extensions = vk.Features{}, nil
+	for listed, h := range map[bool]Handles{true: all, false: none} {
+		attached, err := Attach(h)
+		check(t, err)
+		_, err = attached.Needs(driver.Spec{Size: 1, Usage: driver.Addressed})
+		got := [...]bool{attached.Info().Labels, attached.Budgets(heaps), err == nil}
+		gpu := d.config.GPU
+		if want := [...]bool{listed, listed && slices.Contains(gpu.Extensions, vk.MemoryBudget), listed && gpu.Features.BufferDeviceAddress}; got != want {
+			t.Errorf("labels, budgets and addresses are %v, want %v", got, want)
+		}
+		check(t, attached.Close())
+	}
+	t.Logf("%s has %q, %+v and the budgets %+v", d.Info().Version, all.Extensions, all.Features, heaps)
+}
+
 // The layer follows every level's layout and every hazard through the reordered commands.
 func TestRandomBatchesPassValidation(t *testing.T) {
 	d := openValidated(t)
@@ -108,8 +162,10 @@ func TestRandomBatchesPassValidation(t *testing.T) {
 	defer endTexture()
 	buf, _, endBuffer := place(t, d, buffer(2048))
 	defer endBuffer()
+	lesser, _, endLesser := place(t, d, spec.From(1))
+	defer endLesser()
 	rng := rand.New(rand.NewPCG(5, 6))
-	ops := []driver.Op{{Kind: driver.OpInit, Dst: tex, Spec: spec}}
+	ops := []driver.Op{{Kind: driver.OpInit, Dst: tex, Spec: spec}, {Kind: driver.OpInit, Dst: lesser, Spec: spec.From(1)}}
 	for range 50 {
 		for range 30 {
 			r := spec.Level(rng.IntN(3))
@@ -120,7 +176,9 @@ func TestRandomBatchesPassValidation(t *testing.T) {
 				{Kind: driver.OpDownload, Src: tex, Dst: buf, DstOffset: at, Spec: spec, Region: r},
 				{Kind: driver.OpCopy, Src: buf, SrcOffset: at, Dst: buf, DstOffset: at + 64, Size: 64},
 				{Kind: driver.OpMips, Dst: tex, Spec: spec},
-			}[rng.IntN(10)/3])
+				{Kind: driver.OpCopyTexture, Src: tex, Dst: lesser, DstTop: 1, Spec: spec},
+				{Kind: driver.OpCopyTexture, Src: lesser, SrcTop: 1, Dst: tex, Spec: spec},
+			}[max(rng.IntN(12)-6, rng.IntN(3))])
 		}
 		serial, err := d.Submit(ops)
 		check(t, err)

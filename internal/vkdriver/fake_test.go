@@ -174,3 +174,64 @@ func TestMissingParts(t *testing.T) {
 		t.Errorf("with no layer: %v", err)
 	}
 }
+
+func TestWhatAnAllocationAsksFor(t *testing.T) {
+	for _, c := range []struct {
+		rich bool
+		req  driver.Request
+		want string
+	}{
+		{false, driver.Request{Priority: 1}, ""},
+		{false, driver.Request{For: driver.Object{Handle: 5}}, "image 0, buffer 5;"},
+		{true, driver.Request{}, "flags 2;"},
+		{true, driver.Request{Priority: 0.25, For: driver.Object{Handle: 5}}, "flags 2;priority 0.25;image 0, buffer 5;"},
+		{true, driver.Request{For: driver.Object{Handle: 6, Texture: true}}, "image 6, buffer 0;"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			if c.rich {
+				t.Setenv("FAKE_RICH", "1")
+			}
+			d := openFake(t)
+			c.req.Size, c.req.Map = 256, true
+			mem, err := d.Allocate(c.req)
+			check(t, err)
+			defer d.Free(mem)
+			if got, _, _ := strings.Cut(string(mem.Mapped), "\x00"); got != c.want {
+				t.Errorf("%+v asked for %q", c.req, got)
+			}
+		})
+	}
+}
+
+// The fake has Vulkan 1.1, where all of these are extensions.
+func TestExtensionsOfAnOldDevice(t *testing.T) {
+	heaps, addressed := make([]driver.HeapBudget, 1), driver.Spec{Size: 256, Usage: driver.Addressed}
+	d := openFake(t)
+	if _, err := d.Needs(addressed); !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "bufferDeviceAddress") {
+		t.Errorf("without addresses: %v", err)
+	}
+	if d.Budgets(heaps) || d.Info().Labels {
+		t.Error("a bare device has budgets or labels")
+	}
+
+	t.Setenv("FAKE_RICH", "1")
+	d = openFake(t)
+	if !d.Budgets(heaps) || heaps[0] != (driver.HeapBudget{Budget: 1 << 40, Usage: 77}) {
+		t.Errorf("the budgets are %+v", heaps)
+	}
+	if n := testing.AllocsPerRun(10, func() { d.Budgets(heaps) }); n != 0 {
+		t.Errorf("Budgets makes %v allocations", n)
+	}
+	o, _, end := place(t, d, addressed)
+	if end(); o.View != 1<<50 {
+		t.Errorf("the buffer is %+v", o)
+	}
+	target := texture(8, 1)
+	for usage, want := range map[driver.Usage]uint32{driver.RenderTarget: 1, driver.RenderTarget | driver.Transient: 3} {
+		target.Usage = usage
+		r := image(&target)
+		if got, err := d.ask(&r); got.Types != want || err != nil || (r.Usage&vk.ImageTransfer == 0) != (want == 3) {
+			t.Errorf("usage %#x became %#x, and needs %+v, %v", usage, r.Usage, got, err)
+		}
+	}
+}

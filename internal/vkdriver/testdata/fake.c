@@ -1,6 +1,8 @@
 // A Vulkan that does nothing, whose every handle is 0x1c. FAKE_FAIL, read at
 // each call, is the name of a function, a space, and the result that it gives.
-// The count of live objects is the name of its GPU.
+// The count of live objects is the name of its GPU. With FAKE_RICH set it has
+// budgets, priorities, addresses and lazy memory, and a mapping starts with what
+// the last allocation asked for.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +25,42 @@ static VkResult made(VkResult r) {
 }
 
 #define MAKER(name) static VkResult name(VkDevice d, void *info, void *alloc, uint64_t *out) { *out = HANDLE; return made(result(#name)); }
-MAKER(vkAllocateMemory) MAKER(vkCreateImage) MAKER(vkCreateImageView) MAKER(vkCreateFence) MAKER(vkCreateCommandPool)
+MAKER(vkCreateImage) MAKER(vkCreateImageView) MAKER(vkCreateFence) MAKER(vkCreateCommandPool)
 #define DOER(name) static VkResult name(void) { return result(#name); }
 DOER(vkBindBufferMemory) DOER(vkBindImageMemory) DOER(vkQueueSubmit) DOER(vkGetFenceStatus) DOER(vkWaitForFences)
 DOER(vkBeginCommandBuffer) DOER(vkEndCommandBuffer)
+
+typedef struct link { uint32_t sType; struct link *pNext; } link;
+
+static void *find(void *chain, uint32_t type) {
+	link *l = chain;
+	while (l && l->sType != type) l = l->pNext;
+	return l;
+}
+
+static VkResult vkAllocateMemory(VkDevice d, VkMemoryAllocateInfo *info, void *alloc, VkDeviceMemory *out) {
+	VkMemoryAllocateFlagsInfo *flags = find(info, VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+	VkMemoryPriorityAllocateInfoEXT *priority = find(info, VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT);
+	VkMemoryDedicatedAllocateInfo *owner = find(info, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+	char *at = mapping;
+	if (flags) at += sprintf(at, "flags %u;", flags->flags);
+	if (priority) at += sprintf(at, "priority %g;", priority->priority);
+	if (owner) at += sprintf(at, "image %d, buffer %d;", (int)owner->image, (int)owner->buffer);
+	*at = 0;
+	*out = HANDLE;
+	return made(result(__func__));
+}
+static void vkGetPhysicalDeviceFeatures2(VkPhysicalDevice g, VkPhysicalDeviceFeatures2 *f) {
+	VkPhysicalDeviceBufferDeviceAddressFeatures *address = find(f, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES);
+	VkPhysicalDeviceMemoryPriorityFeaturesEXT *priority = find(f, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PRIORITY_FEATURES_EXT);
+	if (address) address->bufferDeviceAddress = 1;
+	if (priority) priority->memoryPriority = 1;
+}
+static void vkGetPhysicalDeviceMemoryProperties2(VkPhysicalDevice g, VkPhysicalDeviceMemoryProperties2 *p) {
+	VkPhysicalDeviceMemoryBudgetPropertiesEXT *b = find(p, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+	b->heapBudget[0] = 1ull << 40, b->heapUsage[0] = 77;
+}
+static uint64_t vkGetBufferDeviceAddressKHR(void) { return 1ull << 50; }
 
 static VkResult nothing(void) { return 0; }
 static void destroy(void) { live--; }
@@ -38,7 +72,7 @@ static VkResult vkCreateInstance(VkInstanceCreateInfo *info, void *alloc, VkInst
 	return made(result(__func__));
 }
 static VkResult vkCreateDevice(VkPhysicalDevice g, VkDeviceCreateInfo *info, void *alloc, VkDevice *out) {
-	if (info->enabledExtensionCount != 1) return VK_ERROR_EXTENSION_NOT_PRESENT;
+	if (info->enabledExtensionCount != (getenv("FAKE_RICH") ? 4 : 1)) return VK_ERROR_EXTENSION_NOT_PRESENT;
 	*out = HANDLE;
 	return made(result(__func__));
 }
@@ -68,7 +102,11 @@ static VkResult vkEnumerateInstanceExtensionProperties(char *layer, uint32_t *n,
 	return extension(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME, n, out);
 }
 static VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice g, char *layer, uint32_t *n, VkExtensionProperties *out) {
-	return extension(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME, n, out);
+	const char *names[] = {VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME,
+		VK_EXT_MEMORY_PRIORITY_EXTENSION_NAME, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME};
+	*n = getenv("FAKE_RICH") ? 4 : 1;
+	for (uint32_t i = 0; out && i < *n; i++) strcpy(out[i].extensionName, names[i]);
+	return 0;
 }
 static VkResult vkEnumeratePhysicalDevices(VkInstance i, uint32_t *n, VkPhysicalDevice *out) {
 	*n = 1;
@@ -82,6 +120,7 @@ static void vkGetPhysicalDeviceProperties(VkPhysicalDevice g, VkPhysicalDevicePr
 static void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice g, VkPhysicalDeviceMemoryProperties *p) {
 	// The second type is device-coherent, which needs a feature.
 	*p = (VkPhysicalDeviceMemoryProperties){2, {{0x7, 0}, {0x47, 0}}, 1, {{sizeof mapping, 1}}};
+	if (getenv("FAKE_RICH")) p->memoryTypes[1].propertyFlags = 0x11;
 }
 static void vkGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice g, uint32_t *n, VkQueueFamilyProperties *out) {
 	*n = 1;
@@ -104,6 +143,7 @@ void *vkGetInstanceProcAddr(VkInstance instance, const char *name) {
 	GIVE(vkEnumerateDeviceExtensionProperties) GIVE(vkEnumeratePhysicalDevices) GIVE(vkGetPhysicalDeviceProperties)
 	GIVE(vkGetPhysicalDeviceMemoryProperties) GIVE(vkGetPhysicalDeviceQueueFamilyProperties) GIVE(vkGetDeviceQueue)
 	GIVE(vkGetBufferMemoryRequirements2) GIVE(vkGetImageMemoryRequirements2)
+	GIVE(vkGetPhysicalDeviceFeatures2) GIVE(vkGetPhysicalDeviceMemoryProperties2) GIVE(vkGetBufferDeviceAddressKHR)
 	if (!strcmp(name, "vkGetDeviceProcAddr")) return vkGetInstanceProcAddr;
 	if (!strcmp(name, "vkEnumerateInstanceLayerProperties")) return none;
 	if (!strncmp(name, "vkDestroy", 9) || !strncmp(name, "vkFree", 6)) return destroy;
