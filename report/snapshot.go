@@ -10,15 +10,17 @@ type Snapshot struct {
 	Schema  int    `json:"schema"`
 	Device  Device `json:"device"`
 	Profile string `json:"profile"`
-	// Fits is true if no budget has ever been above its limit.
-	Fits       bool        `json:"fits"`
-	Frame      uint64      `json:"frame"` // frames ended so far
-	Budgets    []Budget    `json:"budgets"`
-	Heaps      []Heap      `json:"heaps"`
-	Resources  []Resource  `json:"resources"`  // largest first
-	Duplicates []Duplicate `json:"duplicates"` // largest first
-	Leaks      []Leak      `json:"leaks"`      // largest first; empty until the program has ended its use
-	Transfers  Transfers   `json:"transfers"`
+	// Fits is true if no budget has ever been above its limit, and the target can take every texture.
+	Fits       bool          `json:"fits"`
+	Frame      uint64        `json:"frame"` // frames ended so far
+	Budgets    []Budget      `json:"budgets"`
+	Reserved   []Reservation `json:"reserved"` // parts of the budgets' use that the profile sets aside
+	Heaps      []Heap        `json:"heaps"`
+	Resources  []Resource    `json:"resources"`  // largest first
+	Duplicates []Duplicate   `json:"duplicates"` // largest first
+	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
+	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
+	Transfers  Transfers     `json:"transfers"`
 }
 
 // Device names the GPU.
@@ -28,12 +30,22 @@ type Device struct {
 }
 
 // Budget is a limit and its use. "vram" counts whole blocks of device-local
-// heaps; "ram" counts blocks of other heaps, and copies of content in RAM.
+// heaps; "ram" counts blocks of other heaps, and copies of content in RAM;
+// "unified", where there is one, counts both.
 type Budget struct {
 	Name  string `json:"name"`
 	Limit uint64 `json:"limit"` // zero: no limit
 	Used  uint64 `json:"used"`
 	Peak  uint64 `json:"peak"`
+	// Category says that this is a category's limit, which counts its resources' ranges.
+	Category bool `json:"category"`
+}
+
+// Reservation is memory that a profile sets aside.
+type Reservation struct {
+	Name   string `json:"name"`
+	Budget string `json:"budget"` // "vram" or "ram"
+	Bytes  uint64 `json:"bytes"`
 }
 
 // Heap is the use of one of the device's pools of memory.
@@ -82,6 +94,9 @@ type Resource struct {
 	Bytes        uint64   `json:"bytes"`         // what the device takes
 	Estimated    bool     `json:"estimated"`     // the API does not tell Bytes
 	ContentBytes uint64   `json:"content_bytes"` // all levels, tightly packed
+	Uploaded     uint64   `json:"uploaded"`      // to it, in all its life
+	ReadBack     uint64   `json:"read_back"`
+	Evictions    int      `json:"evictions"` // how often it has lost levels, or left VRAM
 
 	// These are zero for all but a texture.
 	Format         string `json:"format"` // as pixel.Format's String gives it
@@ -98,8 +113,17 @@ type Resource struct {
 // DuplicateKind says in what way data is there twice.
 type DuplicateKind string
 
-// SameContent is the kind of resources that were made from the same bytes.
-const SameContent DuplicateKind = "content"
+// The kinds of duplicate.
+const (
+	// SameContent is resources that were made from the same bytes.
+	SameContent DuplicateKind = "content"
+	// RAMAndVRAM is a copy in RAM, kept for eviction, of a resource that is pinned
+	// or has never been short of VRAM. Making it from a Source would spare the copy.
+	RAMAndVRAM DuplicateKind = "ram+vram"
+	// Reupload is bytes that were sent again: written over themselves, or released
+	// and made anew. Copies is how often they were sent.
+	Reupload DuplicateKind = "reupload"
+)
 
 // Duplicate is one piece of data that the program supplied more than once.
 type Duplicate struct {
@@ -108,6 +132,28 @@ type Duplicate struct {
 	Bytes  uint64        `json:"bytes"`  // of one copy
 	Copies int           `json:"copies"` // how many the device holds; all but one are waste
 	Shared bool          `json:"shared"` // held once
+}
+
+// FindingKind says what is wrong.
+type FindingKind string
+
+// The kinds of finding.
+const (
+	// PingPong is a resource that was needed again soon after its eviction, Count times.
+	PingPong FindingKind = "ping-pong"
+	// Unavailable is a resource whose content could not be read again, or saved.
+	Unavailable FindingKind = "unavailable"
+	// Unsupported is a texture whose size or format the profile rules out.
+	Unsupported FindingKind = "unsupported"
+)
+
+// Finding is something about a resource that is worth a look.
+type Finding struct {
+	Kind   FindingKind `json:"kind"`
+	Names  []string    `json:"names"`
+	Count  int         `json:"count"`
+	Bytes  uint64      `json:"bytes"`
+	Detail string      `json:"detail"` // for people
 }
 
 // Leak is the handles of one kind that one line made and nothing released.
@@ -132,4 +178,8 @@ type Transfers struct {
 	ReadBack  uint64 `json:"read_back"`
 	Redundant uint64 `json:"redundant"` // uploaded while the device held the same content
 	Moved     uint64 `json:"moved"`     // copied within the device, to defragment it
+	Evicted   uint64 `json:"evicted"`   // given up by evictions
+	// Bytes uploaded from one EndFrame to the next: the last time, and at most.
+	LastFrame uint64 `json:"last_frame"`
+	PeakFrame uint64 `json:"peak_frame"`
 }

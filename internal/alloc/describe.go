@@ -54,7 +54,7 @@ func (a *Allocator) Heaps() []report.Heap {
 // ledger, to which ramCopies bytes are charged besides.
 func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 	type sums struct{ used, returning, promised uint64 }
-	want := map[*ledger.Account]*sums{&l.VRAM: {}, &l.RAM: {used: ramCopies}}
+	want := map[*ledger.Account]*sums{&l.VRAM: {used: l.VRAM.Reserved}, &l.RAM: {used: l.RAM.Reserved + ramCopies}}
 	var errs []error
 	for i, b := range a.blocks {
 		if b.index != i {
@@ -86,7 +86,7 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 		if got := (sums{account.Used, account.Returning, account.Promised}); got != *s {
 			errs = append(errs, fmt.Errorf("budget %q counts %+v, and its blocks %+v", account.Name, got, *s))
 		}
-		if !account.Warn && account.Limit != 0 && max(s.used, s.used-s.returning+s.promised) > account.Limit {
+		if !account.Warns() && !l.Shrinking() && account.Limit != 0 && max(s.used, s.used-s.returning+s.promised) > account.Limit {
 			errs = append(errs, fmt.Errorf("budget %q of %d bytes is overspent: %+v", account.Name, account.Limit, *s))
 		}
 	}

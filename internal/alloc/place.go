@@ -48,7 +48,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		}
 		l := a.standardList(t, req.Class, apart)
 		size, align := a.pad(l, req, apart == 1)
-		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warn) {
+		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warns()) {
 		case placed:
 			al.count()
 			return nil
@@ -73,7 +73,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 // CanEverHold is false if a request alone is above a limit that is enforced.
 func (a *Allocator) CanEverHold(req *Request) bool {
 	account := a.Account(req)
-	return account == nil || account.Warn || account.Limit == 0 || req.Size <= account.Limit
+	return account == nil || account.Warns() || account.Limit == 0 || req.Size <= account.Limit
 }
 
 // pad returns the size and alignment that keep a request off its neighbours'

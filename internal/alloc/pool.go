@@ -75,7 +75,7 @@ func (a *Allocator) growPool(p *Pool, overspend bool) (*Block, error) {
 	if size > account.Room() {
 		a.trimFor(l, size, false)
 	}
-	if size > account.Room() && (!overspend || !account.Warn) {
+	if size > account.Room() && (!overspend || !account.Warns()) {
 		return nil, account.Refuse(size)
 	}
 	if room, _ := a.heapRoom(l.heap); size > room {

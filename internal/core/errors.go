@@ -41,7 +41,13 @@ func (c *Core) Note(err error) error {
 
 func (c *Core) note(err error) {
 	if refusal, ok := errors.AsType[*ledger.Refusal](err); ok {
-		refusal.Profile, refusal.Holders = c.Ledger.Profile, c.Registry.Largest(refusal.Budget == c.Ledger.VRAM.Name)
+		refusal.Profile = c.Ledger.Profile.Name
+		refusal.Holders = c.Registry.Largest(func(inVRAM bool, category string) bool {
+			if c.Ledger.Category(refusal.Budget) != 0 {
+				return category == refusal.Budget
+			}
+			return inVRAM == (refusal.Budget != c.Ledger.RAM.Name)
+		})
 	}
 	if c.Broken == nil && errors.Is(err, driver.ErrDeviceLost) {
 		c.Broken = err

@@ -80,13 +80,13 @@ func (res *Resource) row() report.Resource {
 	return row
 }
 
-// Largest returns the three largest resources in VRAM, or outside it.
-func (r *Registry) Largest(inVRAM bool) []ledger.Holder {
+// Largest returns the three largest resources of those that count.
+func (r *Registry) Largest(counts func(inVRAM bool, category string) bool) []ledger.Holder {
 	const n = 3
 	top := make([]ledger.Holder, 0, n+1)
 	for i := range r.resources {
 		res := &r.resources[i]
-		if res.holders == nil || res.InVRAM != inVRAM || len(top) == n && res.Bytes <= top[n-1].Bytes {
+		if res.holders == nil || len(top) == n && res.Bytes <= top[n-1].Bytes || !counts(res.InVRAM, res.holders.Category) {
 			continue
 		}
 		top = append(top, ledger.Holder{Name: res.labels()[0].Name, Bytes: res.Bytes})

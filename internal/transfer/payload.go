@@ -44,7 +44,7 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {
-	if size > q.ram.Room() && !q.ram.Warn {
+	if size > q.ram.Room() && !q.ram.Warns() {
 		refusal := q.ram.Refuse(size)
 		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
 		if size <= q.ram.Room()+q.inRAM {
