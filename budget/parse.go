@@ -108,7 +108,7 @@ func (s setting) name() string { return strings.Join(s.key, ".") }
 var (
 	topKeys    = []string{"schema", "name", "description", "source", "layout", "vram", "ram"}
 	budgetKeys = []string{"limit", "at_limit"}
-	actions    = []string{Fail: "fail", Warn: "warn"}
+	actions    = []string{Evict: "evict", Fail: "fail", Warn: "warn"}
 )
 
 func (p *Profile) set(s setting) error {
