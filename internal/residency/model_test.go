@@ -133,7 +133,7 @@ func recount(t *testing.T, p *Policy) {
 
 func population(sets []set) (n int) {
 	for i := range sets {
-		for _, b := range sets[i].byUses {
+		for _, b := range []bitset{sets[i].touched, sets[i].byUses[0]} {
 			for at := b.below(none); at != none; at = b.below(at) {
 				n++
 			}

@@ -9,15 +9,21 @@ type set struct {
 	byUses  [levels]bitset // [0] is those never touched, which are not in touched
 }
 
-func (s *set) add(e *entry) {
-	s.byUses[e.uses].add(e.slot)
+// add puts e in s. A set that is never searched by uses can save the upkeep of
+// that order: it passes counted false, here and to remove.
+func (s *set) add(e *entry, counted bool) {
+	if counted {
+		s.byUses[e.uses].add(e.slot)
+	}
 	if e.uses > 0 {
 		s.touched.add(e.slot)
 	}
 }
 
-func (s *set) remove(e *entry) {
-	s.byUses[e.uses].remove(e.slot)
+func (s *set) remove(e *entry, counted bool) {
+	if counted {
+		s.byUses[e.uses].remove(e.slot)
+	}
 	if e.uses > 0 {
 		s.touched.remove(e.slot)
 	}

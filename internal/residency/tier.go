@@ -38,14 +38,14 @@ func (e *entry) holders() uint8 {
 // it out. Every change to an entry stands between the two.
 func (t *tier) enter(e *entry) {
 	if e.state == candidate {
-		t.groups[e.group].add(e)
+		t.groups[e.group].add(e, true)
 		t.count++
 		t.room += e.size
 	}
 	held := e.holders()
 	for x := range experts {
 		if held&x.bit() != 0 {
-			t.shadows[x].add(e)
+			t.shadows[x].add(e, x == leastUsed)
 			t.shadowBytes[x] += e.size
 		}
 	}
@@ -53,14 +53,14 @@ func (t *tier) enter(e *entry) {
 
 func (t *tier) leave(e *entry) {
 	if e.state == candidate {
-		t.groups[e.group].remove(e)
+		t.groups[e.group].remove(e, true)
 		t.count--
 		t.room -= e.size
 	}
 	held := e.holders()
 	for x := range experts {
 		if held&x.bit() != 0 {
-			t.shadows[x].remove(e)
+			t.shadows[x].remove(e, x == leastUsed)
 			t.shadowBytes[x] -= e.size
 		}
 	}
@@ -101,7 +101,7 @@ func (t *tier) trim(entries []entry) {
 				break
 			}
 			e := &entries[t.line.slots[at].id]
-			t.shadows[x].remove(e)
+			t.shadows[x].remove(e, x == leastUsed)
 			t.shadowBytes[x] -= e.size
 			e.shadowed &^= x.bit()
 		}

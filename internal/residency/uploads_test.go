@@ -173,7 +173,7 @@ func pressured(n uint32) func() {
 	var p Policy
 	resident := make([]bool, n)
 	for id := range n {
-		p.Add(id, int(id%2), int(id%3))
+		p.Add(id, int(id%8/7), int(id%3)) // one in eight has a higher priority
 		if resident[id] = id < n/2; resident[id] {
 			p.Resident(id, textureSize)
 		}
