@@ -13,7 +13,7 @@ func ExampleLoadProfile() {
 		log.Fatal(err)
 	}
 	fmt.Println(p.VRAM.Limit>>20, "MiB, then", p.VRAM.AtLimit)
-	// Output: 3584 MiB, then fail
+	// Output: 3584 MiB, then evict
 }
 
 func ExampleParseProfile() {

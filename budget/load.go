@@ -33,35 +33,91 @@ func Profiles() []string {
 
 // LoadProfile returns the built-in profile of that name, in any letter case, or
 // else reads the TOML file at that path. A file that sets no name is named after
-// itself, and a layout that is a .json file is sought relative to the profile.
-func LoadProfile(nameOrPath string) (Profile, error) {
-	name := strings.ToLower(strings.TrimSpace(nameOrPath))
-	if slices.Contains(Profiles(), name) {
-		data, err := builtIn.ReadFile("profiles/" + name + ".toml")
+// itself, and the files that it refers to are sought relative to it.
+func LoadProfile(nameOrPath string) (Profile, error) { return origin{}.load(nameOrPath, nameOrPath) }
+
+// origin is where a profile's text comes from.
+type origin struct {
+	name  string // for messages
+	dir   string
+	chain []link // the files that are being read, the outermost first
+}
+
+type link struct {
+	path string
+	info fs.FileInfo
+}
+
+// load reads the built-in profile called name, or else the file at path.
+func (o origin) load(name, path string) (Profile, error) {
+	key := strings.ToLower(strings.TrimSpace(name))
+	if slices.Contains(Profiles(), key) {
+		data, err := builtIn.ReadFile("profiles/" + key + ".toml")
 		if err != nil {
 			return Profile{}, err
 		}
-		return parse(name, data)
+		return origin{name: key}.parse(data)
 	}
 
-	data, err := readFile(nameOrPath)
-	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `/\.`) {
-		return Profile{}, fmt.Errorf("profile %q is neither built in nor a file; %s", nameOrPath, text.Suggest(name, Profiles()))
+	info, err := os.Stat(path)
+	if (key == "" || errors.Is(err, fs.ErrNotExist)) && !strings.ContainsAny(key, `/\.`) {
+		return Profile{}, fmt.Errorf("profile %q is neither built in nor a file; %s", name, text.Suggest(key, Profiles()))
 	}
 	if err != nil {
 		return Profile{}, fmt.Errorf("profile: %w", err)
 	}
-	p, err := parse(nameOrPath, data)
+	if i := slices.IndexFunc(o.chain, func(l link) bool { return os.SameFile(l.info, info) }); i >= 0 {
+		var cycle strings.Builder
+		for _, l := range o.chain[i:] {
+			cycle.WriteString(l.path + " extends ")
+		}
+		return Profile{}, fmt.Errorf("a cycle: %s%s", &cycle, path)
+	}
+	data, err := readFile(path)
 	if err != nil {
+		return Profile{}, fmt.Errorf("profile: %w", err)
+	}
+	p, err := origin{path, filepath.Dir(path), append(slices.Clip(o.chain), link{path, info})}.parse(data)
+	if err == nil && p.Name == "" {
+		p.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	}
+	return p, err
+}
+
+// extend loads the profile that the key extends names, for a file to start from.
+func (o origin) extend(n *node) (Profile, error) {
+	var name string
+	if err := textInto(&name)(n); err != nil {
 		return Profile{}, err
 	}
-	if p.Name == "" {
-		p.Name = strings.TrimSuffix(filepath.Base(nameOrPath), filepath.Ext(nameOrPath))
+	p, err := o.load(name, o.resolve(name))
+	if err != nil {
+		return Profile{}, n.errorf("extends: %w", err)
 	}
-	if strings.EqualFold(filepath.Ext(p.Layout), ".json") && !filepath.IsAbs(p.Layout) {
-		p.Layout = filepath.Join(filepath.Dir(nameOrPath), p.Layout)
+	// The source vouches only for the figures of the profile that gave it.
+	if p.Source != "" {
+		p.Source = fmt.Sprintf("Extends %s. %s", p.Name, p.Source)
 	}
+	p.Name = ""
 	return p, nil
+}
+
+func (o origin) layout(name string) string {
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		return o.resolve(name)
+	}
+	if !strings.ContainsAny(name, `/\.`) {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+// resolve takes either kind of slash, since a team shares its profiles between systems.
+func (o origin) resolve(path string) string {
+	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(o.dir, path)
 }
 
 func readFile(path string) ([]byte, error) {

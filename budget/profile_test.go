@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -29,7 +30,7 @@ func TestSpellingsGiveOneProfile(t *testing.T) {
 		"letter case":  "Name = ' tiny '\n[VRAM]\nLimit = '1536m'\nAt_Limit = 'Warn'\n[Ram]\nLIMIT = 4_096",
 		"inline":       "name = 'tiny'\nvram = {limit = '1,5g', at_limit = 'warn'}\nram.limit = '4k'",
 	} {
-		if got, err := budget.ParseProfile([]byte(in)); err != nil || got != want {
+		if got, err := budget.ParseProfile([]byte(in)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -71,7 +72,7 @@ func TestBadProfiles(t *testing.T) {
 func TestBuiltIns(t *testing.T) {
 	for _, name := range budget.Profiles() {
 		p, err := budget.LoadProfile(strings.ToUpper(name))
-		if err != nil || p.Name != name || p.Description == "" || p.Source == "" || p.Layout == "" || p.VRAM.Limit == 0 {
+		if err != nil || p.Name != name || p.Description == "" || p.Source == "" || !p.FollowDriver && (p.Layout == "" || p.VRAM.Limit|p.Unified == 0 || p.Formats == nil || p.MaxTextureSize == 0) {
 			t.Errorf("%s: got %+v, %v", name, p, err)
 		}
 	}
@@ -108,9 +109,13 @@ func TestFiles(t *testing.T) {
 
 func FuzzParseProfile(f *testing.F) {
 	f.Add([]byte(clean))
+	f.Add([]byte(full))
 	f.Add([]byte("vram = {limit = {a = 1}}\n[a.'']\n''=1"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if p, err := budget.ParseProfile(data); err != nil && p != (budget.Profile{}) {
+		if strings.Contains(strings.ToLower(strings.ReplaceAll(string(data), "\x00", "")), "extends") {
+			t.Skip("it would open a file")
+		}
+		if p, err := budget.ParseProfile(data); err != nil && !reflect.DeepEqual(p, budget.Profile{}) {
 			t.Errorf("%+v came with the error %v", p, err)
 		}
 	})

@@ -99,8 +99,8 @@ func (p Profile) validateCategories() error {
 	}
 	vram, both := fixed, sum{fixed.bytes, slices.Clone(fixed.parts)}
 	for _, r := range p.Reserved {
-		// What the program makes may itself be in a category.
-		if r.InProgram {
+		// One that has a category's name is counted in that category's limit.
+		if slices.ContainsFunc(p.Categories, func(c Category) bool { return strings.EqualFold(c.Name, r.Name) }) {
 			continue
 		}
 		if both.add(r.Name, r.Bytes); !r.RAM {

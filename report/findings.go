@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -13,15 +14,17 @@ import (
 const (
 	mostNames      = 5
 	mostDuplicates = 20
+	mostFindings   = 20
+	mostChanges    = 10
 	mostResources  = 10
 	mostCategories = 20
 )
 
 // WriteFindings writes only what calls for action: leaks with their stacks,
-// duplicates and overspent budgets. If there are none, it writes nothing.
+// duplicates, Findings and overspent budgets. If there are none, it writes nothing.
 func (s *Snapshot) WriteFindings(w io.Writer) error {
 	var out strings.Builder
-	for _, section := range append([]string{s.leakText(), s.duplicateText()}, s.overspent()...) {
+	for _, section := range append([]string{s.leakText(), s.duplicateText(), s.findingText()}, s.overspent()...) {
 		if section != "" {
 			out.WriteString("resmgr: " + section)
 		}
@@ -38,8 +41,12 @@ func (s *Snapshot) overspent() []string {
 	var lines []string
 	for _, b := range s.Budgets {
 		if peak := max(b.Peak, b.Used); b.Limit != 0 && peak > b.Limit {
-			lines = append(lines, fmt.Sprintf("budget %q is over by %s: a peak of %s against a limit of %s\n",
-				b.Name, bytesize.Format(peak-b.Limit), bytesize.Format(peak), bytesize.Format(b.Limit)))
+			noun := "budget"
+			if b.Category {
+				noun = "category"
+			}
+			lines = append(lines, fmt.Sprintf("%s %q is over by %s: a peak of %s against a limit of %s\n",
+				noun, b.Name, bytesize.Format(peak-b.Limit), bytesize.Format(peak), bytesize.Format(b.Limit)))
 		}
 	}
 	return lines
@@ -78,23 +85,48 @@ func (s *Snapshot) duplicateText() string {
 		return ""
 	}
 	var (
-		rows  [][]string
-		waste uint64
+		rows         [][]string
+		waste, again uint64
 	)
 	for i, d := range largestFirst(s.Duplicates, func(d Duplicate) uint64 { return d.Bytes }) {
-		held := "shared, held once"
-		if !d.Shared {
-			held = "held " + text.Count(d.Copies, "time")
-			waste += d.Bytes * uint64(max(d.Copies-1, 0))
+		held, extra := "shared, held once", d.Bytes*uint64(max(d.Copies-1, 0))
+		switch {
+		case d.Kind == Reupload:
+			held, again = "uploaded "+text.Count(d.Copies, "time"), again+extra
+		case d.Kind == RAMAndVRAM:
+			held, waste = "in both RAM and VRAM", waste+d.Bytes
+		case !d.Shared:
+			held, waste = "held "+text.Count(d.Copies, "time"), waste+extra
 		}
 		if i < mostDuplicates {
 			rows = append(rows, []string{bytesize.Format(d.Bytes), held, text.Names(d.Names, mostNames)})
 		}
 	}
-	cost := "nothing"
+	var costs []string
 	if waste > 0 {
-		cost = bytesize.Format(waste)
+		costs = append(costs, bytesize.Format(waste)+" wasted")
 	}
-	return fmt.Sprintf("%s, %s wasted\n", text.Count(len(s.Duplicates), "duplicate"), cost) +
+	if again > 0 {
+		costs = append(costs, bytesize.Format(again)+" uploaded again")
+	}
+	return fmt.Sprintf("%s, %s\n", text.Count(len(s.Duplicates), "duplicate"), cmp.Or(strings.Join(costs, ", "), "nothing wasted")) +
 		text.Table("  ", "rll", rows) + more(len(s.Duplicates)-len(rows))
+}
+
+func (s *Snapshot) findingText() string {
+	if len(s.Findings) == 0 {
+		return ""
+	}
+	var rows [][]string
+	for _, f := range largestFirst(s.Findings, func(f Finding) uint64 { return f.Bytes })[:min(len(s.Findings), mostFindings)] {
+		kind, about := text.Escape(string(f.Kind)), text.Names(f.Names, mostNames)
+		if f.Count > 1 {
+			kind += ", " + text.Count(f.Count, "time")
+		}
+		if f.Detail != "" {
+			about += ": " + text.Escape(f.Detail)
+		}
+		rows = append(rows, []string{bytesize.Format(f.Bytes), kind, about})
+	}
+	return text.Count(len(s.Findings), "finding") + "\n" + text.Table("  ", "rll", rows) + more(len(s.Findings)-len(rows))
 }

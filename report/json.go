@@ -13,6 +13,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	out := *s
 	out.Schema = Schema
 	out.Budgets = list(s.Budgets)
+	out.Reserved = list(s.Reserved)
 	out.Heaps = list(s.Heaps)
 	out.Resources = list(s.Resources)
 	for i, r := range out.Resources {
@@ -25,6 +26,14 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	out.Leaks = list(s.Leaks)
 	for i, l := range out.Leaks {
 		out.Leaks[i].Names, out.Leaks[i].Stack = list(l.Names), list(l.Stack)
+	}
+	out.Findings = list(s.Findings)
+	for i, f := range out.Findings {
+		out.Findings[i].Names = list(f.Names)
+	}
+	out.Advice = list(s.Advice)
+	for i, a := range out.Advice {
+		out.Advice[i].Changes = list(a.Changes)
 	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")

@@ -24,6 +24,9 @@ func sample(name string) *report.Snapshot {
 			{Name: name, Aliases: []string{name}, Kind: report.Kind(name), Category: name, Where: report.Place(name), Format: name, Bytes: large},
 		},
 		Duplicates: []report.Duplicate{{Kind: report.SameContent, Names: []string{name, "b"}, Bytes: large, Copies: 3}},
+		Reserved:   []report.Reservation{{Name: name, Budget: name, Bytes: 1}},
+		Findings:   []report.Finding{{Kind: report.FindingKind(name), Names: []string{name}, Count: 4, Bytes: 64, Detail: name}},
+		Advice:     []report.Advice{{Kind: report.AdviceKind(name), Changes: []report.Change{{Name: name, Format: name, SameAs: name}}}},
 		Leaks: []report.Leak{
 			{Kind: report.Buffer, Names: []string{"small"}, Count: 2, Bytes: 16, Stack: []report.Frame{{Func: name, File: name, Line: 7}}},
 			{Kind: report.Texture, Names: []string{name}, Count: 1, Bytes: large, Stack: []report.Frame{{Func: "f", File: "a.go", Line: 1}, {Func: "g", File: "b.go", Line: 2}}},
@@ -50,7 +53,10 @@ func TestJSONRoundTrip(t *testing.T) {
 
 func TestListsAreNeverNull(t *testing.T) {
 	nested := func() *report.Snapshot {
-		return &report.Snapshot{Resources: make([]report.Resource, 1), Duplicates: make([]report.Duplicate, 1), Leaks: make([]report.Leak, 1)}
+		return &report.Snapshot{
+			Resources: make([]report.Resource, 1), Duplicates: make([]report.Duplicate, 1), Leaks: make([]report.Leak, 1),
+			Findings: make([]report.Finding, 1), Advice: make([]report.Advice, 1),
+		}
 	}
 	s := nested()
 	if out := written(t, s.WriteJSON) + written(t, new(report.Snapshot).WriteJSON); strings.Contains(out, "null") {
@@ -92,6 +98,8 @@ func TestFindings(t *testing.T) {
     created at a:7 (a)
 resmgr: 1 duplicate, 8.0 GiB wasted
   4.0 GiB  held 3 times  a, b
+resmgr: 1 finding
+  64 B  a, 4 times  a: a
 resmgr: budget "vram" is over by 2.0 MiB: a peak of 3.0 MiB against a limit of 1.0 MiB
 `
 	if got := written(t, s.WriteFindings); got != want {
@@ -100,9 +108,36 @@ resmgr: budget "vram" is over by 2.0 MiB: a peak of 3.0 MiB against a limit of 1
 	if s.Leaks[0].Bytes != 16 {
 		t.Error("writing sorted the snapshot")
 	}
-	s.Leaks, s.Duplicates, s.Budgets = nil, nil, s.Budgets[1:]
+	s.Leaks, s.Duplicates, s.Findings, s.Budgets = nil, nil, nil, s.Budgets[1:]
 	if got := written(t, s.WriteFindings); got != "" {
 		t.Errorf("with no findings: %q", got)
+	}
+}
+
+func TestResidencyInText(t *testing.T) {
+	s := &report.Snapshot{
+		Budgets:  []report.Budget{{Name: "ui", Limit: 10, Peak: 30, Category: true}},
+		Reserved: []report.Reservation{{Name: "system", Budget: "ram", Bytes: 1 << 30}},
+		Resources: []report.Resource{
+			{Name: "rock", Kind: report.Texture, Where: report.Disk, Width: 8, Height: 8, Levels: 4, ResidentLevels: 1, Evictions: 2, Uploaded: 900, ReadBack: 5},
+			{Name: "kept", Kind: report.Buffer},
+		},
+		Duplicates: []report.Duplicate{
+			{Kind: report.Reupload, Names: []string{"a"}, Bytes: 100, Copies: 4},
+			{Kind: report.RAMAndVRAM, Names: []string{"b"}, Bytes: 50, Copies: 1},
+		},
+		Transfers: report.Transfers{Evicted: 7, Moved: 8, LastFrame: 1, PeakFrame: 9},
+	}
+	out := strings.Join(strings.Fields(written(t, s.WriteText)), " ")
+	for _, want := range []string{
+		`category "ui" is over by 20 B`, "category ui 0 B 30 B 10 B", "1.0 GiB ram system",
+		"(1 resource) uploaded read back evictions now in shape name 900 B 5 B 2 disk 8x8, 1 of 4 levels rock",
+		"2 duplicates, 50 B wasted, 300 B uploaded again 100 B uploaded 4 times a 50 B in both RAM and VRAM b",
+		"7 B evicted, 8 B moved 1 B uploaded in the last frame, and at most 9 B in one",
+	} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in\n%s", want, out)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ type Snapshot struct {
 	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
 	Transfers  Transfers     `json:"transfers"`
+	Advice     []Advice      `json:"advice"` // from `resmgr check`, if it does not fit
 }
 
 // Device names the GPU.

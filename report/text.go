@@ -16,8 +16,8 @@ import (
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
-		s.headText(), s.budgetText(), s.heapText(), s.resourceText(), s.categoryText(),
-		cmp.Or(s.duplicateText(), "No duplicates\n"), s.leakText(),
+		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.evictedText(), s.categoryText(),
+		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))
@@ -35,6 +35,12 @@ func (s *Snapshot) headText() string {
 	if t := s.Transfers; t != (Transfers{}) {
 		rows = append(rows, []string{"Transfers", fmt.Sprintf("%s uploaded (%s redundant), %s read back",
 			bytesize.Format(t.Uploaded), bytesize.Format(t.Redundant), bytesize.Format(t.ReadBack))})
+		if t.Evicted|t.Moved != 0 {
+			rows = append(rows, []string{"", fmt.Sprintf("%s evicted, %s moved", bytesize.Format(t.Evicted), bytesize.Format(t.Moved))})
+		}
+		if t.PeakFrame != 0 {
+			rows = append(rows, []string{"", fmt.Sprintf("%s uploaded in the last frame, and at most %s in one", bytesize.Format(t.LastFrame), bytesize.Format(t.PeakFrame))})
+		}
 	}
 	verdict := "fits"
 	if !s.Fits {
@@ -43,6 +49,9 @@ func (s *Snapshot) headText() string {
 	rows = append(rows, []string{"Verdict", verdict})
 	for _, line := range s.overspent() {
 		rows = append(rows, []string{"", strings.TrimSpace(line)})
+	}
+	if slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Kind == Unsupported }) {
+		rows = append(rows, []string{"", "the profile rules out some textures: see the findings"})
 	}
 	return text.Table("", "ll", rows)
 }
@@ -60,9 +69,21 @@ func (s *Snapshot) budgetText() string {
 				room = bytesize.Format(b.Limit - peak)
 			}
 		}
-		rows = append(rows, []string{text.Escape(b.Name), bytesize.Format(b.Used), bytesize.Format(peak), limit, share, room})
+		name := text.Escape(b.Name)
+		if b.Category {
+			name = "category " + name
+		}
+		rows = append(rows, []string{name, bytesize.Format(b.Used), bytesize.Format(peak), limit, share, room})
 	}
 	return section("Budgets", "lrrrrr", rows)
+}
+
+func (s *Snapshot) reservedText() string {
+	rows := [][]string{{"size", "in", "name"}}
+	for _, r := range s.Reserved {
+		rows = append(rows, []string{bytesize.Format(r.Bytes), text.Escape(r.Budget), text.Name(r.Name)})
+	}
+	return section("Reserved (counted as used)", "rll", rows)
 }
 
 func (s *Snapshot) heapText() string {
@@ -104,6 +125,18 @@ func (s *Snapshot) resourceText() string {
 	}
 	title := fmt.Sprintf("Largest resources (%s in %s)", bytesize.Format(total), text.Count(len(s.Resources), "resource"))
 	return section(title, "rllll", rows) + more(len(s.Resources)-mostResources) + note
+}
+
+// evictedText lists what eviction has touched, the costliest to bring back first.
+func (s *Snapshot) evictedText() string {
+	evicted := slices.DeleteFunc(largestFirst(s.Resources, func(r Resource) uint64 { return r.Uploaded }), func(r Resource) bool { return r.Evictions == 0 })
+	rows := [][]string{{"uploaded", "read back", "evictions", "now in", "shape", "name"}}
+	for _, r := range evicted[:min(len(evicted), mostResources)] {
+		rows = append(rows, []string{
+			bytesize.Format(r.Uploaded), bytesize.Format(r.ReadBack), strconv.Itoa(r.Evictions), text.Escape(string(r.Where)), shape(r), text.Name(r.Name),
+		})
+	}
+	return section("Evicted at some time ("+text.Count(len(evicted), "resource")+")", "rrrlll", rows) + more(len(evicted)-mostResources)
 }
 
 // shape gives a texture's extent, and whatever else multiplies its size.
