@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,14 +17,14 @@ import (
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/check"
 	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/report"
 )
 
 type checkFlags struct {
-	profile string
-	root    string
-	verify  bool
-	device  deviceFlags
-	format  format
+	profiles []string
+	load     check.Options
+	device   deviceFlags
+	format   format
 }
 
 func checkCommand() *cobra.Command {
@@ -29,16 +32,19 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
 		Short: "Tell whether scenes, images or folders fit a profile",
-		Long: `Load every PATH together, and tell whether the sum fits a profile.
+		Long: `Load every PATH together, and tell whether the sum fits each profile. With
+--each, judge every PATH alone, together with the assets of --with.
 
 A PATH is a glTF scene, an image, or a folder to search for them. All of it is
 measured, even past the limit. By default the device is a simulation of the
-profile's GPU, so the verdict is the same on every machine.
+profile's GPU, so the verdict is the same on every machine. Where it does not
+fit, the report says what would make it fit.
 
 Exit status: 0 if it fits; 1 if it does not, or --verify or --validate finds a
 fault; 2 for bad usage or a file that cannot be loaded.`,
 		Example: `  resmgr check levels/harbor.glb --profile steam-deck
   resmgr check assets --profile phone.toml --format json
+  resmgr check --each levels/* --with common --profile switch,ps4,steam-deck
   resmgr check hero.gltf --device vulkan --verify --validate`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -48,9 +54,11 @@ fault; 2 for bad usage or a file that cannot be loaded.`,
 		},
 		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&f.profile, "profile", "", "the budgets, as a built-in `NAME` or a TOML file (default: the device's own size)")
-	cmd.Flags().BoolVar(&f.verify, "verify", false, "read everything back from the device, and compare it with the files")
-	cmd.Flags().StringVar(&f.root, "root", "", "the `DIR` that scenes may refer to files in (default: the folder given, or the scene's own)")
+	cmd.Flags().StringArrayVar(&f.profiles, "profile", nil, "the budgets, as a built-in `NAME` or a TOML file; repeat it, or use commas, for several (default: $"+profileVariable+", or the device's own size)")
+	cmd.Flags().BoolVar(&f.load.Each, "each", false, "judge every PATH alone, in one table of level by profile")
+	cmd.Flags().StringArrayVar(&f.load.With, "with", nil, "a `PATH` of common assets, which are part of every level; may be repeated")
+	cmd.Flags().BoolVar(&f.load.Verify, "verify", false, "read everything back from the device, and compare it with the files")
+	cmd.Flags().StringVar(&f.load.Root, "root", "", "the `DIR` that scenes may refer to files in (default: the folder given, or the scene's own)")
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	f.device.register(cmd, "sim")
@@ -58,30 +66,95 @@ fault; 2 for bad usage or a file that cannot be loaded.`,
 	return cmd
 }
 
-func (f *checkFlags) run(cmd *cobra.Command, paths []string) (err error) {
-	opt := check.Options{Root: f.root, Verify: f.verify}
-	// An empty --profile, as from an unset variable, must not pass for no limit.
-	if cmd.Flags().Changed("profile") {
-		if opt.Profile, err = budget.LoadProfile(f.profile); err != nil {
-			return err
+const profileVariable = "RESMGR_PROFILE"
+
+// loadProfiles returns at least one profile.
+func (f *checkFlags) loadProfiles() ([]budget.Profile, error) {
+	values, from := f.profiles, ""
+	if env := strings.TrimSpace(os.Getenv(profileVariable)); len(values) == 0 && env != "" {
+		values, from = []string{env}, profileVariable+": "
+	}
+	// Every Manager would put the variable in place of the profile that is being judged.
+	if err := os.Unsetenv(profileVariable); err != nil {
+		return nil, err
+	}
+	if len(values) == 0 {
+		return []budget.Profile{{}}, nil
+	}
+	var profiles []budget.Profile
+	for _, value := range values {
+		names := []string{value}
+		if _, err := os.Stat(value); err != nil {
+			names = strings.Split(value, ",")
+		}
+		// An empty name, as from an unset variable, is an error: it must not pass for no limit.
+		for _, name := range names {
+			p, err := budget.LoadProfile(strings.TrimSpace(name))
+			if err != nil {
+				return nil, fmt.Errorf("%s%w", from, err)
+			}
+			if !slices.ContainsFunc(profiles, func(q budget.Profile) bool { return reflect.DeepEqual(p, q) }) {
+				profiles = append(profiles, p)
+			}
 		}
 	}
-	var res *check.Result
-	simulated := sim.Options{Layout: opt.Profile.Layout, Boundless: true, NoContent: !f.verify}
-	messages, err := f.device.with(cmd, simulated, func(dev *device.Device) (err error) {
-		res, err = check.Run(dev, paths, opt)
+	return profiles, nil
+}
+
+// measure returns, for each profile, a report for each level. It gives none if nothing was loaded.
+func (f *checkFlags) measure(cmd *cobra.Command, paths []string, profiles []budget.Profile) (res *check.Result, columns [][]*report.Snapshot, messages int, err error) {
+	simulated := sim.Options{Layout: profiles[0].Layout, Boundless: true, NoContent: !f.load.Verify}
+	messages, err = f.device.with(cmd, simulated, func(dev *device.Device) (err error) {
+		res, err = check.Load(dev, paths, f.load)
 		return err
 	})
+	if err != nil || res.Loaded == 0 {
+		return res, nil, messages, err
+	}
+	columns = make([][]*report.Snapshot, len(profiles))
+	for i, p := range profiles {
+		n, err := f.device.with(cmd, sim.Options{Layout: p.Layout, Boundless: true, NoContent: true}, func(dev *device.Device) error {
+			for _, l := range res.Levels {
+				s, err := l.Judge(dev, p)
+				if err != nil {
+					return err
+				}
+				columns[i] = append(columns[i], s)
+			}
+			return nil
+		})
+		if messages += n; err != nil {
+			return nil, nil, messages, fmt.Errorf("profile %q: %w", p.Name, err)
+		}
+	}
+	return res, columns, messages, nil
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	profiles, err := f.loadProfiles()
 	if err != nil {
 		return err
+	}
+	res, columns, messages, err := f.measure(cmd, paths, profiles)
+	if err != nil {
+		return err
+	}
+	table := check.NewTable(res.Levels)
+	for i, column := range columns {
+		table.Add(column)
+		res.Warnings = append(res.Warnings, check.Caveats(profiles[i])...)
 	}
 
 	stderr := cmd.ErrOrStderr()
 	for _, w := range res.Warnings {
 		notice(stderr, warning, w)
 	}
-	if res.Loaded > 0 {
-		if err := f.format.write(cmd, res.Snapshot); err != nil {
+	if len(columns) > 0 {
+		var result printable = table
+		if len(profiles) == 1 && !f.load.Each {
+			result = columns[0][0]
+		}
+		if err := f.format.write(cmd, result); err != nil {
 			return err
 		}
 		f.summarize(f.format.prose(cmd), res, messages)
@@ -93,14 +166,14 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		// The loader's advice names its option; here the way to set that is a flag.
 		notice(stderr, failure, strings.ReplaceAll(err.Error(), "Options.Root", "--root"))
 	}
-	return checkStatus(res, messages)
+	return checkStatus(res, table.Fits, messages)
 }
 
-func checkStatus(res *check.Result, messages int) error {
+func checkStatus(res *check.Result, fits bool, messages int) error {
 	switch {
 	case len(res.Failed) > 0:
 		return errInput
-	case !res.Snapshot.Fits || len(res.Verified.Mismatches) > 0 || messages > 0:
+	case !fits || len(res.Verified.Mismatches) > 0 || messages > 0:
 		return errFinding
 	}
 	return nil
@@ -118,7 +191,7 @@ func (f *checkFlags) summarize(w io.Writer, res *check.Result, messages int) {
 		fmt.Fprintf(w, "; %s failed, so the sum is incomplete", text.Count(n, "path"))
 	}
 	fmt.Fprintln(w, ".")
-	if v := res.Verified; f.verify {
+	if v := res.Verified; f.load.Verify {
 		outcome := "all match"
 		if n := len(v.Mismatches); n > 0 {
 			outcome = text.Count(n, "difference")

@@ -12,7 +12,6 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/backend"
 	"github.com/resmgr/resmgr/internal/text"
-	"github.com/resmgr/resmgr/report"
 )
 
 // format is the value of --format.
@@ -37,7 +36,13 @@ func (f *format) Set(s string) error {
 	return nil
 }
 
-func (f *format) write(cmd *cobra.Command, s *report.Snapshot) error {
+// printable is a result that has both formats.
+type printable interface {
+	WriteText(io.Writer) error
+	WriteJSON(io.Writer) error
+}
+
+func (f *format) write(cmd *cobra.Command, s printable) error {
 	if *f == "json" {
 		return s.WriteJSON(cmd.OutOrStdout())
 	}
@@ -72,6 +77,7 @@ func (f *deviceFlags) with(cmd *cobra.Command, opt sim.Options, work func(*devic
 	}
 	if dev.Fallback != nil {
 		notice(cmd.ErrOrStderr(), warning, fmt.Sprintf("using the simulator: %v", dev.Fallback))
+		f.name = "sim" // so that a command which opens it again warns once
 	}
 	err = errors.Join(work(dev.Device), dev.Close())
 	all := dev.Messages()

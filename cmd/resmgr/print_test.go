@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/check"
-	"github.com/resmgr/resmgr/report"
 )
 
 func TestFailedWriteIsAnError(t *testing.T) {
@@ -40,12 +39,12 @@ func TestNoColor(t *testing.T) {
 
 // A sound driver gives neither of these, so no script can.
 func TestDriverFaultsAreFindings(t *testing.T) {
-	res := &check.Result{Snapshot: &report.Snapshot{Fits: true}}
-	if err := checkStatus(res, 1); !errors.Is(err, errFinding) {
+	res := new(check.Result)
+	if err := checkStatus(res, true, 1); !errors.Is(err, errFinding) {
 		t.Errorf("a validation message: %v", err)
 	}
 	res.Verified.Mismatches = []string{"level 0"}
-	if err := checkStatus(res, 0); !errors.Is(err, errFinding) {
+	if err := checkStatus(res, true, 0); !errors.Is(err, errFinding) {
 		t.Errorf("a mismatch: %v", err)
 	}
 }

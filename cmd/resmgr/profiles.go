@@ -3,11 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/family"
 	"github.com/resmgr/resmgr/internal/text"
 )
 
@@ -27,15 +30,19 @@ func profilesCommand() *cobra.Command {
 }
 
 func listProfiles(cmd *cobra.Command) error {
-	rows := [][]string{{"name", "vram", "ram", "description"}}
+	rows := [][]string{{"name", "vram", "ram", "unified", "reserved", "description"}}
 	for _, name := range budget.Profiles() {
 		p, err := budget.LoadProfile(name)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []string{name, limit(p.VRAM, "device"), limit(p.RAM, "none"), p.Description})
+		var reserved uint64
+		for _, r := range p.Reserved {
+			reserved += r.Bytes
+		}
+		rows = append(rows, []string{name, size(p.VRAM.Limit), size(p.RAM.Limit), size(p.Unified), size(reserved), p.Description})
 	}
-	fmt.Fprint(cmd.OutOrStdout(), text.Table("", "lrrl", rows))
+	fmt.Fprint(cmd.OutOrStdout(), text.Table("", "lrrrrl", rows))
 	return nil
 }
 
@@ -45,32 +52,69 @@ func showProfile(cmd *cobra.Command, nameOrPath string) error {
 		return err
 	}
 	var rows [][]string
-	for _, row := range [][2]string{
-		{"name", p.Name},
-		{"description", p.Description},
-		{"vram", describeBudget(p.VRAM, "the device's own size")},
-		{"ram", describeBudget(p.RAM, "no limit")},
-		{"layout", cmp.Or(p.Layout, "the simulator's default")},
-		{"source", p.Source},
-	} {
-		if row[1] != "" {
-			rows = append(rows, []string{row[0], text.Escape(row[1])})
+	add := func(key, value string) {
+		if value != "" {
+			rows = append(rows, []string{key, text.Escape(value)})
 		}
 	}
+	add("name", p.Name)
+	add("description", p.Description)
+	whole := "the device's own size"
+	if p.Unified != 0 {
+		whole = "all of unified memory"
+		add("unified", exactSize(p.Unified)+" for vram and ram together")
+	}
+	add("vram", describeBudget(p.VRAM, whole))
+	add("ram", describeBudget(p.RAM, ""))
+	if p.FollowDriver {
+		add("follow_driver", "vram stays within the driver's changing budget")
+	}
+	for _, c := range p.Categories {
+		add("category", c.Name+": "+describeBudget(c.Budget, fmt.Sprintf("%g%% of vram", c.Percent)))
+	}
+	for _, r := range p.Reserved {
+		add("reserved", describeReservation(r))
+	}
+	if p.MaxTextureSize != 0 {
+		add("max_texture_size", strconv.Itoa(p.MaxTextureSize))
+	}
+	add("formats", strings.Join(family.Describe(p.Formats), ", "))
+	if p.UploadPerFrame != 0 {
+		add("upload_per_frame", exactSize(p.UploadPerFrame))
+	}
+	add("layout", cmp.Or(p.Layout, "the simulator's default"))
+	add("source", p.Source)
 	fmt.Fprint(cmd.OutOrStdout(), text.Table("", "ll", rows))
 	return nil
 }
 
-func limit(b budget.Budget, unset string) string {
-	if b.Limit == 0 {
-		return unset
+func size(n uint64) string {
+	if n == 0 {
+		return "-"
 	}
-	return bytesize.Format(b.Limit)
+	return bytesize.Format(n)
 }
 
-func describeBudget(b budget.Budget, unset string) string {
-	if b.Limit == 0 {
-		return unset
+func exactSize(n uint64) string { return fmt.Sprintf("%s (%d bytes)", bytesize.Format(n), n) }
+
+// describeBudget takes what a zero limit stands for, which is empty if that is no limit.
+func describeBudget(b budget.Budget, limit string) string {
+	if b.Limit != 0 {
+		limit = exactSize(b.Limit)
 	}
-	return fmt.Sprintf("%s (%d bytes); at the limit: %s", bytesize.Format(b.Limit), b.Limit, b.AtLimit)
+	if limit == "" {
+		return "no limit"
+	}
+	return fmt.Sprintf("%s; at the limit: %s", limit, b.AtLimit)
+}
+
+func describeReservation(r budget.Reservation) string {
+	in, when := "vram", ""
+	if r.RAM {
+		in = "ram"
+	}
+	if r.InProgram {
+		when = ", charged by check only"
+	}
+	return fmt.Sprintf("%s: %s of %s%s", r.Name, exactSize(r.Bytes), in, when)
 }

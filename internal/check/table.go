@@ -1,0 +1,142 @@
+package check
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Table is the verdicts of levels by profiles.
+type Table struct {
+	Schema   int      `json:"schema"`
+	Fits     bool     `json:"fits"`
+	Profiles []string `json:"profiles"`
+	Levels   []row    `json:"levels"`
+}
+
+type row struct {
+	Name       string    `json:"name"`
+	Incomplete bool      `json:"incomplete"`
+	Verdicts   []verdict `json:"verdicts"` // in the order of Profiles
+}
+
+type verdict struct {
+	Profile  string               `json:"profile"`
+	Fits     bool                 `json:"fits"`
+	Headroom int64                `json:"headroom"` // of the tightest budget; negative if it is over
+	Tightest string               `json:"tightest"`
+	Budgets  []report.Budget      `json:"budgets"`
+	Reserved []report.Reservation `json:"reserved"`
+	Findings []report.Finding     `json:"findings"`
+	Advice   []report.Advice      `json:"advice"`
+}
+
+// NewTable starts a table that has a row for each level, and no column.
+func NewTable(levels []*Level) *Table {
+	t := &Table{Schema: report.Schema, Fits: true}
+	for _, l := range levels {
+		t.Levels = append(t.Levels, row{Name: l.Name, Incomplete: l.Incomplete})
+		t.Fits = t.Fits && !l.Incomplete
+	}
+	return t
+}
+
+// Add appends a profile's column: a report for each level.
+func (t *Table) Add(column []*report.Snapshot) {
+	t.Profiles = append(t.Profiles, column[0].Profile)
+	for i, s := range column {
+		v := verdict{
+			Profile: s.Profile, Fits: s.Fits && !t.Levels[i].Incomplete, Headroom: math.MaxInt64, Budgets: s.Budgets,
+			Reserved: append([]report.Reservation{}, s.Reserved...),
+			Findings: append([]report.Finding{}, s.Findings...),
+			Advice:   append([]report.Advice{}, s.Advice...),
+		}
+		for _, b := range s.Budgets {
+			room := int64(min(b.Limit, math.MaxInt64)) - int64(b.Peak)
+			// The room in a budget that the assets do not draw on says nothing of the level.
+			idle := b.Name == "ram" || b.Category && b.Peak == 0
+			if b.Limit != 0 && room < v.Headroom && (room < 0 || !idle) {
+				v.Headroom, v.Tightest = room, b.Name
+			}
+		}
+		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
+	}
+}
+
+// WriteJSON writes all of the table. Lists are never null.
+func (t *Table) WriteJSON(w io.Writer) error {
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(t)
+}
+
+// WriteText writes the table, and below it what would make each failing cell fit.
+func (t *Table) WriteText(w io.Writer) error {
+	rows := [][]string{{"level"}}
+	for _, p := range t.Profiles {
+		rows[0] = append(rows[0], text.Escape(p))
+	}
+	var notes strings.Builder
+	for _, l := range t.Levels {
+		cells := []string{text.Escape(cmp.Or(l.Name, "(all)"))}
+		for _, v := range l.Verdicts {
+			cells = append(cells, v.cell(l.Incomplete))
+			if v.Headroom < 0 || len(v.unsupported()) > 0 {
+				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], text.Escape(v.Profile), v.note())
+			}
+		}
+		rows = append(rows, cells)
+	}
+	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+notes.String())
+	return err
+}
+
+func (v *verdict) unsupported() (names []string) {
+	for _, f := range v.Findings {
+		if f.Kind == report.Unsupported {
+			names = append(names, f.Names...)
+		}
+	}
+	return names
+}
+
+func (v *verdict) cell(incomplete bool) string {
+	word, sign := "fits", "+"
+	switch {
+	case v.Headroom < 0:
+		word, sign = "OVER", "-"
+	case len(v.unsupported()) > 0:
+		word = "UNSUPPORTED"
+	case incomplete:
+		return "INCOMPLETE"
+	}
+	return fmt.Sprintf("%s %s%s %s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest))
+}
+
+func (v *verdict) note() string {
+	const mostNames = 3
+	var out strings.Builder
+	if names := v.unsupported(); len(names) > 0 {
+		fmt.Fprintf(&out, "  The profile rules out %s\n", text.Names(names, mostNames))
+	}
+	for _, a := range v.Advice {
+		var names []string
+		for _, c := range a.Changes {
+			names = append(names, c.Name)
+		}
+		fmt.Fprintf(&out, "  %v (%s)\n", a, text.Names(names, mostNames))
+	}
+	if !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
+		out.WriteString("  No sharing, compression or dropping of mips makes it fit\n")
+	}
+	return out.String()
+}
