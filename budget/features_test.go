@@ -93,7 +93,7 @@ func TestCausesAreNamed(t *testing.T) {
 		{"formats = []", "must be a list"},
 		{"formats = [\n'bc',\n'atsc']", `:3: formats: unknown format "atsc"; did you mean "astc"?`},
 		{"formats = ['BC7_SRGB_BLOK']", `did you mean "BC7_SRGB_BLOCK"?`},
-		{"[catagories]", `did you mean "categories"?`},
+		{"[categores]", `did you mean "categories"?`},
 		{"[categories]\nui = 25", ":2: categories.ui: 25 is ambiguous"},
 		{"[categories]\nui = '1,250%'", "is ambiguous"},
 		{"[categories]\nui = '120%'", "up to 100"},

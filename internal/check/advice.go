@@ -46,7 +46,10 @@ func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice
 	items := slices.Clone(a.items)
 	for _, r := range remedies {
 		for i := range items {
-			for r.required(&items[i]) && r.apply(&items[i]) {
+			for r.required(&items[i]) {
+				if !r.apply(&items[i]) {
+					break
+				}
 			}
 		}
 	}

@@ -54,21 +54,36 @@ func (t *Table) Add(column []*report.Snapshot) {
 	t.Profiles = append(t.Profiles, column[0].Profile)
 	for i, s := range column {
 		v := verdict{
-			Profile: s.Profile, Fits: s.Fits && !t.Levels[i].Incomplete, Headroom: math.MaxInt64, Budgets: s.Budgets,
+			Profile: s.Profile, Fits: s.Fits && !t.Levels[i].Incomplete, Budgets: s.Budgets,
 			Reserved: append([]report.Reservation{}, s.Reserved...),
 			Findings: append([]report.Finding{}, s.Findings...),
 			Advice:   append([]report.Advice{}, s.Advice...),
 		}
-		for _, b := range s.Budgets {
-			room := int64(min(b.Limit, math.MaxInt64)) - int64(b.Peak)
-			// The room in a budget that the assets do not draw on says nothing of the level.
-			idle := b.Name == "ram" || b.Category && b.Peak == 0
-			if b.Limit != 0 && room < v.Headroom && (room < 0 || !idle) {
-				v.Headroom, v.Tightest = room, b.Name
-			}
-		}
+		v.Tightest, v.Headroom = tightest(s)
 		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
 	}
+}
+
+// tightest returns the budget that the level would pass first if all its assets grew alike.
+func tightest(s *report.Snapshot) (name string, headroom int64) {
+	var all uint64
+	for _, r := range s.Resources {
+		all += r.Bytes
+	}
+	least := math.Inf(1)
+	for _, b := range s.Budgets {
+		room, held := int64(min(b.Limit, math.MaxInt64))-int64(b.Peak), max(all, 1)
+		if b.Category {
+			held = b.Peak
+		} else if b.Name == "ram" {
+			held = 0
+		}
+		// A budget that holds none of the assets gives an infinity, and so counts only if it is over.
+		if growth := float64(room) / float64(held); b.Limit != 0 && growth < least {
+			least, name, headroom = growth, b.Name, room
+		}
+	}
+	return name, headroom
 }
 
 // WriteJSON writes all of the table. Lists are never null.
