@@ -136,6 +136,8 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 		handles[i], id = m.add(mem.label, at)
 		m.resources[id] = resource{backing: backing{object: mem.object}, aliases: group, state: Ready}
 		record := m.registry.Resource(id)
+		record.Category = uint16(m.ledger.Category(mem.label.Category))
+		m.core.Charge(id, share)
 		record.Spec, record.Bytes, record.Resident, record.InVRAM = mem.spec, share, true, group.place.DeviceLocal()
 	}
 	m.ledger.MarkPeak()

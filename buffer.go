@@ -18,11 +18,14 @@ type BufferDesc struct {
 	// With none, the buffer can only be copied from and to.
 	Usage Usage
 	// These are as in TextureDesc.
-	Immutable, Movable bool
-	Pool               *device.Pool
+	Immutable, Movable, Evictable bool
+	Priority                      int8
+	Pool                          *device.Pool
 }
 
-func (d *BufferDesc) traits() traits { return traits{immutable: d.Immutable, movable: d.Movable} }
+func (d *BufferDesc) traits() traits {
+	return traits{immutable: d.Immutable, movable: d.Movable || d.Evictable, evictable: d.Evictable, priority: d.Priority}
+}
 
 // NewBuffer makes a buffer. The data is Size bytes long, or nil to leave the
 // content undefined until it is written.
@@ -75,5 +78,6 @@ func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
 	return BufferDesc{
 		Name: holder.Name, Category: holder.Category, Size: s.Size,
 		Usage: Usage(s.Usage), Immutable: t.immutable, Movable: t.movable,
+		Evictable: t.evictable, Priority: t.priority,
 	}, nil
 }

@@ -16,7 +16,7 @@ type changes struct {
 }
 
 // Changed returns the handles that have had a new native object since the frame
-// before, by a move or a Replace. Call Use on each, and update what held the old
+// before, by a move, an eviction, streaming or a Replace. Call Use on each, and update what held the old
 // object: descriptors, framebuffers, vertex arrays, addresses. This frame must
 // not use the old one. The slices are good until the next BeginFrame. Render thread.
 func (m *Manager) Changed() ([]Texture, []Buffer) { return m.changes.textures, m.changes.buffers }
@@ -65,7 +65,7 @@ func (m *Manager) listChanges() {
 
 // ReplaceTexture makes old, and every handle that is related to it by Retain,
 // name the texture of with, whose handle it releases. The two may differ in
-// every way, and old keeps its name. Those that merely share old's content are
+// every way, and old keeps its name, but no Pin. Those that merely share old's content are
 // left alone. The next BeginFrame lists the handles as Changed; the old native
 // object lives until the frames before that one have finished.
 func (m *Manager) ReplaceTexture(old, with Texture) error {
@@ -90,7 +90,7 @@ func (m *Manager) replace(old, with registry.Handle) error {
 		return m.aboutHolder(holder, invalid("replacement", "it is the same handle"))
 	}
 	if id := holder.Resource; id != to.Resource {
-		if m.registry.Rebind(holder, to, m.noteHandle) {
+		if m.registry.Rebind(holder, to, func(h *registry.Holder) { m.unpin(h); m.noteHandle(h.Handle()) }) {
 			m.dispose(id)
 		}
 	}

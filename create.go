@@ -1,11 +1,15 @@
 package resmgr
 
 import (
+	"errors"
+
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/internal/transfer"
@@ -20,8 +24,14 @@ type creation struct {
 	pool   *device.Pool
 	at     stack.Trace
 
-	content dedup.Content
-	request alloc.Request
+	content  dedup.Content
+	request  alloc.Request
+	stream   *stream
+	resident driver.Spec // of the object that it starts with
+	unplaced bool        // it waits for evictions
+	category uint16
+	charged  *ledger.Account // its category's, which holds charge for it
+	charge   uint64
 	backing
 	payload transfer.Payload // the content, unless it was written in place
 	handle  registry.Handle
@@ -89,8 +99,21 @@ func (m *Manager) endCreate(c *creation) {
 		}
 		m.alloc.Cancel(&c.place)
 	}
+	if s := c.stream; s != nil {
+		if m.void(s); s.tail.place.Placed() {
+			m.alloc.Cancel(&s.tail.place)
+		}
+	}
+	c.refund()
 	m.core.ComeBack()
 	m.mu.Unlock()
+}
+
+func (c *creation) refund() {
+	if c.charged != nil {
+		c.charged.Used -= c.charge
+		c.charged = nil
+	}
 }
 
 func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
@@ -101,7 +124,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 		return err
 	}
 	// What may be shared needs no place, so its Source is read first, unless it could never fit.
-	readFirst := src != nil && c.traits.immutable && m.alloc.CanEverHold(&c.request)
+	readFirst := src != nil && (c.stream != nil || c.traits.immutable && m.alloc.CanEverHold(&c.request))
 	if readFirst {
 		if data, err = m.load(c, src); err != nil {
 			return err
@@ -110,7 +133,12 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	if m.share(c) {
 		return nil
 	}
-	if err = m.place(&c.place, &c.request); err != nil {
+	if c.stream != nil {
+		data, err = m.placeStream(c, data, src)
+	} else {
+		err = m.placeOrWait(c, c.request.Size)
+	}
+	if err != nil {
 		return err
 	}
 	if src != nil && !readFirst {
@@ -118,9 +146,12 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 			return err
 		}
 	}
-	if !m.info.RenderThreadOnly && !c.request.External && m.alloc.Ready(&c.place) {
-		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.spec); err != nil {
-			return err
+	if c.place.Placed() && !m.info.RenderThreadOnly && !c.request.External && m.alloc.Ready(&c.place) {
+		c.request.NoSpill = m.ledger.VRAM.Evictable > 0 && m.ledger.VRAM.Action == budget.Evict
+		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.resident); err != nil {
+			if c.unplaced = c.pool == nil && errors.Is(err, driver.ErrOutOfMemory) && m.lowerCeiling(); !c.unplaced {
+				return err
+			}
 		}
 	}
 	if data != nil {
@@ -141,9 +172,16 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 
 // prepare fills in c's request.
 func (m *Manager) prepare(c *creation) (err error) {
+	c.resident, c.category = c.spec, uint16(m.ledger.Category(c.label.Category))
 	if c.request.External {
 		m.estimate(c)
 		return nil
+	}
+	if err := m.core.Admits(&c.spec); err != nil && !m.ledger.VRAM.Warns() {
+		return err
+	}
+	if c.traits.evictable {
+		c.stream = newStream(&c.spec, c.traits)
 	}
 	if c.pool != nil {
 		if c.traits.movable {
@@ -195,7 +233,10 @@ func (c *creation) shareable() bool { return c.traits.immutable && c.content.Kno
 func (c *creation) key() dedup.Key {
 	key := dedup.Key{Content: c.content, Spec: c.spec}
 	if c.traits.movable {
-		key.Traits = 1
+		key.Traits = 1 | uint64(uint8(c.traits.priority))<<8
+	}
+	if c.traits.evictable {
+		key.Traits |= 2
 	}
 	return key
 }
@@ -226,8 +267,8 @@ func (m *Manager) fill(c *creation, data []byte) (err error) {
 	inPlace := dst != nil
 	if !inPlace {
 		var ok bool
-		if next, ok = m.transfers.InRing(size, &c.spec); !ok {
-			if old.Bytes != nil {
+		if next, ok = m.transfers.InRing(size, &c.resident); !ok {
+			if len(old.Bytes) == len(data) {
 				return nil
 			}
 			if next, err = m.transfers.InRAM(size); err != nil {
@@ -252,7 +293,22 @@ func (m *Manager) publish(c *creation, filled bool) {
 	c.handle, id = m.add(c.label, &c.at)
 	res, record := &m.resources[id], m.registry.Resource(id)
 	res.backing, res.traits, res.state = c.backing, c.traits, Ready
-	record.Spec, record.Estimated = c.spec, c.request.Estimated
+	record.Spec, record.Estimated, record.Category = c.spec, c.request.Estimated, c.category
+	if len(m.ledger.Categories) > 0 || c.category != 0 { // the profile may have changed meanwhile
+		c.refund()
+		record.Category = uint16(m.ledger.Category(c.label.Category))
+	}
+	absent := c.stream != nil && c.stream.evicted() && !c.stream.tailed
+	if c.object.Handle == 0 && !c.request.External && !absent {
+		res.state = Pending
+	}
+	if c.unplaced {
+		m.want(id, c.request.Size)
+	}
+	if s := c.stream; s != nil {
+		s.id, res.stream, c.stream = id, s, nil
+		m.streams.policy.Add(id, s.priority, int(record.Category))
+	}
 	m.settle(id)
 	redundant := false
 	if c.shareable() {
@@ -262,30 +318,37 @@ func (m *Manager) publish(c *creation, filled bool) {
 		redundant = m.registry.SetContent(id, c.content, nil)
 	}
 
-	first := transfer.Write{Kind: driver.OpCopy, Redundant: redundant}
-	if c.request.Texture {
-		m.transfers.Append(&res.writes, transfer.Write{Kind: driver.OpInit})
-		first.Kind, first.Region = driver.OpUpload, c.spec.Level(0)
+	if c.request.Texture && !absent {
+		m.queue(id, transfer.Write{Kind: driver.OpInit})
 	}
-	if c.payload.Bytes != nil {
-		first.Payload = c.payload
-		m.transfers.Append(&res.writes, first)
-		if c.spec.Mips && c.spec.Levels > 1 {
-			m.transfers.Append(&res.writes, transfer.Write{Kind: driver.OpMips})
+	switch {
+	case absent:
+		m.transfers.Discard(c.payload)
+	case c.payload.Bytes != nil:
+		first := firstWrite(&c.resident, c.payload)
+		first.Redundant = redundant
+		if m.queue(id, first); c.spec.Mips && c.spec.Levels > 1 {
+			m.queue(id, transfer.Write{Kind: driver.OpMips})
 		}
-	} else if filled {
+	case filled:
 		m.transfers.CountUpload(c.spec.Size, redundant)
+		m.registry.Activity(id).Uploaded = c.spec.Size
 	}
 	if c.request.External {
 		record.Resident = true
-	} else if c.object.Handle == 0 {
-		res.state = Pending
-	}
-	if res.state == Pending || !res.writes.Empty() {
+	} else if res.state == Pending {
 		m.wait(id)
 	}
 	c.place, c.payload.Bytes = alloc.Allocation{}, nil
 	m.ledger.MarkPeak()
+}
+
+// firstWrite fills an object from its start.
+func firstWrite(spec *driver.Spec, payload transfer.Payload) transfer.Write {
+	if spec.Shape == driver.Buffer {
+		return transfer.Write{Kind: driver.OpCopy, Payload: payload}
+	}
+	return transfer.Write{Kind: driver.OpUpload, Payload: payload, Region: spec.Level(0)}
 }
 
 // add enters a resource in the registry, and makes room for the Manager's side of it.
@@ -304,5 +367,11 @@ func (m *Manager) settle(id registry.ID) {
 	record.InVRAM = res.place.Placed() && res.place.DeviceLocal()
 	if record.Resident && res.traits.movable {
 		m.alloc.Own(&res.place, id)
+	}
+	if s := res.stream; s != nil {
+		record.Bytes += s.tail.place.Size()
+		m.offer(s)
+	} else {
+		m.core.Charge(id, record.Bytes)
 	}
 }

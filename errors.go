@@ -23,6 +23,8 @@ var (
 	// ErrPending means that a resource waits for memory that was released in the
 	// frame that is still open. It can be used from the next frame on.
 	ErrPending = errors.New("it waits for memory that was released in this frame, and can be used in the next")
+	// ErrSourceChanged means that a Source no longer gives what a resource was made from.
+	ErrSourceChanged = errors.New("its source has changed since it was made")
 	// ErrClosed means that the Manager has been closed.
 	ErrClosed = core.ErrClosed
 )

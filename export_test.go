@@ -1,12 +1,16 @@
 package resmgr
 
-import "github.com/resmgr/resmgr/device"
+import (
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/store"
+)
 
 // Validate recounts the Manager's memory, and holds it against the ledger.
 func (m *Manager) Validate() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM())
+	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held())
 }
 
 // MemoryFlags returns the properties of a resource's memory.
@@ -14,4 +18,25 @@ func (m *Manager) MemoryFlags(r Resource) device.MemoryFlags {
 	holder, _ := m.registry.Get(handleOf(r))
 	_, typ := m.resources[holder.Resource].place.Memory()
 	return device.MemoryFlags(m.info.Types[typ].Flags)
+}
+
+// AwaitLoads returns once every upgrade has been read, so that a test does not depend on the scheduler.
+func (m *Manager) AwaitLoads() {
+	for _, up := range m.streams.upgrades {
+		<-up.loaded
+	}
+}
+
+// SetSpillFile has the Manager spill to f.
+func (m *Manager) SetSpillFile(f store.File) {
+	m.streams.store.Open = func() (store.File, error) { return f, nil }
+}
+
+// CopyOnGPU stands for a pass of the program's own: it copies between native buffers, behind the Manager's back.
+func (m *Manager) CopyOnGPU(src, dst NativeBuffer, srcOffset, dstOffset, size uint64) error {
+	object := func(n NativeBuffer) driver.Object {
+		return driver.Object{Handle: n.Buffer | uint64(n.Name), Offset: n.Offset, View: n.Address}
+	}
+	_, err := m.drv.Submit([]driver.Op{{Kind: driver.OpCopy, Src: object(src), Dst: object(dst), SrcOffset: srcOffset, DstOffset: dstOffset, Size: size}})
+	return err
 }

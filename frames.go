@@ -3,14 +3,24 @@ package resmgr
 import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/internal/registry"
 )
 
 // BeginFrame opens a frame. It waits until fewer than Options.FramesInFlight are
-// still on the GPU, frees what they have finished with, moves resources, and
+// still on the GPU, frees what they have finished with, evicts, streams and moves resources, and
 // submits queued transfers. If it fails, no frame is open. Render thread.
 func (m *Manager) BeginFrame() error {
 	m.mu.Lock()
-	defer m.mu.Unlock()
+	err := m.beginFrame()
+	pressure, pressed := m.takePressure()
+	m.mu.Unlock()
+	if err == nil && pressed && m.opts.OnPressure != nil {
+		m.opts.OnPressure(pressure)
+	}
+	return err
+}
+
+func (m *Manager) beginFrame() error {
 	switch {
 	case m.core.Broken != nil:
 		return m.core.Broken
@@ -22,11 +32,13 @@ func (m *Manager) BeginFrame() error {
 			return err
 		}
 	}
-	m.alloc.Tick()
+	if m.alloc.Tick() {
+		m.core.FollowDriver()
+	}
 	if err := m.poll(); err != nil {
 		return err
 	}
-	if err := m.defragment(); err != nil {
+	if err := m.streamRound(); err != nil {
 		return err
 	}
 	if err := m.sync(); err != nil {
@@ -62,17 +74,23 @@ func (m *Manager) EndFrame() error {
 	}
 	serial, err := m.submit(true)
 	m.timeline.EndFrame(serial)
+	m.transfers.EndFrame()
+	m.streams.hold++
 	return err
 }
 
 // Flush submits queued transfers, and frees what the GPU has finished with.
 // Outside a frame it also waits for the memory that Pending resources need, so
-// that none is left. Render thread.
+// that none is left. In a program that has no frames, it also does a frame's
+// streaming, after which Movable and Evictable resources need Use again. Render thread.
 func (m *Manager) Flush() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.core.Broken != nil {
 		return m.core.Broken
+	}
+	if err := m.letGo(); err != nil {
+		return err
 	}
 	// What other goroutines release from now on is not waited for.
 	last := m.timeline.Open()
@@ -90,6 +108,26 @@ func (m *Manager) Flush() error {
 	return m.poll()
 }
 
+// letGo ends, outside a frame, the program's hold on what Use gave it.
+func (m *Manager) letGo() error {
+	if m.timeline.InFrame {
+		return nil
+	}
+	if err := m.poll(); err != nil {
+		return err
+	}
+	if m.timeline.Ended > 0 {
+		m.streams.hold++
+		if err := m.placeUnplaced(); !outOfRoom(err) { // else the next BeginFrame tries again
+			return err
+		}
+		return nil
+	}
+	err := m.streamRound()
+	m.takePressure()
+	return err
+}
+
 // WaitIdle submits queued transfers and waits until the GPU has finished them
 // and all that the program has submitted. It then frees all that it can, empty
 // blocks too. Render thread.
@@ -100,6 +138,11 @@ func (m *Manager) WaitIdle() error {
 	for range 2 {
 		if m.core.Broken != nil {
 			return m.core.Broken
+		}
+		if !m.timeline.InFrame && len(m.unplaced) > 0 {
+			if err := m.letGo(); err != nil {
+				return err
+			}
 		}
 		serial, err := m.submit(!m.timeline.InFrame)
 		if err == nil {
@@ -137,10 +180,17 @@ func (m *Manager) commit() {
 	for i := len(m.waiting) - 1; i >= 0; i-- {
 		id := m.waiting[i]
 		if res := &m.resources[id]; res.state == Ready {
-			m.transfers.Commit(&res.writes, res.object, &m.registry.Resource(id).Spec)
+			m.commitWrites(id)
 			res.touched = m.timeline.Open()
 			m.unwait(res)
 		}
+	}
+}
+
+func (m *Manager) commitWrites(id registry.ID) {
+	if res := &m.resources[id]; !res.writes.Empty() {
+		spec := m.residentSpec(id)
+		m.transfers.Commit(&res.writes, res.object, &spec)
 	}
 }
 

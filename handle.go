@@ -107,6 +107,9 @@ func (m *Manager) Release(r Resource) error {
 
 func (m *Manager) release(holder *registry.Holder) {
 	m.natives.forget(holder.Handle().Index())
+	if holder.Pinned {
+		m.unpin(holder)
+	}
 	if id := holder.Resource; m.registry.Release(holder) {
 		m.dispose(id)
 	}

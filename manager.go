@@ -18,19 +18,21 @@ import (
 	"github.com/resmgr/resmgr/internal/frame"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/store"
 	"github.com/resmgr/resmgr/internal/transfer"
 	"github.com/resmgr/resmgr/report"
 )
 
 // Options configures a Manager. The zero value of each field is a sound default.
 type Options struct {
-	// Profile holds the budgets. The default is the device's own size.
+	// Profile holds the budgets. The default is the device's own size. The
+	// environment variable RESMGR_PROFILE, a name or a file, outranks it.
 	Profile budget.Profile
 	// FramesInFlight is how many frames the GPU may have yet to finish, counting
 	// the one that BeginFrame opens. The default is 2.
 	FramesInFlight int
 	// BlockSize fixes the size of blocks. By default they start small and grow to
-	// 1/16 of the budget, at most 256 MiB. They shrink near the limit either way.
+	// 1/32 of the budget, at most 256 MiB. They shrink near the limit either way.
 	BlockSize uint64
 	// StagingSize is the memory that transfers pass through, charged to the
 	// budget of its heap. The default is 1/64 of the smaller budget, at most 64 MiB.
@@ -43,6 +45,12 @@ type Options struct {
 	MoveBytesPerFrame uint64
 	// Timeout bounds each wait for the GPU. The default is 30 seconds.
 	Timeout time.Duration
+	// SpillDir is the folder for the file that takes evicted content which has no
+	// Source and no room in RAM. The default is the user's cache folder.
+	SpillDir string
+	// OnPressure, if set, is called at the end of a BeginFrame that found memory
+	// short, on the render thread. It may make any call, and release things.
+	OnPressure func(Pressure)
 	// Report is where Close writes its findings. The default is standard error.
 	Report io.Writer
 }
@@ -66,16 +74,19 @@ type Manager struct {
 	staging   backing
 	frameRing frameRing
 
-	resources []resource         // by registry.ID
-	waiting   []registry.ID      // those that have an object to be made or writes queued
-	blocked   []registry.ID      // those whose places are not Ready
-	doomed    fifo.Queue[doomed] // released, and awaiting a fence; oldest first
-	burial    [64]driver.Object
-	reads     fifo.Queue[read]
-	readsDone uint64    // the serial up to which reads have been delivered
-	readOp    driver.Op // the render thread's, so that a read allocates nothing
-	changes   changes
-	objects   uint64 // the serial of the last native object
+	resources     []resource    // by registry.ID
+	waiting       []registry.ID // those that have an object to be made or writes queued
+	blocked       []registry.ID // those whose places are not Ready
+	unplaced      []registry.ID // those that wait for evictions to make room
+	streams       streaming
+	betweenFrames bool               // the program holds no native object that may move
+	doomed        fifo.Queue[doomed] // released, and awaiting a fence; oldest first
+	burial        [64]driver.Object
+	reads         fifo.Queue[read]
+	readsDone     uint64    // the serial up to which reads have been delivered
+	readOp        driver.Op // the render thread's, so that a read allocates nothing
+	changes       changes
+	objects       uint64 // the serial of the last native object
 }
 
 const (
@@ -104,6 +115,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	m := &Manager{opts: opts, core: c, drv: c.Driver, info: c.Info, mu: &c.Mu, ledger: c.Ledger, alloc: c.Alloc, registry: &c.Registry}
 	c.OnLost = func() { m.natives.clear() }
 	c.Describe = m.describe
+	m.streams = streaming{store: store.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -35,14 +35,13 @@ func (m *Manager) defragment() error {
 			moved += size
 		}
 	}
-	m.transfers.Totals.Moved += moved
 	return nil
 }
 
 // move gives a resource a new place and object, unless there is no room or it
 // is released meanwhile. Render thread.
 func (m *Manager) move(id registry.ID) (done bool, err error) {
-	res, spec := &m.resources[id], m.registry.Resource(id).Spec
+	res, spec := &m.resources[id], m.residentSpec(id)
 	var req alloc.Request
 	var next backing
 	if err := m.request(&req, &spec, res.traits, m.registry.Name(id)); err != nil {
@@ -54,25 +53,48 @@ func (m *Manager) move(id registry.ID) (done bool, err error) {
 	_, typ := res.place.Memory()
 	req.Types = 1 << typ // a move never spills to a worse heap
 	if done, err = m.makeFor(id, &next, &req, &spec); done {
-		m.swap(id, next)
+		top := 0
+		if s := m.resources[id].stream; s != nil {
+			top = s.top
+		}
+		old := m.install(id, next, top, true)
+		m.transfers.Totals.Moved += old.place.Size()
+		m.doom(old)
 	}
 	return done, err
 }
 
-// swap puts a resource in a new backing, copies its content there at the next
-// submit, and dooms the old one.
-func (m *Manager) swap(id registry.ID, next backing) {
+// install puts a resource in another backing, which holds its levels from top
+// on, and has the next submit copy what the two have in common. A fresh object
+// has had no operation yet. It returns the old backing, unless that is kept as a tail.
+func (m *Manager) install(id registry.ID, next backing, top int, fresh bool) (old backing) {
 	res, spec := &m.resources[id], &m.registry.Resource(id).Spec
-	m.transfers.Commit(&res.writes, res.object, spec)
-	op := driver.Op{Kind: driver.OpCopy, Src: res.object, Dst: next.object, Size: spec.Size, Spec: *spec}
-	if next.object.Texture {
-		m.transfers.CommitOp(driver.Op{Kind: driver.OpInit, Dst: next.object, Spec: *spec})
-		op.Kind = driver.OpCopyTexture
+	s := res.stream
+	m.commitWrites(id)
+	op := driver.Op{Kind: driver.OpCopy, Src: res.object, Dst: next.object, Size: spec.Size, Spec: *spec, DstTop: uint8(top)}
+	copied := res.object.Handle != 0 && next.object.Handle != 0
+	old = res.backing
+	if s != nil {
+		if s.evicted() {
+			s.tail, old = old, backing{}
+		}
+		if op.SrcTop, s.top = uint8(s.top), top; s.evicted() {
+			copied = copied && !s.tailFresh
+			s.tailMade, s.tailFresh = true, true
+		}
 	}
-	m.transfers.CommitOp(op)
-	m.doom(res.backing)
+	if next.object.Texture {
+		if op.Kind = driver.OpCopyTexture; fresh {
+			m.transfers.CommitOp(driver.Op{Kind: driver.OpInit, Dst: next.object, Spec: spec.From(top)})
+		}
+	}
+	if copied {
+		m.transfers.CommitOp(op)
+	}
+	m.alloc.Disown(&old.place)
 	res.backing, res.touched = next, m.timeline.Open()
 	m.settle(id)
 	m.noteChange(id)
 	m.ledger.MarkPeak()
+	return old
 }

@@ -1,10 +1,13 @@
 package resmgr
 
 import (
+	"errors"
+
 	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/residency"
 )
 
 // makePending makes the objects of the Pending resources whose places are
@@ -21,14 +24,15 @@ func (m *Manager) makePending() {
 }
 
 func (m *Manager) makeObject(id registry.ID) {
-	res, spec := &m.resources[id], m.registry.Resource(id).Spec
+	res := &m.resources[id]
 	var req alloc.Request
 	b := res.backing
 	res.backing = backing{}
-	err := m.core.Note(m.request(&req, &spec, res.traits, m.registry.Name(id)))
+	spec, err := m.requestFor(&req, id)
 	if err == nil {
 		var wanted bool
 		req.Pool = b.place.Pool()
+		req.NoSpill = m.evictionsSuffice(&m.ledger.VRAM, 0)
 		if wanted, err = m.makeFor(id, &b, &req, &spec); !wanted && err == nil {
 			return
 		}
@@ -37,16 +41,93 @@ func (m *Manager) makeObject(id registry.ID) {
 	}
 	res = &m.resources[id]
 	res.backing, res.state = b, Ready
-	if err != nil {
-		res.state, res.failure = Failed, err
-		m.transfers.Cancel(&res.writes)
-		m.registry.ForgetContent(id)
-	}
-	if res.writes.Empty() {
+	if errors.Is(err, driver.ErrOutOfMemory) && req.NoSpill && req.Pool == nil && m.lowerCeiling() {
+		m.unwait(res)
+		res.state = Pending
+		m.want(id, req.Size)
+		m.wait(id)
+	} else if err != nil {
+		m.fail(id, err)
+	} else if res.writes.Empty() {
 		m.unwait(res)
 	}
 	m.settle(id)
 	m.ledger.MarkPeak()
+}
+
+// requestFor asks what the object of a Pending resource needs.
+func (m *Manager) requestFor(req *alloc.Request, id registry.ID) (driver.Spec, error) {
+	res := &m.resources[id]
+	if res.stream != nil {
+		return m.requestAt(req, res.stream, res.stream.top, m.registry.Name(id))
+	}
+	spec := m.registry.Resource(id).Spec
+	return spec, m.core.Note(m.request(req, &spec, res.traits, m.registry.Name(id)))
+}
+
+func (m *Manager) fail(id registry.ID, err error) {
+	res := &m.resources[id]
+	m.unwait(res)
+	m.want(id, 0)
+	res.state, res.failure = Failed, err
+	m.transfers.Cancel(&res.writes)
+	m.registry.ForgetContent(id)
+}
+
+// accountsOf returns vram, and the account of a resource's category or nil.
+func (m *Manager) accountsOf(id registry.ID) [2]*ledger.Account {
+	return [...]*ledger.Account{&m.ledger.VRAM, m.core.Category(m.registry.Resource(id).Category)}
+}
+
+// want sets how much a resource without a place waits for. It must be on no list.
+func (m *Manager) want(id registry.ID, bytes uint64) {
+	res := &m.resources[id]
+	for _, a := range m.accountsOf(id) {
+		if a != nil {
+			a.Wanted += bytes - res.wanted
+		}
+	}
+	res.wanted = bytes
+}
+
+// placeUnplaced evicts for the resources that wait for that. Render thread, outside a frame.
+func (m *Manager) placeUnplaced() error {
+	for n := len(m.unplaced); n > 0 && len(m.unplaced) > 0; n-- {
+		if err := m.findPlace(m.unplaced[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findPlace evicts for one. If that is not enough, it fails or, inside a frame
+// or while the program holds resources, waits for the next chance.
+func (m *Manager) findPlace(id registry.ID) error {
+	var req alloc.Request
+	var place alloc.Allocation
+	if _, err := m.requestFor(&req, id); err != nil {
+		return err
+	}
+	m.resources[id].making = true
+	err := m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+	res := &m.resources[id]
+	if !res.making {
+		m.destroy(&backing{place: place})
+		return m.core.Broken
+	}
+	if res.making = false; err != nil {
+		if !outOfRoom(err) || !m.betweenFrames && (m.timeline.InFrame || len(m.streams.inUse) > 0) {
+			return err
+		}
+		m.fail(id, err)
+		return nil
+	}
+	m.unwait(res)
+	m.want(id, 0)
+	res.place = place
+	m.wait(id)
+	m.settle(id)
+	return nil
 }
 
 // makeFor makes the object of a backing that is meant for a resource, with the
@@ -81,53 +162,4 @@ func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
 		m.alloc.Cancel(al)
 	}
 	return err
-}
-
-// reclaim waits for the next released memory to come back. It reports false if
-// none can before the open frame ends. Render thread.
-func (m *Manager) reclaim() (bool, error) {
-	if m.timeline.NextFence() == 0 {
-		if m.timeline.InFrame || m.doomed.Len() == 0 {
-			return false, nil
-		}
-		if _, err := m.submit(true); err != nil {
-			return false, err
-		}
-	}
-	return true, m.await(m.timeline.NextFence())
-}
-
-// onDevice waits until a handle's resource is Ready and submits its writes.
-// What it returns is good until the lock is released. Render thread.
-func (m *Manager) onDevice(h registry.Handle) (*registry.Holder, *resource, error) {
-	for polled := false; ; {
-		holder, err := m.working(h)
-		if err != nil {
-			return nil, nil, err
-		}
-		res, kind, name := &m.resources[holder.Resource], m.registry.Resource(holder.Resource).Kind(), holder.Name
-		switch {
-		case res.state == Failed:
-			err = res.failure
-		case res.state == Pending && !polled:
-			polled, err = true, m.poll()
-		case res.state == Pending:
-			var more bool
-			if more, err = m.reclaim(); err == nil && !more {
-				err = ErrPending
-			}
-		case !res.writes.Empty() || m.transfers.Behind():
-			if err = m.sync(); err == nil {
-				// Writes that other goroutines have queued since need not be waited for.
-				if holder, err = m.working(h); err == nil {
-					return holder, &m.resources[holder.Resource], nil
-				}
-			}
-		default:
-			return holder, res, nil
-		}
-		if err != nil {
-			return nil, nil, core.About(kind, name, err)
-		}
-	}
 }

@@ -57,7 +57,7 @@ func planDownload(op *driver.Op, region Region) (err error) {
 // planRead sets m.readOp to the operation that reads a resource, but for its
 // Dst. The resource's object then lives until the open epoch retires.
 func (m *Manager) planRead(h registry.Handle, plan func(*driver.Op) error) error {
-	holder, res, err := m.onDevice(h)
+	holder, res, err := m.onDevice(h, true)
 	if err != nil {
 		return err
 	}
@@ -69,16 +69,22 @@ func (m *Manager) planRead(h registry.Handle, plan func(*driver.Op) error) error
 	return nil
 }
 
+func (m *Manager) countRead(h registry.Handle) {
+	holder, _ := m.registry.Get(h)
+	m.registry.Activity(holder.Resource).ReadBack += m.readOp.Size
+}
+
 func (m *Manager) readNow(h registry.Handle, plan func(*driver.Op) error) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.planRead(h, plan); err != nil {
 		return nil, err
 	}
+	m.countRead(h)
 	m.mu.Unlock()
 	dst := make([]byte, m.readOp.Size)
 	m.mu.Lock()
-	if err := m.transfers.Read(m.readOp, dst); err != nil {
+	if err := m.transfers.Read(m.readOp, func(piece []byte, offset uint64) { copy(dst[offset:], piece) }); err != nil {
 		return nil, m.core.Note(err)
 	}
 	return dst, m.poll()
@@ -111,6 +117,7 @@ func (m *Manager) startRead(h registry.Handle, dst []byte, plan func(*driver.Op)
 	// Again, as the resource may have gone while the buffer was being made.
 	if err = m.planRead(h, plan); err == nil {
 		m.readOp.Dst = b.object
+		m.countRead(h)
 		serial, err = m.submit(!m.timeline.InFrame, m.readOp)
 	}
 	if err != nil {

@@ -14,20 +14,27 @@ import (
 type State uint8
 
 const (
-	// Pending means that the resource has its place and its content, but no
-	// native object yet: the GPU still uses that place or, on OpenGL, the render
-	// thread has not run since. Writes are queued, and Use waits if it must.
+	// Pending means that the resource has its content, but no
+	// native object yet: the GPU still uses that place, evictions have yet to make
+	// room or, on OpenGL, the render thread has not run since.
+	// Writes are queued, and Use waits if it must.
 	Pending State = iota + 1
 	// Ready means that Use gives the resource without waiting for memory.
 	Ready
-	// Failed means that the driver refused a resource that was Pending. Use
-	// gives the cause, and the handle is still to be released.
+	// Partial means that an Evictable texture lacks its largest levels.
+	Partial
+	// Evicted means that an Evictable texture has only its tail, or that another
+	// Evictable resource is not on the device at all.
+	Evicted
+	// Failed means that a Pending resource could not be made, or that an evicted
+	// one's content could not be read again. WaitResident gives the cause, as does
+	// Use unless it has levels to show. The handle is still to be released.
 	Failed
 )
 
 // String returns the state's name in lower case.
 func (s State) String() string {
-	if names := [...]string{Pending: "pending", Ready: "ready", Failed: "failed"}; s != 0 && int(s) < len(names) {
+	if names := [...]string{Pending: "pending", Ready: "ready", Partial: "partial", Evicted: "evicted", Failed: "failed"}; s != 0 && int(s) < len(names) {
 		return names[s]
 	}
 	return fmt.Sprintf("State(%d)", uint8(s))
@@ -42,7 +49,10 @@ type backing struct {
 }
 
 // traits are what a descriptor says of how to keep a resource.
-type traits struct{ immutable, movable bool }
+type traits struct {
+	immutable, movable, evictable bool
+	priority                      int8
+}
 
 // resource is the device's side of a registry.Resource.
 type resource struct {
@@ -50,8 +60,10 @@ type resource struct {
 	writes  transfer.List
 	touched frame.Epoch // of the last transfer to or from it
 	failure error
+	stream  *stream     // nil unless it can be evicted
+	wanted  uint64      // its part of the accounts' Wanted, while it has no place
 	aliases *aliasGroup // the memory of an aliased resource, which has no place of its own
-	waiting uint32      // 1 + its index in Manager.waiting or Manager.blocked, or 0
+	waiting uint32      // 1 + its index in one of the Manager's lists, or 0
 
 	state     State
 	traits    traits
@@ -69,7 +81,15 @@ func (m *Manager) State(r Resource) (State, error) {
 	if err != nil {
 		return 0, err
 	}
-	return m.resources[holder.Resource].state, nil
+	switch res := &m.resources[holder.Resource]; {
+	case res.state != Ready || res.stream == nil || res.stream.top == 0:
+		return res.state, nil
+	case res.stream.lost != nil:
+		return Failed, nil
+	case res.stream.evicted():
+		return Evicted, nil
+	}
+	return Partial, nil
 }
 
 // wait puts a resource on the list of those that the render thread has work for,
@@ -84,6 +104,9 @@ func (m *Manager) wait(id registry.ID) {
 }
 
 func (m *Manager) listOf(res *resource) *[]registry.ID {
+	if res.wanted != 0 {
+		return &m.unplaced
+	}
 	if res.blocked {
 		return &m.blocked
 	}

@@ -18,12 +18,19 @@ type doomed struct {
 func (m *Manager) dispose(id registry.ID) {
 	res := &m.resources[id]
 	m.unwait(res)
+	if res.wanted != 0 {
+		m.want(id, 0)
+	}
 	if res.handedOut {
 		// A descriptor may yet show the resource to this frame, so its writes still count.
-		m.transfers.Commit(&res.writes, res.object, &m.registry.Resource(id).Spec)
+		m.commitWrites(id)
 	} else {
 		m.transfers.Cancel(&res.writes)
 	}
+	if res.stream != nil {
+		m.endStream(res.stream)
+	}
+	m.core.Charge(id, 0)
 	if res.aliases != nil {
 		m.doom(res.backing)
 		if res.aliases.members--; res.aliases.members == 0 {
@@ -63,7 +70,7 @@ func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
 		return err
 	}
 	account := m.alloc.Account(req)
-	mayFit := req.Size-min(req.Size, m.alloc.Slack(account)) <= account.RoomLater()
+	mayFit := req.Later && req.Size-min(req.Size, m.alloc.Slack(account)) <= account.RoomLater()
 	for i := 0; mayFit && i < m.doomed.Len(); {
 		freed := false
 		for epoch := m.doomed.At(i).epoch; i < m.doomed.Len() && m.doomed.At(i).epoch == epoch; i++ {
@@ -78,7 +85,7 @@ func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
 			}
 		}
 	}
-	if errors.Is(err, ledger.ErrOverBudget) {
+	if account.Warns() && errors.Is(err, ledger.ErrOverBudget) {
 		return m.alloc.Overspend(al, req)
 	}
 	return err

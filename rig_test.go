@@ -30,6 +30,8 @@ type rig struct {
 	t      *testing.T
 	spy    *drivertest.Spy
 	report bytes.Buffer
+	seeds  uint64
+	limit  uint64 // the highest that vram has had
 }
 
 func limited(vram uint64) resmgr.Options {
@@ -58,7 +60,7 @@ func newRig(t *testing.T, dev *device.Device, opts resmgr.Options) *rig {
 		if c.LiveBlocks != 0 || c.LiveObjects != 0 || vram.Used != 0 {
 			t.Errorf("after Close: %+v, %+v", c, vram)
 		}
-		if opts.Profile.VRAM.AtLimit != budget.Warn && c.PeakDeviceBytes > vram.Limit {
+		if opts.Profile.VRAM.AtLimit != budget.Warn && c.PeakDeviceBytes > max(vram.Limit, r.limit) {
 			t.Errorf("the driver held %d bytes, above the budget's %d", c.PeakDeviceBytes, vram.Limit)
 		}
 	})

@@ -10,7 +10,8 @@ import (
 // it. It is an io.ReaderAt, so a file, a section of one or a bytes.Reader will do.
 //
 // Creating the resource reads all of the content, in one call, on the creating
-// goroutine. Keep the Source readable and unchanged for the resource's life.
+// goroutine. An Evictable resource keeps its Source, and reads levels from it again
+// on other goroutines, so keep it readable and unchanged for the resource's life.
 type Source interface {
 	ReadAt(p []byte, offset int64) (n int, err error)
 }
@@ -21,7 +22,11 @@ var errNilSource = invalid("Source", "it is nil")
 func (m *Manager) readSource(src Source, dst []byte) error {
 	m.mu.Unlock()
 	defer m.mu.Lock() // also if the Source panics
-	n, err := src.ReadAt(dst, 0)
+	return readAt(src, dst, 0)
+}
+
+func readAt(src Source, dst []byte, offset uint64) error {
+	n, err := src.ReadAt(dst, int64(offset))
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return fmt.Errorf("reading its source: %w", err)

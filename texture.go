@@ -44,13 +44,20 @@ type TextureDesc struct {
 	// Movable lets BeginFrame move the texture to defragment memory. Its handle
 	// stays, but its native object changes: see Manager.Changed.
 	Movable bool
+	// Evictable lets the Manager take levels out of VRAM when that is short, and
+	// bring them back when they are used. It implies Movable.
+	Evictable bool
+	// Priority orders evictions: resources of a lower one go first.
+	Priority int8
 	// Pool, if set, is the custom pool of the Manager's Allocator to take memory from.
 	Pool *device.Pool
 }
 
-func (d *TextureDesc) traits() traits { return traits{immutable: d.Immutable, movable: d.Movable} }
+func (d *TextureDesc) traits() traits {
+	return traits{immutable: d.Immutable, movable: d.Movable || d.Evictable, evictable: d.Evictable, priority: d.Priority}
+}
 
-// Supports returns nil if the device can make such a texture, and else the reason. It ignores the budget.
+// Supports returns nil if the device and the profile allow such a texture, and else the reason. It ignores the budget.
 func (m *Manager) Supports(desc TextureDesc) error {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
@@ -60,6 +67,9 @@ func (m *Manager) Supports(desc TextureDesc) error {
 	defer m.mu.Unlock()
 	if m.core.Broken != nil {
 		return m.core.Broken
+	}
+	if err := m.core.Admits(&spec); err != nil {
+		return err
 	}
 	_, err := m.drv.Needs(spec)
 	return m.core.Note(err)
@@ -173,5 +183,6 @@ func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
 		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
 		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray,
 		Usage: Usage(s.Usage), GenerateMips: s.Mips, Immutable: t.immutable, Movable: t.movable,
+		Evictable: t.evictable, Priority: t.priority,
 	}, nil
 }

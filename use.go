@@ -1,6 +1,7 @@
 package resmgr
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -15,6 +16,9 @@ type NativeTexture struct {
 	Layout      uint32
 	// On OpenGL: the texture's name, and the target to bind it to.
 	Name, Target uint32
+	// Level is the texture's level that is the native object's level 0: above 0
+	// while an Evictable texture lacks its largest levels.
+	Level uint32
 	// Serial is never the same for two native objects, as the API's own numbers
 	// may be. Key caches of descriptors and framebuffers by it.
 	Serial uint64
@@ -32,21 +36,24 @@ type NativeBuffer struct {
 
 // UseTexture returns the native texture, first submitting any writes that are
 // queued for it. The result may be kept until the handle is released or Changed
-// lists it. A Movable texture needs this call in each frame that touches it. Render thread.
+// lists it. A Movable or Evictable texture needs this call in each frame that
+// touches it. For an evicted texture it does not wait: it gives the levels that are
+// resident, and has the others brought back. It waits only for an evicted buffer,
+// or a texture with the usage Storage or RenderTarget. Render thread.
 func (m *Manager) UseTexture(t Texture) (NativeTexture, error) {
-	n := m.natives.find(t.texture)
+	n := m.natives.find(t.texture, m.streams.hold)
 	if n == nil {
 		var err error
 		if n, err = m.firstUse(t.texture); err != nil {
 			return NativeTexture{}, err
 		}
 	}
-	return NativeTexture{Image: n.handle, View: n.view, Layout: n.layout, Name: n.name, Target: n.target, Serial: n.serial}, nil
+	return NativeTexture{Image: n.handle, View: n.view, Layout: n.layout, Name: n.name, Target: n.target, Level: n.level, Serial: n.serial}, nil
 }
 
 // UseBuffer is UseTexture for a buffer. Render thread.
 func (m *Manager) UseBuffer(b Buffer) (NativeBuffer, error) {
-	n := m.natives.find(b.buffer)
+	n := m.natives.find(b.buffer, m.streams.hold)
 	if n == nil {
 		var err error
 		if n, err = m.firstUse(b.buffer); err != nil {
@@ -65,14 +72,16 @@ type native struct {
 	of    registry.Handle
 	valid uint32 // atomic; 0 once the handle is released or has writes queued
 
-	layout, name, target uint32
-	handle, offset       uint64
-	view, size, serial   uint64 // view is also a buffer's address
+	until uint64 // the last hold in which it serves: a stream's first Use in each is recorded
+
+	layout, name, target, level uint32
+	handle, offset              uint64
+	view, size, serial          uint64 // view is also a buffer's address
 }
 
-func (c nativeCache) find(h registry.Handle) *native {
+func (c nativeCache) find(h registry.Handle, hold uint64) *native {
 	if i := uint(h.Index()); i < uint(len(c)) {
-		if n := &c[i]; n.of == h && atomic.LoadUint32(&n.valid) != 0 {
+		if n := &c[i]; n.of == h && n.until >= hold && atomic.LoadUint32(&n.valid) != 0 {
 			return n
 		}
 	}
@@ -120,7 +129,7 @@ func (m *Manager) firstUse(h registry.Handle) (*native, error) {
 			return nil, err
 		}
 	}
-	holder, res, err := m.onDevice(h)
+	holder, res, err := m.onDevice(h, false)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +139,10 @@ func (m *Manager) firstUse(h registry.Handle) (*native, error) {
 	}
 	n, obj := &m.natives[h.Index()], &res.object
 	*n = native{of: h, offset: obj.Offset, view: obj.View, size: m.registry.Resource(holder.Resource).Spec.Size, serial: m.serialOf(&res.backing)}
+	if n.until = math.MaxUint64; res.stream != nil {
+		m.touch(res.stream)
+		n.until, n.level = m.streams.hold, uint32(res.stream.top)
+	}
 	if m.info.API == driver.OpenGL {
 		n.name, n.target = uint32(obj.Handle), obj.Layout
 	} else {

@@ -1,6 +1,7 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/transfer"
@@ -87,6 +88,7 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 	case w.Kind == driver.OpCopy && size == 0, w.Kind == driver.OpMips && spec.Levels == 1:
 		return nil
 	}
+	var content dedup.Content
 	if size > 0 {
 		var ok bool
 		if w.Payload, ok = m.transfers.InRing(size, spec); !ok {
@@ -98,6 +100,9 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 		m.core.Leave()
 		m.mu.Unlock()
 		src.pack(w.Payload.Bytes, data)
+		if src.pitch == 0 || src.pitch == src.size {
+			content = dedup.Of(data[:size])
+		}
 		m.mu.Lock()
 		m.core.ComeBack()
 		// The handle may have been released, or its resource replaced, meanwhile.
@@ -110,12 +115,42 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 		}
 	}
 	id := holder.Resource
-	m.transfers.Append(&m.resources[id].writes, w)
-	m.wait(id)
+	// What the GPU may write in between is not known to be the same.
+	if m.registry.Resource(id).Spec.Usage&(driver.Storage|driver.RenderTarget) == 0 {
+		w.Redundant = m.registry.NoteWrite(id, content, writePlace(&w))
+	}
+	if s := m.resources[id].stream; s == nil {
+		m.queue(id, w)
+	} else if s.top == 0 {
+		m.void(s)
+		m.queue(id, w)
+	} else {
+		m.registry.Activity(id).Uploaded += size
+		m.transfers.Append(&s.held, w)
+		m.wish(s, 1)
+	}
 	m.registry.ForgetContent(id)
 	m.forgetNatives(id)
 	m.ledger.MarkPeak()
 	return nil
+}
+
+// writePlace numbers where a write goes, well enough to tell it from the one before.
+func writePlace(w *transfer.Write) uint64 {
+	place, r := w.Offset, &w.Region
+	for _, n := range [...]uint32{r.Level, r.Layer, r.X, r.Y, r.Z, r.Width, r.Height, r.Depth} {
+		place = place*0x9e3779b97f4a7c15 + uint64(n)
+	}
+	return place
+}
+
+// queue adds a write to a resource's present object.
+func (m *Manager) queue(id registry.ID, w transfer.Write) {
+	if size := len(w.Payload.Bytes); size > 0 {
+		m.registry.Activity(id).Uploaded += uint64(size)
+	}
+	m.transfers.Append(&m.resources[id].writes, w)
+	m.wait(id)
 }
 
 func (m *Manager) writable(h registry.Handle) (*registry.Holder, error) {
@@ -128,6 +163,8 @@ func (m *Manager) writable(h registry.Handle) (*registry.Holder, error) {
 		return nil, m.aboutHolder(holder, invalid("write", "it was made Immutable, and may be shared"))
 	case res.aliases != nil:
 		return nil, m.aboutHolder(holder, invalid("write", "it is aliased, so only the program's own passes can write it"))
+	case res.stream != nil && res.stream.lost != nil:
+		return nil, m.aboutHolder(holder, res.stream.lost)
 	case res.state == Failed:
 		return nil, m.aboutHolder(holder, res.failure)
 	}

@@ -73,6 +73,7 @@ const (
 	Fixed      Class = iota
 	Movable          // by the Manager
 	MovableRaw       // by the program
+	Tail             // of a texture whose other levels come and go
 	classes
 )
 
@@ -88,7 +89,11 @@ type Request struct {
 	Later    bool // it may be placed where it is not Ready yet
 	// External memory is the program's. It gets a dedicated block that is charged and never made.
 	External bool
-	NoGrowth bool // it goes in a block that exists, or nowhere
+	Force    bool   // Overspend passes even a limit that is enforced
+	Spare    uint64 // of the budget, that a new block must leave free
+	NoSpill  bool   // it stays in the heap of its best memory type
+	Quiet    bool   // no room is ErrNoRoom, which costs nothing to make
+	NoGrowth bool   // it goes in a block that exists, or nowhere
 	// WithinDriverBudget opens no block that would pass the driver's own budget for the heap.
 	WithinDriverBudget bool
 	Upper              bool // from the top of a linear pool's block
@@ -146,6 +151,9 @@ func (al *Allocation) Heap() int { return al.block.list.heapIndex }
 
 // Memory returns the driver's handle of the allocation's block, and its memory type.
 func (al *Allocation) Memory() (mem driver.Memory, typ int) { return al.block.mem, al.block.list.typ }
+
+// In reports whether the allocation is in a block.
+func (al *Allocation) In(b *Block) bool { return al.block == b }
 
 // Dedicated reports whether the allocation has its block to itself.
 func (al *Allocation) Dedicated() bool { return al.block.ranges == nil }

@@ -161,11 +161,13 @@ func (a *Allocator) Settle(retired frame.Epoch) (progress bool) {
 
 // Tick counts a frame. Now and then it asks for the driver's budgets, and gives
 // back blocks that have long been empty.
-func (a *Allocator) Tick() {
-	if a.ticks++; a.ticks%(idleFrames/4) == 0 {
+func (a *Allocator) Tick() (asked bool) {
+	a.ticks++
+	if asked = a.ticks%(idleFrames/4) == 0; asked {
 		a.AskBudgets()
 		a.closeEmpty(func(b *Block) bool { return a.ticks-b.idleSince >= idleFrames })
 	}
+	return asked
 }
 
 // Trim gives back every empty block.

@@ -42,6 +42,9 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 			return driver.Object{}, err
 		}
 		if retry.exact = b.size > size && !retry.exact; !retry.exact {
+			if retry.NoSpill {
+				return driver.Object{}, err
+			}
 			retry.Types &^= 1 << b.list.typ
 		}
 		if a.Overspend(al, &retry) != nil {

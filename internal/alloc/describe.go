@@ -18,6 +18,18 @@ func (a *Allocator) AskBudgets() {
 	}
 }
 
+// DriverRoom returns how much of the largest device-local heap the driver's
+// budget leaves for this allocator, if the driver tells.
+func (a *Allocator) DriverRoom() (room uint64, known bool) {
+	for i, h := range a.heaps {
+		if b := a.budgets[i]; h.DeviceLocal && h.Size == DeviceSize(a.info) && b.Budget != 0 {
+			others := b.Usage - min(b.Usage, h.held)
+			return b.Budget - min(b.Budget, others), true
+		}
+	}
+	return 0, false
+}
+
 // Heaps describes the blocks that are charged, by heap.
 func (a *Allocator) Heaps() []report.Heap {
 	heaps := make([]report.Heap, len(a.heaps))

@@ -35,15 +35,14 @@ type list struct {
 func (a *Allocator) standardList(typ int, class Class, textures int) *list {
 	l := &a.standard[typ][class][textures]
 	if *l == nil {
-		*l = a.newList(typ, a.blockSize)
-		(*l).class = class
+		*l = a.newList(typ, class, a.blockSize)
 	}
 	return *l
 }
 
-func (a *Allocator) newList(typ int, blockSize uint64) *list {
+func (a *Allocator) newList(typ int, class Class, blockSize uint64) *list {
 	t := a.info.Types[typ]
-	l := &list{typ: typ, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
+	l := &list{typ: typ, class: class, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
 	a.lists = append(a.lists, l)
 	if t.Flags&(driver.HostVisible|driver.HostCoherent) == driver.HostVisible {
 		l.atom = a.info.Limits.Atom
@@ -53,15 +52,31 @@ func (a *Allocator) newList(typ int, blockSize uint64) *list {
 		l.large = l.blockSize / 2
 		return l
 	}
-	// A block is at most 1/16 of the budget and a range 1/128, so that the unused
+	a.scale(l)
+	return l
+}
+
+// Resize scales the blocks to come with limits that have changed.
+func (a *Allocator) Resize() {
+	for _, l := range a.lists {
+		if l.pool == nil && a.blockSize == 0 {
+			a.scale(l)
+		}
+	}
+}
+
+func (a *Allocator) scale(l *list) {
+	// A block is at most 1/32 of the budget and a range 1/256, so that the unused
 	// ends of blocks cost little, and dedicated blocks are few.
 	limit := l.heap.Size
 	if l.heap.account.Limit != 0 {
 		limit = min(limit, l.heap.account.Limit)
 	}
-	l.blockSize = min(max(limit/16, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
-	l.large = min(max(limit/128, minBlockSize/4), l.blockSize/2)
-	return l
+	l.blockSize = min(max(limit/32, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
+	l.large = min(max(limit/256, minBlockSize/4), l.blockSize/2)
+	if l.class == Tail {
+		l.blockSize = max(l.blockSize/4, l.large)
+	}
 }
 
 // nextBlockSize decides the size of a new block for a range of size bytes, when

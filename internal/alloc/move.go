@@ -17,7 +17,7 @@ type owner struct {
 // no other has. Numbers should be dense.
 func (a *Allocator) Own(al *Allocation, number uint32) {
 	b := al.block
-	if b.ranges == nil || b.list.class == Fixed {
+	if b.ranges == nil || b.list.class == Fixed || b.list.class == Tail {
 		return
 	}
 	for int(number) >= len(a.owners) {
@@ -114,6 +114,35 @@ func (l *list) stopDraining() (stopped bool) {
 	}
 	l.victim = nil
 	return stopped
+}
+
+// Vacatable lists the Manager's movable blocks in VRAM that hold nothing but
+// owners and doomed ranges, those with the fewest owned bytes first.
+func (a *Allocator) Vacatable() (blocks []*Block) {
+	for _, l := range a.lists {
+		for _, b := range l.blocks {
+			if l.class == Movable && l.heap.DeviceLocal && b.owned > 0 && b.owned+b.doomed == b.used {
+				blocks = append(blocks, b)
+			}
+		}
+	}
+	slices.SortStableFunc(blocks, func(x, y *Block) int { return cmp.Compare(x.owned, y.owned) })
+	return blocks
+}
+
+// Owners lists the numbers of a block's owners.
+func (a *Allocator) Owners(b *Block) (numbers []uint32) {
+	for o := b.firstOwner; o != 0; o = a.owners[o-1].next {
+		numbers = append(numbers, o-1)
+	}
+	return numbers
+}
+
+// SetDraining keeps new ranges out of a block, or lets them in again.
+func (a *Allocator) SetDraining(b *Block, draining bool) {
+	if b.draining = draining; !draining && b.list.victim == b {
+		b.list.victim = nil
+	}
 }
 
 // PlaceMove finds a Ready place for a copy of from, outside its block. If there

@@ -7,8 +7,12 @@ import (
 
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/suballoc"
 )
+
+// ErrNoRoom is the refusal of a Quiet request.
+var ErrNoRoom = fmt.Errorf("no room: %w", ledger.ErrOverBudget)
 
 // outcome is the result of trying one memory type.
 type outcome uint8
@@ -41,6 +45,9 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		if req.Types>>t&1 == 0 {
 			continue
 		}
+		if tried && req.NoSpill {
+			break
+		}
 		tried = true
 		apart := 0
 		if req.Texture && a.info.Limits.Granularity > maxPaddedPage {
@@ -48,11 +55,14 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		}
 		l := a.standardList(t, req.Class, apart)
 		size, align := a.pad(l, req, apart == 1)
-		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warns()) {
+		switch a.placeIn(al, l, req, size, align, overspend && (req.Force || l.heap.account.Warns())) {
 		case placed:
 			al.count()
 			return nil
 		case overBudget:
+			if req.Quiet {
+				return ErrNoRoom
+			}
 			refusal := l.heap.account.Refuse(size)
 			refusal.Scattered = a.Slack(l.heap.account)
 			return refusal
@@ -60,6 +70,9 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 	}
 	if !tried {
 		return fmt.Errorf("no memory type of the device suits it (allowed types %#b): %w", req.Types, errors.ErrUnsupported)
+	}
+	if req.Quiet {
+		return ErrNoRoom
 	}
 	if req.NoGrowth {
 		return fmt.Errorf("needs %s, which no block has free, and may not open one: %w", bytesize.Format(req.Size), driver.ErrOutOfMemory)
@@ -115,24 +128,26 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 			heapNow = min(heapNow, b.Budget-min(b.Usage, b.Budget))
 		}
 	}
-	if room := min(account.Room(), heapNow); own <= room {
+	now, later := account.Room(), account.RoomLater()
+	now, later = now-min(now, req.Spare), later-min(later, req.Spare)
+	if room := min(now, heapNow); own <= room {
 		a.inNewBlock(al, l, req, own, align, alone, room, false)
 		return placed
 	}
 	if alone && share && a.inBlocks(al, l, size, align, false) {
 		return placed
 	}
-	if share && l.stopDraining() || a.trimFor(l, own, req.Later) {
+	if share && !req.Quiet && l.stopDraining() || a.trimFor(l, own+req.Spare, req.Later) {
 		return a.placeIn(al, l, req, size, align, overspend)
 	}
 	switch {
 	case req.Later && share && a.inBlocks(al, l, size, align, true):
-	case req.Later && own <= min(account.RoomLater(), heapLater):
-		a.inNewBlock(al, l, req, own, align, alone, min(account.RoomLater(), heapLater), true)
+	case req.Later && own <= min(later, heapLater):
+		a.inNewBlock(al, l, req, own, align, alone, min(later, heapLater), true)
 	case overspend && own <= heapNow:
 		req.exact = req.exact || heapNow < l.blockSize
 		a.inNewBlock(al, l, req, own, align, alone, 0, false)
-	case overspend || own <= account.Room() || req.Later && own <= account.RoomLater():
+	case overspend || own <= now || req.Later && own <= later:
 		return heapFull
 	default:
 		return overBudget

@@ -55,7 +55,7 @@ func (al *Allocation) Pool() *Pool { return al.block.list.pool }
 
 // NewPool makes a pool and its first MinBlocks, with the lock released around the driver's calls.
 func (a *Allocator) NewPool(config PoolConfig) (*Pool, error) {
-	p := &Pool{config: config, list: a.newList(config.Type, config.BlockSize)}
+	p := &Pool{config: config, list: a.newList(config.Type, Fixed, config.BlockSize)}
 	p.list.pool = p
 	for range config.MinBlocks {
 		b, err := a.growPool(p, true)

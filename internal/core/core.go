@@ -44,6 +44,10 @@ type Core struct {
 
 // Open starts to use a device. Findings go to w, or if that is nil to standard error.
 func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Writer) (*Core, error) {
+	profile, err := chosen(profile)
+	if err != nil {
+		return nil, err
+	}
 	drv, err := dev.Acquire()
 	if err != nil {
 		return nil, err
@@ -55,6 +59,9 @@ func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Wri
 	c.back.L = &c.Mu
 	c.Ledger = ledger.New(profile, alloc.DeviceSize(c.Info))
 	c.Alloc = alloc.New(&c.Mu, drv, c.Ledger, blockSize)
+	for range 8 { // enough steps to start at the driver's budget
+		c.FollowDriver()
+	}
 	return c, nil
 }
 
@@ -96,15 +103,15 @@ func (c *Core) Budgets() (vram, ram report.Budget) {
 }
 
 func (c *Core) snapshot(atExit bool) *report.Snapshot {
-	s := &report.Snapshot{
-		Schema:     report.Schema,
-		Device:     report.Device{Name: c.Info.Name, API: c.Info.API},
-		Heaps:      c.Alloc.Heaps(),
-		Resources:  c.Registry.Resources(),
-		Duplicates: c.Registry.Duplicates(atExit),
-	}
-	c.Ledger.Describe(s)
+	s := &report.Snapshot{Schema: report.Schema, Device: report.Device{Name: c.Info.Name, API: c.Info.API}, Heaps: c.Alloc.Heaps()}
 	c.Describe(s)
+	c.Ledger.Describe(s)
+	s.Resources, s.Duplicates = c.Registry.Resources(), c.Registry.Duplicates(atExit)
+	s.Findings = c.Registry.Findings(atExit, func(res *registry.Resource) error {
+		err := c.Admits(&res.Spec)
+		s.Fits = s.Fits && err == nil
+		return err
+	})
 	if atExit {
 		s.Leaks = c.Registry.Leaks()
 	}

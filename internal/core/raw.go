@@ -75,6 +75,13 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 
 // AllocateRaw places and commits memory, and returns its handle. It needs the lock.
 func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
+	if a := c.Category(uint16(c.Ledger.Category(label.Category))); a != nil {
+		if !a.Warns() && req.Size > a.Room() {
+			return registry.Handle{}, c.Note(a.Refuse(req.Size))
+		}
+		a.Used += req.Size // while the lock is released
+		defer func() { a.Used -= req.Size; c.Ledger.MarkPeak() }()
+	}
 	var place alloc.Allocation
 	err := c.Alloc.Place(&place, req)
 	if err != nil && errors.Is(err, ledger.ErrOverBudget) {
@@ -87,7 +94,7 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 		return registry.Handle{}, c.Note(err)
 	}
 	h, id := c.Registry.Add(label, at)
-	c.enter(id, &place, req)
+	c.enter(id, &place, req, label.Category)
 	return h, nil
 }
 
@@ -102,7 +109,7 @@ func (c *Core) commit(place *alloc.Allocation, req *alloc.Request, dedicatedTo d
 	return err
 }
 
-func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request) {
+func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request, category string) {
 	for int(id) >= len(c.raw) {
 		c.raw = append(c.raw, raw{})
 	}
@@ -111,7 +118,11 @@ func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request
 	record.Raw, record.Resident, record.Spec.Size = true, true, req.Size
 	record.Bytes, record.InVRAM = place.Size(), place.DeviceLocal()
 	c.Alloc.Own(&r.place, id)
-	c.Ledger.MarkPeak()
+	if record.Category = uint16(c.Ledger.Category(category)); record.Category != 0 {
+		c.Charge(id, req.Size)
+	} else {
+		c.Ledger.MarkPeak()
+	}
 }
 
 // Raw returns the place and size of a handle's memory. It needs the lock, and the pointer is good under it.
@@ -141,6 +152,7 @@ func (c *Core) FreeRaw(h registry.Handle) error {
 
 func (c *Core) freeRaw(holder *registry.Holder) {
 	c.Alloc.Free(&c.raw[holder.Resource].place)
+	c.Charge(holder.Resource, 0)
 	c.Registry.Release(holder)
 }
 
@@ -173,7 +185,7 @@ func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 		}
 		c.Alloc.Disown(&c.raw[id].place)
 		to, id = c.Registry.AddLike(holder)
-		c.enter(id, &place, &req)
+		c.enter(id, &place, &req, holder.Category)
 		return old, to, nil
 	}
 }

@@ -18,6 +18,9 @@ type Content struct {
 // Of identifies data.
 func Of(data []byte) Content { return Content{xxh3.Hash128(data), uint64(len(data))} }
 
+// Size returns the length of the bytes.
+func (c Content) Size() uint64 { return c.size }
+
 // Known reports whether c identifies anything.
 func (c Content) Known() bool { return c.size != 0 }
 

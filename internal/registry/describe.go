@@ -49,6 +49,9 @@ func (r *Registry) Resources() []report.Resource {
 	for i := range r.resources {
 		if res := &r.resources[i]; res.holders != nil {
 			rows = append(rows, res.row())
+			if res.active {
+				r.activity[i].describe(&rows[len(rows)-1])
+			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b report.Resource) int {
@@ -78,6 +81,11 @@ func (res *Resource) row() report.Resource {
 		}
 	}
 	return row
+}
+
+func (a *Activity) describe(row *report.Resource) {
+	row.Uploaded, row.ReadBack, row.Evictions = a.Uploaded, a.ReadBack, a.Evictions
+	row.Where, row.ResidentLevels = cmp.Or(a.Elsewhere, row.Where), max(row.ResidentLevels-a.Dropped, 0)
 }
 
 // Largest returns the three largest resources of those that count.

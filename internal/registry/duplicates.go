@@ -16,7 +16,10 @@ const maxWasted = 1024
 // holds the same. Unless shareAs is nil, the resource becomes Shareable.
 func (r *Registry) SetContent(id ID, c dedup.Content, shareAs *dedup.Key) (duplicate bool) {
 	r.resources[id].content = c
-	return r.contents.Add(id, c, shareAs)
+	if duplicate = r.contents.Add(id, c, shareAs); !duplicate {
+		r.departed.returned(c, r.Name(id))
+	}
+	return duplicate
 }
 
 // ForgetContent says that a resource no longer holds what it was made from.
@@ -78,7 +81,12 @@ func (r *Registry) Duplicates(past bool) []report.Duplicate {
 		}
 	}
 	maps.DeleteFunc(found, func(_ dedup.Content, d report.Duplicate) bool { return len(d.Names) < 2 })
-	return slices.SortedFunc(maps.Values(found), func(a, b report.Duplicate) int {
-		return cmp.Or(cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies)), slices.Compare(a.Names, b.Names))
+	all := slices.AppendSeq(r.transferWaste(), maps.Values(found))
+	if past {
+		all = append(all, r.pastRewrites...)
+	}
+	slices.SortFunc(all, func(a, b report.Duplicate) int {
+		return cmp.Or(cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies)), slices.Compare(a.Names, b.Names), cmp.Compare(a.Kind, b.Kind))
 	})
+	return all
 }

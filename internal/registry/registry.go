@@ -20,11 +20,14 @@ type ID = uint32
 type Resource struct {
 	Spec      driver.Spec
 	Bytes     uint64
+	Charged   uint64 // to its category
+	Category  uint16 // as ledger.Ledger.Category numbers it
 	InVRAM    bool
 	Resident  bool // its native object exists
 	Estimated bool
 	Raw       bool // memory that the program binds objects of its own to
 
+	active    bool   // it has an Activity
 	creations uint32 // the calls that made or shared it
 	content   dedup.Content
 	holders   *Holder // a list; nil in a free slot
@@ -34,6 +37,7 @@ type Resource struct {
 type Holder struct {
 	Label
 	Resource ID
+	Pinned   bool
 	Changed  bool // its owner has yet to tell the program of a new native object
 
 	handle     Handle
@@ -57,6 +61,11 @@ type Registry struct {
 	contents  dedup.Index
 	// wasted remembers content that was held twice, for the report at exit.
 	wasted map[dedup.Content]report.Duplicate
+
+	activity     []Activity // by ID
+	departed     departed
+	pastRewrites []report.Duplicate
+	pastFindings []report.Finding
 }
 
 // Resource returns a live resource. The pointer is good until the next Add.
@@ -125,15 +134,15 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 }
 
 // Rebind makes a handle, and those that are related to it by Retain, name the
-// resource of another holder, as its creation, and calls each with them. It
+// resource of another holder, as its creation, and first calls each with them. It
 // reports whether their old resource ended.
-func (r *Registry) Rebind(holder, to *Holder, each func(Handle)) (last bool) {
+func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
 	creation := holder.creation
 	for h, next := r.resources[holder.Resource].holders, (*Holder)(nil); h != nil; h = next {
 		if next = h.next; h.creation == creation {
+			each(h)
 			last, h.creation = r.detach(h), to.creation
 			r.attach(h, to.Resource)
-			each(h.handle)
 		}
 	}
 	return last
@@ -145,7 +154,13 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 	if last = holder.prev == nil && holder.next == nil; last {
 		if res.content.Known() {
 			r.noteWaste(id)
+			if r.contents.Alone(id) {
+				r.departed.add(res.content, holder.Name)
+			}
 			r.ForgetContent(id)
+		}
+		if res.active {
+			r.notePast(id)
 		}
 		r.free = append(r.free, id)
 	}
@@ -171,6 +186,18 @@ func (r *Registry) Handles(id ID) iter.Seq[Handle] {
 
 // First returns one of a resource's handles.
 func (r *Registry) First(id ID) Handle { return r.resources[id].holders.handle }
+
+// Live yields every resource.
+func (r *Registry) Live(yield func(ID, *Resource) bool) {
+	for id := range r.resources {
+		if res := &r.resources[id]; res.holders != nil && !yield(ID(id), res) {
+			return
+		}
+	}
+}
+
+// Label returns the oldest of a resource's labels.
+func (r *Registry) Label(id ID) Label { return r.resources[id].labels()[0] }
 
 // Name returns one of a resource's names.
 func (r *Registry) Name(id ID) string { return r.resources[id].holders.Name }

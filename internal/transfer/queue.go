@@ -37,7 +37,8 @@ type Queue struct {
 	committed []job
 
 	// Totals counts what has been submitted.
-	Totals report.Transfers
+	Totals     report.Transfers
+	frameStart uint64
 
 	// The render thread's own, which it uses with the lock released.
 	bounce ring.Ring
@@ -105,6 +106,13 @@ func (q *Queue) pop(l *List) Write {
 	l.first = q.nodes[i].next
 	q.nodes[i], q.freeNode = node{next: q.freeNode}, i
 	return w
+}
+
+// Splice moves all writes of one list to the end of another.
+func (q *Queue) Splice(to, from *List) {
+	for !from.Empty() {
+		q.Append(to, q.pop(from))
+	}
 }
 
 // Cancel drops a list's writes.

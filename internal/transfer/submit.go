@@ -27,6 +27,13 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 	return q.serial, err
 }
 
+// EndFrame closes the count of one frame's uploads.
+func (q *Queue) EndFrame() {
+	t := &q.Totals
+	t.LastFrame, q.frameStart = t.Uploaded-q.frameStart, t.Uploaded
+	t.PeakFrame = max(t.PeakFrame, t.LastFrame)
+}
+
 // CountUpload adds to the totals.
 func (q *Queue) CountUpload(size uint64, redundant bool) {
 	if q.Totals.Uploaded += size; redundant {
@@ -135,20 +142,21 @@ func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset
 	}
 }
 
-// Read fills dst by an OpCopy or OpDownload whose Dst is left open, and waits
-// for it. It is for the render thread, and releases the lock meanwhile.
-func (q *Queue) Read(whole driver.Op, dst []byte) error {
+// Read runs an OpCopy or OpDownload of whole.Size bytes, whose Dst is left open,
+// and passes them to sink piece by piece. It is for the render thread, waits for
+// the device, and releases the lock meanwhile.
+func (q *Queue) Read(whole driver.Op, sink func(piece []byte, offset uint64)) error {
 	q.mu.Unlock()
-	err := q.bounceDown(whole, dst)
+	err := q.bounceDown(whole, sink)
 	q.mu.Lock()
 	if err == nil {
-		q.Totals.ReadBack += uint64(len(dst))
+		q.Totals.ReadBack += whole.Size
 	}
 	return err
 }
 
-func (q *Queue) bounceDown(whole driver.Op, dst []byte) error {
-	whole.Dst, whole.Size = q.staging, uint64(len(dst))
+func (q *Queue) bounceDown(whole driver.Op, sink func([]byte, uint64)) error {
+	whole.Dst = q.staging
 	for done := uint64(0); done < whole.Size; {
 		op, offset, err := q.bouncePiece(&whole, done)
 		if err != nil {
@@ -164,7 +172,7 @@ func (q *Queue) bounceDown(whole driver.Op, dst []byte) error {
 		if err := q.drv.Wait(q.serial, q.timeout); err != nil {
 			return err
 		}
-		copy(dst[done:done+op.Size], q.mapped[offset:])
+		sink(q.mapped[offset:offset+op.Size], done)
 		q.bounce.Reclaim(q.serial)
 		done += op.Size
 	}

@@ -1,0 +1,90 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
+)
+
+// chosen returns the profile that RESMGR_PROFILE names, or else the program's own, checked.
+func chosen(p budget.Profile) (budget.Profile, error) {
+	if name := os.Getenv("RESMGR_PROFILE"); name != "" {
+		p, err := budget.LoadProfile(name)
+		if err != nil {
+			return p, fmt.Errorf("RESMGR_PROFILE: %w", err)
+		}
+		return p, nil
+	}
+	if err := p.Validate(); err != nil {
+		return p, fmt.Errorf("%w Profile: %w", ErrInvalid, err)
+	}
+	return p, nil
+}
+
+// SetProfile takes the lock and changes the budgets. changed then runs, still under it.
+func (c *Core) SetProfile(p budget.Profile, changed func()) error {
+	p, err := chosen(p)
+	if err != nil {
+		return err
+	}
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if c.Broken != nil {
+		return c.Broken
+	}
+	c.Ledger.Apply(p)
+	c.Alloc.Resize()
+	for id, record := range c.Registry.Live {
+		record.Category, record.Charged = uint16(c.Ledger.Category(c.Registry.Label(id).Category)), 0
+		c.Charge(id, record.Bytes)
+	}
+	changed()
+	c.Ledger.MarkPeak()
+	return nil
+}
+
+// Category returns the account of a category, as Ledger.Category numbers it, or nil for 0.
+func (c *Core) Category(number uint16) *ledger.Account {
+	if number == 0 || int(number) > len(c.Ledger.Categories) {
+		return nil
+	}
+	return &c.Ledger.Categories[number-1]
+}
+
+// Charge sets what a resource counts for in its category.
+func (c *Core) Charge(id uint32, bytes uint64) {
+	if record := c.Registry.Resource(id); record.Category != 0 {
+		c.Category(record.Category).Used += bytes - record.Charged
+		record.Charged = bytes
+	}
+}
+
+// Admits returns why the target of the profile cannot take a texture, if so.
+func (c *Core) Admits(spec *driver.Spec) error {
+	p := &c.Ledger.Profile
+	if spec.Shape == driver.Buffer {
+		return nil
+	}
+	if side := max(spec.Width, spec.Height, spec.Depth); p.MaxTextureSize != 0 && int(side) > p.MaxTextureSize {
+		return fmt.Errorf("a side of %d is above the %d of profile %q: %w", side, p.MaxTextureSize, p.Name, errors.ErrUnsupported)
+	}
+	if p.Formats != nil && !slices.Contains(p.Formats, spec.Format) {
+		return fmt.Errorf("%v is not among the formats of profile %q: %w", spec.Format, p.Name, errors.ErrUnsupported)
+	}
+	return nil
+}
+
+// FollowDriver moves the vram limit toward what the driver's budget leaves for resmgr. It needs the lock.
+func (c *Core) FollowDriver() {
+	if available, known := c.Alloc.DriverRoom(); known && c.Ledger.Profile.FollowDriver {
+		if limit := ledger.Follow(c.Ledger.VRAM.Limit, available, c.Ledger.FullVRAMLimit()); limit != c.Ledger.VRAM.Limit {
+			c.Ledger.SetVRAMLimit(limit)
+			c.Alloc.Resize()
+		}
+	}
+}
