@@ -94,7 +94,7 @@ func TestViewersRefuseBadInput(t *testing.T) {
 	needViewers(t)
 	scene := writeFixture(t)
 	tiny := filepath.Join(t.TempDir(), "tiny.toml")
-	must(t, os.WriteFile(tiny, []byte("name = \"tiny\"\n[vram]\nlimit = \"12 MiB\"\n"), 0o666))
+	must(t, os.WriteFile(tiny, []byte("name = \"tiny\"\n[vram]\nlimit = \"16 MiB\"\n"), 0o666))
 	for _, program := range []string{"viewer-gl", "viewer-vk"} {
 		expect := func(t *testing.T, wantStatus int, want string, args ...string) {
 			t.Helper()

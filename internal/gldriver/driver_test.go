@@ -102,6 +102,22 @@ func TestOutOfMemory(t *testing.T) {
 	ok(t, d.Close())
 }
 
+func TestATexturesEstimate(t *testing.T) {
+	d := attach(t, gldriver.Options{})
+	for _, c := range []struct {
+		format  pixel.Format
+		samples uint8
+		want    uint64
+	}{{pixel.RGBA8, 1, 256}, {pixel.RGB8, 1, 256}, {pixel.RGBA8, 4, 1024}, {pixel.RGB8, 4, 1024}, {pixel.D16, 4, 512}} {
+		s := drivertest.Texture(driver.Flat, c.format, 8, 8, 1, 1)
+		s.Samples = c.samples
+		if needs, err := d.Needs(s); err != nil || needs.Size != c.want {
+			t.Errorf("%v with %d samples takes %d bytes (%v), want %d", c.format, c.samples, needs.Size, err, c.want)
+		}
+	}
+	ok(t, d.Close())
+}
+
 func TestAResetLosesTheDevice(t *testing.T) {
 	d := attach(t, gldriver.Options{})
 	m := manage(t, d)

@@ -55,12 +55,14 @@ func (d *Driver) bufferNeeds(s *driver.Spec) driver.Needs {
 	return n
 }
 
-// estimate is the size of the content, with three channels padded to four as GPUs store them.
+// estimate is the size of the content for each sample, with three channels padded to four as GPUs store them.
+// checkTexture has bounded the sides, so nothing overflows.
 func estimate(s *driver.Spec) uint64 {
-	if _, _, bytes := s.Format.Block(); bytes%3 == 0 && s.Size <= maxSize {
-		return s.Size / 3 * 4
+	size := s.Size * uint64(max(s.Samples, 1))
+	if _, _, bytes := s.Format.Block(); bytes%3 == 0 {
+		return size / 3 * 4
 	}
-	return s.Size
+	return size
 }
 
 func (d *Driver) checkTexture(s *driver.Spec) error {
