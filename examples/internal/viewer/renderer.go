@@ -37,7 +37,8 @@ type Renderer interface {
 	Close() error
 }
 
-// The targets' formats and samples, which both APIs guarantee.
+// The targets' formats and samples. Desktop GPUs have them all, but the APIs do not
+// promise D32F with four samples: where it is missing, the target's create says so.
 const (
 	ColorFormat = pixel.RGBA8SRGB
 	DepthFormat = pixel.D32F
