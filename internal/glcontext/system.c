@@ -1,5 +1,10 @@
 //go:build cgo
 
+// Before 2.36, glibc has RTLD_DEFAULT only with this.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include <stddef.h>
 
 #include "_cgo_export.h"
