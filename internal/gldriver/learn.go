@@ -42,6 +42,12 @@ func (o offer) has(since int, extension string, calls ...string) bool {
 		!slices.ContainsFunc(calls, func(name string) bool { return entryPoints.missing[name] })
 }
 
+// compatibility reports whether a context has that profile. One that was made without
+// asking for a version may have an empty mask, and show it by the extension alone.
+func (o offer) compatibility(profileMask uint32) bool {
+	return profileMask&gl.CONTEXT_COMPATIBILITY_PROFILE_BIT != 0 || profileMask == 0 && o.has(never, "ARB_compatibility")
+}
+
 // The queries of NVX_gpu_memory_info and ATI_meminfo, which answer in KiB.
 const (
 	dedicatedMemoryNVX   = 0x9047

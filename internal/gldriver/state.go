@@ -67,7 +67,7 @@ func (s *state) learn(o offer) {
 	if o.has(never, "APPLE_client_storage") {
 		s.unpack.want(store, 0, unpackClientStorageAPPLE)
 	}
-	if s.get(gl.CONTEXT_PROFILE_MASK)&gl.CONTEXT_COMPATIBILITY_PROFILE_BIT != 0 && !entryPoints.missing["glPixelTransferf"] {
+	if o.compatibility(s.get(gl.CONTEXT_PROFILE_MASK)) && !entryPoints.missing["glPixelTransferf"] {
 		s.transfer.want(pixelTransfer, 0, mapColor, mapStencil, indexShift, indexOffset)
 		for _, scale := range []uint32{redScale, greenScale, blueScale, alphaScale, depthScale} {
 			s.transfer.want(pixelTransfer, 1, scale)
