@@ -42,7 +42,7 @@ type Driver struct {
 // Info implements driver.Driver.
 func (d *Driver) Info() *driver.Info { return &d.info }
 
-var errElsewhere = fmt.Errorf("%w: make render-thread calls on the goroutine that attached or opened the device, under runtime.LockOSThread", ErrNoContext)
+var errElsewhere = fmt.Errorf("%w: make render-thread calls on the goroutine that attached or opened the device, under runtime.LockOSThread, and with no other context made current since", ErrNoContext)
 
 // usable says why no call can be made to OpenGL now, if so.
 func (d *Driver) usable() error {

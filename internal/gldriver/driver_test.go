@@ -139,6 +139,15 @@ func TestAResetLosesTheDevice(t *testing.T) {
 func TestACallOnTheWrongThreadIsAnError(t *testing.T) {
 	m := manage(t, attach(t, gldriver.Options{}))
 	elsewhere(func() { wantError(t, m.BeginFrame(), gldriver.ErrNoContext, "render-thread") })
+	elsewhere(func() {
+		release, err := glcontext.Open(glcontext.Options{})
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer release()
+		wantError(t, m.BeginFrame(), gldriver.ErrNoContext, "other context")
+	})
 	ok(t, m.BeginFrame())
 	ok(t, m.EndFrame())
 }
