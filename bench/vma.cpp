@@ -64,3 +64,5 @@ int64_t bench_block_play(bench_block *b, const bench_op *ops, size_t n, int64_t 
 	}
 	return last - start;
 }
+
+#include "vmadevice.hpp"

@@ -1,5 +1,7 @@
 //go:build vma
 
+#pragma once
+
 #include <stddef.h>
 #include <stdint.h>
 
