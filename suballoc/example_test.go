@@ -36,3 +36,25 @@ func ExamplePool() {
 	// 256 true
 	// 0 false
 }
+
+func ExampleLinear() {
+	ring := suballoc.NewLinear(1000)
+	oldest, _ := ring.Alloc(400, 1)
+	newer, _ := ring.Alloc(400, 1)
+	fmt.Println(ring.Free(oldest))
+	wrapped, _ := ring.Alloc(400, 1)
+	fmt.Println(newer.Offset, wrapped.Offset)
+	// Output:
+	// <nil>
+	// 400 0
+}
+
+func ExamplePlan() {
+	offsets, size, err := suballoc.Plan([]suballoc.Item{
+		{Size: 8 << 20, Align: 65536, Start: 0, End: 2}, // the G-buffer
+		{Size: 4 << 20, Align: 65536, Start: 1, End: 4}, // the lit scene
+		{Size: 2 << 20, Align: 65536, Start: 2, End: 4}, // bloom
+	})
+	fmt.Println(size>>20, "MiB; bloom reuses the G-buffer:", offsets[2] == offsets[0], err)
+	// Output: 12 MiB; bloom reuses the G-buffer: true <nil>
+}

@@ -24,12 +24,12 @@ const (
 // Alloc takes a further step for each range that it passes over only because
 // of alignment, unless the range holds no aligned offset at all.
 type FreeList struct {
-	chain   // a free node has its branch in node.after
-	tree    tree
-	fit     Fit
-	rover   uint64 // where a search starts; 0 unless NextFit
-	misses  missList
-	invalid error // why NewFreeList gave it no bytes
+	block    *TLSF // keeps the ranges, but does not choose among them
+	tree     tree
+	branchOf []uint32 // each free node of block
+	fit      Fit
+	rover    uint64 // where a search starts; 0 unless NextFit
+	invalid  error  // why NewFreeList gave it no bytes
 }
 
 // NewFreeList returns an allocator over a block of size bytes. If fit is not
@@ -39,9 +39,8 @@ func NewFreeList(size uint64, fit Fit) *FreeList {
 	if fit < FirstFit || fit > NextFit {
 		size, f.invalid = 0, fmt.Errorf("suballoc: fit %d is not FirstFit, BestFit or NextFit", fit)
 	}
-	f.chain = newChain(size, 1)
-	if size > 0 {
-		f.file(f.nodes[f.start].next, 0)
+	if f.block = NewTLSF(size); size > 0 {
+		f.file(f.block.nodes[f.block.start].next&^freeBit, 0)
 	}
 	return f
 }
@@ -50,7 +49,7 @@ func NewFreeList(size uint64, fit Fit) *FreeList {
 // two; 0 means 1. It reports false if size is 0 or no free range can hold it.
 func (f *FreeList) Alloc(size, align uint64) (Range, bool) {
 	align = max(align, 1)
-	if f.refuses(size) || f.misses.covers(size, align) {
+	if size == 0 || f.block.misses.covers(size, align) {
 		return Range{}, false
 	}
 	b := f.tree.first(f.rover, size, align)
@@ -58,79 +57,66 @@ func (f *FreeList) Alloc(size, align uint64) (Range, bool) {
 		b = f.tree.first(0, size, align)
 	}
 	if b == 0 {
-		f.misses.add(size, align)
+		f.block.misses.add(size, align)
 		return Range{}, false
 	}
 
-	found := &f.tree.branches[b]
-	i, pad := found.node, padding(found.offset, align)
-	offset, rest := found.offset+pad, found.length-pad-size
-	if pad >= minGap {
-		gap := i
-		i = f.split(gap, offset)
-		f.file(gap, b)
-		f.freeRanges++
-		b = 0
-	} else if pad != 0 {
-		f.absorb(&f.nodes[i], pad)
+	i := f.tree.branches[b].node
+	r, ok := f.block.allocIn(i, size, align)
+	if !ok {
+		return Range{}, false
 	}
-	if rest != 0 {
-		f.file(f.split(i, offset+size), b)
+	if r.index == i {
+		f.tree.remove(b)
 	} else {
-		f.freeRanges--
-		if b != 0 {
-			f.tree.remove(b)
-		}
+		f.file(i, b)
+	}
+	if gap := f.block.nodes[r.index].prev; gap&freeBit != 0 {
+		f.file(gap&^freeBit, 0)
 	}
 	if f.fit == NextFit {
-		f.rover = offset + size
+		f.rover = r.Offset + size
 	}
-	gen := f.gens.next()
-	f.nodes[i].before, f.nodes[i].after = liveBit, gen
-	f.used += size
-	f.allocations++
-	return Range{Offset: offset, Size: size, index: i, generation: gen}, true
+	return r, true
 }
 
 // Free gives r back. If r is not live in f, it changes nothing and returns an
 // error that wraps [ErrBadFree].
 func (f *FreeList) Free(r Range) error {
-	nodes, i := f.nodes, r.index
-	if !f.isRange(i) || !nodes[i].is(r, nodes) {
+	if !f.block.isRange(r.index) {
 		return badFree(r)
 	}
-	n := &nodes[i]
-	prev, next := &nodes[n.prev], &nodes[n.next]
-	f.release(next.offset - n.offset)
-	var b uint32
-	if !next.live() {
-		b = next.after
-		f.merge(nodes, i, n)
+	n := f.block.nodes[r.index]
+	if err := f.block.Free(r); err != nil {
+		return err
 	}
-	if prev.live() {
-		f.reclaim(prev, n)
-	} else {
-		if b != 0 {
-			f.tree.remove(b)
+	merged, b := r.index, uint32(0)
+	for _, neighbour := range [...]uint32{n.next, n.prev} {
+		if neighbour&freeBit != 0 {
+			if b != 0 {
+				f.tree.remove(b)
+			}
+			merged = neighbour &^ freeBit
+			b = f.branchOf[merged]
 		}
-		i, b = n.prev, prev.after
-		f.merge(nodes, i, prev)
 	}
-	f.file(i, b)
-	f.misses.forget(nodes[i].offset, f.length(i))
+	f.file(merged, b)
 	return nil
 }
 
 // Stats takes constant time.
 func (f *FreeList) Stats() Stats {
-	s := f.counters()
+	s := f.block.counters()
 	s.LargestFree = f.tree.branches[f.tree.root].best.length
 	return s
 }
 
-// file makes node i free. Unless b is 0, it takes over that branch, whose
-// range it overlaps.
+// file puts the free node i in the tree. Unless b is 0, it takes over that
+// branch, whose range it overlaps.
 func (f *FreeList) file(i, b uint32) {
-	n := &f.nodes[i]
-	n.before, n.after = 0, f.tree.put(b, i, n.offset, f.length(i))
+	if more := len(f.block.nodes) - len(f.branchOf); more > 0 {
+		f.branchOf = append(f.branchOf, make([]uint32, more)...)
+	}
+	n := &f.block.nodes[i]
+	f.branchOf[i] = f.tree.put(b, i, n.offset, n.length)
 }

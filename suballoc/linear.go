@@ -115,7 +115,7 @@ func (l *Linear) Validate() error {
 		return nil
 	}
 	lower, upper := &l.lower, &l.upper
-	if (lower.len() > 0 && !(lower.oldest().live && lower.newest().live)) || (upper.len() > 0 && !upper.newest().live) {
+	if (lower.len() > 0 && (!lower.oldest().live || !lower.newest().live)) || (upper.len() > 0 && !upper.newest().live) {
 		return corrupt("a freed range is left at an end")
 	}
 	var lowest uint32 // counted from the oldest

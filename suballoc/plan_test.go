@@ -13,12 +13,20 @@ import (
 	"github.com/resmgr/resmgr/internal/testenv"
 )
 
-// mustPlan checks the plan pair by pair, and returns its size.
 func mustPlan(t testing.TB, items []Item) (offsets []uint64, size uint64) {
 	t.Helper()
 	offsets, size, err := Plan(items)
-	if err != nil || len(offsets) != len(items) {
-		t.Fatalf("%d offsets for %d items: %v", len(offsets), len(items), err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkPlan(t, items, offsets, size)
+	return offsets, size
+}
+
+func checkPlan(t testing.TB, items []Item, offsets []uint64, size uint64) {
+	t.Helper()
+	if len(offsets) != len(items) {
+		t.Fatalf("%d offsets for %d items", len(offsets), len(items))
 	}
 	var top uint64
 	for i, a := range items {
@@ -35,7 +43,6 @@ func mustPlan(t testing.TB, items []Item) (offsets []uint64, size uint64) {
 	if size != top {
 		t.Fatalf("the size is %d, but the items end at %d", size, top)
 	}
-	return offsets, size
 }
 
 // renderGraph has n targets, most of them short-lived, over about n/2 passes.
@@ -101,6 +108,17 @@ func TestPlanRenderGraphs(t *testing.T) {
 	}
 }
 
+func TestPlanThousands(t *testing.T) {
+	items := renderGraph(3000, 1)
+	bound, _ := peakBytes(items)
+	p := newPlanner(items, bound)
+	p.work = 1 // the first plan is finished whatever it costs
+	p.search()
+	if checkPlan(t, items, p.best, p.bestSize); p.bestSize > bound+bound/2 {
+		t.Errorf("%d bytes for a peak of %d", p.bestSize, bound)
+	}
+}
+
 func TestPlanStopsAtTheBound(t *testing.T) {
 	items := make([]Item, 500)
 	for i := range items {
@@ -136,6 +154,35 @@ const (
 	minimallocSets     = "ABDEFHIK"
 	minimallocCapacity = 1 << 20
 )
+
+// Plan keeps the best plan of a fixed series, so a bound that the start of the
+// series meets holds for all of it. The test goes only as far as it must.
+func TestPlanMinimalloc(t *testing.T) {
+	for _, set := range minimallocSets {
+		t.Run(string(set), func(t *testing.T) {
+			t.Parallel()
+			items := minimalloc(t, set)
+			bound, _ := peakBytes(items)
+			start := func(share int) *planner {
+				p := newPlanner(items, bound)
+				p.work /= share
+				p.search()
+				checkPlan(t, items, p.best, p.bestSize)
+				return p
+			}
+			share := 64
+			p := start(share)
+			if !slices.Equal(p.best, start(share).best) {
+				t.Error("the same items gave two plans")
+			}
+			for ; p.bestSize > minimallocCapacity*115/100; p = start(share) {
+				if share /= 4; share == 0 {
+					t.Fatalf("%.3f times the capacity", float64(p.bestSize)/minimallocCapacity)
+				}
+			}
+		})
+	}
+}
 
 func benchmarkPlan(b *testing.B, items []Item, per uint64) {
 	var size uint64

@@ -30,7 +30,7 @@ type waiter struct {
 	item       int
 }
 
-const maxWork = 400_000_000
+const maxWork = 250_000_000
 
 // naturalOrders put first what is hardest to fit later.
 var naturalOrders = [...]func(a, b Item) int{

@@ -63,8 +63,8 @@ func mustValidate(t testing.TB, a allocator) {
 	}
 }
 
-func TestRangeIs24Bytes(t *testing.T) {
-	if r, n := unsafe.Sizeof(Range{}), unsafe.Sizeof(node{}); r != 24 || n != 24 {
+func TestRecordsStaySmall(t *testing.T) {
+	if r, n := unsafe.Sizeof(Range{}), unsafe.Sizeof(node{}); r != 24 || n != 32 {
 		t.Fatalf("a Range takes %d bytes and a node %d", r, n)
 	}
 }

@@ -19,7 +19,7 @@ func (t *TLSF) search(size, align uint64) uint32 {
 	visited := false
 	for bin, least := t.bins.last(), binOf(size); bin >= least; bin-- {
 		for i := t.nodes[bin].after; i != bin; i = t.nodes[i].after {
-			if holds(t.length(i), padding(t.nodes[i].offset, align), size) {
+			if t.nodes[i].holds(size, align) {
 				return i
 			}
 			visited = true

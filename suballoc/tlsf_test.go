@@ -122,12 +122,13 @@ func TestTLSFValidateFindsDamage(t *testing.T) {
 		"padding":     func(_ *TLSF, live, _ *node) { live.before++ },
 		"unmerged":    func(_ *TLSF, live, _ *node) { live.before = 0 },
 		"overlap":     func(_ *TLSF, _, free *node) { free.offset = 0 },
-		"bin cycle":   func(_ *TLSF, live, free *node) { free.after = live.next },
+		"bin cycle":   func(_ *TLSF, live, free *node) { free.after = live.next &^ freeBit },
+		"stale flag":  func(_ *TLSF, live, _ *node) { live.next &^= freeBit },
 	} {
 		a, live := slivered(t, 3)
 		mustValidate(t, a)
 		n := &a.nodes[live[1].index]
-		if damage(a, n, &a.nodes[n.next]); a.Validate() == nil {
+		if damage(a, n, &a.nodes[n.next&^freeBit]); a.Validate() == nil {
 			t.Errorf("%s: not found", name)
 		}
 	}

@@ -18,7 +18,7 @@ type branch struct {
 	best           summary
 	child          [2]uint32
 	parent         uint32
-	node           uint32 // in the chain
+	node           uint32 // in the FreeList's block
 	rank           uint32 // random, and no higher than the parent's
 	zeros          uint8  // as summary.zeros, of this range alone
 }
