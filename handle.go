@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/prefetch"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
 )
@@ -98,6 +99,8 @@ func (m *Manager) Release(r Resource) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	holder, err := m.holder(h)
+	prefetch.Element(m.resources, m.registry.Expect(h))
+	prefetch.Element(m.natives, h.Index())
 	if err != nil {
 		return fmt.Errorf("release: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/prefetch"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
 )
@@ -133,6 +134,7 @@ func (c *Core) rawHolder(h registry.Handle) (*registry.Holder, error) {
 // FreeRaw frees a handle's memory at once. It needs the lock.
 func (c *Core) FreeRaw(h registry.Handle) error {
 	holder, err := c.rawHolder(h)
+	prefetch.Element(c.raw, c.Registry.Expect(h))
 	if err == nil {
 		c.freeRaw(holder)
 	}

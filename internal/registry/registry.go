@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/prefetch"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/report"
 )
@@ -64,6 +65,14 @@ func (r *Registry) Resource(id ID) *Resource { return &r.resources[id] }
 
 // Get returns what a handle stands for.
 func (r *Registry) Get(h Handle) (*Holder, error) { return r.holders.Get(h) }
+
+// Expect guesses the ID of a handle's resource without waiting for its holder,
+// and prefetches that record. Handles and IDs are reused in the same order, so
+// the guess is right unless resources have had several handles.
+func (r *Registry) Expect(h Handle) (id int) {
+	prefetch.Element(r.resources, h.Index())
+	return h.Index()
+}
 
 // All yields every handle. The loop may release them.
 func (r *Registry) All() iter.Seq2[Handle, *Holder] { return r.holders.All() }
