@@ -29,6 +29,7 @@ func (m *Manager) freeAll(idle bool) {
 		}
 	}
 	m.transfers.Close()
+	m.alloc.Sweep()
 	if !idle {
 		return
 	}

@@ -157,7 +157,7 @@ func (m *Manager) prepare(c *creation) (err error) {
 }
 
 // request asks the driver what a resource needs.
-func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name string) (err error) {
+func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name string) error {
 	req.Name, req.Texture, req.Later = name, spec.Shape != driver.Buffer, true
 	switch {
 	case t.movable && spec.Copyable():
@@ -170,8 +170,7 @@ func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name 
 	if spec.Usage&driver.RenderTarget != 0 {
 		req.Priority = 1 // the driver should page these out last
 	}
-	req.Needs, err = m.drv.Needs(*spec)
-	return err
+	return m.alloc.Ask(&req.Needs, spec)
 }
 
 // load reads a Source into c's payload.

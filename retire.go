@@ -93,7 +93,7 @@ func (m *Manager) bury(upTo frame.Epoch) {
 				objects = append(objects, d.object)
 			}
 		}
-		m.drv.Destroy(objects)
+		m.alloc.DestroyAll(objects)
 		for range n {
 			if d := q.At(0); d.place.Placed() {
 				m.alloc.Free(&d.place)

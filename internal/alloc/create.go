@@ -11,6 +11,13 @@ import (
 // If the driver is out of memory it tries a smaller block and then the other
 // memory types, which changes al. If it fails, al has been freed.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
+	if b := al.block; a.buffers != nil && spec.Shape == driver.Buffer && b.made && b.ranges != nil {
+		handle, address, err := a.createBuffer(al, req, spec)
+		if err != nil {
+			return a.retry(al, *req, spec, driver.Object{}, err)
+		}
+		return driver.Object{Handle: handle, View: address}, nil
+	}
 	obj, err := a.createOnce(al, req, spec, driver.Object{})
 	if err != nil {
 		return a.retry(al, *req, spec, driver.Object{}, err)
@@ -67,7 +74,7 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 	if made && b.ranges != nil && spec != nil {
 		obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
 	}
-	if a.info.Labels && obj.Handle != 0 && req.Name != "" {
+	if a.labels(obj.Handle, req) {
 		a.drv.Label(obj, req.Name)
 	}
 	a.mu.Lock()
@@ -75,6 +82,35 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 		b.made, b.refused = true, false
 	}
 	return obj, err
+}
+
+// createBuffer is createOnce for a buffer in a block that is made.
+func (a *Allocator) createBuffer(al *Allocation, req *Request, spec *driver.Spec) (handle, address uint64, err error) {
+	spent := a.takeSpent()
+	a.mu.Unlock()
+	handle, address, err = a.buffers.CreateBuffer(spec.Size, spec.Usage, al.block.mem.Handle, al.Offset(), al.rng.Size, spent)
+	if a.labels(handle, req) {
+		a.drv.Label(driver.Object{Handle: handle}, req.Name)
+	}
+	a.mu.Lock()
+	return handle, address, err
+}
+
+func (a *Allocator) labels(handle uint64, req *Request) bool {
+	return a.info.Labels && handle != 0 && req.Name != ""
+}
+
+// Ask fills in what a resource needs.
+func (a *Allocator) Ask(needs *driver.Needs, spec *driver.Spec) (err error) {
+	if a.buffers != nil && spec.Shape == driver.Buffer {
+		if size, like := a.buffers.PredictBuffer(spec.Size, spec.Usage); like != nil {
+			*needs = *like
+			needs.Size = size
+			return nil
+		}
+	}
+	*needs, err = a.drv.Needs(*spec)
+	return err
 }
 
 func (b *Block) request(mapped bool) driver.Request {
@@ -93,10 +129,4 @@ func (a *Allocator) allocate(b *Block, dedicatedTo driver.Object) (err error) {
 		b.mem, err = a.drv.Allocate(req)
 	}
 	return err
-}
-
-// Destroy ends one object that the GPU does not use. Its place is still to be freed.
-func (a *Allocator) Destroy(obj driver.Object) {
-	a.scratch[0] = obj
-	a.drv.Destroy(a.scratch[:])
 }

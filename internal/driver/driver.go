@@ -68,6 +68,18 @@ type Driver interface {
 	Close() error
 }
 
+// Buffers is a shorter way through a Driver for buffers, which one may offer if
+// their memory may overlap. Its arguments all fit in registers. It is safe from
+// any goroutine.
+type Buffers interface {
+	// PredictBuffer is Needs where that is known without asking: like, but for
+	// its Size. Otherwise like is nil.
+	PredictBuffer(bytes uint64, usage Usage) (size uint64, like *Needs)
+	// CreateBuffer is Create, and gives the Object's Handle and View. Even if it
+	// fails, it first destroys the buffer spent, unless that is 0.
+	CreateBuffer(bytes uint64, usage Usage, memory, offset, size, spent uint64) (handle, address uint64, err error)
+}
+
 // Request asks for memory.
 type Request struct {
 	Type int // index into Info.Types

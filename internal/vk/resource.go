@@ -120,7 +120,9 @@ typedef struct {
 
 // Inlining specialises create_in for buffers, and keeps its large structs from being built and copied.
 __attribute__((flatten)) static buffer_outcome create_buffer(uintptr_t table, uint64_t bytes, uint32_t usage,
-		VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+		VkDeviceMemory memory, uint64_t offset, uint64_t size, VkBuffer spent) {
+	DEVICE(table);
+	if (spent) unmake(d, 0, spent);
 	outcome o = create_in(table, (resource){.size = bytes, .usage = usage}, memory, offset, size);
 	return (buffer_outcome){o.handle, o.result, o.misfit};
 }
@@ -219,8 +221,9 @@ func (d Device) Create(r *Resource, memory, offset, size uint64) (handle, view u
 }
 
 // CreateBuffer is Create for a buffer, with less to pass between Go and C.
-func (d Device) CreateBuffer(bytes uint64, usage uint32, memory, offset, size uint64) (uint64, error) {
-	o := C.create_buffer(d.table, C.uint64_t(bytes), C.uint32_t(usage), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
+// It first destroys the buffer spent, unless that is 0.
+func (d Device) CreateBuffer(bytes uint64, usage uint32, memory, offset, size, spent uint64) (uint64, error) {
+	o := C.create_buffer(d.table, C.uint64_t(bytes), C.uint32_t(usage), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size), C.VkBuffer(spent))
 	if o.misfit {
 		return 0, misfit(offset, size)
 	}

@@ -49,12 +49,33 @@ func (d *Driver) class(u driver.Usage) *bufferClass {
 	return &d.buffers[u/driver.Addressed%2][u%bufferUsages]
 }
 
-// addressed gives a bound buffer its address, if it has one.
-func (d *Driver) addressed(o driver.Object, u driver.Usage) driver.Object {
-	if u&driver.Addressed != 0 {
-		o.View = d.device.Address(o.Handle)
+var _ driver.Buffers = (*Driver)(nil)
+
+// CreateBuffer destroys a buffer and makes another, in one call to C.
+func (d *Driver) CreateBuffer(bytes uint64, usage driver.Usage, memory, offset, size, spent uint64) (handle, address uint64, err error) {
+	if d.lost.Load() {
+		if spent != 0 {
+			d.Destroy([]driver.Object{{Handle: spent}})
+		}
+		return 0, 0, driver.ErrDeviceLost
 	}
-	return o
+	if handle, err = d.device.CreateBuffer(bytes, d.class(usage).usage, memory, offset, size, spent); err != nil {
+		return 0, 0, d.fail("creating a buffer", err)
+	}
+	if usage&driver.Addressed != 0 {
+		address = d.device.Address(handle)
+	}
+	return handle, address, nil
+}
+
+// PredictBuffer gives a buffer's needs, if they follow the rule of its class.
+func (d *Driver) PredictBuffer(bytes uint64, usage driver.Usage) (size uint64, like *driver.Needs) {
+	// A class that the device lacks was never learnt, so predicts no size.
+	c := d.class(usage)
+	if usage&^driver.Addressed >= bufferUsages || bytes == 0 || bytes > min(c.upTo, d.config.GPU.MaxBufferSize) {
+		return 0, nil
+	}
+	return c.round(bytes), &c.needs
 }
 
 func (d *Driver) learnBuffers() error {
@@ -103,8 +124,12 @@ func (c *bufferClass) learn(ask func(size uint64) (driver.Needs, error)) (err er
 
 func (c *bufferClass) predict(size uint64) driver.Needs {
 	needs := c.needs
-	needs.Size = (size + needs.Size - 1) &^ (needs.Size - 1)
+	needs.Size = c.round(size)
 	return needs
+}
+
+func (c *bufferClass) round(size uint64) uint64 {
+	return (size + c.needs.Size - 1) &^ (c.needs.Size - 1)
 }
 
 func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, error) {

@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver.
+// Driver implements driver.Driver and driver.Buffers.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -156,15 +156,12 @@ func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 
 // Create makes a resource in a range of a block.
 func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64) (driver.Object, error) {
+	if spec.Shape == driver.Buffer {
+		handle, address, err := d.CreateBuffer(spec.Size, spec.Usage, in.Handle, offset, size, 0)
+		return driver.Object{Handle: handle, View: address}, err
+	}
 	if d.lost.Load() {
 		return driver.Object{}, driver.ErrDeviceLost
-	}
-	if spec.Shape == driver.Buffer {
-		handle, err := d.device.CreateBuffer(spec.Size, d.class(spec.Usage).usage, in.Handle, offset, size)
-		if err != nil {
-			return driver.Object{}, d.fail("creating a buffer", err)
-		}
-		return d.addressed(driver.Object{Handle: handle}, spec.Usage), nil
 	}
 	var r vk.Resource
 	var err error
@@ -187,7 +184,10 @@ func (d *Driver) CreateDedicated(spec driver.Spec, req driver.Request) (driver.O
 	if o.Handle, o.View, mem, err = d.device.CreateDedicated(&r, req); err != nil {
 		return driver.Object{}, mem, d.fail(fmt.Sprintf("creating a resource in %d bytes of memory type %d", req.Size, req.Type), err)
 	}
-	return d.addressed(o, spec.Usage), mem, nil
+	if spec.Usage&driver.Addressed != 0 {
+		o.View = d.device.Address(o.Handle)
+	}
+	return o, mem, nil
 }
 
 // Destroy ends objects.
