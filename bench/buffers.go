@@ -21,8 +21,8 @@ import (
 const (
 	liveBuffers  = 10_000
 	framePairs   = 1_000
-	roundPairs   = 30_000
-	bufferRounds = 31
+	roundPairs   = 10_000
+	bufferRounds = 41
 	// A buffer outlives so many ops of its thread. Thread 1 runs at most three of
 	// its frames ahead of the render thread, so each is handed out before its release.
 	shortestLife = 3 * framePairs / 2
@@ -85,7 +85,7 @@ func duel(dev *device.Device, contenders [2]deviceContender, threads int) (pair,
 	ops, each := make([]op, roundPairs), make([]time.Duration, roundPairs)
 	runtime.GC()
 	// Reading the clock slows an op, so percentiles have the odd turns to themselves.
-	const warmUp = 6
+	const warmUp = 12
 	for turn := -warmUp; turn < 2*bufferRounds; turn++ {
 		for i, t := range traces {
 			t.fill(share(ops, i, threads))
