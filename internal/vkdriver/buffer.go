@@ -9,7 +9,7 @@ import (
 	"github.com/resmgr/resmgr/internal/vk"
 )
 
-// bufferUsages counts the combinations of a buffer's usages, which are the bits up to Storage.
+// bufferUsages counts the combinations of a buffer's usages but Addressed, which are the bits up to Storage.
 const bufferUsages = driver.Storage << 1
 
 // bufferClass is what buffers of one usage have in common. Vulkan promises that
@@ -34,6 +34,7 @@ func bufferUsage(u driver.Usage) uint32 {
 		{driver.Uniform, vk.BufferUniform},
 		{driver.Indirect, vk.BufferIndirect},
 		{driver.Storage, vk.BufferStorage},
+		{driver.Addressed, vk.BufferAddressed},
 		{driver.Texel, vk.BufferUniformTexel},
 		{driver.Texel | driver.Storage, vk.BufferStorageTexel},
 	} {
@@ -44,9 +45,51 @@ func bufferUsage(u driver.Usage) uint32 {
 	return flags
 }
 
+func (d *Driver) class(u driver.Usage) *bufferClass {
+	return &d.buffers[u/driver.Addressed%2][u%bufferUsages]
+}
+
+var _ driver.Buffers = (*Driver)(nil)
+
+// CreateBuffer destroys a buffer and makes another, in one call to C.
+func (d *Driver) CreateBuffer(bytes uint64, usage driver.Usage, memory, offset, size, spent uint64) (handle, address uint64, err error) {
+	if d.lost.Load() {
+		if spent != 0 {
+			d.Destroy([]driver.Object{{Handle: spent}})
+		}
+		return 0, 0, driver.ErrDeviceLost
+	}
+	if handle, err = d.device.CreateBuffer(bytes, d.class(usage).usage, memory, offset, size, spent); err != nil {
+		return 0, 0, d.fail("creating a buffer", err)
+	}
+	if usage&driver.Addressed != 0 {
+		address = d.device.Address(handle)
+	}
+	return handle, address, nil
+}
+
+// PredictBuffer gives a buffer's needs, if they follow the rule of its class.
+func (d *Driver) PredictBuffer(bytes uint64, usage driver.Usage) (size uint64, like *driver.Needs) {
+	// A class that the device lacks was never learnt, so predicts no size.
+	c := d.class(usage)
+	if usage&^driver.Addressed >= bufferUsages || bytes == 0 || bytes > min(c.upTo, d.config.GPU.MaxBufferSize) {
+		return 0, nil
+	}
+	return c.round(bytes), &c.needs
+}
+
 func (d *Driver) learnBuffers() error {
+	err := d.learnClasses(0)
+	if err == nil && d.config.Handles.Features.BufferDeviceAddress {
+		err = d.learnClasses(driver.Addressed)
+	}
+	return err
+}
+
+func (d *Driver) learnClasses(with driver.Usage) error {
 	for u := range bufferUsages {
-		c := &d.buffers[u]
+		u |= with
+		c := d.class(u)
 		c.usage = bufferUsage(u)
 		err := c.learn(func(size uint64) (driver.Needs, error) { return d.ask(&vk.Resource{Size: size, Usage: c.usage}) })
 		if err != nil {
@@ -81,18 +124,25 @@ func (c *bufferClass) learn(ask func(size uint64) (driver.Needs, error)) (err er
 
 func (c *bufferClass) predict(size uint64) driver.Needs {
 	needs := c.needs
-	needs.Size = (size + needs.Size - 1) &^ (needs.Size - 1)
+	needs.Size = c.round(size)
 	return needs
 }
 
+func (c *bufferClass) round(size uint64) uint64 {
+	return (size + c.needs.Size - 1) &^ (c.needs.Size - 1)
+}
+
 func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, error) {
-	if usage >= bufferUsages {
+	if usage&^driver.Addressed >= bufferUsages {
 		return driver.Needs{}, unsupported("a buffer cannot have the usage of a sampled texture or a render target")
+	}
+	if usage&driver.Addressed != 0 && !d.config.Handles.Features.BufferDeviceAddress {
+		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off on %s", d.info.Name)
 	}
 	if most := d.config.GPU.MaxBufferSize; size > most {
 		return driver.Needs{}, unsupported("a buffer of %d bytes is over the size limit of %s, %d bytes", size, d.info.Name, most)
 	}
-	c := &d.buffers[usage]
+	c := d.class(usage)
 	if size <= c.upTo {
 		return c.predict(size), nil
 	}
