@@ -21,8 +21,8 @@ type frameRing struct {
 const firstFrameRing = 256 << 10
 
 // FrameData copies uniforms, dynamic vertices or any other data of one frame to
-// mapped memory, and returns where it is. The range suits every buffer usage,
-// is good until EndFrame, and needs no release.
+// mapped memory, and returns where it is. The range suits Vertex, Index, Uniform,
+// Storage and Indirect use, is good until EndFrame, and needs no release.
 //
 // The ranges come from one buffer, as from a ring. When the frames in flight
 // fill that, a larger one replaces it, so look at the buffer returned each time.
@@ -82,7 +82,7 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 func (m *Manager) growFrameRing(size uint64) error {
 	r := &m.frameRing
 	want := max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), 1<<bits.Len64(size-1))
-	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ Addressed)}, alloc.Stream, true)
+	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}, alloc.Stream, true)
 	if err != nil {
 		return err
 	}

@@ -32,8 +32,8 @@ type Options struct {
 	// GetProcAddress finds entry points, as glfw.GetProcAddress does. By default
 	// the context's window system is asked. The first device's serve the whole process.
 	GetProcAddress func(name string) unsafe.Pointer
-	// VRAM is the GPU's memory in bytes, for a driver that does not tell: one with
-	// neither NVX_gpu_memory_info nor ATI_meminfo. The default is 2 GiB.
+	// VRAM is the GPU's memory in bytes, and a hard limit. The default is what
+	// NVX_gpu_memory_info or ATI_meminfo tells, else 2 GiB, and a profile may allow more.
 	VRAM uint64
 	// Debug makes Open turn on debug output, and fail if there is none. Attach
 	// refuses it, since that context's debug output belongs to the application.

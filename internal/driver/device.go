@@ -9,6 +9,8 @@ import (
 var (
 	ErrClosed = errors.New("the device is closed")
 	ErrInUse  = errors.New("the device is still in use: close its Manager or Allocator first")
+	// ErrWrongThread means that a call did nothing, and can be made again on the render thread.
+	ErrWrongThread = errors.New("not on the render thread")
 )
 
 // Device is a driver and a count of its users. The public device.Device is
@@ -62,6 +64,7 @@ func (d *Device) Close() error {
 	case d.users > 0:
 		return ErrInUse
 	}
-	d.closed = true
-	return d.driver.Close()
+	err := d.driver.Close()
+	d.closed = !errors.Is(err, ErrWrongThread)
+	return err
 }

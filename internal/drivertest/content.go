@@ -50,7 +50,7 @@ func filtered(s driver.Spec) driver.Spec {
 }
 
 func multisampled(s driver.Spec, samples uint8) driver.Spec {
-	s.Usage, s.Samples, s.Size = driver.RenderTarget, samples, s.Size*uint64(samples)
+	s.Usage, s.Samples = driver.RenderTarget, samples
 	return s
 }
 

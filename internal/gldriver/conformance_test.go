@@ -101,17 +101,17 @@ func TestAnOldContextIsRefused(t *testing.T) {
 
 // Zink has both vendors' queries, and on lavapipe they tell its one heap.
 func TestVendorQueries(t *testing.T) {
-	const lavapipeHeap, option = 2 << 30, 123 << 20
+	const lavapipeHeap = 2 << 30
 	if os.Getenv(childVar) == "" {
 		for name, off := range map[string]string{"NVX": "ATI_meminfo", "ATI": "NVX_gpu_memory_info"} {
 			t.Run(name, func(t *testing.T) { child(t, "^TestVendorQueries$", "GALLIUM_DRIVER=zink", without(off)) })
 		}
 	} else if os.Getenv("GALLIUM_DRIVER") == "zink" {
-		d, err := gldriver.Open(gldriver.Options{VRAM: option, Debug: true, OnMessage: func(message string) { t.Error(message) }})
+		d, err := gldriver.Open(gldriver.Options{Debug: true, OnMessage: func(message string) { t.Error(message) }})
 		if err != nil {
 			testenv.Missing(t, "Mesa's zink on lavapipe", err)
 		}
-		if in := d.Info(); !strings.Contains(in.Name, "zink") || in.Heaps[0].Size < lavapipeHeap || in.Boundless {
+		if in := d.Info(); !strings.Contains(in.Name, "zink") || in.Heaps[0].Size < lavapipeHeap || !in.Boundless || !d.Budgets(make([]driver.HeapBudget, 2)) {
 			t.Errorf("got %+v", in)
 		}
 		ok(t, d.Close())

@@ -121,7 +121,7 @@ const closeTimeout = 30 * time.Second
 // Close implements driver.Driver.
 func (d *Driver) Close() error {
 	if !d.context.IsCurrent() {
-		return fmt.Errorf("closing the device: %w", errElsewhere)
+		return fmt.Errorf("closing the device: %w: %w", driver.ErrWrongThread, errElsewhere)
 	}
 	err := d.Wait(d.submitted(), closeTimeout)
 	if errors.Is(err, driver.ErrDeviceLost) {

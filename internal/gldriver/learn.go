@@ -90,8 +90,7 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 
 	// ATI_meminfo tells only what is free, which this early is nearly all.
 	reported := cmp.Or(getIf(o.has(never, "NVX_gpu_memory_info"), dedicatedMemoryNVX), getIf(o.has(never, "ATI_meminfo"), textureFreeMemoryATI))
-	vram = cmp.Or(uint64(reported)<<10, vram)
-	size := cmp.Or(vram, DefaultVRAM)
+	size := cmp.Or(vram, uint64(reported)<<10, DefaultVRAM)
 	d.info = driver.Info{
 		Name: gl.GoStr(gl.GetString(gl.RENDERER)), API: driver.OpenGL, Version: versionText,
 		Heaps: []driver.Heap{{Size: size, DeviceLocal: true}, {Size: max(size, DefaultVRAM)}},
@@ -103,7 +102,8 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 		},
 		RenderThreadOnly: true,
 		Labels:           o.has(43, "KHR_debug", "glObjectLabel"),
-		// A guess must not refuse what a profile allows.
+		// A guess must not refuse what a profile allows, and what a vendor reports
+		// may be only an integrated GPU's carve-out.
 		Boundless: vram == 0,
 	}
 
