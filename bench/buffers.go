@@ -22,6 +22,7 @@ const (
 	liveBuffers  = 10_000
 	framePairs   = 1_000
 	roundPairs   = 10_000
+	warmRounds   = 6
 	bufferRounds = 41
 	// A buffer outlives so many ops of its thread. Thread 1 runs at most three of
 	// its frames ahead of the render thread, so each is handed out before its release.
@@ -82,27 +83,26 @@ func duel(dev *device.Device, contenders [2]deviceContender, threads int) (pair,
 	for i := range traces {
 		traces[i] = newBufferTrace(i, liveBuffers/threads)
 	}
-	ops, each := make([]op, roundPairs), make([]time.Duration, roundPairs)
+	clocked, plain, each := make([]op, roundPairs), make([]op, roundPairs), make([]time.Duration, roundPairs)
 	runtime.GC()
-	// Reading the clock slows an op, so percentiles have the odd turns to themselves.
-	const warmUp = 12
-	for turn := -warmUp; turn < 2*bufferRounds; turn++ {
+	for round := -warmRounds; round < bufferRounds; round++ {
 		for i, t := range traces {
-			t.fill(share(ops, i, threads))
+			t.fill(share(clocked, i, threads))
+			t.fill(share(plain, i, threads))
 		}
-		for i := range players {
-			who := (i + turn>>1) & 1
-			if turn&1 == 1 && turn > 0 {
-				_, err = together(players[who], threads, ops, each)
-				tail[who] = append(tail[who], float64(quantile(each, 0.999)))
-			} else {
-				var took time.Duration
-				if took, err = together(players[who], threads, ops, nil); turn >= 0 {
-					pair[who] = append(pair[who], float64(took)/roundPairs)
-				}
+		for who, p := range players {
+			// Reading the clock slows an op, so percentiles have ops of their own.
+			// Those come first, and win the caches back from the other contender.
+			if _, err = together(p, threads, clocked, each); err != nil {
+				return pair, tail, err
 			}
+			took, err := together(p, threads, plain, nil)
 			if err != nil {
 				return pair, tail, err
+			}
+			if round >= 0 {
+				pair[who] = append(pair[who], float64(took)/roundPairs)
+				tail[who] = append(tail[who], float64(quantile(each, 0.999)))
 			}
 		}
 	}
