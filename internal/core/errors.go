@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
@@ -44,7 +45,7 @@ func (c *Core) note(err error) {
 		refusal.Profile = c.Ledger.Profile.Name
 		refusal.Holders = c.Registry.Largest(func(inVRAM bool, category string) bool {
 			if c.Ledger.Category(refusal.Budget) != 0 {
-				return category == refusal.Budget
+				return strings.EqualFold(category, refusal.Budget)
 			}
 			return inVRAM == (refusal.Budget != c.Ledger.RAM.Name)
 		})

@@ -43,7 +43,7 @@ type Driver struct {
 // Info implements driver.Driver.
 func (d *Driver) Info() *driver.Info { return &d.info }
 
-var errElsewhere = fmt.Errorf("%w: make render-thread calls on the goroutine that attached or opened the device, under runtime.LockOSThread", ErrNoContext)
+var errElsewhere = fmt.Errorf("%w: make render-thread calls on the goroutine that attached or opened the device, under runtime.LockOSThread, and with no other context made current since", ErrNoContext)
 
 // usable says why no call can be made to OpenGL now, if so.
 func (d *Driver) usable() error {
@@ -121,7 +121,7 @@ const closeTimeout = 30 * time.Second
 // Close implements driver.Driver.
 func (d *Driver) Close() error {
 	if !d.context.IsCurrent() {
-		return fmt.Errorf("closing the device: %w", errElsewhere)
+		return fmt.Errorf("closing the device: %w: %w", driver.ErrWrongThread, errElsewhere)
 	}
 	err := d.Wait(d.submitted(), closeTimeout)
 	if errors.Is(err, driver.ErrDeviceLost) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/report"
@@ -117,7 +118,7 @@ func (l *Ledger) each(visit func(*Account)) {
 // Category returns 1 + the index of a category's account, or 0 if it has none.
 func (l *Ledger) Category(name string) int {
 	for i := range l.Categories {
-		if l.Categories[i].Name == name {
+		if strings.EqualFold(l.Categories[i].Name, name) {
 			return i + 1
 		}
 	}
