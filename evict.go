@@ -65,7 +65,7 @@ func (m *Manager) makeLevels(s *stream, top int, b backing) (backing, error) {
 		return b, err
 	}
 	if !b.place.Placed() && m.alloc.Place(&b.place, &req) != nil || !m.alloc.Ready(&b.place) {
-		return b, nil
+		return b, nil //nolint:nilerr // no room is no error
 	}
 	if _, err = m.makeFor(s.id, &b, &req, &spec); errors.Is(err, driver.ErrOutOfMemory) {
 		err = nil

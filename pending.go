@@ -41,14 +41,15 @@ func (m *Manager) makeObject(id registry.ID) {
 	}
 	res = &m.resources[id]
 	res.backing, res.state = b, Ready
-	if errors.Is(err, driver.ErrOutOfMemory) && req.NoSpill && req.Pool == nil && m.lowerCeiling() {
+	switch {
+	case errors.Is(err, driver.ErrOutOfMemory) && req.NoSpill && req.Pool == nil && m.lowerCeiling():
 		m.unwait(res)
 		res.state = Pending
 		m.want(id, req.Size)
 		m.wait(id)
-	} else if err != nil {
+	case err != nil:
 		m.fail(id, err)
-	} else if res.writes.Empty() {
+	case res.writes.Empty():
 		m.unwait(res)
 	}
 	m.settle(id)
@@ -153,7 +154,8 @@ func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
 		return err
 	}
 	err := m.poll()
-	for more := true; err == nil && !m.alloc.Ready(al); {
+	for err == nil && !m.alloc.Ready(al) {
+		var more bool
 		if more, err = m.reclaim(); err == nil && !more {
 			err = ErrPending
 		}

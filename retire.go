@@ -31,14 +31,15 @@ func (m *Manager) dispose(id registry.ID) {
 		m.endStream(res.stream)
 	}
 	m.core.Charge(id, 0)
-	if res.aliases != nil {
+	switch {
+	case res.aliases != nil:
 		m.doom(res.backing)
 		if res.aliases.members--; res.aliases.members == 0 {
 			m.doom(backing{place: res.aliases.place})
 		}
-	} else if res.object.Handle != 0 && (res.handedOut || res.touched > m.timeline.Retired() || m.info.RenderThreadOnly) {
+	case res.object.Handle != 0 && (res.handedOut || res.touched > m.timeline.Retired() || m.info.RenderThreadOnly):
 		m.doom(res.backing)
-	} else {
+	default:
 		m.destroy(&res.backing)
 	}
 	*res = resource{}

@@ -167,7 +167,7 @@ func (m *Manager) finishUpgrade(s *stream) error {
 		m.registry.Activity(s.id).Failure = up.err.Error()
 		m.cancelUpgrade(s)
 		m.offer(s)
-		return nil
+		return nil //nolint:nilerr // it is this resource's error, not the frame's
 	}
 	next := backing{place: up.place}
 	s.upgrade, req.NoSpill = nil, m.ledger.VRAM.Evictable > s.offered
