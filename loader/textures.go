@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"runtime"
@@ -81,7 +82,7 @@ func openImage(store *gltf.Store, image gltf.Image) (*texels.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := texels.Open(data, image.Linear)
+	encoded, err := texels.Open(bytes.NewReader(data), int64(len(data)), image.Linear)
 	if err != nil {
 		return nil, image.Blame(err)
 	}

@@ -20,7 +20,20 @@ const (
 	JPEG
 	GLB
 	JSON
+	KTX2
+	KTX1
+	DDS
+	TGA
+	HDR
+	WebP
 )
+
+func (k Kind) String() string {
+	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP"}[k]
+}
+
+// Image reports whether k is a kind of image or texture file.
+func (k Kind) Image() bool { return k != Foreign && k != GLB && k != JSON }
 
 // BOM is the UTF-8 byte order mark, which glTF forbids and some exporters write.
 const BOM = "\xef\xbb\xbf"
@@ -38,18 +51,48 @@ func Of(head []byte) Kind {
 		return JPEG
 	case at(head, 0, "glTF"):
 		return GLB
+	case at(head, 0, "\xabKTX 20"):
+		return KTX2
+	case at(head, 0, "\xabKTX 11"):
+		return KTX1
+	case at(head, 0, "DDS "):
+		return DDS
+	case at(head, 0, "RIFF") && at(head, 8, "WEBP"):
+		return WebP
+	case at(head, 0, "#?RADIANCE"), at(head, 0, "#?RGBE"), at(head, 0, "#?") && bytes.Contains(head, []byte("\nFORMAT=32-bit_rle_")):
+		return HDR
+	case targa(head):
+		return TGA
 	case at(bytes.TrimLeft(bytes.TrimPrefix(head, []byte(BOM)), " \t\r\n"), 0, "{"):
 		return JSON
 	}
 	return Foreign
 }
 
+// targa reports whether every field of a TGA header is in range, as the format has no magic.
+func targa(h []byte) bool {
+	if len(h) < 18 || h[1] > 1 || h[12]|h[13] == 0 || h[14]|h[15] == 0 || h[17]&0xc0 != 0 || h[17]&15 > 8 {
+		return false
+	}
+	colour := func(bits byte) bool { return bits == 15 || bits == 16 || bits == 24 || bits == 32 }
+	palette := h[1] == 1 && h[5]|h[6] != 0 && colour(h[7])
+	const runLength = 8
+	switch bits := h[16]; h[2] &^ runLength {
+	case 1:
+		return palette && (bits == 8 || bits == 16)
+	case 2:
+		return (h[1] == 0 || palette) && colour(bits)
+	case 3:
+		return (h[1] == 0 || palette) && (bits == 8 || bits == 16)
+	}
+	return false
+}
+
 var undecoded = []struct {
 	offset      int
 	magic, name string
 }{
-	{0, "\xabKTX 20", "KTX2"}, {0, "\xabKTX 11", "KTX"}, {0, "DDS ", "DDS"}, {8, "WEBP", "WebP"},
-	{4, "ftypavif", "AVIF"}, {0, "GIF8", "GIF"}, {0, "#?RADIANCE", "Radiance HDR"}, {0, "v/1\x01", "OpenEXR"},
+	{4, "ftypavif", "AVIF"}, {0, "GIF8", "GIF"}, {0, "v/1\x01", "OpenEXR"},
 }
 
 // Pointer returns an error if head starts a Git LFS pointer.
@@ -67,6 +110,9 @@ func Refuse(head []byte, wanted string) error {
 	}
 	if err := Pointer(head); err != nil {
 		return err
+	}
+	if kind := Of(head); kind.Image() {
+		return fmt.Errorf("it is a %v image, not %s", kind, wanted)
 	}
 	for _, u := range undecoded {
 		if at(head, u.offset, u.magic) {

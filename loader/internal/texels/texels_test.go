@@ -68,7 +68,7 @@ func TestConvertEveryKindOfPicture(t *testing.T) {
 
 func decode(t testing.TB, data []byte, linear bool) (Header, []byte) {
 	t.Helper()
-	im, err := Open(data, linear)
+	im, err := Open(bytes.NewReader(data), int64(len(data)), linear)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +176,7 @@ func TestLiesAreRefusedBeforeAllocating(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := Open(data, false)
+		_, err := Open(bytes.NewReader(data), int64(len(data)), false)
 		runtime.ReadMemStats(&after)
 		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
 			t.Errorf("got %v after allocating %d bytes, want %q", err, used, want)
