@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,22 +13,39 @@ import (
 	"github.com/resmgr/resmgr/pixel"
 )
 
-// shortNames are what programmers call the usual render targets.
-var shortNames = map[string]pixel.Format{
+// shortNames are what programmers call the usual formats, with no separator.
+var shortNames = withASTC(map[string]pixel.Format{
+	"bc1": pixel.BC1, "bc2": pixel.BC2, "bc3": pixel.BC3, "bc4": pixel.BC4, "bc5": pixel.BC5, "bc6h": pixel.BC6H, "bc7": pixel.BC7,
+	"dxt1": pixel.BC1, "dxt3": pixel.BC2, "dxt5": pixel.BC3,
+	"etc2rgb": pixel.ETC2RGB8, "etc2rgba": pixel.ETC2RGBA8, "eacr11": pixel.EACR11, "eacrg11": pixel.EACRG11,
 	"r8": pixel.R8, "rg8": pixel.RG8, "rgba8": pixel.RGBA8, "bgra8": pixel.BGRA8,
 	"r16f": pixel.R16F, "rg16f": pixel.RG16F, "rgba16f": pixel.RGBA16F,
 	"r32f": pixel.R32F, "rg32f": pixel.RG32F, "rgba32f": pixel.RGBA32F,
 	"d16": pixel.D16, "d24s8": pixel.D24S8, "d32f": pixel.D32F,
+})
+
+func withASTC(names map[string]pixel.Format) map[string]pixel.Format {
+	for _, f := range family.Members("astc") {
+		if w, h, _ := f.Block(); !f.SRGB() {
+			names[fmt.Sprintf("astc%dx%d", w, h)] = f
+		}
+	}
+	return names
 }
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // format reads one format's name. others are further words to suggest.
 func (n *node) format(others []string) (pixel.Format, error) {
-	if f, ok := shortNames[strings.ToLower(n.value)]; ok {
+	if f, ok := shortNames[separators.Replace(strings.ToLower(n.value))]; ok {
 		return f, nil
 	}
 	f, err := pixel.ParseFormat(n.value)
 	if err == nil {
 		return f, nil
+	}
+	if family.Members(n.value) != nil {
+		return 0, n.errorf(`%s: %q is a family; name one format, such as "bc7", "etc2_rgba" or "astc_6x6"`, n.path, n.value)
 	}
 	names := slices.Concat(others, slices.Sorted(maps.Keys(shortNames)))
 	for _, f := range pixel.Formats() {

@@ -78,6 +78,7 @@ func (p *Profile) fields() []field {
 		{"max_texture_size", p.readMaxTextureSize},
 		{"formats", p.readFormats},
 		{"upload_per_frame", sizeInto(&p.UploadPerFrame)},
+		{"rules", p.readRules},
 	}
 }
 

@@ -35,6 +35,9 @@ type Profile struct {
 	// UploadPerFrame bounds the bytes that streaming uploads in one frame. Zero is
 	// a quarter of the staging buffer.
 	UploadPerFrame uint64
+
+	// Rules say how files ship. Only `resmgr check` follows them.
+	Rules []Rule
 }
 
 // Budget is one limit.

@@ -16,7 +16,7 @@ import (
 // categories or reservations take more than the total. A profile that was
 // loaded or parsed has passed it.
 func (p Profile) Validate() error {
-	return cmp.Or(p.validateValues(), p.validateNames(), p.validateReserved(), p.validateCategories())
+	return cmp.Or(p.validateValues(), p.validateNames(), p.validateReserved(), p.validateCategories(), p.validateRules())
 }
 
 func (p Profile) validateValues() error {
@@ -39,13 +39,17 @@ func (p Profile) validateValues() error {
 	return nil
 }
 
+func isBudget(name string) bool {
+	return slices.Contains([]string{"vram", "ram", "unified"}, strings.ToLower(name))
+}
+
 func (p Profile) validateNames() error {
 	seen := map[string]bool{}
 	for _, c := range p.Categories {
 		switch name := strings.ToLower(c.Name); {
 		case name == "":
 			return errors.New("a category has no name")
-		case name == "vram" || name == "ram" || name == "unified":
+		case isBudget(name):
 			return fmt.Errorf("a category cannot be named %q, which is a budget's name", c.Name)
 		case seen[name]:
 			return fmt.Errorf("category %q stands twice", c.Name)

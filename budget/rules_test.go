@@ -1,0 +1,71 @@
+package budget_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+func TestRuleMatches(t *testing.T) {
+	for _, c := range []struct {
+		glob, path string
+		want       bool
+	}{
+		{"*.png", "a.png", true},
+		{"*.png", "/art/deep/A.PNG", true},
+		{"*.png", "a.png.dds", false},
+		{"ui/**", "assets/ui/menu/a.png", true},
+		{"ui/**", "assets/gui/a.png", false},
+		{"ui/*.png", "ui/menu/a.png", false},
+		{"ui/**/*.png", "../ui/a.png", true},
+		{"./wip/", `art\wip\a.png`, true},
+		{`art\wip`, "art/wip/old/a.png", true},
+		{"*_n.{png,tga}", "rock_n.tga", true},
+	} {
+		if got := (budget.Rule{Match: []string{c.glob}}).Matches(c.path); got != c.want {
+			t.Errorf("%q matches %q: %v", c.glob, c.path, got)
+		}
+	}
+}
+
+func TestRulesFollowThoseExtended(t *testing.T) {
+	base := filepath.Join(t.TempDir(), "base.toml")
+	if err := os.WriteFile(base, []byte(`rules = [{match = "wip", ignore = true}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string][]budget.Rule{
+		`rules = "none"`: nil,
+		"[[rules]]\nmatch = ['*.png', '*.tga']\ncategory = 'UI'\nformat = 'BC7'\n[[rules]]\nmatch = 'sky'\nformat = 'astc 6x6'": {
+			{Match: []string{"wip"}, Ignore: true},
+			{Match: []string{"*.png", "*.tga"}, Category: "ui", Format: pixel.BC7},
+			{Match: []string{"sky"}, Format: pixel.ASTC6x6},
+		},
+	} {
+		p, err := budget.ParseProfile([]byte("extends = '" + base + "'\n" + text))
+		if err != nil || !reflect.DeepEqual(p.Rules, want) {
+			t.Errorf("%s\ngave %+v, %v", text, p.Rules, err)
+		}
+	}
+}
+
+func TestBadRules(t *testing.T) {
+	for text, want := range map[string]string{
+		"[rules]\nmatch = 'a'":                                  "write [[rules]]",
+		"[[rules]]\nignore = true":                              "profile:1: a rule matches nothing",
+		"[[rules]]\nmatch = 'a'":                                "needs a category",
+		"[[rules]]\nmatch = 'a'\nignore = true\nformat = 'bc7'": "needs a category",
+		"[[rules]]\nmatch = '[a'\nignore = true":                "not a glob",
+		"[[rules]]\nmatch = 'a'\nformat = 'bc77'":               `profile:3: rules.format: unknown format "bc77"; did you mean "bc7"`,
+		"[[rules]]\nmatch = 'a'\nformat = 'd16'":                "cannot ship as",
+		"[[rules]]\nmatch = 'a'\ncategory = 'vram'":             "a budget's name",
+	} {
+		if _, err := budget.ParseProfile([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngave %v, want %s", text, err, want)
+		}
+	}
+}
