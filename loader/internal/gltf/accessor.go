@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"errors"
 	"fmt"
 	"math"
 )
@@ -33,6 +34,43 @@ type elements struct {
 
 	overrides, indexSize int64
 	indices, values      Span
+
+	draco *dracoMesh // if set, it gives the values in place of base
+	part  int        // of draco
+}
+
+// accessor checks the accessor that a field refers to.
+func (p *parser) accessor(from string, i integer) (*accessor, *elements, error) {
+	a, err := pick(p.Accessors, "accessors", from, &i)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := p.elements(fmt.Sprintf("accessors[%d]", i), a)
+	return a, e, err
+}
+
+// numbers reads an accessor that the CPU needs. If a decoder is missing, compressed ones are zeros.
+func (p *parser) numbers(from string, i integer, shape string) ([]float64, error) {
+	a, e, err := p.accessor(from, i)
+	if err != nil {
+		return nil, err
+	}
+	if a.Type != shape {
+		return nil, fmt.Errorf("%s: %s is not a %s", from, e.field, shape)
+	}
+	size := componentSizes[a.ComponentType]
+	count := e.count * e.size / size
+	if err := p.yield(e.field, 8*count); err != nil {
+		return nil, err
+	}
+	data, out := make([]byte, count*size), make([]float64, count)
+	if err := e.unpack(data, e.size, p.store); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	}
+	for k := range count {
+		out[k] = float64(floatAt(data[k*size:], int(a.ComponentType), a.Normalized))
+	}
+	return out, nil
 }
 
 func (p *parser) elements(field string, a *accessor) (*elements, error) {
@@ -97,7 +135,11 @@ func (p *parser) run(field string, ref viewRef, count, size int64, strided bool)
 // unpack writes the elements to dst, which is zeroed, one each stride bytes.
 // The zeros between them also widen little-endian integers.
 func (e *elements) unpack(dst []byte, stride int64, s *Store) error {
-	if e.base.Length > 0 {
+	if e.draco != nil {
+		if err := e.unpackDraco(dst, stride, s); err != nil {
+			return err
+		}
+	} else if e.base.Length > 0 {
 		src, err := s.Read(e.base)
 		if err != nil {
 			return err

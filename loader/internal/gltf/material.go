@@ -37,7 +37,7 @@ func (p *parser) readMaterials() error {
 			if strings.HasPrefix(name, "data:") {
 				name = ""
 			}
-			p.warn(fmt.Sprintf("images[%d] %q is not loaded: no material uses it, or its fallback is used", i, cmp.Or(name, im.Name)))
+			p.warn(fmt.Sprintf("images[%d] %q is not loaded: no material uses it", i, cmp.Or(name, im.Name)))
 		}
 	}
 	return nil

@@ -18,6 +18,7 @@ type Primitive struct {
 type streamKey struct {
 	accessor integer
 	indices  bool
+	draco    *dracoMesh
 }
 
 func (p *parser) readMeshes() error {
@@ -49,10 +50,11 @@ func (p *parser) primitive(field string, in *primitive) (out Primitive, err erro
 	if out.Material, err = p.materialIndex(field, in.Material); err != nil {
 		return out, err
 	}
-	if err := p.checkFallback(field, in); err != nil {
+	d, err := p.draco(field, in)
+	if err != nil {
 		return out, err
 	}
-	position, err := p.stream(field+".attributes.POSITION", in.Attributes["POSITION"], false)
+	position, err := p.stream(field+".attributes.POSITION", in.Attributes["POSITION"], false, d)
 	if err != nil {
 		return out, err
 	}
@@ -64,36 +66,22 @@ func (p *parser) primitive(field string, in *primitive) (out Primitive, err erro
 		err = p.scan(position)
 	}
 	if err == nil {
-		out.Attributes, err = p.attributes(field+".attributes", in.Attributes, position.Count)
+		out.Attributes, err = p.attributes(field+".attributes", in.Attributes, position.Count, d)
 	}
 	if err != nil {
 		return out, err
 	}
 	for t, target := range in.Targets {
-		streams, err := p.attributes(fmt.Sprintf("%s.targets[%d]", field, t), target, position.Count)
+		streams, err := p.attributes(fmt.Sprintf("%s.targets[%d]", field, t), target, position.Count, nil)
 		if err != nil {
 			return out, err
 		}
 		out.Targets = append(out.Targets, streams)
 	}
 	if in.Indices != nil {
-		out.Indices, err = p.indices(field, *in.Indices, position.Count)
+		out.Indices, err = p.indices(field, *in.Indices, position.Count, d)
 	}
 	return out, err
-}
-
-// checkFallback keeps a compressed primitive's empty accessors from being taken for zeros.
-func (p *parser) checkFallback(field string, in *primitive) error {
-	used := slices.Collect(maps.Values(in.Attributes))
-	if in.Indices != nil {
-		used = append(used, *in.Indices)
-	}
-	for _, i := range used {
-		if a, err := pick(p.Accessors, "", "", &i); err == nil && a.BufferView == nil && a.Sparse == nil {
-			return needsDecoder(field, in.Extensions)
-		}
-	}
-	return nil
 }
 
 func (p *parser) scan(s *Stream) error {
@@ -103,10 +91,10 @@ func (p *parser) scan(s *Stream) error {
 	return p.yield(s.field, int64(s.Count))
 }
 
-func (p *parser) attributes(field string, in map[string]integer, vertices int) (map[string]*Stream, error) {
+func (p *parser) attributes(field string, in map[string]integer, vertices int, d *dracoMesh) (map[string]*Stream, error) {
 	out := make(map[string]*Stream, len(in))
 	for _, name := range slices.Sorted(maps.Keys(in)) {
-		s, err := p.stream(field+"."+name, in[name], false)
+		s, err := p.stream(field+"."+name, in[name], false, d)
 		if err != nil {
 			return nil, err
 		}
@@ -118,8 +106,8 @@ func (p *parser) attributes(field string, in map[string]integer, vertices int) (
 	return out, nil
 }
 
-func (p *parser) indices(field string, i integer, vertices int) (*Stream, error) {
-	s, err := p.stream(field+".indices", i, true)
+func (p *parser) indices(field string, i integer, vertices int, d *dracoMesh) (*Stream, error) {
+	s, err := p.stream(field+".indices", i, true, d)
 	if err != nil {
 		return nil, err
 	}
@@ -134,18 +122,22 @@ func (p *parser) indices(field string, i integer, vertices int) (*Stream, error)
 }
 
 // stream places an accessor: with its whole view if a GPU can read it as it lies, and else unpacked.
-func (p *parser) stream(from string, i integer, indices bool) (*Stream, error) {
-	key := streamKey{i, indices}
+func (p *parser) stream(from string, i integer, indices bool, d *dracoMesh) (*Stream, error) {
+	key := streamKey{accessor: i, indices: indices}
+	if d != nil {
+		if _, ok := d.parts[i]; ok {
+			key.draco = d
+		}
+	}
 	if s := p.streams[key]; s != nil {
 		return s, nil
 	}
-	a, err := pick(p.Accessors, "accessors", from, &i)
+	a, e, err := p.accessor(from, i)
 	if err != nil {
 		return nil, err
 	}
-	e, err := p.elements(fmt.Sprintf("accessors[%d]", i), a)
-	if err != nil {
-		return nil, err
+	if key.draco != nil {
+		e.draco, e.part = d, d.parts[i]
 	}
 	shape := shapes[a.Type]
 	s := &Stream{
@@ -162,7 +154,7 @@ func (p *parser) stream(from string, i integer, indices bool) (*Stream, error) {
 		stride, s.ComponentType = max(e.size, 2), max(s.ComponentType, typeUint16)
 		asItLies = e.stride == stride && e.size == stride
 	}
-	asItLies = asItLies && a.BufferView != nil && a.Sparse == nil && int64(a.ByteOffset)%componentSizes[a.ComponentType] == 0
+	asItLies = asItLies && e.draco == nil && a.BufferView != nil && a.Sparse == nil && int64(a.ByteOffset)%componentSizes[a.ComponentType] == 0
 
 	var at place
 	if asItLies {

@@ -15,6 +15,7 @@ type Instance struct {
 	Name  string
 	Mesh  int
 	World [16]float32 // column-major
+	Skin  *Skin       // or nil
 }
 
 func (p *parser) readNodes() error {
@@ -60,21 +61,31 @@ func (p *parser) readNodes() error {
 		if err != nil {
 			return err
 		}
-		if draws += len(mesh.Primitives); draws > maxDraws {
-			return fmt.Errorf("%s brings the scene over the limit of %d draws", field, maxDraws)
+		each := max(len(mesh.Primitives), 1)
+		copies, err := p.copies(field, n, (maxDraws-draws)/each)
+		if err != nil {
+			return err
 		}
-		if n.Skin != nil {
-			if world, err = p.bindPose(field, *n.Skin, worlds); err != nil {
-				return err
-			}
+		if draws += each * len(copies); draws > maxDraws {
+			return tooManyDraws(field)
 		}
 		in := Instance{Name: cmp.Or(n.Name, mesh.Name, field), Mesh: int(*n.Mesh)}
-		for k, v := range world {
-			in.World[k] = float32(v)
+		if n.Skin != nil {
+			if in.Skin, err = p.skin(field, *n.Skin, worlds); err != nil {
+				return err
+			}
+			world = in.Skin.bindPose
 		}
-		p.out.Instances = append(p.out.Instances, in)
+		for _, local := range copies {
+			in.World = world.times(local).narrow()
+			p.out.Instances = append(p.out.Instances, in)
+		}
 	}
 	return nil
+}
+
+func tooManyDraws(field string) error {
+	return fmt.Errorf("%s brings the scene over the limit of %d draws", field, maxDraws)
 }
 
 // parents returns each node's parent, or -1.
@@ -135,58 +146,6 @@ func (p *parser) descend(roots []integer, seen []bool) []integer {
 	return order
 }
 
-// bindPose places a skinned mesh, whose own node does not: it moves the whole
-// mesh as the first joint moves its vertices.
-func (p *parser) bindPose(from string, i integer, worlds []matrix) (matrix, error) {
-	if m, ok := p.bindPoses[i]; ok {
-		return m, nil
-	}
-	s, err := pick(p.Skins, "skins", from+".skin", &i)
-	if err != nil {
-		return identity, err
-	}
-	field := fmt.Sprintf("skins[%d]", i)
-	if len(s.Joints) == 0 {
-		return identity, fmt.Errorf("%s.joints is empty", field)
-	}
-	for k, joint := range s.Joints {
-		if _, err := pick(worlds, "nodes", fmt.Sprintf("%s.joints[%d]", field, k), &joint); err != nil {
-			return identity, err
-		}
-	}
-	inverse := identity
-	if s.InverseBindMatrices != nil {
-		if inverse, err = p.firstMatrix(field+".inverseBindMatrices", s.InverseBindMatrices); err != nil {
-			return identity, err
-		}
-	}
-	p.bindPoses[i] = worlds[s.Joints[0]].times(inverse)
-	return p.bindPoses[i], nil
-}
-
-func (p *parser) firstMatrix(from string, i *integer) (m matrix, err error) {
-	a, err := pick(p.Accessors, "accessors", from, i)
-	if err != nil {
-		return m, err
-	}
-	if a.Type != "MAT4" || a.ComponentType != typeFloat32 {
-		return m, fmt.Errorf("%s: accessors[%d] is not a MAT4 of floats", from, *i)
-	}
-	e, err := p.elements(fmt.Sprintf("accessors[%d]", *i), a)
-	if err != nil {
-		return m, err
-	}
-	if err := p.yield(e.field, e.count*e.size); err != nil {
-		return m, err
-	}
-	data := make([]byte, e.count*e.size)
-	err = e.unpack(data, e.size, p.store)
-	for k := range m {
-		m[k] = float64(floatAt(data[4*k:], typeFloat32, false))
-	}
-	return m, err
-}
-
 // matrix is column-major.
 type matrix [16]float64
 
@@ -197,6 +156,13 @@ func (a matrix) times(b matrix) (m matrix) {
 		for k := range 4 {
 			m[i] += a[4*k+i%4] * b[i/4*4+k]
 		}
+	}
+	return m
+}
+
+func (a matrix) narrow() (m [16]float32) {
+	for i, v := range a {
+		m[i] = float32(v)
 	}
 	return m
 }

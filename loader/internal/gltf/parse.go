@@ -8,7 +8,6 @@ package gltf
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +22,9 @@ type Scene struct {
 	Buffers   []*Buffer
 	Instances []Instance // of the default scene
 	Warnings  []string
+	// Missing names a decoder that the geometry needs and the Store lacks. Buffers
+	// then have their decoded sizes, computed from the accessors, but cannot be built.
+	Missing error
 }
 
 type parser struct {
@@ -31,12 +33,13 @@ type parser struct {
 	store *Store
 	bin   *Span
 
-	bufferSpans map[integer]Span
-	imageSpans  map[integer]Span
-	images      map[imageKey]int
-	viewPlaces  map[integer]place
-	streams     map[streamKey]*Stream
-	bindPoses   map[integer]matrix
+	bufferSpans  map[integer]Span
+	imageSpans   map[integer]Span
+	images       map[imageKey]int
+	viewPlaces   map[integer]place
+	streams      map[streamKey]*Stream
+	skins        map[integer]*Skin
+	meshoptSpans map[*view]Span
 
 	// Bytes in the buffers seen so far, and bytes of geometry that they were made to yield.
 	stored, yielded int64
@@ -52,7 +55,7 @@ func Parse(store *Store) (*Scene, error) {
 	p := &parser{
 		document: doc, store: store, bin: bin,
 		bufferSpans: map[integer]Span{}, imageSpans: map[integer]Span{}, images: map[imageKey]int{},
-		viewPlaces: map[integer]place{}, streams: map[streamKey]*Stream{}, bindPoses: map[integer]matrix{},
+		viewPlaces: map[integer]place{}, streams: map[streamKey]*Stream{}, skins: map[integer]*Skin{}, meshoptSpans: map[*view]Span{},
 	}
 	for _, step := range []func() error{p.checkExtensions, p.readMaterials, p.readMeshes, p.readNodes} {
 		if err := step(); err != nil {
@@ -66,59 +69,32 @@ func Parse(store *Store) (*Scene, error) {
 
 func (p *parser) warn(text string) { p.out.Warnings = append(p.out.Warnings, text) }
 
-// decoders names what each compression extension needs. Whether the scene has
-// a fallback is judged where the extension is used.
-var decoders = map[string]string{
-	"KHR_draco_mesh_compression": "a Draco decoder",
-	"EXT_meshopt_compression":    "a meshopt decoder",
-	"KHR_meshopt_compression":    "a meshopt decoder",
-	"KHR_texture_basisu":         "a Basis Universal (KTX2) transcoder",
-	"EXT_texture_webp":           "a WebP decoder",
-	"EXT_texture_avif":           "an AVIF decoder",
-	"MSFT_texture_dds":           "a DDS reader",
-}
-
 // harmless starts the names of extensions that are honoured, or that change no resource.
 var harmless = []string{
 	"KHR_materials_", "KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_", "EXT_lights_",
-	"KHR_xmp", "KHR_animation_pointer",
+	"KHR_xmp", "KHR_animation_pointer", instancingExtension, dracoExtension,
 }
 
 func (p *parser) checkExtensions() error {
 	for i, name := range p.ExtensionsRequired {
 		known := slices.ContainsFunc(harmless, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-		if !known && decoders[name] == "" {
+		if !known && !slices.Contains(meshoptExtensions, name) && !slices.Contains(imageExtensions, name) {
 			return fmt.Errorf("extensionsRequired[%d]: the scene requires %.100q, which the loader does not implement: %w", i, name, errors.ErrUnsupported)
-		}
-	}
-	if slices.Contains(p.ExtensionsUsed, "EXT_mesh_gpu_instancing") {
-		p.warn("EXT_mesh_gpu_instancing is ignored: each node is drawn once")
-	}
-	return nil
-}
-
-// needsDecoder returns the error for an object that has no plain data, if a
-// compression extension is the reason.
-func needsDecoder(field string, ext extensions) error {
-	for _, name := range slices.Sorted(maps.Keys(ext)) {
-		if need := decoders[name]; need != "" {
-			return fmt.Errorf("%s uses %s and has no fallback: that needs %s, which the loader lacks; export the scene without it: %w",
-				field, name, need, errors.ErrUnsupported)
 		}
 	}
 	return nil
 }
 
 // bufferSpan returns the bytes of the buffer that a view lies in.
-func (p *parser) bufferSpan(viewField string, v *view) (Span, error) {
-	b, err := pick(p.Buffers, "buffers", viewField+".buffer", v.Buffer)
+func (p *parser) bufferSpan(viewField string, i *integer) (Span, error) {
+	b, err := pick(p.Buffers, "buffers", viewField+".buffer", i)
 	if err != nil {
 		return Span{}, err
 	}
-	if span, ok := p.bufferSpans[*v.Buffer]; ok {
+	if span, ok := p.bufferSpans[*i]; ok {
 		return span, nil
 	}
-	field := fmt.Sprintf("buffers[%d]", *v.Buffer)
+	field := fmt.Sprintf("buffers[%d]", *i)
 	var span Span
 	switch {
 	case b.ByteLength < 1:
@@ -127,13 +103,10 @@ func (p *parser) bufferSpan(viewField string, v *view) (Span, error) {
 		if span, err = p.store.resolve(field, b.URI); err != nil {
 			return span, err
 		}
-	case *v.Buffer == 0 && p.bin != nil:
+	case *i == 0 && p.bin != nil:
 		span = *p.bin
 		span.Field = field
 	default:
-		if err := needsDecoder(viewField, v.Extensions); err != nil {
-			return span, err
-		}
 		return span, fmt.Errorf("%s has no uri, and no GLB chunk holds it", field)
 	}
 	// A pointer may be longer than the small buffer that it stands for.
@@ -148,7 +121,7 @@ func (p *parser) bufferSpan(viewField string, v *view) (Span, error) {
 		return span, span.Blame(fmt.Errorf("byteLength is %d, but the data is cut off after %d bytes", b.ByteLength, span.Length))
 	}
 	span.Length = int64(b.ByteLength)
-	p.bufferSpans[*v.Buffer] = span
+	p.bufferSpans[*i] = span
 	p.stored += span.Length
 	return span, nil
 }
@@ -160,13 +133,20 @@ func (p *parser) viewSpan(from string, i *integer) (Span, int64, error) {
 		return Span{}, 0, err
 	}
 	field := fmt.Sprintf("bufferViews[%d]", *i)
-	span, err := p.bufferSpan(field, v)
-	switch {
-	case err != nil:
-	case v.ByteOffset < 0 || v.ByteLength < 1 || int64(v.ByteOffset+v.ByteLength) > span.Length:
-		err = fmt.Errorf("%s: byteOffset %d and byteLength %d are out of range: %s has %d bytes", field, v.ByteOffset, v.ByteLength, span.Field, span.Length)
-	case v.ByteStride < 0 || v.ByteStride > 252:
-		err = fmt.Errorf("%s.byteStride is %d, out of range: the most is 252", field, v.ByteStride)
+	if v.ByteStride < 0 || v.ByteStride > 252 {
+		return Span{}, 0, fmt.Errorf("%s.byteStride is %d, out of range: the most is 252", field, v.ByteStride)
 	}
-	return span.slice(int64(v.ByteOffset), int64(v.ByteLength)), int64(v.ByteStride), err
+	span, compressed, err := p.meshoptSpan(field, v)
+	if !compressed {
+		span, err = p.bufferRange(field, v.Buffer, v.ByteOffset, v.ByteLength)
+	}
+	return span, int64(v.ByteStride), err
+}
+
+func (p *parser) bufferRange(field string, buffer *integer, offset, length integer) (Span, error) {
+	span, err := p.bufferSpan(field, buffer)
+	if err == nil && (offset < 0 || length < 1 || int64(offset+length) > span.Length) {
+		err = fmt.Errorf("%s: byteOffset %d and byteLength %d are out of range: %s has %d bytes", field, offset, length, span.Field, span.Length)
+	}
+	return span.slice(int64(offset), int64(length)), err
 }

@@ -69,9 +69,11 @@ type node struct {
 	Children                             []integer
 	Mesh, Skin                           *integer
 	Matrix, Translation, Rotation, Scale []float64
+	Extensions                           extensions
 }
 
 type skin struct {
+	Name                string
 	Joints              []integer
 	InverseBindMatrices *integer
 }

@@ -17,6 +17,8 @@ type Span struct {
 	Path           string // relative to the main file; empty for it and for data URIs
 	Inline         bool   // in Field's data URI
 	Offset, Length int64
+
+	meshopt *meshoptView // if set, the span lies in what this decodes to
 }
 
 func (s Span) slice(offset, length int64) Span {
@@ -37,6 +39,11 @@ func (s Span) Blame(err error) error {
 
 // Store reads spans, for one goroutine.
 type Store struct {
+	// Codecs must be the same for Parse and for reading what it returned.
+	Codecs Codecs
+
+	views  map[*meshoptView][]byte
+	draco  dracoResult
 	open   func(path string) (*io.SectionReader, error)
 	inline map[string][]byte // decoded data URIs, by field
 }
@@ -44,7 +51,7 @@ type Store struct {
 // NewStore returns a Store on open, which takes a Span's Path. What open
 // returns is not used after its next call.
 func NewStore(open func(path string) (*io.SectionReader, error)) *Store {
-	return &Store{open: open, inline: map[string][]byte{}}
+	return &Store{open: open, inline: map[string][]byte{}, views: map[*meshoptView][]byte{}}
 }
 
 // Whole returns the span of a whole file.
@@ -63,6 +70,23 @@ func (s *Store) Head(span Span) ([]byte, error) {
 	return s.Read(span.slice(0, min(span.Length, sniff.HeadSize)))
 }
 
+// Section returns a reader of a span, which is good for as long as the Store is.
+func (s *Store) Section(span Span) *io.SectionReader {
+	return io.NewSectionReader(spanReader{s, span}, 0, span.Length)
+}
+
+type spanReader struct {
+	store *Store
+	span  Span
+}
+
+func (r spanReader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.store.readInto(p, r.span.slice(offset, int64(len(p)))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
 // Read returns a copy of a span's bytes.
 func (s *Store) Read(span Span) ([]byte, error) {
 	if span.Length > maxRead {
@@ -73,6 +97,9 @@ func (s *Store) Read(span Span) ([]byte, error) {
 }
 
 func (s *Store) readInto(dst []byte, span Span) error {
+	if span.meshopt != nil {
+		return s.readMeshopt(dst, span.meshopt, span.Offset)
+	}
 	n := 0
 	if span.Inline {
 		if _, ok := s.inline[span.Field]; !ok {

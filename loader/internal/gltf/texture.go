@@ -2,7 +2,9 @@ package gltf
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -13,7 +15,18 @@ type Image struct {
 	Name   string // unique in the scene
 	Span   Span
 	Linear bool
+	// Embedded says that it is no file of its own.
+	Embedded bool
+	// Extension is the one that gives this image, such as KHR_texture_basisu, or empty.
+	Extension string
+	// Fallbacks show the same picture, best first, for when this one cannot be used.
+	Fallbacks []Image
 }
+
+const avifExtension = "EXT_texture_avif"
+
+// imageExtensions give a texture another image. Those that take less VRAM come first.
+var imageExtensions = []string{"MSFT_texture_dds", "KHR_texture_basisu", "EXT_texture_webp", avifExtension}
 
 // Slot is a material's use of an image.
 type Slot struct {
@@ -49,10 +62,11 @@ func (p *parser) addSlot(m *Material, parent, name string, ref *textureRef) erro
 		return err
 	}
 	field := fmt.Sprintf("textures[%d]", *ref.Index)
-	if tex.Source == nil {
-		if err := needsDecoder(field, tex.Extensions); err != nil {
-			return err
-		}
+	choices, err := p.choices(field, tex)
+	if err != nil {
+		return err
+	}
+	if len(choices) == 0 {
 		p.warn(fmt.Sprintf("%s is left empty: %s has no source", from, field))
 		return nil
 	}
@@ -71,9 +85,9 @@ func (p *parser) addSlot(m *Material, parent, name string, ref *textureRef) erro
 		return err
 	}
 	colour := slices.ContainsFunc(colourSlots, func(end string) bool { return strings.HasSuffix(name, end) })
-	slot.Image, err = p.image(field, *tex.Source, !colour)
+	slot.Image = p.image(choices, !colour)
 	m.Slots[name] = slot
-	return err
+	return nil
 }
 
 func (p *parser) sampler(from string, i *integer) (Sampler, error) {
@@ -100,11 +114,46 @@ func (p *parser) sampler(from string, i *integer) (Sampler, error) {
 	}, nil
 }
 
-// image returns the place in Scene.Images of an image in a colour space.
-func (p *parser) image(from string, i integer, linear bool) (int, error) {
+// choices returns the images of a texture, best first. One whose file is
+// missing is left out if there is another, since builds ship only what they use.
+func (p *parser) choices(field string, tex *texture) (found []Image, err error) {
+	var missing []error
+	for _, extension := range append(slices.Clone(imageExtensions), "") {
+		from, ref := field, struct{ Source *integer }{}
+		if extension == "" {
+			ref.Source = tex.Source
+		} else if body := tex.Extensions[extension]; body != nil {
+			from += ".extensions." + extension
+			if err := decodeJSON(from, body, &ref); err != nil {
+				return nil, err
+			}
+		}
+		if ref.Source == nil {
+			continue
+		}
+		im, err := p.locate(from, *ref.Source)
+		switch im.Extension = extension; {
+		case errors.Is(err, fs.ErrNotExist):
+			missing = append(missing, err)
+		case err != nil:
+			return nil, err
+		case extension == avifExtension:
+			missing = append(missing, fmt.Errorf("%s uses %s and has no fallback: that needs an AVIF decoder, which the loader lacks: %w", field, extension, errors.ErrUnsupported))
+		default:
+			found = append(found, im)
+		}
+	}
+	if len(found) == 0 {
+		return nil, errors.Join(missing...)
+	}
+	return found, nil
+}
+
+// locate finds the bytes of an entry of images.
+func (p *parser) locate(from string, i integer) (Image, error) {
 	in, err := pick(p.Images, "images", from+".source", &i)
 	if err != nil {
-		return 0, err
+		return Image{}, err
 	}
 	field := fmt.Sprintf("images[%d]", i)
 	span, ok := p.imageSpans[i]
@@ -118,24 +167,36 @@ func (p *parser) image(from string, i integer, linear bool) (int, error) {
 		err = fmt.Errorf("%s has neither uri nor bufferView", field)
 	}
 	if err != nil {
-		return 0, err
+		return Image{}, err
 	}
 	p.imageSpans[i] = span
-
-	name := span.Path
 	if in.BufferView != nil || span.Inline {
-		name = strings.TrimSpace(field + " " + in.Name)
+		return Image{Name: strings.TrimSpace(field + " " + in.Name), Span: span, Embedded: true}, nil
 	}
-	key := imageKey{name, linear}
+	return Image{Name: span.Path, Span: span}, nil
+}
+
+// image returns the place in Scene.Images of a texture's choices in a colour space.
+func (p *parser) image(choices []Image, linear bool) int {
+	key := imageKey{linear: linear}
+	for i := range choices {
+		key.name += choices[i].Name + "\x00"
+		choices[i].Linear = linear
+	}
 	if at, ok := p.images[key]; ok {
-		return at, nil
+		return at
 	}
 	p.images[key] = len(p.out.Images)
-	p.out.Images = append(p.out.Images, Image{Name: name, Span: span, Linear: linear})
-	if _, both := p.images[imageKey{name, !linear}]; both {
-		p.out.Images[p.images[imageKey{name, true}]].Name += " (linear)"
+	choices[0].Fallbacks = choices[1:]
+	p.out.Images = append(p.out.Images, choices[0])
+	if _, both := p.images[imageKey{key.name, !linear}]; both {
+		im := &p.out.Images[p.images[imageKey{key.name, true}]]
+		im.Name += " (linear)"
+		for i := range im.Fallbacks {
+			im.Fallbacks[i].Name += " (linear)"
+		}
 	}
-	return p.images[key], nil
+	return p.images[key]
 }
 
 // Blame prefixes an error about the image's content with where it lies.

@@ -1,0 +1,251 @@
+package gltf
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+const dracoExtension = "KHR_draco_mesh_compression"
+
+var meshoptExtensions = []string{"EXT_meshopt_compression", "KHR_meshopt_compression"}
+
+// Codecs are the application's decoders of geometry. Either may be nil.
+type Codecs struct {
+	Draco   func(src []byte, indices []uint32, attributes []DracoAttribute) error
+	Meshopt func(dst, src []byte, stride int, mode, filter string) error
+}
+
+// DracoAttribute is one attribute for a Draco decoder to fill, tightly packed.
+type DracoAttribute struct {
+	ID, ComponentType, Components int
+	Normalized                    bool
+	Data                          []byte
+}
+
+func lacks(field, extension, decoder string) error {
+	return fmt.Errorf("%s uses %s and has no fallback: that needs a %s decoder; register one as Options.Decoders.%[3]s, or export the scene without it: %w",
+		field, extension, decoder, errors.ErrUnsupported)
+}
+
+// lack notes the first decoder that the scene cannot be built without.
+func (p *parser) lack(err error) {
+	if p.out.Missing == nil {
+		p.out.Missing = err
+	}
+}
+
+// meshoptView is a compressed view.
+type meshoptView struct {
+	field, extension string
+	src              Span
+	size, stride     int64
+	mode, filter     string
+}
+
+// meshoptSpan returns the span of a view's decoded bytes, or false if its plain ones are to be read.
+func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
+	at := slices.IndexFunc(meshoptExtensions, func(name string) bool { return v.Extensions[name] != nil })
+	if at < 0 {
+		return Span{}, false, nil
+	}
+	name := meshoptExtensions[at]
+	if span, ok := p.meshoptSpans[v]; ok {
+		return span, true, nil
+	}
+	if p.store.Codecs.Meshopt == nil {
+		// The fallback is often declared and not shipped.
+		if _, err := p.bufferSpan(field, v.Buffer); err == nil {
+			return Span{}, false, nil
+		}
+		p.lack(lacks(field, name, "Meshopt"))
+	}
+	var in struct {
+		Buffer                                    *integer
+		ByteOffset, ByteLength, ByteStride, Count integer
+		Mode, Filter                              string
+	}
+	from := field + ".extensions." + name
+	if err := decodeJSON(from, v.Extensions[name], &in); err != nil {
+		return Span{}, true, err
+	}
+	src, err := p.bufferRange(from, in.Buffer, in.ByteOffset, in.ByteLength)
+	switch {
+	case err != nil:
+	case !slices.Contains([]string{"ATTRIBUTES", "TRIANGLES", "INDICES"}, in.Mode):
+		err = fmt.Errorf("%s.mode is %.20q, not ATTRIBUTES, TRIANGLES or INDICES", from, in.Mode)
+	case in.ByteStride < 1 || in.ByteStride > 256 || in.Count < 1 || in.Count*in.ByteStride != v.ByteLength:
+		err = fmt.Errorf("%s: count %d and byteStride %d do not make the view's %d bytes", from, in.Count, in.ByteStride, v.ByteLength)
+	default:
+		err = p.yield(from, int64(v.ByteLength))
+	}
+	size := int64(v.ByteLength)
+	span := Span{Field: field, Length: size, meshopt: &meshoptView{field, name, src, size, int64(in.ByteStride), in.Mode, cmp.Or(in.Filter, "NONE")}}
+	if err == nil {
+		p.meshoptSpans[v] = span
+	}
+	return span, true, err
+}
+
+// readMeshopt keeps a view that is read in parts, so that it is not decoded for each.
+func (s *Store) readMeshopt(dst []byte, v *meshoptView, offset int64) error {
+	if s.views[v] == nil {
+		if s.Codecs.Meshopt == nil {
+			return lacks(v.field, v.extension, "Meshopt")
+		}
+		src, err := s.Read(v.src)
+		if err != nil {
+			return err
+		}
+		whole, inPlace := dst, int64(len(dst)) == v.size
+		if !inPlace {
+			whole = make([]byte, v.size)
+		}
+		if err := s.Codecs.Meshopt(whole, src, int(v.stride), v.mode, v.filter); err != nil {
+			return fmt.Errorf("%s: the Meshopt decoder: %w", v.field, err)
+		}
+		if inPlace {
+			return nil
+		}
+		s.views[v] = whole
+	}
+	copy(dst, s.views[v][offset:])
+	return nil
+}
+
+// dracoMesh is a compressed primitive. Its accessors say what it decodes to.
+type dracoMesh struct {
+	field      string
+	src        Span
+	attributes []DracoAttribute // without Data
+	sizes      []int64          // of each one's Data
+	indices    int64
+	parts      map[integer]int // by accessor: a place in attributes, or dracoIndices
+}
+
+const dracoIndices = -1
+
+// dracoResult is a decoded dracoMesh.
+type dracoResult struct {
+	of         *dracoMesh
+	attributes []DracoAttribute
+	indices    []uint32
+}
+
+// draco returns nil for a primitive whose plain accessors are to be read.
+func (p *parser) draco(field string, in *primitive) (*dracoMesh, error) {
+	body := in.Extensions[dracoExtension]
+	if body == nil {
+		return nil, nil
+	}
+	if p.store.Codecs.Draco == nil {
+		if p.hasPlainData(in) {
+			return nil, nil
+		}
+		p.lack(lacks(field, dracoExtension, "Draco"))
+	}
+	var ext struct {
+		BufferView *integer
+		Attributes map[string]integer
+	}
+	from := field + ".extensions." + dracoExtension
+	if err := decodeJSON(from, body, &ext); err != nil {
+		return nil, err
+	}
+	src, _, err := p.viewSpan(from, ext.BufferView)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := ext.Attributes["POSITION"]; !ok {
+		return nil, fmt.Errorf("%s.attributes.POSITION is missing", from)
+	}
+	d := &dracoMesh{field: field, src: src, parts: map[integer]int{}}
+	for _, name := range slices.Sorted(maps.Keys(ext.Attributes)) {
+		i, used := in.Attributes[name]
+		if _, twice := d.parts[i]; !used || twice {
+			continue
+		}
+		a, e, err := p.accessor(field+".attributes."+name, i)
+		if err != nil {
+			return nil, err
+		}
+		d.parts[i], d.sizes = len(d.attributes), append(d.sizes, e.count*e.size)
+		shape := shapes[a.Type]
+		d.attributes = append(d.attributes, DracoAttribute{
+			ID: int(ext.Attributes[name]), ComponentType: int(a.ComponentType), Components: int(shape.rows * shape.columns), Normalized: a.Normalized,
+		})
+	}
+	if in.Indices != nil {
+		_, e, err := p.accessor(field+".indices", *in.Indices)
+		if err != nil {
+			return nil, err
+		}
+		if _, twice := d.parts[*in.Indices]; twice {
+			return nil, fmt.Errorf("%s.indices: %s is also an attribute", field, e.field)
+		}
+		d.parts[*in.Indices], d.indices = dracoIndices, e.count
+	}
+	return d, nil
+}
+
+// hasPlainData keeps a compressed primitive's empty accessors from being taken for zeros.
+func (p *parser) hasPlainData(in *primitive) bool {
+	used := slices.Collect(maps.Values(in.Attributes))
+	if in.Indices != nil {
+		used = append(used, *in.Indices)
+	}
+	return !slices.ContainsFunc(used, func(i integer) bool {
+		a, err := pick(p.Accessors, "", "", &i)
+		return err == nil && a.BufferView == nil && a.Sparse == nil
+	})
+}
+
+// decodeDraco keeps the last result, since a primitive's accessors lie together.
+func (s *Store) decodeDraco(d *dracoMesh) (*dracoResult, error) {
+	if s.draco.of == d {
+		return &s.draco, nil
+	}
+	if s.Codecs.Draco == nil {
+		return nil, lacks(d.field, dracoExtension, "Draco")
+	}
+	src, err := s.Read(d.src)
+	if err != nil {
+		return nil, err
+	}
+	r := dracoResult{d, slices.Clone(d.attributes), make([]uint32, d.indices)}
+	for i, size := range d.sizes {
+		r.attributes[i].Data = make([]byte, size)
+	}
+	if err := s.Codecs.Draco(src, r.indices, slices.Clone(r.attributes)); err != nil {
+		return nil, fmt.Errorf("%s: the Draco decoder: %w", d.field, err)
+	}
+	s.draco = r
+	return &s.draco, nil
+}
+
+func (e *elements) unpackDraco(dst []byte, stride int64, s *Store) error {
+	r, err := s.decodeDraco(e.draco)
+	if err != nil {
+		return err
+	}
+	if e.part != dracoIndices {
+		for i := range e.count {
+			copy(dst[i*stride:], r.attributes[e.part].Data[i*e.size:][:e.size])
+		}
+		return nil
+	}
+	for i, v := range r.indices {
+		switch {
+		case stride == 4:
+			le.PutUint32(dst[4*i:], v)
+		case v > math.MaxUint16:
+			return fmt.Errorf("%s: index %d is %d, too large for its componentType", e.field, i, v)
+		default:
+			le.PutUint16(dst[2*i:], uint16(v))
+		}
+	}
+	return nil
+}
