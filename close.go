@@ -30,7 +30,6 @@ func (m *Manager) freeAll(idle bool) {
 	}
 	m.transfers.Close()
 	m.streams.store.Close()
-	m.alloc.Sweep()
 	if !idle {
 		return
 	}

@@ -86,7 +86,6 @@ func (m *Manager) EndFrame() error {
 func (m *Manager) Flush() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	defer m.alloc.Sweep()
 	if m.core.Broken != nil {
 		return m.core.Broken
 	}
@@ -135,7 +134,6 @@ func (m *Manager) letGo() error {
 func (m *Manager) WaitIdle() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	defer m.alloc.Sweep()
 	// The first round frees the memory of Pending resources, and the second uploads them.
 	for range 2 {
 		if m.core.Broken != nil {

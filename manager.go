@@ -141,6 +141,9 @@ func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, dedicated bo
 		return b, err
 	}
 	req.RequiresDedicated = req.RequiresDedicated || dedicated
+	if !dedicated {
+		req.Align *= 3 // a copy starts on a whole texel of the block's buffer, and texels may have 3, 6 or 12 bytes
+	}
 	if err = m.alloc.Overspend(&b.place, &req); err != nil && intent == alloc.Readback {
 		req.Later = true
 		err = m.placeNow(&b.place, &req)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -138,7 +139,11 @@ func TestMovedTextureIsListedAndKeepsEveryLevel(t *testing.T) {
 }
 
 func TestMovesAmidOtherGoroutines(t *testing.T) {
-	onEach(t, resmgr.Options{BlockSize: 256 * KiB, MoveBytesPerFrame: 64 * KiB}, func(t *testing.T, r *rig) {
+	opts := resmgr.Options{BlockSize: 256 * KiB, MoveBytesPerFrame: 64 * KiB}
+	onEach(t, opts, func(t *testing.T, r *rig) {
+		if r.Snapshot().Device.API == "vulkan" { // only a separate buffer is made with the lock released
+			r = newRig(t, vulkanWith(t, vulkan.Options{SeparateBuffers: true}), opts)
+		}
 		var live []seeded
 		for i := range uint64(2000) {
 			live = append(live, r.movableBuffer(i, 5000))

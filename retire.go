@@ -97,11 +97,13 @@ func (m *Manager) bury(upTo frame.Epoch) {
 	for q := &m.doomed; q.Len() > 0 && q.At(0).epoch <= upTo; {
 		n, objects := 0, m.burial[:0]
 		for ; n < min(q.Len(), len(m.burial)) && q.At(n).epoch <= upTo; n++ {
-			if d := q.At(n); d.object.Handle != 0 {
+			if d := q.At(n); d.object.Handle != 0 && !d.object.Borrowed {
 				objects = append(objects, d.object)
 			}
 		}
-		m.alloc.DestroyAll(objects)
+		if len(objects) > 0 {
+			m.drv.Destroy(objects)
+		}
 		for range n {
 			if d := q.At(0); d.place.Placed() {
 				m.alloc.Free(&d.place)

@@ -25,7 +25,7 @@ type NativeTexture struct {
 }
 
 // NativeBuffer is a buffer as the graphics API knows it. Always bind it at
-// Offset: on OpenGL it is a range of a larger buffer.
+// Offset, with Size: it is usually a range of a larger buffer.
 type NativeBuffer struct {
 	Buffer       uint64 // on Vulkan, the VkBuffer
 	Name         uint32 // on OpenGL, the buffer's name

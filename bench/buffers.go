@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/vulkan"
 )
 
@@ -29,26 +28,26 @@ const (
 	shortestLife = 3 * framePairs / 2
 )
 
+// By default a buffer is a range of its block's VkBuffer, and costs resmgr no
+// Vulkan call. With separate it has a VkBuffer of its own, as each of VMA's does.
 var bufferRows = []struct {
 	name       string
+	separate   bool
 	contenders [2]deviceContender // resmgr and VMA
 }{
-	{"never handed out", [2]deviceContender{managerOn(false), vmaOn(vmaBuffers)}},
-	{"deferred, VMA at once", [2]deviceContender{managerOn(true), vmaOn(vmaBuffers)}},
-	{"deferred, VMA queued", [2]deviceContender{managerOn(true), vmaOn(vmaQueued)}},
-	{"memory alone", [2]deviceContender{allocatorOn, vmaOn(vmaMemory)}},
+	{"never handed out", false, [2]deviceContender{managerOn(false), vmaOn(vmaBuffers)}},
+	{"deferred, VMA at once", false, [2]deviceContender{managerOn(true), vmaOn(vmaBuffers)}},
+	{"deferred, VMA queued", false, [2]deviceContender{managerOn(true), vmaOn(vmaQueued)}},
+	{"SeparateBuffers, never handed out", true, [2]deviceContender{managerOn(false), vmaOn(vmaBuffers)}},
+	{"SeparateBuffers, deferred, VMA at once", true, [2]deviceContender{managerOn(true), vmaOn(vmaBuffers)}},
+	{"memory alone", false, [2]deviceContender{allocatorOn, vmaOn(vmaMemory)}},
 }
 
-func buffers(table io.Writer) (err error) {
-	dev, err := vulkan.Open(vulkan.Options{})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, dev.Close()) }()
+func buffers(table io.Writer) error {
 	fmt.Fprintln(table, "path\tthreads\tresmgr\tVMA\tratio\tquartiles\tresmgr 99.9%\tVMA 99.9%\t")
 	for _, row := range bufferRows {
 		for threads := 1; threads <= 2; threads++ {
-			pair, tail, err := duel(dev, row.contenders, threads)
+			pair, tail, err := duel(vulkan.Options{SeparateBuffers: row.separate}, row.contenders, threads)
 			if err != nil {
 				return fmt.Errorf("%s, %d threads: %w", row.name, threads, err)
 			}
@@ -71,7 +70,12 @@ func quantile[T float64 | time.Duration](figures []T, q float64) T {
 
 // duel has two contenders take turns at the same ops. For each, and each round,
 // it returns the wall time of a pair and the 99.9th percentile of one.
-func duel(dev *device.Device, contenders [2]deviceContender, threads int) (pair, tail [2][]float64, err error) {
+func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, tail [2][]float64, err error) {
+	dev, err := vulkan.Open(o)
+	if err != nil {
+		return pair, tail, err
+	}
+	defer func() { err = errors.Join(err, dev.Close()) }()
 	var players [2]devicePlayer
 	for who, open := range contenders {
 		if players[who], err = open(dev, threads); err != nil {

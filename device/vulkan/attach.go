@@ -34,6 +34,11 @@ type Handles struct {
 	Features   Features
 	Extensions []string
 
+	// SeparateBuffers gives each buffer a VkBuffer of its own, which debuggers can
+	// name and robust buffer access can bound. Otherwise most are ranges of one
+	// VkBuffer for each block, and cost no Vulkan call to create or destroy.
+	SeparateBuffers bool
+
 	// QueueLock is held around each submit to Queue. It may be nil if only the
 	// render thread uses the queue. Do not hold it while calling resmgr.
 	QueueLock sync.Locker
@@ -68,6 +73,7 @@ func Attach(h Handles) (*device.Device, error) {
 		GetInstanceProcAddr: h.GetInstanceProcAddr,
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: vk.Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
+		SeparateBuffers: h.SeparateBuffers,
 	}))
 }
 
@@ -89,5 +95,6 @@ func HandlesOf(dev *device.Device) (Handles, error) {
 		GetInstanceProcAddr: h.GetInstanceProcAddr,
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
+		SeparateBuffers: h.SeparateBuffers,
 	}, nil
 }

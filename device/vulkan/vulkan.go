@@ -25,8 +25,11 @@ type Options struct {
 	// synchronization. Open fails if the layer is not installed.
 	Validate bool
 	// Labels gives Vulkan's objects the names of their resources, for debuggers
-	// and profilers, where the loader has VK_EXT_debug_utils. Validate does so too.
+	// and profilers, where the loader has VK_EXT_debug_utils. It implies
+	// SeparateBuffers. Validate alone names only what has an object of its own.
 	Labels bool
+	// SeparateBuffers is as in Handles.
+	SeparateBuffers bool
 	// OnMessage gets each validation warning and error, one at a time and on any
 	// goroutine, the last of them before the device's Close returns. It must not
 	// call into resmgr or Vulkan. If it is nil, they go to standard error.

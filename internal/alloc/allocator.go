@@ -48,10 +48,9 @@ type Allocator struct {
 	retired  frame.Epoch
 	ticks    uint64 // frames, to age empty blocks
 
-	buffers driver.Buffers // drv, if it is one
-	spent   []uint64
-	scratch [spentBatch]driver.Object
-	sorting struct { // reused, so that defragmenting allocates nothing
+	predictor driver.Predictor // drv, if it is one
+	scratch   [1]driver.Object
+	sorting   struct { // reused, so that defragmenting allocates nothing
 		blocks []*Block
 		uses   []defrag.Block
 		owners []uint32
@@ -119,7 +118,7 @@ type Allocation struct {
 func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *Allocator {
 	info := drv.Info()
 	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, standard: make([][classes][2]*list, len(info.Types))}
-	a.buffers, _ = drv.(driver.Buffers)
+	a.predictor, _ = drv.(driver.Predictor)
 	for _, h := range info.Heaps {
 		account := &l.RAM
 		if h.DeviceLocal {

@@ -113,7 +113,6 @@ func (a *Allocator) close(b *Block) {
 
 func (a *Allocator) destroy(b *Block) {
 	if b.made {
-		a.Sweep()
 		a.drv.Free(b.mem)
 	}
 	b.list.heap.account.Used -= b.size
@@ -160,10 +159,9 @@ func (a *Allocator) Settle(retired frame.Epoch) (progress bool) {
 	return progress || kept > 0
 }
 
-// Tick counts a frame, and sweeps. Now and then it asks for the driver's budgets, and gives
+// Tick counts a frame. Now and then it asks for the driver's budgets, and gives
 // back blocks that have long been empty.
 func (a *Allocator) Tick() (asked bool) {
-	a.Sweep()
 	a.ticks++
 	if asked = a.ticks%(idleFrames/4) == 0; asked {
 		a.AskBudgets()

@@ -7,16 +7,12 @@ import (
 )
 
 // Create makes the object for a Ready place, and its block if need be. It
-// releases the lock around the driver's calls, so al must be the caller's alone.
+// releases the lock around the driver's calls, if there are any, so al must be the caller's alone.
 // If the driver is out of memory it tries a smaller block and then the other
 // memory types, which changes al. If it fails, al has been freed.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
-	if b := al.block; a.buffers != nil && spec.Shape == driver.Buffer && b.made && b.ranges != nil {
-		handle, address, err := a.createBuffer(al, req, spec)
-		if err != nil {
-			return a.retry(al, *req, spec, driver.Object{}, err)
-		}
-		return driver.Object{Handle: handle, View: address}, nil
+	if b, offset := al.block, al.Offset(); b.made && b.ranges != nil && b.mem.Whole.Serves(spec, offset) {
+		return b.mem.Whole.Range(spec.Usage, offset), nil
 	}
 	obj, err := a.createOnce(al, req, spec, driver.Object{})
 	if err != nil {
@@ -75,9 +71,13 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 		made = err == nil
 	}
 	if made && b.ranges != nil && spec != nil {
-		obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
+		if b.mem.Whole.Serves(spec, offset) {
+			obj = b.mem.Whole.Range(spec.Usage, offset)
+		} else {
+			obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
+		}
 	}
-	if a.labels(obj.Handle, req) {
+	if a.info.Labels && obj.Handle != 0 && !obj.Borrowed && req.Name != "" {
 		a.drv.Label(obj, req.Name)
 	}
 	a.mu.Lock()
@@ -87,26 +87,18 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 	return obj, err
 }
 
-// createBuffer is createOnce for a buffer in a block that is made.
-func (a *Allocator) createBuffer(al *Allocation, req *Request, spec *driver.Spec) (handle, address uint64, err error) {
-	spent := a.takeSpent()
-	a.mu.Unlock()
-	handle, address, err = a.buffers.CreateBuffer(spec.Size, spec.Usage, al.block.mem.Handle, al.Offset(), al.rng.Size, spent)
-	if a.labels(handle, req) {
-		a.drv.Label(driver.Object{Handle: handle}, req.Name)
+// Destroy ends an object that the GPU does not use. Its place is still to be freed.
+func (a *Allocator) Destroy(obj driver.Object) {
+	if !obj.Borrowed {
+		a.scratch[0] = obj
+		a.drv.Destroy(a.scratch[:])
 	}
-	a.mu.Lock()
-	return handle, address, err
-}
-
-func (a *Allocator) labels(handle uint64, req *Request) bool {
-	return a.info.Labels && handle != 0 && req.Name != ""
 }
 
 // Ask fills in what a resource needs.
 func (a *Allocator) Ask(needs *driver.Needs, spec *driver.Spec) (err error) {
-	if a.buffers != nil && spec.Shape == driver.Buffer {
-		if size, like := a.buffers.PredictBuffer(spec.Size, spec.Usage); like != nil {
+	if a.predictor != nil && spec.Shape == driver.Buffer {
+		if size, like := a.predictor.PredictBuffer(spec.Size, spec.Usage); like != nil {
 			*needs = *like
 			needs.Size = size
 			return nil

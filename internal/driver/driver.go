@@ -68,16 +68,11 @@ type Driver interface {
 	Close() error
 }
 
-// Buffers is a shorter way through a Driver for buffers, which one may offer if
-// their memory may overlap. Its arguments all fit in registers. It is safe from
-// any goroutine.
-type Buffers interface {
-	// PredictBuffer is Needs where that is known without asking: like, but for
-	// its Size. Otherwise like is nil.
+// Predictor is a Driver that often knows a buffer's Needs without asking, and
+// gives them faster than a Spec and a Needs can be passed by value. It is safe from any goroutine.
+type Predictor interface {
+	// PredictBuffer returns needs that are like, but for its Size. If it cannot tell, like is nil.
 	PredictBuffer(bytes uint64, usage Usage) (size uint64, like *Needs)
-	// CreateBuffer is Create, and gives the Object's Handle and View. Even if it
-	// fails, it first destroys the buffer spent, unless that is 0.
-	CreateBuffer(bytes uint64, usage Usage, memory, offset, size, spent uint64) (handle, address uint64, err error)
 }
 
 // Request asks for memory.
@@ -100,6 +95,26 @@ type HeapBudget struct{ Budget, Usage uint64 }
 type Memory struct {
 	Handle uint64 // a VkDeviceMemory or a GL buffer name; from Allocate, never zero
 	Mapped []byte // all of it, if it was requested mapped
+	Whole  WholeBuffer
+}
+
+// WholeBuffer is a buffer of every usage that starts where a block does, and
+// ends with it. It is zero if the block has none. Its ranges are buffers that
+// cost the driver nothing, so a caller may take them without Create, and drop them without Destroy.
+type WholeBuffer struct{ Handle, Address, Size uint64 }
+
+// Serves reports whether a resource at an offset of the block can be a Range.
+func (w *WholeBuffer) Serves(spec *Spec, offset uint64) bool {
+	return spec.Shape == Buffer && !spec.Aliased && offset+spec.Size <= w.Size
+}
+
+// Range returns what Create does for a buffer that w Serves.
+func (w *WholeBuffer) Range(usage Usage, offset uint64) Object {
+	var address uint64
+	if usage&Addressed != 0 {
+		address = w.Address + offset
+	}
+	return Object{Handle: w.Handle, View: address, Offset: offset, Borrowed: true}
 }
 
 // Needs is what a resource requires of its memory.
@@ -116,7 +131,9 @@ type Needs struct {
 type Object struct {
 	Handle  uint64 // a VkImage, VkBuffer or GL name; never zero
 	View    uint64 // a VkImageView of the whole texture, if its usage has one; or an Addressed buffer's address
-	Offset  uint64 // where a buffer starts in Handle; zero on Vulkan
+	Offset  uint64 // where a buffer starts in Handle
 	Layout  uint32 // a texture's resting VkImageLayout, or its GL target
 	Texture bool
+	// Borrowed says that Handle is a WholeBuffer's, so there is nothing to destroy or label.
+	Borrowed bool
 }

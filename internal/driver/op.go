@@ -22,7 +22,7 @@ const (
 )
 
 // Op is one step of a submit. Offsets count from the start of the resource, to
-// which a driver adds Object.Offset. The buffer offset of an upload or download
+// which a driver adds Object.Offset. For an upload or download that sum
 // is a multiple of 4 and of the format's block size.
 type Op struct {
 	Kind                 OpKind

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
 	uint64_t handle, view, offset;
 	uint32_t layout;
-	_Bool texture;
+	_Bool texture, borrowed;
 } object;
 
 typedef struct {
@@ -112,21 +112,6 @@ static outcome create_in(uintptr_t table, resource r, VkDeviceMemory memory, uin
 	return o;
 }
 
-typedef struct {
-	uint64_t handle;
-	VkResult result;
-	_Bool misfit;
-} buffer_outcome;
-
-// Inlining specialises create_in for buffers, and keeps its large structs from being built and copied.
-__attribute__((flatten)) static buffer_outcome create_buffer(uintptr_t table, uint64_t bytes, uint32_t usage,
-		VkDeviceMemory memory, uint64_t offset, uint64_t size, VkBuffer spent) {
-	DEVICE(table);
-	if (spent) unmake(d, 0, spent);
-	outcome o = create_in(table, (resource){.size = bytes, .usage = usage}, memory, offset, size);
-	return (buffer_outcome){o.handle, o.result, o.misfit};
-}
-
 static outcome create_dedicated(uintptr_t table, resource r, request q) {
 	DEVICE(table);
 	outcome o = {0};
@@ -155,6 +140,7 @@ static uint64_t address_of(uintptr_t table, VkBuffer buffer) {
 static void destroy_all(uintptr_t table, const object *list, size_t n) {
 	DEVICE(table);
 	for (size_t i = 0; i < n; i++) {
+		if (list[i].borrowed) continue;
 		if (list[i].texture && list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
 		unmake(d, list[i].texture, list[i].handle);
 	}
@@ -199,10 +185,11 @@ type Resource struct {
 
 // Mirrored structs must be of one size, or these do not compile.
 var (
-	_ [C.sizeof_resource]byte                   = [unsafe.Sizeof(Resource{})]byte{}
-	_ [C.sizeof_object]byte                     = [unsafe.Sizeof(driver.Object{})]byte{}
-	_ [unsafe.Offsetof(C.object{}.view)]byte    = [unsafe.Offsetof(driver.Object{}.View)]byte{}
-	_ [unsafe.Offsetof(C.object{}.texture)]byte = [unsafe.Offsetof(driver.Object{}.Texture)]byte{}
+	_ [C.sizeof_resource]byte                    = [unsafe.Sizeof(Resource{})]byte{}
+	_ [C.sizeof_object]byte                      = [unsafe.Sizeof(driver.Object{})]byte{}
+	_ [unsafe.Offsetof(C.object{}.view)]byte     = [unsafe.Offsetof(driver.Object{}.View)]byte{}
+	_ [unsafe.Offsetof(C.object{}.texture)]byte  = [unsafe.Offsetof(driver.Object{}.Texture)]byte{}
+	_ [unsafe.Offsetof(C.object{}.borrowed)]byte = [unsafe.Offsetof(driver.Object{}.Borrowed)]byte{}
 )
 
 // Needs makes the resource, asks what memory it takes, and destroys it.
@@ -215,23 +202,9 @@ func (d Device) Needs(r *Resource) (driver.Needs, error) {
 func (d Device) Create(r *Resource, memory, offset, size uint64) (handle, view uint64, err error) {
 	o := C.create_in(d.table, *mirror[C.resource](r), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
 	if o.misfit {
-		return 0, 0, misfit(offset, size)
+		return 0, 0, fmt.Errorf("the driver needs more room, stricter alignment or dedicated memory, not %d bytes at offset %d of a block", size, offset)
 	}
 	return uint64(o.handle), uint64(o.view), check(o.result)
-}
-
-// CreateBuffer is Create for a buffer, with less to pass between Go and C.
-// It first destroys the buffer spent, unless that is 0.
-func (d Device) CreateBuffer(bytes uint64, usage uint32, memory, offset, size, spent uint64) (uint64, error) {
-	o := C.create_buffer(d.table, C.uint64_t(bytes), C.uint32_t(usage), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size), C.VkBuffer(spent))
-	if o.misfit {
-		return 0, misfit(offset, size)
-	}
-	return uint64(o.handle), check(o.result)
-}
-
-func misfit(offset, size uint64) error {
-	return fmt.Errorf("the driver needs more room, stricter alignment or dedicated memory, not %d bytes at offset %d of a block", size, offset)
 }
 
 // CreateDedicated makes a resource in memory of its own.
@@ -249,7 +222,7 @@ func (d Device) Address(buffer uint64) uint64 {
 	return uint64(C.address_of(d.table, C.VkBuffer(buffer)))
 }
 
-// Destroy ends the objects and their views, in one call to C.
+// Destroy ends the objects that are not Borrowed and their views, in one call to C.
 func (d Device) Destroy(objects []driver.Object) {
 	if len(objects) > 0 {
 		C.destroy_all(d.table, mirror[C.object](&objects[0]), C.size_t(len(objects)))

@@ -20,6 +20,11 @@ type bufferClass struct {
 	upTo  uint64       // the largest size whose needs are predicted
 }
 
+// leastAlign makes a buffer's offset in a larger one suit indices, vertices,
+// indirect commands and copies of any texel block. Vulkan's own alignment
+// for a usage covers the limits on uniform, storage and texel offsets.
+const leastAlign = 16
+
 // probeSizes ascend, and are such that both padding and rounding show.
 var probeSizes = [...]uint64{3, 256, 257, 4099, 65536, 65539, 1<<20 + 13, 1<<26 + 7}
 
@@ -49,24 +54,7 @@ func (d *Driver) class(u driver.Usage) *bufferClass {
 	return &d.buffers[u/driver.Addressed%2][u%bufferUsages]
 }
 
-var _ driver.Buffers = (*Driver)(nil)
-
-// CreateBuffer destroys a buffer and makes another, in one call to C.
-func (d *Driver) CreateBuffer(bytes uint64, usage driver.Usage, memory, offset, size, spent uint64) (handle, address uint64, err error) {
-	if d.lost.Load() {
-		if spent != 0 {
-			d.Destroy([]driver.Object{{Handle: spent}})
-		}
-		return 0, 0, driver.ErrDeviceLost
-	}
-	if handle, err = d.device.CreateBuffer(bytes, d.class(usage).usage, memory, offset, size, spent); err != nil {
-		return 0, 0, d.fail("creating a buffer", err)
-	}
-	if usage&driver.Addressed != 0 {
-		address = d.device.Address(handle)
-	}
-	return handle, address, nil
-}
+var _ driver.Predictor = (*Driver)(nil)
 
 // PredictBuffer gives a buffer's needs, if they follow the rule of its class.
 func (d *Driver) PredictBuffer(bytes uint64, usage driver.Usage) (size uint64, like *driver.Needs) {
@@ -76,6 +64,32 @@ func (d *Driver) PredictBuffer(bytes uint64, usage driver.Usage) (size uint64, l
 		return 0, nil
 	}
 	return c.round(bytes), &c.needs
+}
+
+// span makes the buffer that a new block's buffers are ranges of. It is zero
+// where the memory type allows none, and short of the block's end where the
+// device's buffers have a size limit or padding.
+func (d *Driver) span(memory uint64, req driver.Request) (w driver.WholeBuffer, err error) {
+	usage := bufferUsages - 1
+	if d.config.Handles.Features.BufferDeviceAddress {
+		usage |= driver.Addressed
+	}
+	for size := min(req.Size, d.config.GPU.MaxBufferSize); size > 0; {
+		needs, err := d.bufferNeeds(size, usage)
+		if err != nil || needs.RequiresDedicated || needs.Types>>req.Type&1 == 0 {
+			return w, err
+		}
+		if needs.Size > req.Size {
+			size = (size - min(size, needs.Size-req.Size)) &^ (needs.Align - 1)
+			continue
+		}
+		o, err := d.createOwn(&driver.Spec{Size: size, Usage: usage}, memory, 0, req.Size)
+		if err != nil {
+			return w, err
+		}
+		return driver.WholeBuffer{Handle: o.Handle, Address: o.View, Size: size}, nil
+	}
+	return w, nil
 }
 
 func (d *Driver) learnBuffers() error {

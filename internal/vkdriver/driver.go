@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver and driver.Buffers.
+// Driver implements driver.Driver and driver.Predictor.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -120,11 +120,22 @@ func (d *Driver) Allocate(req driver.Request) (driver.Memory, error) {
 	if err != nil {
 		return mem, d.fail(fmt.Sprintf("allocating %d bytes of memory type %d", req.Size, req.Type), err)
 	}
+	if req.For.Handle == 0 && !d.config.Handles.SeparateBuffers {
+		if mem.Whole, err = d.span(mem.Handle, req); err != nil {
+			d.Free(mem)
+			return driver.Memory{}, err
+		}
+	}
 	return mem, nil
 }
 
 // Free ends a block.
-func (d *Driver) Free(mem driver.Memory) { d.device.Free(mem.Handle) }
+func (d *Driver) Free(mem driver.Memory) {
+	if mem.Whole.Handle != 0 {
+		d.Destroy([]driver.Object{{Handle: mem.Whole.Handle}})
+	}
+	d.device.Free(mem.Handle)
+}
 
 // Needs says what memory a resource would take.
 func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
@@ -138,6 +149,9 @@ func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
 func (d *Driver) ask(r *vk.Resource) (driver.Needs, error) {
 	needs, err := d.device.Needs(r)
 	needs.Types &= d.types
+	if r.Format == 0 {
+		needs.Align = max(needs.Align, leastAlign)
+	}
 	if r.Format == 0 || r.Usage&vk.ImageTransient == 0 {
 		needs.Types &^= d.lazy
 	}
@@ -156,18 +170,27 @@ func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 
 // Create makes a resource in a range of a block.
 func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64) (driver.Object, error) {
-	if spec.Shape == driver.Buffer {
-		handle, address, err := d.CreateBuffer(spec.Size, spec.Usage, in.Handle, offset, size, 0)
-		return driver.Object{Handle: handle, View: address}, err
-	}
 	if d.lost.Load() {
 		return driver.Object{}, driver.ErrDeviceLost
 	}
+	if in.Whole.Serves(&spec, offset) {
+		return in.Whole.Range(spec.Usage, offset), nil
+	}
+	return d.createOwn(&spec, in.Handle, offset, size)
+}
+
+// createOwn makes a resource that has a Vulkan object to itself.
+func (d *Driver) createOwn(spec *driver.Spec, memory, offset, size uint64) (_ driver.Object, err error) {
 	var r vk.Resource
-	var err error
-	o := d.describe(&spec, &r)
-	if o.Handle, o.View, err = d.device.Create(&r, in.Handle, offset, size); err != nil {
-		return driver.Object{}, d.fail("creating a texture", err)
+	o := d.describe(spec, &r)
+	if o.Handle, o.View, err = d.device.Create(&r, memory, offset, size); err != nil {
+		if o.Texture {
+			return driver.Object{}, d.fail("creating a texture", err)
+		}
+		return driver.Object{}, d.fail("creating a buffer", err)
+	}
+	if spec.Usage&driver.Addressed != 0 {
+		o.View = d.device.Address(o.Handle)
 	}
 	return o, nil
 }
@@ -194,7 +217,11 @@ func (d *Driver) CreateDedicated(spec driver.Spec, req driver.Request) (driver.O
 func (d *Driver) Destroy(objects []driver.Object) { d.device.Destroy(objects) }
 
 // Label names an object for debuggers.
-func (d *Driver) Label(o driver.Object, name string) { d.device.Label(o, name) }
+func (d *Driver) Label(o driver.Object, name string) {
+	if !o.Borrowed {
+		d.device.Label(o, name)
+	}
+}
 
 // Budgets gives the estimates of VK_EXT_memory_budget.
 func (d *Driver) Budgets(heaps []driver.HeapBudget) bool {

@@ -72,7 +72,13 @@ func place(tb testing.TB, d *Driver, spec driver.Spec) (driver.Object, driver.Me
 }
 
 func TestConformance(t *testing.T) {
-	drivertest.Run(t, func(t *testing.T) driver.Driver { return openValidated(t) })
+	for name, separate := range map[string]bool{"ranges": false, "separate": true} {
+		t.Run(name, func(t *testing.T) {
+			drivertest.Run(t, func(t *testing.T) driver.Driver {
+				return openReal(t, Options{Validate: true, SeparateBuffers: separate, OnMessage: func(text string) { t.Error(text) }})
+			})
+		})
+	}
 }
 
 func TestValidationCatchesPlantedFaults(t *testing.T) {
@@ -103,7 +109,7 @@ func TestValidationCatchesPlantedFaults(t *testing.T) {
 
 func TestNamesAndOwnersReachValidation(t *testing.T) {
 	var messages string
-	d := openReal(t, Options{Validate: true, OnMessage: func(text string) { messages += text + "\n" }})
+	d := openReal(t, Options{Validate: true, Labels: true, OnMessage: func(text string) { messages += text + "\n" }})
 	buf, _, _ := place(t, d, buffer(256))
 	tex, _, _ := place(t, d, texture(4, 1))
 	d.Label(buf, "city/vertices")

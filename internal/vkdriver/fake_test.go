@@ -152,6 +152,41 @@ func TestBufferNeedsMakeNoCall(t *testing.T) {
 	}
 }
 
+func TestBuffersAreRangesWhereTheyCanBe(t *testing.T) {
+	t.Setenv("FAKE_RICH", "1")
+	d := openFake(t)
+	// The fake rounds sizes up to 256, and has no buffer in memory type 1.
+	d.config.GPU.MaxBufferSize = 2048
+	addressed, aliased := driver.Spec{Size: 256, Usage: driver.Addressed}, driver.Spec{Size: 256, Aliased: true}
+	for name, c := range map[string]struct {
+		req    driver.Request
+		spec   driver.Spec
+		offset uint64
+		ranged bool
+	}{
+		"the last range":      {driver.Request{Size: 1024}, addressed, 768, true},
+		"in an uneven block":  {driver.Request{Size: 1000}, addressed, 512, true},
+		"below the limit":     {driver.Request{Size: 4096}, addressed, 1792, true},
+		"beyond the limit":    {driver.Request{Size: 4096}, addressed, 2048, false},
+		"aliased":             {driver.Request{Size: 1024}, aliased, 256, false},
+		"another memory type": {driver.Request{Size: 1024, Type: 1}, addressed, 256, false},
+		"dedicated":           {driver.Request{Size: 256, For: driver.Object{Handle: 5}}, addressed, 0, false},
+	} {
+		t.Setenv("FAKE_FAIL", "")
+		mem, err := d.Allocate(c.req)
+		check(t, err)
+		t.Setenv("FAKE_FAIL", "vkCreateBuffer -2")
+		got, err := d.Create(c.spec, mem, c.offset, 256)
+		if want := (driver.Object{Handle: 0x1c, View: 1<<50 + c.offset, Offset: c.offset, Borrowed: true}); c.ranged && got != want || c.ranged != (err == nil) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+		if err == nil {
+			d.Destroy([]driver.Object{got})
+		}
+		d.Free(mem)
+	}
+}
+
 func TestCreateChecksTheRange(t *testing.T) {
 	d := openFake(t)
 	for _, r := range [][2]uint64{{0, 257}, {128, 512}} {

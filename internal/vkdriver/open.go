@@ -76,7 +76,7 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 	h := Handles{
 		GetInstanceProcAddr: in.Loader.Pointer(), Instance: in.Handle(), PhysicalDevice: gpu.Handle(), Device: handle,
 		Queue: device.Queue(family), QueueFamily: family, APIVersion: in.Version, Features: gpu.Features,
-		Extensions: gpu.DeviceExtensions(),
+		Extensions: gpu.DeviceExtensions(), SeparateBuffers: o.SeparateBuffers || o.Labels,
 	}
 	if in.Labels {
 		h.Extensions = append(h.Extensions, vk.DebugUtils)

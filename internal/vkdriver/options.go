@@ -13,10 +13,11 @@ var ErrNoDriver = errors.New("no Vulkan driver")
 
 // Options are those of package vulkan, which documents them.
 type Options struct {
-	GPU       string
-	Validate  bool
-	Labels    bool
-	OnMessage func(string)
+	GPU             string
+	Validate        bool
+	Labels          bool
+	SeparateBuffers bool
+	OnMessage       func(string)
 }
 
 // Handles are those of package vulkan, which documents them.
@@ -27,5 +28,6 @@ type Handles struct {
 	APIVersion                              uint32
 	Features                                vk.Features
 	Extensions                              []string
+	SeparateBuffers                         bool
 	QueueLock                               sync.Locker
 }

@@ -17,12 +17,13 @@ type plan struct {
 	steps  []step // by phase
 	phases int32
 
-	buffers, images map[uint64]int32 // a handle's first target
-	targets         []target
-	changes         []change // by barrier, less those that barrier has handed out
-	allChanges      []change
-	transitions     []vk.Transition
-	hazards         hazards
+	buffers     map[[2]uint64]int32 // by handle and offset, as many buffers are ranges of one VkBuffer
+	images      map[uint64]int32    // a handle's first target
+	targets     []target
+	changes     []change // by barrier, less those that barrier has handed out
+	allChanges  []change
+	transitions []vk.Transition
+	hazards     hazards
 }
 
 // step is one command: a copy, the blit to one level, or the copy of one. Its level is that of the operation's Spec.
@@ -57,7 +58,7 @@ type change struct {
 
 func (p *plan) build(ops []driver.Op) {
 	if p.buffers == nil {
-		p.buffers, p.images = map[uint64]int32{}, map[uint64]int32{}
+		p.buffers, p.images = map[[2]uint64]int32{}, map[uint64]int32{}
 	}
 	clear(p.buffers)
 	clear(p.images)
@@ -123,10 +124,11 @@ func (p *plan) expand(i int32, op *driver.Op) {
 }
 
 func (p *plan) buffer(o driver.Object) int32 {
-	at, ok := p.buffers[o.Handle]
+	key := [2]uint64{o.Handle, o.Offset}
+	at, ok := p.buffers[key]
 	if !ok {
 		at = int32(len(p.targets))
-		p.buffers[o.Handle] = at
+		p.buffers[key] = at
 		p.targets = append(p.targets, target{})
 	}
 	return at

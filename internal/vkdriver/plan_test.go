@@ -25,6 +25,7 @@ func batches(n int) []batch {
 	all := []batch{
 		{name: "scattered ranges", phases: 1}, {name: "one range", phases: int32(n)}, {name: "atlas", phases: 1},
 		{name: "atlas both ways", phases: 2}, {name: "mipped textures", phases: 5},
+		{name: "buffers in one VkBuffer", phases: 1},
 	}
 	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(n) {
 		tile := driver.Region{Layers: 1, X: uint32(i % 128 * 8), Y: uint32(i / 128 * 8), Width: 8, Height: 8, Depth: 1}
@@ -38,6 +39,7 @@ func batches(n int) []batch {
 			{upload(staging, tex(0), atlas, tile)},
 			{either},
 			{{Kind: driver.OpInit, Dst: tex(i), Spec: mipped}, upload(staging, tex(i), mipped, mipped.Level(0)), {Kind: driver.OpMips, Dst: tex(i), Spec: mipped}},
+			{{Kind: driver.OpCopy, Src: staging, Dst: driver.Object{Handle: big.Handle, Offset: uint64(i) * 64}, Size: 64}},
 		} {
 			all[b].ops = append(all[b].ops, ops...)
 		}

@@ -73,11 +73,11 @@ func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
 			s := &steps[0]
 			switch op := &ops[s.op]; op.Kind {
 			case driver.OpCopy:
-				rec.Copy(op.Src.Handle, op.SrcOffset, op.Dst.Handle, op.DstOffset, op.Size)
+				rec.Copy(op.Src.Handle, op.Src.Offset+op.SrcOffset, op.Dst.Handle, op.Dst.Offset+op.DstOffset, op.Size)
 			case driver.OpUpload:
-				rec.CopyImage(true, op.Src.Handle, op.SrcOffset, op.Dst.Handle, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(true, op.Src.Handle, op.Src.Offset+op.SrcOffset, op.Dst.Handle, aspects(op.Spec.Format), op.Region)
 			case driver.OpDownload:
-				rec.CopyImage(false, op.Dst.Handle, op.DstOffset, op.Src.Handle, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(false, op.Dst.Handle, op.Dst.Offset+op.DstOffset, op.Src.Handle, aspects(op.Spec.Format), op.Region)
 			case driver.OpCopyTexture:
 				from := op.Spec.Level(int(s.level))
 				to := from

@@ -70,6 +70,11 @@ func readBack(t *testing.T, dev *device.Device, run func(resmgr.NativeBuffer) er
 		return nil
 	})
 
+	// This one takes the start of the block, so that a pass which ignores Offset fails.
+	first, err := m.NewBuffer(resmgr.BufferDesc{Name: "first", Size: 4 * words, Usage: resmgr.Storage}, nil)
+	check(t, err)
+	defer func() { check(t, m.Release(first)) }()
+
 	start := make([]uint32, words)
 	for i := range start {
 		start[i] = seed
