@@ -109,11 +109,12 @@ func (m *Manager) Release(r Resource) error {
 }
 
 func (m *Manager) release(holder *registry.Holder) {
-	m.natives.forget(holder.Handle().Index())
+	index := holder.Handle().Index()
 	if holder.Pinned {
 		m.unpin(holder)
 	}
 	if id := holder.Resource; m.registry.Release(holder) {
 		m.dispose(id)
 	}
+	m.natives.forget(index) // last, as its atomic store would keep the cache misses above from overlapping
 }

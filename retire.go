@@ -47,10 +47,10 @@ func (m *Manager) dispose(id registry.ID) {
 
 // doom has a backing destroyed once the open epoch retires.
 func (m *Manager) doom(b backing) {
-	if b.place.Placed() {
-		m.alloc.Doom(&b.place)
-	}
 	m.doomed.Push(doomed{b, m.timeline.Open()})
+	if b.place.Placed() {
+		m.alloc.Doom(&m.doomed.At(m.doomed.Len() - 1).place)
+	}
 }
 
 // destroy ends a backing that the GPU does not use.
