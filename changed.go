@@ -1,6 +1,7 @@
 package resmgr
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -77,7 +78,11 @@ func (m *Manager) ReplaceBuffer(old, with Buffer) error { return m.replace(old.b
 
 func (m *Manager) replace(old, with registry.Handle) error {
 	m.mu.Lock()
-	defer m.mu.Unlock()
+	err := m.rebind(old, with)
+	return errors.Join(err, m.unlockAndEndOrphans())
+}
+
+func (m *Manager) rebind(old, with registry.Handle) error {
 	holder, err := m.working(old)
 	if err != nil {
 		return fmt.Errorf("replace: %w", err)

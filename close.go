@@ -11,7 +11,9 @@ import (
 // released since), and overspent budgets; with none it writes nothing. The
 // error matches ErrLeaked if a handle was never released. A second Close does
 // nothing. Render thread.
-func (m *Manager) Close() error { return m.core.Close(m.quiesce, m.freeAll) }
+func (m *Manager) Close() error {
+	return errors.Join(m.frameScope.End(), m.core.Close(m.quiesce, m.freeAll))
+}
 
 func (m *Manager) quiesce(lost error) error {
 	m.natives.clear()

@@ -12,6 +12,8 @@
 // A [Texture] or [Buffer] is a small comparable value. Each is released exactly
 // once; after that it, and every copy of it, gives [ErrStaleHandle]. Retaining
 // gives a second handle, and the resource lives until the last is released.
+// Moving gives a new one and makes the old stale. [Manager.Owned] lets scopes and
+// parents of package handles do the releasing.
 //
 // # Threads
 //

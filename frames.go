@@ -60,10 +60,21 @@ func (m *Manager) Frame() (current, finished uint64) {
 	return m.timeline.Ended, m.timeline.Finished()
 }
 
-// EndFrame closes the frame. Call it after the frame's last submit: it places
-// the fence that says when the GPU has finished. The frame is closed even if
+// EndFrame closes the frame. Call it after the frame's last submit: it drains
+// FrameScope, and places the fence that says when the GPU has finished. The frame is closed even if
 // that fails. Render thread.
 func (m *Manager) EndFrame() error {
+	var drained error
+	if m.timeline.InFrame { // only this thread changes it
+		drained = m.frameScope.Drain()
+	}
+	if err := m.endFrame(); err != nil {
+		return err
+	}
+	return drained
+}
+
+func (m *Manager) endFrame() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {

@@ -51,7 +51,15 @@ func (m *Manager) holder(h registry.Handle) (*registry.Holder, error) {
 	if m.core.Closed() {
 		return nil, ErrClosed
 	}
-	return m.registry.Get(h)
+	return m.lookUp(h)
+}
+
+func (m *Manager) lookUp(h registry.Handle) (*registry.Holder, error) {
+	holder, err := m.registry.Get(h)
+	if err != nil {
+		return nil, m.endings.Explain(h, err)
+	}
+	return holder, nil
 }
 
 // working is holder for calls that need the device.
@@ -59,7 +67,7 @@ func (m *Manager) working(h registry.Handle) (*registry.Holder, error) {
 	if m.core.Broken != nil {
 		return nil, m.core.Broken
 	}
-	return m.registry.Get(h)
+	return m.lookUp(h)
 }
 
 // aboutHolder puts the kind and name of a holder's resource before an error.
@@ -94,18 +102,28 @@ func (m *Manager) retain(h registry.Handle) (registry.Handle, error) {
 
 // Release makes a handle stale. With a resource's last handle the resource goes
 // too, though its memory is reused only once the GPU is done with it.
-func (m *Manager) Release(r Resource) error {
-	h := handleOf(r)
+func (m *Manager) Release(r Resource) error { return m.releaseHandle(handleOf(r)) }
+
+func (m *Manager) releaseHandle(h registry.Handle) error {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	holder, err := m.holder(h)
 	prefetch.Element(m.resources, m.registry.Expect(h))
 	prefetch.Element(m.natives, h.Index())
 	if err != nil {
+		m.mu.Unlock()
 		return fmt.Errorf("release: %w", err)
 	}
+	if m.opts.TraceReleases {
+		m.traceRelease(h)
+	}
 	m.release(holder)
-	return nil
+	return m.unlockAndEndOrphans()
+}
+
+func (m *Manager) traceRelease(h registry.Handle) {
+	var at stack.Trace
+	stack.Capture(&at)
+	m.endings.Add(h, false, &at)
 }
 
 func (m *Manager) release(holder *registry.Holder) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/core"
@@ -18,6 +19,7 @@ import (
 	"github.com/resmgr/resmgr/internal/frame"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/internal/store"
 	"github.com/resmgr/resmgr/internal/transfer"
 	"github.com/resmgr/resmgr/report"
@@ -45,6 +47,9 @@ type Options struct {
 	MoveBytesPerFrame uint64
 	// Timeout bounds each wait for the GPU. The default is 30 seconds.
 	Timeout time.Duration
+	// TraceReleases has the error for a stale handle say where it was released or
+	// moved, for the latest 16,384. It costs each release a stack.
+	TraceReleases bool
 	// SpillDir is the folder for the file that takes evicted content which has no
 	// Source and no room in RAM. The default is the user's cache folder.
 	SpillDir string
@@ -57,9 +62,10 @@ type Options struct {
 
 // Manager owns the resources of one device.
 type Manager struct {
-	opts    Options
-	core    *core.Core
-	natives nativeCache
+	opts       Options
+	core       *core.Core
+	natives    nativeCache
+	frameScope *handles.Scope
 
 	// Parts of core.
 	drv      driver.Driver
@@ -85,6 +91,8 @@ type Manager struct {
 	reads         fifo.Queue[read]
 	readsDone     uint64    // the serial up to which reads have been delivered
 	readOp        driver.Op // the render thread's, so that a read allocates nothing
+	families      families
+	endings       stack.Endings[registry.Handle]
 	changes       changes
 	objects       uint64 // the serial of the last native object
 }
@@ -115,6 +123,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	m := &Manager{opts: opts, core: c, drv: c.Driver, info: c.Info, mu: &c.Mu, ledger: c.Ledger, alloc: c.Alloc, registry: &c.Registry}
 	c.OnLost = func() { m.natives.clear() }
 	c.Describe = m.describe
+	m.frameScope = handles.NewScope("")
 	m.streams = streaming{store: store.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
 
 	m.mu.Lock()

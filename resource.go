@@ -68,6 +68,7 @@ type resource struct {
 	state     State
 	traits    traits
 	blocked   bool // its list is Manager.blocked
+	parent    bool // it has an entry in Manager.families
 	handedOut bool // the program has had the native object, and may use it at any time
 	making    bool // the render thread is making an object for it, with the lock released
 }

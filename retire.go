@@ -27,6 +27,9 @@ func (m *Manager) dispose(id registry.ID) {
 	} else {
 		m.transfers.Cancel(&res.writes)
 	}
+	if res.parent {
+		m.families.orphan(id)
+	}
 	if res.stream != nil {
 		m.endStream(res.stream)
 	}

@@ -1,19 +1,24 @@
 // Package handles names values by generational handles. A handle is a table, a
 // slot in it, and the slot's generation, which rises each time the slot is
 // emptied. So a handle that outlives its value gives an error, never another value.
+//
+// A Table gives one handle to each value. A Store adds ownership: several handles,
+// moves and a clean-up. Scopes and parents release the handles of Stores and of a
+// resmgr.Manager alike. Indices hands out bare integers.
 package handles
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"sync/atomic"
+
+	"github.com/resmgr/resmgr/internal/own"
 )
 
 // ErrStale is matched by the error for every handle that names nothing in a
 // table: one that was removed, the zero Handle, or one of another table.
-var ErrStale = errors.New("stale handle")
+var ErrStale = own.ErrStale
 
 var (
 	errRemoved = fmt.Errorf("%w: it was already released", ErrStale)
