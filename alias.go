@@ -9,7 +9,9 @@ import (
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/residency"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/suballoc"
@@ -36,10 +38,12 @@ type aliasGroup struct {
 
 // member is a resource of a NewAliased, on its way into the tables.
 type member struct {
-	label  registry.Label
-	spec   driver.Spec
-	passes [2]int
-	object driver.Object
+	label   registry.Label
+	spec    driver.Spec
+	passes  [2]int
+	object  driver.Object
+	charged *ledger.Account // its category's, which holds charge for it
+	charge  uint64
 }
 
 // NewAliased makes resources in one piece of memory, laid out so that those
@@ -48,7 +52,8 @@ type member struct {
 //
 // Content and layout are undefined when a resource's first pass starts: put a
 // barrier there, from VK_IMAGE_LAYOUT_UNDEFINED for a texture. They cannot be
-// written by the host. On OpenGL it gives errors.ErrUnsupported. Render thread.
+// written by the host, and a texture can be read only while your passes have left it
+// in the layout that Use gives. On OpenGL it gives errors.ErrUnsupported. Render thread.
 func (m *Manager) NewAliased(textures []AliasedTexture, buffers []AliasedBuffer) ([]Texture, []Buffer, error) {
 	var at stack.Trace
 	stack.Capture(&at)
@@ -111,7 +116,10 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 	m.mu.Lock()
 	group := &aliasGroup{members: len(members)}
 	if req.Size = size; err == nil {
-		err = m.placeNow(&group.place, &req)
+		err = m.chargeAliased(members, shares(items, size))
+	}
+	if err == nil {
+		err = m.placeAliased(&group.place, &req)
 	}
 	if err == nil {
 		err = m.alloc.Commit(&group.place, &req, driver.Object{})
@@ -119,29 +127,69 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 	if err == nil {
 		err = m.bindAliased(group, members, items, offsets)
 	}
+	for _, mem := range members {
+		if mem.charged != nil {
+			mem.charged.Used -= mem.charge
+		}
+	}
 	if err != nil {
 		return nil, core.About("aliased memory of", members[0].label.Name, m.core.Note(err))
 	}
 
-	var total uint64
-	for _, item := range items {
-		total += item.Size
-	}
-	handles, left := make([]registry.Handle, len(members)), group.place.Size()
+	handles, bytes := make([]registry.Handle, len(members)), shares(items, group.place.Size())
 	for i, mem := range members {
-		hi, lo := bits.Mul64(left, items[i].Size)
-		share, _ := bits.Div64(hi, lo, total)
-		left, total = left-share, total-items[i].Size
 		var id registry.ID
 		handles[i], id = m.add(mem.label, at)
 		m.resources[id] = resource{backing: backing{object: mem.object}, aliases: group, state: Ready}
 		record := m.registry.Resource(id)
 		record.Category = uint16(m.ledger.Category(mem.label.Category))
-		m.core.Charge(id, share)
-		record.Spec, record.Bytes, record.Resident, record.InVRAM = mem.spec, share, true, group.place.DeviceLocal()
+		m.core.Charge(id, mem.charge)
+		record.Spec, record.Bytes, record.Resident, record.InVRAM = mem.spec, bytes[i], true, group.place.DeviceLocal()
 	}
 	m.ledger.MarkPeak()
 	return handles, nil
+}
+
+// shares divides bytes among the items, by their sizes.
+func shares(items []suballoc.Item, bytes uint64) []uint64 {
+	var total uint64
+	for _, item := range items {
+		total += item.Size
+	}
+	out := make([]uint64, len(items))
+	for i, item := range items {
+		hi, lo := bits.Mul64(bytes, item.Size)
+		out[i], _ = bits.Div64(hi, lo, total)
+		bytes, total = bytes-out[i], total-item.Size
+	}
+	return out
+}
+
+// chargeAliased holds room in the members' categories while the lock is released.
+func (m *Manager) chargeAliased(members []member, charges []uint64) error {
+	for i := range members {
+		mem := &members[i]
+		mem.charge = charges[i]
+		if a := m.core.Category(uint16(m.ledger.Category(mem.label.Category))); a != nil {
+			if !a.Warns() && mem.charge > a.Room() {
+				return a.Refuse(mem.charge)
+			}
+			mem.charged, a.Used = a, a.Used+mem.charge
+		}
+	}
+	return nil
+}
+
+// placeAliased is placeNow that evicts if it must.
+func (m *Manager) placeAliased(al *alloc.Allocation, req *alloc.Request) error {
+	if err := m.placeNow(al, req); !outOfRoom(err) || !m.evictionsSuffice(&m.ledger.VRAM, req.Size) {
+		return err
+	}
+	evicting := *req
+	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: residency.Claim{Must: true}}); err != nil {
+		return err
+	}
+	return m.awaitPlace(al)
 }
 
 // aliasItems returns the members as the planner sees them, and narrows all to what suits them all.
@@ -149,6 +197,9 @@ func (m *Manager) aliasItems(members []member, all *driver.Needs) ([]suballoc.It
 	mixed := (members[0].spec.Shape == driver.Buffer) != (members[len(members)-1].spec.Shape == driver.Buffer)
 	items := make([]suballoc.Item, len(members))
 	for i, mem := range members {
+		if err := m.core.Admits(&mem.spec); err != nil && !m.ledger.VRAM.Warns() {
+			return nil, core.About(report.Texture, mem.label.Name, err)
+		}
 		needs, err := m.drv.Needs(mem.spec)
 		if all.Types &= needs.Types; err == nil && (needs.RequiresDedicated || all.Types == 0) {
 			err = fmt.Errorf("the device cannot put it in one memory with the others: %w", errors.ErrUnsupported)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
 )
 
 func renderGraph() (textures []resmgr.AliasedTexture, buffers []resmgr.AliasedBuffer) {
@@ -72,5 +73,51 @@ func TestFailedAliasingChangesNothing(t *testing.T) {
 	wantError(t, err, errors.ErrUnsupported)
 	if after := r.Snapshot(); !reflect.DeepEqual(before, after) {
 		t.Errorf("it changed\n%+v\nto\n%+v", before, after)
+	}
+}
+
+func TestAliasingKeepsToTheProfile(t *testing.T) {
+	categories := []budget.Category{{Name: "targets", Budget: budget.Budget{Limit: 3 * MiB}}}
+	r := simRig(t, resmgr.Options{Profile: budget.Profile{MaxTextureSize: 512, Categories: categories}})
+	_, _, err := r.NewAliased([]resmgr.AliasedTexture{{TextureDesc: square("wide", 513)}}, nil)
+	wantError(t, err, errors.ErrUnsupported, `"wide"`, "513")
+
+	textures, _ := renderGraph()
+	for i := range textures {
+		textures[i].Category = "targets"
+	}
+	_, _, err = r.NewAliased(textures, nil)
+	r.ok(err)
+	before := r.Snapshot()
+	_, _, err = r.NewAliased(textures, nil)
+	wantError(t, err, resmgr.ErrOverBudget, `"targets"`)
+	if after := r.Snapshot(); !reflect.DeepEqual(before.Budgets, after.Budgets) {
+		t.Errorf("it changed\n%+v\nto\n%+v", before.Budgets, after.Budgets)
+	}
+}
+
+func TestAliasingEvicts(t *testing.T) {
+	for _, inFrame := range []bool{false, true} {
+		onEach(t, limited(8*MiB), func(t *testing.T, r *rig) {
+			if r.Snapshot().Device.API == "opengl" {
+				return
+			}
+			tiles := r.tiles(32, evictable("tile", 256))
+			for at := 0; at < len(tiles); at += 8 {
+				r.sharp(tiles[at : at+8]...)
+			}
+			if inFrame {
+				r.ok(r.BeginFrame())
+			}
+			textures, _, err := r.NewAliased(renderGraph())
+			r.ok(err)
+			if inFrame {
+				r.ok(r.EndFrame())
+			}
+			r.frame(textures[0])
+			for _, tile := range tiles {
+				r.holds(tile.Texture, tile.pixels)
+			}
+		})
 	}
 }

@@ -152,6 +152,11 @@ func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
 	if err := m.place(al, req); err != nil {
 		return err
 	}
+	return m.awaitPlace(al)
+}
+
+// awaitPlace waits until a place is Ready, or else gives it up. Render thread.
+func (m *Manager) awaitPlace(al *alloc.Allocation) error {
 	err := m.poll()
 	for more := true; err == nil && !m.alloc.Ready(al); {
 		if more, err = m.reclaim(); err == nil && !more {
