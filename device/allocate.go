@@ -160,7 +160,8 @@ type Move struct{ From, To Allocation }
 // Defragment allocates better places for up to maxBytes of Movable allocations,
 // or for one larger one.
 // For each, make a new object in To, copy to it, and free From once the GPU has
-// finished; or free To, to decline for good. Call it until it returns none.
+// finished; or free To, to decline for good. No To is moved on while its From
+// lives, so the copies need no order. Call it until it returns none with no move open.
 func (a *Allocator) Defragment(maxBytes uint64) ([]Move, error) {
 	c := a.shared()
 	c.Mu.Lock()

@@ -202,6 +202,10 @@ func TestDriverBudget(t *testing.T) {
 		if _, err := a.Allocate(needs, within); (err == nil) != fits {
 			t.Errorf("%+v: %v", budget, err)
 		}
+		pool := must(a.NewPool(device.PoolOptions{TypeBits: needs.TypeBits, BlockSize: needs.Size}))
+		if _, err := a.Allocate(needs, device.AllocateOptions{Pool: pool, WithinDriverBudget: true}); (err == nil) != fits {
+			t.Errorf("%+v, in a pool: %v", budget, err)
+		}
 		if h := a.Snapshot().Heaps[0]; h.DriverBudget != min(budget.Budget, h.Size) {
 			t.Errorf("%+v: reported as %d", budget, h.DriverBudget)
 		}
@@ -303,6 +307,57 @@ func TestDefragmentOffersMoves(t *testing.T) {
 	}
 	if s := a.Snapshot(); len(s.Resources) != 500 || len(live) != 500 || s.Heaps[0].Blocks > 6 {
 		t.Errorf("%d allocations in %d blocks", len(s.Resources), s.Heaps[0].Blocks)
+	}
+}
+
+func TestDefragmentNeverChainsMoves(t *testing.T) {
+	for seed := range uint64(20) {
+		a, rng := open(t, testdev.Sim(t, sim.Options{}), MiB), rand.New(rand.NewPCG(seed, 1))
+		var holes []device.Allocation
+		for range 600 {
+			if al := must(a.Allocate(sized(1+rng.Uint64N(200_000)), device.AllocateOptions{Movable: true})); rng.IntN(10) < 6 {
+				holes = append(holes, al)
+			}
+		}
+		for _, al := range holes {
+			ok(t, a.Free(al))
+		}
+		for moves := must(a.Defragment(1 << 30)); len(moves) > 0; moves = must(a.Defragment(1 << 30)) {
+			moves = append(moves, must(a.Defragment(1<<30))...)
+			targets := map[[2]uint64]bool{}
+			for _, m := range moves {
+				if targets[[2]uint64{m.From.Memory, m.From.Offset}] {
+					t.Fatalf("seed %d: a move starts where an open one ends", seed)
+				}
+				targets[[2]uint64{m.To.Memory, m.To.Offset}] = true
+				ok(t, a.Free(m.From))
+			}
+		}
+		if h := a.Snapshot().Heaps[0]; h.Reserved > h.Used+h.Used/10+MiB {
+			t.Errorf("seed %d: %+v", seed, h)
+		}
+	}
+}
+
+func TestDeclinedMovesLeaveTheirBlocksUsable(t *testing.T) {
+	a, movable := open(t, testdev.Sim(t, sim.Options{}), MiB), device.AllocateOptions{Movable: true}
+	var holes []device.Allocation
+	for i := range 160 {
+		if al := must(a.Allocate(sized(64<<10), movable)); i%16 > 1 {
+			holes = append(holes, al)
+		}
+	}
+	for _, al := range holes {
+		ok(t, a.Free(al))
+	}
+	for moves := must(a.Defragment(1)); len(moves) > 0; moves = must(a.Defragment(1)) {
+		ok(t, a.Free(moves[0].To))
+	}
+	for range holes {
+		must(a.Allocate(sized(64<<10), movable))
+	}
+	if h := a.Snapshot().Heaps[0]; h.Blocks != 10 {
+		t.Errorf("%d blocks for what 10 hold", h.Blocks)
 	}
 }
 

@@ -112,6 +112,7 @@ type Allocation struct {
 	owner  uint32 // 1 + the number given to Own, or 0
 	small  uint16 // its size class among small buffers, or 0
 	doomed bool
+	stays  bool // its move was declined
 	first  bool // the block was opened for it
 }
 

@@ -30,6 +30,7 @@ type Block struct {
 
 	firstOwner uint32 // as Allocation.owner; a list through Allocator.owners
 	owned      uint64 // in their ranges
+	staying    int    // allocations whose moves were declined
 	draining   bool   // its owners are being moved out, so nothing is placed here but as a last resort
 	settled    bool   // moving its owners has been tried, and nothing has left since
 

@@ -17,6 +17,9 @@ func (a *Allocator) Free(al *Allocation) {
 		b.doomed -= size
 		b.list.heap.doomed -= size
 	}
+	if al.stays {
+		b.staying--
+	}
 	a.Disown(al)
 	if al.small != 0 {
 		b.list.small[al.small].live--

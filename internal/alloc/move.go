@@ -54,6 +54,14 @@ func (a *Allocator) Disown(al *Allocation) {
 	al.owner = 0
 }
 
+// Stay says that a disowned allocation will not move after all. Its block cannot
+// be emptied while it lives, so takes new ranges again.
+func (a *Allocator) Stay(al *Allocation) {
+	al.stays = true
+	al.block.staying++
+	a.SetDraining(al.block, false)
+}
+
 // NextMove returns the number of the allocation of a class that is best moved
 // next. It gives the same one until that is disowned, or PlaceMove fails for it.
 func (a *Allocator) NextMove(class Class) (number uint32, ok bool) {
@@ -77,7 +85,7 @@ func (a *Allocator) chooseVictim(l *list) {
 	for _, b := range l.blocks {
 		if !b.draining && !b.promised {
 			candidates = append(candidates, b)
-			uses = append(uses, defrag.Block{Size: b.size, Used: b.used, Movable: b.owned, Settled: b.settled})
+			uses = append(uses, defrag.Block{Size: b.size, Used: b.used, Movable: b.owned, Settled: b.settled || b.staying > 0})
 		}
 	}
 	if i := defrag.Victim(uses, l.blockSize); i >= 0 {

@@ -123,10 +123,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	account := l.heap.account
 	heapNow, heapLater := a.heapRoom(l.heap)
 	if req.WithinDriverBudget {
-		a.AskBudgets()
-		if b := a.budgets[l.heapIndex]; b.Budget != 0 {
-			heapNow = min(heapNow, b.Budget-min(b.Usage, b.Budget))
-		}
+		heapNow = min(heapNow, a.driverRoomIn(l))
 	}
 	now, later := account.Room(), account.RoomLater()
 	now, later = now-min(now, req.Spare), later-min(later, req.Spare)
@@ -166,6 +163,15 @@ func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
 	}
 	later = h.Size - min(h.planned, h.Size)
 	return min(later, h.Size-min(h.held, h.Size)), later
+}
+
+// driverRoomIn asks how much the driver's own budget leaves in a list's heap.
+func (a *Allocator) driverRoomIn(l *list) uint64 {
+	a.AskBudgets()
+	if b := a.budgets[l.heapIndex]; b.Budget != 0 {
+		return b.Budget - min(b.Usage, b.Budget)
+	}
+	return math.MaxUint64
 }
 
 // trimFor gives back the budget's empty blocks, if that makes room for size bytes.

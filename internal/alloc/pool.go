@@ -111,6 +111,9 @@ func (a *Allocator) placeInPool(al *Allocation, req *Request, overspend bool) er
 		if req.NoGrowth || len(l.blocks) == p.config.MaxBlocks && p.config.MaxBlocks != 0 {
 			return fmt.Errorf("needs %s, but the %d blocks of pool %q are full: %w", bytesize.Format(size), len(l.blocks), p.config.Name, driver.ErrOutOfMemory)
 		}
+		if req.WithinDriverBudget && p.config.BlockSize > a.driverRoomIn(l) {
+			return fmt.Errorf("pool %q needs a block of %s, which would pass the driver's budget: %w", p.config.Name, bytesize.Format(p.config.BlockSize), driver.ErrOutOfMemory)
+		}
 		b, err := a.growPool(p, overspend)
 		if err != nil {
 			return err

@@ -50,6 +50,7 @@ type raw struct {
 	place   alloc.Allocation
 	align   uint64
 	texture bool
+	from    registry.Handle // what it was offered as a new place for; the move is open while that lives
 }
 
 var errNoBinds = fmt.Errorf("OpenGL does not let a program bind memory to objects: %w", errors.ErrUnsupported)
@@ -115,7 +116,7 @@ func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request
 		c.raw = append(c.raw, raw{})
 	}
 	r, record := &c.raw[id], c.Registry.Resource(id)
-	r.place, r.align, r.texture = *place, req.Align, req.Texture
+	*r = raw{place: *place, align: req.Align, texture: req.Texture}
 	record.Raw, record.Resident, record.Spec.Size = true, true, req.Size
 	record.Bytes, record.InVRAM = place.Size(), place.DeviceLocal()
 	c.Alloc.Own(&r.place, id)
@@ -153,9 +154,26 @@ func (c *Core) FreeRaw(h registry.Handle) error {
 }
 
 func (c *Core) freeRaw(holder *registry.Holder) {
-	c.Alloc.Free(&c.raw[holder.Resource].place)
+	r := &c.raw[holder.Resource]
+	if from := c.moving(r); from != nil {
+		c.Alloc.Stay(&from.place)
+	}
+	c.Alloc.Free(&r.place)
 	c.Charge(holder.Resource, 0)
 	c.Registry.Release(holder)
+}
+
+// moving returns the source of the open move that r is the target of, or nil.
+func (c *Core) moving(r *raw) *raw {
+	if r.from == (registry.Handle{}) {
+		return nil
+	}
+	holder, err := c.Registry.Get(r.from)
+	if err != nil {
+		r.from = registry.Handle{}
+		return nil
+	}
+	return &c.raw[holder.Resource]
 }
 
 // MoveRaw allocates a better place for the movable memory that most needs one,
@@ -163,7 +181,8 @@ func (c *Core) freeRaw(holder *registry.Holder) {
 func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 	for {
 		id, ok := c.Alloc.NextMove(alloc.MovableRaw)
-		if !ok || c.raw[id].place.Size() > limit {
+		// The target of an open move may have no content yet.
+		if !ok || c.raw[id].place.Size() > limit || c.moving(&c.raw[id]) != nil {
 			return from, to, nil
 		}
 		r := &c.raw[id]
@@ -188,6 +207,7 @@ func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 		c.Alloc.Disown(&c.raw[id].place)
 		to, id = c.Registry.AddLike(holder)
 		c.enter(id, &place, &req, holder.Category)
+		c.raw[id].from = old
 		return old, to, nil
 	}
 }
