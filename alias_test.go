@@ -98,7 +98,7 @@ func TestAliasingKeepsToTheProfile(t *testing.T) {
 
 func TestAliasingEvicts(t *testing.T) {
 	for _, inFrame := range []bool{false, true} {
-		onEach(t, limited(8*MiB), func(t *testing.T, r *rig) {
+		onEach(t, limited(8*MiB), func(_ *testing.T, r *rig) {
 			if r.Snapshot().Device.API == "opengl" {
 				return
 			}
