@@ -26,7 +26,7 @@ func (m *Manager) quiesce(lost error) error {
 // freeAll ends everything, but for what a GPU that is not idle may still use.
 func (m *Manager) freeAll(idle bool) {
 	for _, holder := range m.registry.All() {
-		if !m.registry.Resource(holder.Resource).Raw {
+		if !m.registry.Resource(holder.Resource).Raw() {
 			m.release(holder)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/internal/transfer"
 )
 
@@ -292,7 +293,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 	c.handle, id = m.add(c.label, &c.at)
 	res, record := &m.resources[id], m.registry.Resource(id)
 	res.backing, res.traits, res.state = c.backing, c.traits, Ready
-	record.Spec, record.Estimated, record.Category = c.spec, c.request.Estimated, c.category
+	record.Spec, record.Traits, record.Priority, record.Category = c.spec, c.recordedTraits(), c.traits.priority, c.category
 	if len(m.ledger.Categories) > 0 || c.category != 0 { // the profile may have changed meanwhile
 		c.refund()
 		record.Category = uint16(m.ledger.Category(c.label.Category))
@@ -333,13 +334,25 @@ func (m *Manager) publish(c *creation, filled bool) {
 		m.transfers.CountUpload(c.spec.Size, redundant)
 		m.registry.Activity(id).Uploaded = c.spec.Size
 	}
-	if c.request.External {
-		record.Resident = true
-	} else if res.state == Pending {
+	if res.state == Pending {
 		m.wait(id)
 	}
 	c.place, c.payload.Bytes = alloc.Allocation{}, nil
 	m.ledger.MarkPeak()
+}
+
+func (c *creation) recordedTraits() (all trace.Traits) {
+	add := func(t trace.Traits, has bool) {
+		if has {
+			all |= t
+		}
+	}
+	add(trace.Immutable, c.traits.immutable)
+	add(trace.Movable, c.traits.movable)
+	add(trace.Evictable, c.traits.evictable)
+	add(trace.Tracked, c.request.External)
+	add(trace.Estimated, c.request.Estimated)
+	return all
 }
 
 // firstWrite fills an object from its start.
@@ -362,15 +375,18 @@ func (m *Manager) add(label registry.Label, at *stack.Trace) (registry.Handle, r
 // settle tells the registry where a resource now is, and the allocator whose that place is.
 func (m *Manager) settle(id registry.ID) {
 	res, record := &m.resources[id], m.registry.Resource(id)
-	record.Bytes, record.Resident = res.place.Size(), res.object.Handle != 0
-	record.InVRAM = res.place.Placed() && res.place.DeviceLocal()
+	record.Where = res.place.Where()
+	record.Resident = res.object.Handle != 0 || record.Traits&trace.Tracked != 0
 	if record.Resident && res.traits.movable {
 		m.alloc.Own(&res.place, id)
 	}
 	if s := res.stream; s != nil {
 		record.Bytes += s.tail.place.Size()
+		m.registry.Placed(id)
+		m.describeStream(s)
 		m.offer(s)
 	} else {
+		m.registry.Placed(id)
 		m.core.Charge(id, record.Bytes)
 	}
 }

@@ -86,6 +86,7 @@ func (m *Manager) endFrame() error {
 	serial, err := m.submit(true)
 	m.timeline.EndFrame(serial)
 	m.transfers.EndFrame()
+	m.core.EndFrame(m.timeline.Ended, &m.transfers.Totals)
 	m.streams.hold++
 	return err
 }
@@ -100,6 +101,7 @@ func (m *Manager) Flush() error {
 	if m.core.Broken != nil {
 		return m.core.Broken
 	}
+	m.registry.FlushTrace()
 	if err := m.letGo(); err != nil {
 		return err
 	}

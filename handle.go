@@ -102,9 +102,10 @@ func (m *Manager) retain(h registry.Handle) (registry.Handle, error) {
 
 // Release makes a handle stale. With a resource's last handle the resource goes
 // too, though its memory is reused only once the GPU is done with it.
-func (m *Manager) Release(r Resource) error { return m.releaseHandle(handleOf(r)) }
+func (m *Manager) Release(r Resource) error { return m.releaseHandle(handleOf(r), "") }
 
-func (m *Manager) releaseHandle(h registry.Handle) error {
+// releaseHandle is told the name of the scope that releases the handle, if one does.
+func (m *Manager) releaseHandle(h registry.Handle, scope string) error {
 	m.mu.Lock()
 	holder, err := m.holder(h)
 	prefetch.Element(m.resources, m.registry.Expect(h))
@@ -112,6 +113,9 @@ func (m *Manager) releaseHandle(h registry.Handle) error {
 	if err != nil {
 		m.mu.Unlock()
 		return fmt.Errorf("release: %w", err)
+	}
+	if scope != "" {
+		m.registry.Outlived(holder, scope)
 	}
 	if m.opts.TraceReleases {
 		m.traceRelease(h)

@@ -58,6 +58,12 @@ type Options struct {
 	OnPressure func(Pressure)
 	// Report is where Close writes its findings. The default is standard error.
 	Report io.Writer
+	// ReportFile, if set, gets the whole report at Close: as text if its name ends
+	// in .txt, as a page if in .html, and else as JSON. RESMGR_REPORT outranks it.
+	ReportFile string
+	// TraceFile, if set, gets every event as it happens, for `resmgr report` and
+	// `resmgr replay`. RESMGR_TRACE outranks it.
+	TraceFile string
 }
 
 // Manager owns the resources of one device.
@@ -122,7 +128,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	}
 	m := &Manager{opts: opts, core: c, drv: c.Driver, info: c.Info, mu: &c.Mu, ledger: c.Ledger, alloc: c.Alloc, registry: &c.Registry}
 	c.OnLost = func() { m.natives.clear() }
-	c.Describe = m.describe
+	c.Describe, c.Refresh = m.describe, m.describeStreams
 	m.frameScope = handles.NewScope("")
 	m.streams = streaming{store: store.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
 
@@ -134,6 +140,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
 	}
 	m.transfers = transfer.New(m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
+	c.Start(core.Outputs{Trace: opts.TraceFile, Report: opts.ReportFile})
 	return m, nil
 }
 

@@ -67,8 +67,8 @@ func (m *Manager) FrameScope() *handles.Scope { return m.frameScope }
 // owner keeps the methods of own.Owner out of the Manager's.
 type owner Manager
 
-func (o *owner) Drop(h ownedKey, _ string) error {
-	if err := (*Manager)(o).releaseHandle(registry.Handle(h)); !errors.Is(err, ErrClosed) {
+func (o *owner) Drop(h ownedKey, scope string) error {
+	if err := (*Manager)(o).releaseHandle(registry.Handle(h), scope); !errors.Is(err, ErrClosed) {
 		return err
 	}
 	return nil

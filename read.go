@@ -71,6 +71,7 @@ func (m *Manager) planRead(h registry.Handle, plan func(*driver.Op) error) error
 
 func (m *Manager) countRead(h registry.Handle) {
 	holder, _ := m.registry.Get(h)
+	m.registry.Used(holder.Resource)
 	m.registry.Activity(holder.Resource).ReadBack += m.readOp.Size
 }
 

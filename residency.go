@@ -3,6 +3,7 @@ package resmgr
 import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -21,13 +22,14 @@ type Pressure struct {
 }
 
 // withStream calls f under the lock with a handle's stream, unless it has none.
-func (m *Manager) withStream(h registry.Handle, f func(*registry.Holder, *stream) error) error {
+func (m *Manager) withStream(h registry.Handle, call trace.Steering, value int, f func(*registry.Holder, *stream) error) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	holder, err := m.working(h)
 	if err != nil || m.resources[holder.Resource].stream == nil {
 		return err
 	}
+	m.registry.Steered(holder, call, uint64(value))
 	if err := f(holder, m.resources[holder.Resource].stream); err != nil {
 		return m.aboutHolder(holder, m.core.Note(err))
 	}
@@ -38,7 +40,7 @@ func (m *Manager) withStream(h registry.Handle, f func(*registry.Holder, *stream
 // from memory that is free or unused. It also has a Source that failed tried again.
 // Like Hint and Pin, it does nothing to any other resource.
 func (m *Manager) Prefetch(r Resource) error {
-	return m.withStream(handleOf(r), func(_ *registry.Holder, s *stream) error {
+	return m.withStream(handleOf(r), trace.Prefetch, 0, func(_ *registry.Holder, s *stream) error {
 		m.retry(s)
 		m.streams.policy.Touch(s.id, m.streams.tick)
 		m.wish(s, prefetchWishTicks)
@@ -58,7 +60,7 @@ func (m *Manager) Hint(t Texture, level int) error {
 	if level < 0 {
 		return invalid("level", "%d is negative", level)
 	}
-	return m.withStream(t.texture, func(_ *registry.Holder, s *stream) error {
+	return m.withStream(t.texture, trace.Hint, level, func(_ *registry.Holder, s *stream) error {
 		if s.tailed {
 			s.want = min(level, s.floor)
 		}
@@ -73,7 +75,7 @@ func (m *Manager) Hint(t Texture, level int) error {
 // release of this handle. It gives ErrOverBudget if pins, mip tails and resources
 // that are not Evictable would alone exceed a budget.
 func (m *Manager) Pin(r Resource) error {
-	return m.withStream(handleOf(r), func(holder *registry.Holder, s *stream) error {
+	return m.withStream(handleOf(r), trace.Pin, 0, func(holder *registry.Holder, s *stream) error {
 		if holder.Pinned {
 			return nil
 		}
@@ -94,7 +96,7 @@ func (m *Manager) Pin(r Resource) error {
 
 // Unpin undoes Pin.
 func (m *Manager) Unpin(r Resource) error {
-	return m.withStream(handleOf(r), func(holder *registry.Holder, _ *stream) error {
+	return m.withStream(handleOf(r), trace.Unpin, 0, func(holder *registry.Holder, _ *stream) error {
 		m.unpin(holder)
 		return nil
 	})
@@ -115,8 +117,9 @@ func (m *Manager) WaitResident(r Resource) error {
 	h := handleOf(r)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	_, res, err := m.onDevice(h, true)
+	holder, res, err := m.onDevice(h, true)
 	if err == nil && res.stream != nil {
+		m.registry.Steered(holder, trace.WaitResident, 0)
 		m.touch(res.stream)
 	}
 	return err

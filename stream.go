@@ -206,17 +206,19 @@ func (m *Manager) endStream(s *stream) {
 // describeStreams tells the registry where the content of each stream is.
 func (m *Manager) describeStreams() {
 	for id := range m.resources {
-		s := m.resources[id].stream
-		if s == nil {
-			continue
+		if s := m.resources[id].stream; s != nil {
+			m.describeStream(s)
 		}
-		a, inRAM := m.registry.Activity(s.id), s.copy != nil && s.copy.InRAM()
-		a.Dropped, a.Elsewhere = s.top, ""
-		a.IdleCopy = inRAM && s.top == 0 && (s.pins > 0 || !m.streams.pressed)
-		if s.evicted() && inRAM {
-			a.Elsewhere = report.RAM
-		} else if s.evicted() {
-			a.Elsewhere = report.Disk
-		}
+	}
+}
+
+func (m *Manager) describeStream(s *stream) {
+	a, inRAM := m.registry.Activity(s.id), s.copy != nil && s.copy.InRAM()
+	a.Dropped, a.Elsewhere = s.top, ""
+	a.IdleCopy = inRAM && s.top == 0 && (s.pins > 0 || !m.streams.pressed)
+	if s.evicted() && inRAM {
+		a.Elsewhere = report.RAM
+	} else if s.evicted() {
+		a.Elsewhere = report.Disk
 	}
 }

@@ -1,7 +1,6 @@
 package resmgr
 
 import (
-	"math"
 	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -72,7 +71,7 @@ type native struct {
 	of    registry.Handle
 	valid uint32 // atomic; 0 once the handle is released or has writes queued
 
-	until uint64 // the last hold in which it serves: a stream's first Use in each is recorded
+	until uint64 // the last hold in which it serves: after it, a Use is recorded again
 
 	layout, name, target, level uint32
 	handle, offset              uint64
@@ -139,7 +138,9 @@ func (m *Manager) firstUse(h registry.Handle) (*native, error) {
 	}
 	n, obj := &m.natives[h.Index()], &res.object
 	*n = native{of: h, offset: obj.Offset, view: obj.View, size: m.registry.Resource(holder.Resource).Spec.Size, serial: m.serialOf(&res.backing)}
-	if n.until = math.MaxUint64; res.stream != nil {
+	m.registry.Used(holder.Resource)
+	// A frame has two holds. Spread by handle, so that no one frame records every use.
+	if n.until = m.streams.hold + registry.UsePeriod + uint64(h.Index())%registry.UsePeriod; res.stream != nil {
 		m.touch(res.stream)
 		n.until, n.level = m.streams.hold, uint32(res.stream.top)
 	}

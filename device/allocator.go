@@ -36,6 +36,7 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 		c.Abandon()
 		return nil, err
 	}
+	c.Start(core.Outputs{})
 	return (*Allocator)(core.NewDoor(c, true)), nil
 }
 

@@ -14,14 +14,18 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	out.Schema = Schema
 	out.Budgets = list(s.Budgets)
 	out.Reserved = list(s.Reserved)
-	out.Heaps = list(s.Heaps)
+	out.Heaps, out.Blocks, out.Timeline = list(s.Heaps), list(s.Blocks), list(s.Timeline)
+	out.Stacks = list(s.Stacks)
+	for i, frames := range out.Stacks {
+		out.Stacks[i] = list(frames)
+	}
 	out.Resources = list(s.Resources)
 	for i, r := range out.Resources {
 		out.Resources[i].Aliases = list(r.Aliases)
 	}
 	out.Duplicates = list(s.Duplicates)
 	for i, d := range out.Duplicates {
-		out.Duplicates[i].Names = list(d.Names)
+		out.Duplicates[i].Names, out.Duplicates[i].Stack = list(d.Names), list(d.Stack)
 	}
 	out.Leaks = list(s.Leaks)
 	for i, l := range out.Leaks {
@@ -29,7 +33,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	}
 	out.Findings = list(s.Findings)
 	for i, f := range out.Findings {
-		out.Findings[i].Names = list(f.Names)
+		out.Findings[i].Names, out.Findings[i].Stack = list(f.Names), list(f.Stack)
 	}
 	out.Advice = list(s.Advice)
 	for i, a := range out.Advice {

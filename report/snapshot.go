@@ -11,17 +11,22 @@ type Snapshot struct {
 	Device  Device `json:"device"`
 	Profile string `json:"profile"`
 	// Fits is true if no budget has ever been above its limit, and the target can take every texture.
-	Fits       bool          `json:"fits"`
+	Fits bool `json:"fits"`
+	// CutOff says that the program did not end its use, so that Leaks is only what was alive.
+	CutOff     bool          `json:"cut_off"`
 	Frame      uint64        `json:"frame"` // frames ended so far
 	Budgets    []Budget      `json:"budgets"`
 	Reserved   []Reservation `json:"reserved"` // parts of the budgets' use that the profile sets aside
 	Heaps      []Heap        `json:"heaps"`
+	Blocks     []Block       `json:"blocks"`
 	Resources  []Resource    `json:"resources"`  // largest first
 	Duplicates []Duplicate   `json:"duplicates"` // largest first
 	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
 	Transfers  Transfers     `json:"transfers"`
-	Advice     []Advice      `json:"advice"` // from `resmgr check`, if it does not fit
+	Stacks     [][]Frame     `json:"stacks"`   // those that made the Resources
+	Timeline   []Sample      `json:"timeline"` // at most 512, over the whole run
+	Advice     []Advice      `json:"advice"`   // from `resmgr check`, if it does not fit
 }
 
 // Device names the GPU.
@@ -65,6 +70,30 @@ type Heap struct {
 	DriverUsage  uint64 `json:"driver_usage"`
 }
 
+// Block is one allocation from the driver.
+type Block struct {
+	ID        uint32 `json:"id"`   // from 1, and never reused
+	Heap      int    `json:"heap"` // an index into Heaps
+	Size      uint64 `json:"size"`
+	Used      uint64 `json:"used"` // its resources, and what has no row: tails, staging, and what awaits a fence
+	Dedicated bool   `json:"dedicated"`
+	Pool      string `json:"pool"` // the name of its custom pool
+}
+
+// Sample is the state at the end of a frame, or of several.
+type Sample struct {
+	Frame  uint64 `json:"frame"`  // frames ended
+	Micros uint64 `json:"micros"` // since the start
+	// The highest use of the two budgets since the sample before.
+	VRAM uint64 `json:"vram"`
+	RAM  uint64 `json:"ram"`
+	// As in Transfers: totals since the start.
+	Uploaded uint64 `json:"uploaded"`
+	ReadBack uint64 `json:"read_back"`
+	Moved    uint64 `json:"moved"`
+	Evicted  uint64 `json:"evicted"`
+}
+
 // Kind is what a resource is.
 type Kind string
 
@@ -95,6 +124,9 @@ type Resource struct {
 	Bytes        uint64   `json:"bytes"`         // what the device takes
 	Estimated    bool     `json:"estimated"`     // the API does not tell Bytes
 	ContentBytes uint64   `json:"content_bytes"` // all levels, tightly packed
+	Block        uint32   `json:"block"`         // the ID of the block that it is in, or 0
+	Offset       uint64   `json:"offset"`        // in that block
+	Stack        int      `json:"stack"`         // an index into the Snapshot's Stacks, of the call that made it
 	Uploaded     uint64   `json:"uploaded"`      // to it, in all its life
 	ReadBack     uint64   `json:"read_back"`
 	Evictions    int      `json:"evictions"` // how often it has lost levels, or left VRAM
@@ -133,6 +165,7 @@ type Duplicate struct {
 	Bytes  uint64        `json:"bytes"`  // of one copy
 	Copies int           `json:"copies"` // how many the device holds; all but one are waste
 	Shared bool          `json:"shared"` // held once
+	Stack  []Frame       `json:"stack"`  // of the call that made the last copy
 }
 
 // FindingKind says what is wrong.
@@ -144,6 +177,14 @@ const (
 	PingPong FindingKind = "ping-pong"
 	// Unavailable is a resource whose content could not be read again, or saved.
 	Unavailable FindingKind = "unavailable"
+	// Growing is a line whose live handles have kept rising while the program ran.
+	Growing FindingKind = "growing"
+	// NeverUsed is resources that lived for many frames without a Use or a read.
+	NeverUsed FindingKind = "never-used"
+	// Idle is resources that were used frame after frame, and have long not been.
+	Idle FindingKind = "idle"
+	// Outlived is retained handles that kept resources alive past the end of their scope.
+	Outlived FindingKind = "outlived-scope"
 	// Unsupported is a texture whose size or format the profile rules out.
 	Unsupported FindingKind = "unsupported"
 )
@@ -155,6 +196,7 @@ type Finding struct {
 	Count  int         `json:"count"`
 	Bytes  uint64      `json:"bytes"`
 	Detail string      `json:"detail"` // for people
+	Stack  []Frame     `json:"stack"`  // of the line that made the handles
 }
 
 // Leak is the handles of one kind that one line made and nothing released.
@@ -164,6 +206,8 @@ type Leak struct {
 	Count int      `json:"count"`
 	Bytes uint64   `json:"bytes"`
 	Stack []Frame  `json:"stack"` // that line first, then its callers
+	// Retained says that the line retained or moved handles, and did not make their resources.
+	Retained bool `json:"retained"`
 }
 
 // Frame is one call in a stack.

@@ -46,6 +46,7 @@ type Allocator struct {
 	promised []*Block // oldest first
 	dying    []*Block
 	retired  frame.Epoch
+	opened   uint32 // blocks so far
 	ticks    uint64 // frames, to age empty blocks
 
 	predictor driver.Predictor // drv, if it is one
@@ -111,6 +112,7 @@ type Allocation struct {
 	owner  uint32 // 1 + the number given to Own, or 0
 	small  uint16 // its size class among small buffers, or 0
 	doomed bool
+	stays  bool // its move was declined
 	first  bool // the block was opened for it
 }
 

@@ -20,6 +20,7 @@ type Block struct {
 	doomed   uint64   // the part of used that awaits a fence
 	live     int      // ranges, a slab counting as one
 	index    int      // in Allocator.blocks
+	id       uint32
 	priority float32
 
 	busyUntil frame.Epoch
@@ -30,6 +31,7 @@ type Block struct {
 
 	firstOwner uint32 // as Allocation.owner; a list through Allocator.owners
 	owned      uint64 // in their ranges
+	staying    int    // allocations whose moves were declined
 	draining   bool   // its owners are being moved out, so nothing is placed here but as a last resort
 	settled    bool   // moving its owners has been tried, and nothing has left since
 
@@ -42,7 +44,8 @@ type Block struct {
 // open plans a block, and charges or promises its size.
 func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block {
 	b := &Block{list: l, size: size, promised: promised, index: len(a.blocks)}
-	a.blocks = append(a.blocks, b)
+	a.opened++
+	b.id, a.blocks = a.opened, append(a.blocks, b)
 	l.heap.planned += size
 	if promised {
 		l.heap.account.Promised += size

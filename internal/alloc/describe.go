@@ -1,10 +1,13 @@
 package alloc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -60,6 +63,29 @@ func (a *Allocator) Heaps() []report.Heap {
 		}
 	}
 	return heaps
+}
+
+// Blocks lists the blocks that are charged, oldest first.
+func (a *Allocator) Blocks() (blocks []report.Block) {
+	for _, b := range a.blocks {
+		row := report.Block{ID: b.id, Heap: b.list.heapIndex, Size: b.size, Used: b.used, Dedicated: b.ranges == nil}
+		if b.list.pool != nil {
+			row.Pool = b.list.pool.config.Name
+		}
+		if !b.promised {
+			blocks = append(blocks, row)
+		}
+	}
+	slices.SortFunc(blocks, func(x, y report.Block) int { return cmp.Compare(x.ID, y.ID) })
+	return blocks
+}
+
+// Where returns the place as reports show it, with no object.
+func (al *Allocation) Where() trace.Where {
+	if al.block == nil {
+		return trace.Where{}
+	}
+	return trace.Where{Bytes: al.rng.Size, Offset: al.Offset(), Block: al.block.id, InVRAM: al.DeviceLocal()}
 }
 
 // Validate recounts every block from scratch, and holds the result against the

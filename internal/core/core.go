@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/alloc"
@@ -25,7 +26,8 @@ type Core struct {
 
 	// A Manager sets these before it is shared. They are called under the lock.
 	OnLost   func()
-	Describe func(*report.Snapshot)
+	Describe func(s *report.Snapshot, atExit bool)
+	Refresh  func() // brings the registry up to date for a snapshot
 
 	// Mu guards all below. It is released around whatever is slow: making
 	// objects, copying content, submitting and waiting.
@@ -40,6 +42,10 @@ type Core struct {
 	away  int
 	back  sync.Cond
 	final *report.Snapshot
+
+	outputs   Outputs
+	traceFile *os.File
+	started   time.Time
 }
 
 // Open starts to use a device. Findings go to w, or if that is nil to standard error.
@@ -55,7 +61,7 @@ func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Wri
 	if w == nil {
 		w = os.Stderr
 	}
-	c := &Core{Driver: drv, Info: drv.Info(), dev: dev, report: w, OnLost: func() {}, Describe: func(*report.Snapshot) {}}
+	c := &Core{Driver: drv, Info: drv.Info(), dev: dev, report: w, OnLost: func() {}, Describe: func(*report.Snapshot, bool) {}, Refresh: func() {}}
 	c.back.L = &c.Mu
 	c.Ledger = ledger.New(profile, alloc.DeviceSize(c.Info))
 	c.Alloc = alloc.New(&c.Mu, drv, c.Ledger, blockSize)
@@ -102,19 +108,27 @@ func (c *Core) Budgets() (vram, ram report.Budget) {
 	return c.Ledger.VRAM.Describe(), c.Ledger.RAM.Describe()
 }
 
-func (c *Core) snapshot(atExit bool) *report.Snapshot {
-	s := &report.Snapshot{Schema: report.Schema, Device: report.Device{Name: c.Info.Name, API: c.Info.API}, Heaps: c.Alloc.Heaps()}
-	c.Describe(s)
+// head is the part of a snapshot that the registry does not know.
+func (c *Core) head(atExit bool) *report.Snapshot {
+	s := &report.Snapshot{Schema: report.Schema, Device: report.Device{Name: c.Info.Name, API: c.Info.API}, Heaps: c.Alloc.Heaps(), Blocks: c.Alloc.Blocks()}
+	c.Describe(s, atExit)
 	c.Ledger.Describe(s)
-	s.Resources, s.Duplicates = c.Registry.Resources(), c.Registry.Duplicates(atExit)
-	s.Findings = c.Registry.Findings(atExit, func(res *registry.Resource) error {
-		err := c.Admits(&res.Spec)
-		s.Fits = s.Fits && err == nil
-		return err
-	})
-	if atExit {
-		s.Leaks = c.Registry.Leaks()
+	if c.Ledger.VRAM.Warns() {
+		for id, res := range c.Registry.Live {
+			if err := c.Admits(&res.Spec); err != nil {
+				s.Fits, s.Findings = false, append(s.Findings, c.Registry.Finding(id, report.Unsupported, 1, err.Error()))
+			}
+		}
 	}
+	return s
+}
+
+func (c *Core) snapshot(atExit bool) *report.Snapshot {
+	c.Refresh()
+	s := c.head(atExit)
+	c.Registry.RecordState(s)
+	c.Registry.FlushTrace()
+	c.Registry.Describe(s, atExit)
 	return s
 }
 
@@ -133,7 +147,7 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 		c.back.Wait()
 	}
 	err := quiesce(lost)
-	c.final = c.snapshot(true)
+	c.final = c.finish()
 	// Work on a lost device counts as finished. After any other failure the GPU
 	// may still use the memory, which is left for the device's own end.
 	idle := err == nil || errors.Is(err, driver.ErrDeviceLost)
@@ -145,5 +159,5 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 	}
 	c.dev.Release()
 	c.Mu.Unlock()
-	return errors.Join(leaked(c.final), err, c.final.WriteFindings(c.report))
+	return errors.Join(leaked(c.final), err, c.publish(c.final))
 }

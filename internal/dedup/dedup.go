@@ -18,6 +18,12 @@ type Content struct {
 // Of identifies data.
 func Of(data []byte) Content { return Content{xxh3.Hash128(data), uint64(len(data))} }
 
+// Bits returns c as a trace stores it.
+func (c Content) Bits() [3]uint64 { return [...]uint64{c.hash.Hi, c.hash.Lo, c.size} }
+
+// FromBits undoes Bits.
+func FromBits(b [3]uint64) Content { return Content{xxh3.Uint128{Hi: b[0], Lo: b[1]}, b[2]} }
+
 // Size returns the length of the bytes.
 func (c Content) Size() uint64 { return c.size }
 

@@ -1,45 +1,41 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/fifo"
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
 // Activity is what has happened to a resource since it was made. It is apart
 // from Resource, so that one to which nothing happens does not pay for it.
 type Activity struct {
-	Uploaded, ReadBack uint64
-	Evictions          int
-	PingPongs          int
-	Dropped            int    // levels that are not resident
-	Failure            string // why its content cannot be read or saved
-
-	// Elsewhere is where an evicted resource's content is, and else empty.
-	Elsewhere report.Place
-	// IdleCopy says that it has a copy in RAM that no eviction has needed.
-	IdleCopy bool
-
+	trace.Counts
 	lastWrite dedup.Content
 	lastPlace uint64
-	rewrites  int
-	rewritten uint64
 }
 
 // A resource is reported once it has come back so many times.
 const pingPongs = 3
 
-// Activity returns a live resource's activity. The pointer is good until the next call.
+// Activity returns a live resource's activity, for a change. The pointer is good until the next call.
 func (r *Registry) Activity(id ID) *Activity {
 	for int(id) >= len(r.activity) {
 		r.activity = append(r.activity, Activity{})
 	}
-	if res := &r.resources[id]; !res.active {
+	res := &r.resources[id]
+	if !res.active {
 		res.active, r.activity[id] = true, Activity{}
+	}
+	if r.Recording() && !res.unlogged {
+		if len(r.log.changed) >= 2*len(r.resources) { // a program without frames
+			r.FlushTrace()
+		}
+		res.unlogged, r.log.changed = true, append(r.log.changed, id)
 	}
 	return &r.activity[id]
 }
@@ -49,7 +45,7 @@ func (r *Registry) Activity(id ID) *Activity {
 func (r *Registry) NoteWrite(id ID, c dedup.Content, place uint64) (same bool) {
 	a := r.Activity(id)
 	if same = c.Known() && a.lastWrite == c && a.lastPlace == place; same {
-		a.rewrites, a.rewritten = a.rewrites+1, c.Size()
+		a.Rewrites, a.Rewritten = a.Rewrites+1, c.Size()
 	}
 	a.lastWrite, a.lastPlace = c, place
 	return same
@@ -64,6 +60,7 @@ type departed struct {
 type sendings struct {
 	first, last string
 	count       int
+	at          stack.ID // of the last
 }
 
 const maxDeparted = 1024
@@ -79,13 +76,13 @@ func (d *departed) add(c dedup.Content, name string) {
 		delete(d.sent, d.order.Pop())
 	}
 	d.order.Push(c)
-	d.sent[c] = sendings{name, name, 1}
+	d.sent[c] = sendings{first: name, last: name, count: 1}
 }
 
 // returned counts content that has been made again.
-func (d *departed) returned(c dedup.Content, name string) {
+func (d *departed) returned(c dedup.Content, as *Holder) {
 	if s, known := d.sent[c]; known {
-		d.sent[c] = sendings{s.first, name, s.count + 1}
+		d.sent[c] = sendings{s.first, as.Name, s.count + 1, as.stack}
 	}
 }
 
@@ -93,16 +90,15 @@ func (d *departed) returned(c dedup.Content, name string) {
 func (r *Registry) transferWaste() (found []report.Duplicate) {
 	for c, s := range r.departed.sent {
 		if s.count > 1 {
-			found = append(found, report.Duplicate{Kind: report.Reupload, Names: slices.Compact([]string{s.first, s.last}), Bytes: c.Size(), Copies: s.count})
+			found = append(found, report.Duplicate{Kind: report.Reupload, Names: slices.Compact([]string{s.first, s.last}), Bytes: c.Size(), Copies: s.count, Stack: r.stacks.Frames(s.at)})
 		}
 	}
 	for id, a := range r.activities {
-		name := r.Name(id)
-		if a.rewrites > 0 {
-			found = append(found, report.Duplicate{Kind: report.Reupload, Names: []string{name}, Bytes: a.rewritten, Copies: a.rewrites + 1})
+		if a.Rewrites > 0 {
+			found = append(found, r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1))
 		}
 		if a.IdleCopy {
-			found = append(found, report.Duplicate{Kind: report.RAMAndVRAM, Names: []string{name}, Bytes: r.resources[id].Spec.Size, Copies: 2})
+			found = append(found, r.single(id, report.RAMAndVRAM, r.resources[id].Spec.Size, 2))
 		}
 	}
 	return found
@@ -116,46 +112,47 @@ func (r *Registry) activities(yield func(ID, *Activity) bool) {
 	}
 }
 
-func (a *Activity) findings(name string, bytes uint64, into []report.Finding) []report.Finding {
+// single is a duplicate that concerns one resource.
+func (r *Registry) single(id ID, kind report.DuplicateKind, bytes uint64, copies int) report.Duplicate {
+	h := r.resources[id].holders
+	return report.Duplicate{Kind: kind, Names: []string{h.Name}, Bytes: bytes, Copies: copies, Stack: r.stacks.Frames(h.stack)}
+}
+
+// Finding returns a finding about one resource.
+func (r *Registry) Finding(id ID, kind report.FindingKind, count int, detail string) report.Finding {
+	res := &r.resources[id]
+	return report.Finding{Kind: kind, Names: []string{res.holders.Name}, Count: count, Bytes: res.Spec.Size, Detail: detail, Stack: r.stacks.Frames(res.holders.stack)}
+}
+
+func (r *Registry) appendFindings(into []report.Finding, id ID) []report.Finding {
+	a := &r.activity[id]
 	if a.PingPongs >= pingPongs {
-		into = append(into, report.Finding{
-			Kind: report.PingPong, Names: []string{name}, Count: a.PingPongs, Bytes: bytes,
-			Detail: fmt.Sprintf("needed again soon after %d of its %d evictions; pin it, raise its priority or the budget", a.PingPongs, a.Evictions),
-		})
+		detail := fmt.Sprintf("needed again soon after %d of its %d evictions; pin it, raise its priority or the budget", a.PingPongs, a.Evictions)
+		into = append(into, r.Finding(id, report.PingPong, a.PingPongs, detail))
 	}
 	if a.Failure != "" {
-		into = append(into, report.Finding{Kind: report.Unavailable, Names: []string{name}, Count: 1, Bytes: bytes, Detail: a.Failure})
+		into = append(into, r.Finding(id, report.Unavailable, 1, a.Failure))
 	}
 	return into
 }
 
 // notePast keeps what a resource that is going would have been reported for.
 func (r *Registry) notePast(id ID) {
-	a, name := &r.activity[id], r.Name(id)
 	if len(r.pastFindings) < maxWasted {
-		r.pastFindings = a.findings(name, r.resources[id].Spec.Size, r.pastFindings)
+		r.pastFindings = r.appendFindings(r.pastFindings, id)
 	}
-	if a.rewrites > 0 && len(r.pastRewrites) < maxWasted {
-		r.pastRewrites = append(r.pastRewrites, report.Duplicate{Kind: report.Reupload, Names: []string{name}, Bytes: a.rewritten, Copies: a.rewrites + 1})
+	if a := &r.activity[id]; a.Rewrites > 0 && len(r.pastRewrites) < maxWasted {
+		r.pastRewrites = append(r.pastRewrites, r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1))
 	}
 }
 
-// Findings lists the resources that ping-pong or are unavailable, and those
-// that refuse objects to, largest first. With past, it adds those that are gone.
-func (r *Registry) Findings(past bool, refuse func(*Resource) error) (found []report.Finding) {
+// activityFindings lists the resources that ping-pong or are unavailable. With past, it adds those that are gone.
+func (r *Registry) activityFindings(past bool) (found []report.Finding) {
 	if past {
 		found = slices.Clone(r.pastFindings)
 	}
-	for id, a := range r.activities {
-		found = a.findings(r.Name(id), r.resources[id].Spec.Size, found)
+	for id := range r.activities {
+		found = r.appendFindings(found, id)
 	}
-	for id := range r.resources {
-		if res := &r.resources[id]; res.holders != nil {
-			if err := refuse(res); err != nil {
-				found = append(found, report.Finding{Kind: report.Unsupported, Names: []string{res.holders.Name}, Count: 1, Bytes: res.Bytes, Detail: err.Error()})
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b report.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return found
 }

@@ -6,12 +6,14 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
 // Kind says what the resource is.
 func (res *Resource) Kind() report.Kind {
-	if res.Raw {
+	if res.Raw() {
 		return report.Memory
 	}
 	return KindOf(&res.Spec)
@@ -43,12 +45,22 @@ func (res *Resource) labels() []Label {
 	return labels
 }
 
-// Resources lists what is alive, largest first.
-func (r *Registry) Resources() []report.Resource {
-	rows := make([]report.Resource, 0, len(r.resources)-len(r.free))
+// Resources lists what is alive, largest first, and the stacks that the rows refer to.
+func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame) {
+	numbers := map[stack.ID]int{}
+	rows = make([]report.Resource, 0, len(r.resources)-len(r.free))
 	for i := range r.resources {
 		if res := &r.resources[i]; res.holders != nil {
-			rows = append(rows, res.row())
+			row, oldest := res.row(), res.holders
+			for oldest.next != nil {
+				oldest = oldest.next
+			}
+			var known bool
+			if row.Stack, known = numbers[oldest.stack]; !known {
+				row.Stack, numbers[oldest.stack] = len(stacks), len(stacks)
+				stacks = append(stacks, r.stacks.Frames(oldest.stack))
+			}
+			rows = append(rows, row)
 			if res.active {
 				r.activity[i].describe(&rows[len(rows)-1])
 			}
@@ -57,14 +69,14 @@ func (r *Registry) Resources() []report.Resource {
 	slices.SortStableFunc(rows, func(a, b report.Resource) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
 	})
-	return rows
+	return rows, stacks
 }
 
 func (res *Resource) row() report.Resource {
 	labels, spec := res.labels(), &res.Spec
 	row := report.Resource{
 		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
-		Bytes: res.Bytes, Estimated: res.Estimated, ContentBytes: spec.Size,
+		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
 	}
 	for _, l := range labels[1:] {
 		row.Aliases = append(row.Aliases, l.Name)

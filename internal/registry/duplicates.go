@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/dedup"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -15,15 +16,24 @@ const maxWasted = 1024
 // SetContent records what a resource was made from, and reports whether another
 // holds the same. Unless shareAs is nil, the resource becomes Shareable.
 func (r *Registry) SetContent(id ID, c dedup.Content, shareAs *dedup.Key) (duplicate bool) {
-	r.resources[id].content = c
+	if r.resources[id].content = c; r.Recording() {
+		r.log.Content(r.slot(id), c.Bits())
+	}
 	if duplicate = r.contents.Add(id, c, shareAs); !duplicate {
-		r.departed.returned(c, r.Name(id))
+		r.departed.returned(c, r.resources[id].holders)
 	}
 	return duplicate
 }
 
 // ForgetContent says that a resource no longer holds what it was made from.
 func (r *Registry) ForgetContent(id ID) {
+	if r.Recording() && r.resources[id].content.Known() {
+		r.log.Simple(trace.Forget, r.slot(id))
+	}
+	r.forgetContent(id)
+}
+
+func (r *Registry) forgetContent(id ID) {
 	if res := &r.resources[id]; res.content.Known() {
 		r.contents.Remove(id, res.content)
 		res.content = dedup.Content{}
@@ -38,6 +48,7 @@ func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	for _, id := range r.contents.Copies(c) {
 		res := &r.resources[id]
 		d.Copies++
+		d.Stack = r.stacks.Frames(res.holders.stack)
 		d.Bytes = max(d.Bytes, res.Bytes)
 		for _, l := range res.labels() {
 			d.Names = append(d.Names, l.Name)

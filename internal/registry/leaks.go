@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -20,32 +19,24 @@ func (r *Registry) Leaks() []report.Leak {
 			cmp.Compare(a.creation, b.creation), cmp.Compare(a.Name, b.Name))
 	})
 
-	type site struct {
+	type line struct {
 		kind report.Kind
-		line report.Frame
+		top  report.Frame
 	}
 	type naming struct {
 		leak int
 		name string
 	}
 	var leaks []report.Leak
-	stacks, sites := map[stack.ID][]report.Frame{}, map[site]int{}
+	sites := map[line]int{}
 	named, counted := map[naming]bool{}, map[ID]bool{}
 	for _, h := range holders {
-		frames, ok := stacks[h.stack]
-		if !ok {
-			frames = r.stacks.Frames(h.stack)
-			stacks[h.stack] = frames
-		}
-		res := &r.resources[h.Resource]
-		at := site{kind: res.Kind()}
-		if len(frames) > 0 {
-			at.line = frames[0]
-		}
+		res, frames := &r.resources[h.Resource], r.stacks.Frames(h.stack)
+		at := line{res.Kind(), firstFrame(frames)}
 		i, ok := sites[at]
 		if !ok {
 			i, sites[at] = len(leaks), len(leaks)
-			leaks = append(leaks, report.Leak{Kind: at.kind, Stack: frames})
+			leaks = append(leaks, report.Leak{Kind: at.kind, Stack: frames, Retained: h.retained})
 		}
 		leak := &leaks[i]
 		leak.Count++

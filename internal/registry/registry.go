@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/prefetch"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -19,20 +20,26 @@ type ID = uint32
 
 // Resource is what reports say of a texture or buffer.
 type Resource struct {
-	Spec      driver.Spec
-	Bytes     uint64
-	Charged   uint64 // to its category
-	Category  uint16 // as ledger.Ledger.Category numbers it
-	InVRAM    bool
-	Resident  bool // its native object exists
-	Estimated bool
-	Raw       bool // memory that the program binds objects of its own to
+	Spec driver.Spec
+	trace.Where
+	Charged  uint64 // to its category
+	Category uint16 // as ledger.Ledger.Category numbers it
+	Traits   trace.Traits
+	Priority int8
 
-	active    bool   // it has an Activity
+	announced bool  // Placed has been called
+	active    bool  // it has an Activity
+	unlogged  bool  // that has changed since it was recorded
+	uses      uint8 // 0, 1, or 2 for in several periods
+
+	usedAt    uint32 // the frame of its last use, or else of its making
 	creations uint32 // the calls that made or shared it
 	content   dedup.Content
-	holders   *Holder // a list; nil in a free slot
+	holders   *Holder // a list, newest first; nil in a free slot
 }
+
+// Raw reports whether it is memory that the program binds objects of its own to.
+func (res *Resource) Raw() bool { return res.Traits&trace.Raw != 0 }
 
 // Holder is what one handle stands for.
 type Holder struct {
@@ -41,10 +48,11 @@ type Holder struct {
 	Pinned   bool
 	Changed  bool // its owner has yet to tell the program of a new native object
 
-	handle     Handle
-	creation   uint32 // which call made it, or the handle that it was retained from
-	stack      stack.ID
-	prev, next *Holder
+	retained, outlived bool
+	handle             Handle
+	creation           uint32 // which call made it, or the handle that it was retained from
+	stack              stack.ID
+	prev, next         *Holder
 }
 
 // Label is what a program calls a resource.
@@ -67,6 +75,12 @@ type Registry struct {
 	departed     departed
 	pastRewrites []report.Duplicate
 	pastFindings []report.Finding
+
+	frame    uint32 // frames ended
+	timeline timeline
+	sites    []site             // by stack
+	outlived map[*Holder]string // the scopes that they outlived
+	log      recorder
 }
 
 // Resource returns a live resource. The pointer is good until the next Add.
@@ -102,27 +116,47 @@ func (r *Registry) add(label Label, at stack.ID) (Handle, ID) {
 	} else {
 		r.resources = append(r.resources, Resource{})
 	}
-	r.resources[id].creations = 1
-	return r.hold(id, label, 1, at), id
+	r.resources[id].creations, r.resources[id].usedAt = 1, r.frame
+	return r.hold(id, label, 1, at).handle, id
 }
 
 // Share gives a handle to a call that would have made the same resource again.
 func (r *Registry) Share(id ID, label Label, at *stack.Trace) Handle {
+	return r.share(id, label, r.stacks.Intern(at))
+}
+
+func (r *Registry) share(id ID, label Label, at stack.ID) Handle {
+	other := r.slot(id)
 	r.resources[id].creations++
-	return r.hold(id, label, r.resources[id].creations, r.stacks.Intern(at))
+	h := r.hold(id, label, r.resources[id].creations, at)
+	if r.Recording() {
+		r.logStacks(at)
+		r.log.Share(h.slot(), other, label.Name, label.Category, uint32(at))
+	}
+	return h.handle
 }
 
 // Retain gives a second handle like that of a holder.
 func (r *Registry) Retain(like *Holder, at *stack.Trace) Handle {
-	return r.hold(like.Resource, like.Label, like.creation, r.stacks.Intern(at))
+	return r.retain(like, r.stacks.Intern(at))
 }
 
-func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID) Handle {
+func (r *Registry) retain(like *Holder, at stack.ID) Handle {
+	h := r.hold(like.Resource, like.Label, like.creation, at)
+	if h.retained = true; r.Recording() {
+		r.logStacks(at)
+		r.log.Retain(h.slot(), like.slot(), uint32(at))
+	}
+	return h.handle
+}
+
+func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID) *Holder {
 	h := r.holders.Insert(Holder{})
 	holder, _ := r.holders.Get(h)
 	holder.Label, holder.handle, holder.creation, holder.stack = label, h, creation, at
 	r.attach(holder, id)
-	return h
+	r.site(at).live++
+	return holder
 }
 
 func (r *Registry) attach(holder *Holder, id ID) {
@@ -137,6 +171,13 @@ func (r *Registry) attach(holder *Holder, id ID) {
 // Release ends the handle of a holder, and reports whether its resource ended
 // with it. That resource's record can be read until the next Add.
 func (r *Registry) Release(holder *Holder) (last bool) {
+	if r.Recording() {
+		r.logActivity(holder.Resource)
+		r.log.Simple(trace.Release, holder.slot())
+	}
+	if r.sites[holder.stack].live--; holder.outlived {
+		delete(r.outlived, holder)
+	}
 	last = r.detach(holder)
 	_, _ = r.holders.Remove(holder.handle) // it is live, as its holder is
 	return last
@@ -146,6 +187,10 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 // resource of another holder, as its creation, and first calls each with them. It
 // reports whether their old resource ended.
 func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
+	if r.Recording() {
+		r.logActivity(holder.Resource)
+		r.log.Rebind(holder.slot(), to.slot())
+	}
 	creation := holder.creation
 	for h, next := r.resources[holder.Resource].holders, (*Holder)(nil); h != nil; h = next {
 		if next = h.next; h.creation == creation {
@@ -166,10 +211,14 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 			if r.contents.Alone(id) {
 				r.departed.add(res.content, holder.Name)
 			}
-			r.ForgetContent(id)
+			r.forgetContent(id)
 		}
 		if res.active {
 			r.notePast(id)
+		}
+		if r.neverUsed(res) {
+			s := &r.sites[holder.stack]
+			s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
 		}
 		r.free = append(r.free, id)
 	}

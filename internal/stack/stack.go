@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/resmgr/resmgr/report"
@@ -24,7 +25,8 @@ type ID uint32
 type Table struct {
 	traces []Trace
 	ids    map[Trace]ID
-	recent [256]ID // by hash, to spare most calls the map
+	frames map[ID][]report.Frame // of those that have been resolved
+	recent [256]ID               // by hash, to spare most calls the map
 }
 
 // Intern returns the same ID for equal traces.
@@ -49,8 +51,32 @@ func (t *Table) Intern(tr *Trace) ID {
 	return id
 }
 
+// Len returns how many traces there are. Their IDs count from 0.
+func (t *Table) Len() int { return len(t.traces) }
+
+// AddResolved adds a trace that another process took, under the next ID.
+func (t *Table) AddResolved(frames []report.Frame) {
+	t.remember(ID(len(t.traces)), frames)
+	t.traces = append(t.traces, Trace{})
+}
+
+func (t *Table) remember(id ID, frames []report.Frame) {
+	if t.frames == nil {
+		t.frames = map[ID][]report.Frame{}
+	}
+	t.frames[id] = slices.Clip(frames)
+}
+
 // Frames resolves a trace. It starts at the program's own call into the library.
+// The result is shared, and not to be changed.
 func (t *Table) Frames(id ID) []report.Frame {
+	if _, known := t.frames[id]; !known {
+		t.remember(id, t.resolve(id))
+	}
+	return t.frames[id]
+}
+
+func (t *Table) resolve(id ID) []report.Frame {
 	// The runtime expands the inlined calls at an address only if another follows it.
 	pcs := append(append([]uintptr(nil), t.traces[id][:]...), 0)
 	var all []report.Frame

@@ -1,0 +1,40 @@
+package resmgr
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// ReportOnCrash has the report written, as Close would, if the program gets
+// SIGINT or SIGTERM or the calling goroutine panics. The program then ends as it
+// would have. Defer the function that it returns, after deferring Close:
+//
+//	defer m.ReportOnCrash()()
+//
+// A program that handles those signals itself should call Close instead.
+func (m *Manager) ReportOnCrash() (stop func()) {
+	signals, done := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		select {
+		case <-done:
+		case s := <-signals:
+			m.core.ReportNow(fmt.Sprintf("stopped by a signal (%v)", s))
+			signal.Reset(s)
+			// Windows cannot send a process a signal.
+			if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(s) != nil {
+				os.Exit(2)
+			}
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(done)
+		if p := recover(); p != nil {
+			m.core.ReportNow("stopped by a panic")
+			panic(p)
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"slices"
+
+	"github.com/resmgr/resmgr/report"
+)
+
+const maxSamples = 512
+
+// timeline keeps a run of any length in a bounded number of samples, by merging
+// neighbours. A merged sample has the higher use, and the later totals.
+type timeline struct {
+	samples []report.Sample
+	stride  int // frames to a sample
+	filled  int // frames in the last sample
+	last    report.Sample
+}
+
+func merge(early, late report.Sample) report.Sample {
+	late.VRAM, late.RAM = max(early.VRAM, late.VRAM), max(early.RAM, late.RAM)
+	return late
+}
+
+func (t *timeline) add(s report.Sample) {
+	if t.last = s; t.samples == nil {
+		t.samples, t.stride, t.filled = make([]report.Sample, 0, maxSamples), 1, 1
+	}
+	if n := len(t.samples); t.filled < t.stride {
+		t.samples[n-1] = merge(t.samples[n-1], s)
+		t.filled++
+		return
+	}
+	if len(t.samples) == maxSamples {
+		for i := range maxSamples / 2 {
+			t.samples[i] = merge(t.samples[2*i], t.samples[2*i+1])
+		}
+		t.samples, t.stride = t.samples[:maxSamples/2], 2*t.stride
+	}
+	t.samples, t.filled = append(t.samples, s), 1
+}
+
+// EndFrame counts a frame, and sends its events to the sinks.
+func (r *Registry) EndFrame(s report.Sample) {
+	r.frame = uint32(s.Frame)
+	if r.timeline.add(s); r.frame%growthPeriod == 0 {
+		r.watchSites()
+	}
+	if r.Recording() {
+		r.log.Frame(&s)
+		r.FlushTrace()
+	}
+}
+
+// Describe adds to a snapshot all that the registry knows. At exit that includes
+// the leaks, and the duplicates and findings of resources that have gone.
+func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
+	s.Resources, s.Stacks = r.Resources()
+	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
+	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit))
+	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
+	if atExit {
+		s.Leaks = append(r.Leaks(), s.Leaks...)
+		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
+	}
+}

@@ -1,0 +1,29 @@
+// Package reportfile writes a snapshot to a file, in the format that its name suggests.
+package reportfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/resmgr/resmgr/report"
+)
+
+// Save writes text to a name that ends in .txt, and JSON to any other.
+func Save(path string, s *report.Snapshot) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	w, write := bufio.NewWriter(f), s.WriteJSON
+	if strings.EqualFold(filepath.Ext(path), ".txt") {
+		write = s.WriteText
+	}
+	if err := errors.Join(write(w), w.Flush(), f.Close()); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}

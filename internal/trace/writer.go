@@ -1,0 +1,180 @@
+package trace
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/report"
+)
+
+const (
+	chunkHeader = 12       // its length, that inverted, and a checksum
+	chunkSize   = 64 << 10 // at which a chunk is sent without a Flush
+	maxChunk    = 256 << 20
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Sink takes a trace, one whole chunk to a Write. After an error it gets no more, and Failed is told.
+type Sink struct {
+	io.Writer
+	Failed func(error)
+}
+
+// Writer encodes events for any number of sinks. Its owner's lock guards it.
+type Writer struct {
+	sinks []*Sink
+	buf   []byte
+	// The label of the chunk's last event that had one: the next often repeats it.
+	name, category string
+}
+
+// NewWriter starts a trace.
+func NewWriter(sink *Sink) *Writer {
+	w := &Writer{sinks: []*Sink{sink}, buf: make([]byte, chunkHeader, chunkSize+4096)}
+	w.send(binary.AppendUvarint([]byte(magic), Version))
+	return w
+}
+
+// Join has o's sinks, which must be up to date, go on with w's events.
+func (w *Writer) Join(o *Writer) {
+	w.Flush()
+	o.Flush()
+	w.sinks = append(w.sinks, o.sinks...)
+}
+
+// Leave sends a sink what is buffered, and then nothing more.
+func (w *Writer) Leave(sink *Sink) {
+	w.Flush()
+	w.sinks = slices.DeleteFunc(w.sinks, func(s *Sink) bool { return s == sink })
+}
+
+// Idle reports whether no sink is left.
+func (w *Writer) Idle() bool { return len(w.sinks) == 0 }
+
+// Flush sends what is buffered as a chunk.
+func (w *Writer) Flush() {
+	payload := w.buf[chunkHeader:]
+	if len(payload) == 0 {
+		return
+	}
+	binary.LittleEndian.PutUint32(w.buf, uint32(len(payload)))
+	binary.LittleEndian.PutUint32(w.buf[4:], ^uint32(len(payload)))
+	binary.LittleEndian.PutUint32(w.buf[8:], crc32.Checksum(payload, castagnoli))
+	w.send(w.buf)
+	w.buf, w.name, w.category = w.buf[:chunkHeader], "", ""
+}
+
+func (w *Writer) send(p []byte) {
+	w.sinks = slices.DeleteFunc(w.sinks, func(s *Sink) bool {
+		_, err := s.Write(p)
+		if err != nil {
+			s.Failed(err)
+		}
+		return err != nil
+	})
+}
+
+func (w *Writer) begin(kind Kind, slot uint32) []byte {
+	if len(w.buf) >= chunkSize {
+		w.Flush()
+	}
+	return binary.AppendUvarint(append(w.buf, byte(kind)), uint64(slot))
+}
+
+func numbers(b []byte, all ...uint64) []byte {
+	for _, n := range all {
+		b = binary.AppendUvarint(b, n)
+	}
+	return b
+}
+
+func text(b []byte, s string) []byte { return append(binary.AppendUvarint(b, uint64(len(s))), s...) }
+
+func bit(on bool, n uint) uint64 {
+	if on {
+		return 1 << n
+	}
+	return 0
+}
+
+// repeatable writes 0 for a string that is the last one again, and else its length plus 1.
+func repeatable(b []byte, s string, last *string) []byte {
+	if s == *last {
+		return append(b, 0)
+	}
+	*last = s
+	return append(binary.AppendUvarint(b, uint64(len(s))+1), s...)
+}
+
+func (w *Writer) label(b []byte, name, category string, stack uint32) []byte {
+	return binary.AppendUvarint(repeatable(repeatable(b, name, &w.name), category, &w.category), uint64(stack))
+}
+
+func where(b []byte, at *Where) []byte {
+	return numbers(b, at.Bytes, at.Offset, uint64(at.Block)<<2|bit(at.InVRAM, 0)|bit(at.Resident, 1))
+}
+
+// Simple writes an event that has a slot alone: Release, Forget, Use, or with slot 0 End.
+func (w *Writer) Simple(kind Kind, slot uint32) { w.buf = w.begin(kind, slot) }
+
+// Stack writes the event of that kind, as do the methods that follow.
+func (w *Writer) Stack(id uint32, frames []report.Frame) {
+	b := numbers(w.begin(Stack, id), uint64(len(frames)))
+	for _, f := range frames {
+		b = numbers(text(text(b, f.Func), f.File), uint64(f.Line))
+	}
+	w.buf = b
+}
+
+// Create writes one.
+func (w *Writer) Create(slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
+	b := append(w.label(w.begin(Create, slot), name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
+	if b = numbers(b, s.Size, uint64(s.Usage)); s.Shape != driver.Buffer {
+		b = numbers(b, uint64(s.Format), uint64(s.Width), uint64(s.Height), uint64(s.Depth), uint64(s.Layers), uint64(s.Levels), uint64(s.Samples))
+	}
+	w.buf = where(b, at)
+}
+
+// Share writes one.
+func (w *Writer) Share(slot, other uint32, name, category string, stack uint32) {
+	w.buf = w.label(numbers(w.begin(Share, slot), uint64(other)), name, category, stack)
+}
+
+// Retain writes one.
+func (w *Writer) Retain(slot, other, stack uint32) {
+	w.buf = numbers(w.begin(Retain, slot), uint64(other), uint64(stack))
+}
+
+// Rebind writes one.
+func (w *Writer) Rebind(slot, other uint32) { w.buf = numbers(w.begin(Rebind, slot), uint64(other)) }
+
+// Place writes one.
+func (w *Writer) Place(slot uint32, at *Where) { w.buf = where(w.begin(Place, slot), at) }
+
+// Content writes one.
+func (w *Writer) Content(slot uint32, hash [3]uint64) {
+	w.buf = numbers(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(w.begin(Content, slot), hash[0]), hash[1]), hash[2])
+}
+
+// Activity writes one.
+func (w *Writer) Activity(slot uint32, c *Counts) {
+	b := numbers(w.begin(Activity, slot), c.Uploaded, c.ReadBack, uint64(c.Evictions), uint64(c.PingPongs), uint64(c.Dropped), uint64(c.Rewrites), c.Rewritten, bit(c.IdleCopy, 0))
+	w.buf = text(text(b, c.Failure), string(c.Elsewhere))
+}
+
+// Text writes an Outlive, or with slot 0 a State.
+func (w *Writer) Text(kind Kind, slot uint32, s string) { w.buf = text(w.begin(kind, slot), s) }
+
+// Steer writes one.
+func (w *Writer) Steer(slot uint32, call Steering, value uint64) {
+	w.buf = numbers(w.begin(Steer, slot), uint64(call), value)
+}
+
+// Frame writes one.
+func (w *Writer) Frame(s *report.Sample) {
+	w.buf = numbers(w.begin(Frame, 0), s.Frame, s.Micros, s.VRAM, s.RAM, s.Uploaded, s.ReadBack, s.Moved, s.Evicted)
+}
