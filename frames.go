@@ -124,6 +124,12 @@ func (m *Manager) letGo() error {
 		}
 		return nil
 	}
+	// As BeginFrame waits for an earlier frame, so that the memory of the last round's evictions is back.
+	if serial := m.timeline.NextFence(); serial != 0 && len(m.streams.upgrades)+len(m.streams.wishes) > 0 {
+		if err := m.await(serial); err != nil {
+			return err
+		}
+	}
 	err := m.streamRound()
 	m.takePressure()
 	return err

@@ -109,7 +109,10 @@ func (m *Manager) findPlace(id registry.ID) error {
 		return err
 	}
 	m.resources[id].making = true
-	err := m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+	err := m.placeTail(id)
+	if err == nil && m.resources[id].making {
+		err = m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+	}
 	res := &m.resources[id]
 	if !res.making {
 		m.destroy(&backing{place: place})
@@ -128,6 +131,26 @@ func (m *Manager) findPlace(id registry.ID) error {
 	m.wait(id)
 	m.settle(id)
 	return nil
+}
+
+// placeTail evicts for the tail of a stream that starts whole, which could not be evicted without it.
+func (m *Manager) placeTail(id registry.ID) error {
+	s := m.resources[id].stream
+	if s == nil || !s.lacksTail() {
+		return nil
+	}
+	var req alloc.Request
+	var tail backing
+	_, err := m.requestAt(&req, s, s.floor, m.registry.Name(id))
+	if err == nil {
+		err = m.makeRoom(&tail.place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+	}
+	if m.live(s) {
+		s.tail = tail
+	} else {
+		m.destroy(&tail)
+	}
+	return err
 }
 
 // makeFor makes the object of a backing that is meant for a resource, with the

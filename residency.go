@@ -40,7 +40,10 @@ func (m *Manager) withStream(h registry.Handle, f func(*registry.Holder, *stream
 func (m *Manager) Prefetch(r Resource) error {
 	return m.withStream(handleOf(r), func(_ *registry.Holder, s *stream) error {
 		m.retry(s)
-		m.streams.policy.Touch(s.id, m.streams.tick)
+		if st := &m.streams; s.prefetched != st.tick {
+			s.prefetched, st.ahead = st.tick, append(st.ahead, s)
+			st.policy.Touch(s.id, st.tick)
+		}
 		m.wish(s, prefetchWishTicks)
 		return nil
 	})
@@ -85,7 +88,7 @@ func (m *Manager) Pin(r Resource) error {
 			}
 		}
 		holder.Pinned = true
-		s.pins++
+		s.pins, s.denials = s.pins+1, 0
 		m.offer(s)
 		m.wish(s, 1)
 		return nil
@@ -136,7 +139,7 @@ func (m *Manager) Streaming() bool {
 // does Options.Profile. The size of staging stays.
 func (m *Manager) SetProfile(p budget.Profile) error {
 	return m.core.SetProfile(p, func() {
-		m.ledger.VRAM.Evictable, m.ledger.VRAM.Wanted = 0, 0
+		m.ledger.VRAM.Evictable, m.ledger.VRAM.Wanted, m.ledger.VRAM.Ceiling = 0, 0, 0
 		for id := range m.resources {
 			res := &m.resources[id]
 			if wanted := res.wanted; wanted != 0 {
@@ -144,7 +147,7 @@ func (m *Manager) SetProfile(p budget.Profile) error {
 				m.want(registry.ID(id), wanted)
 			}
 			if s := res.stream; s != nil {
-				s.offered, s.wanted, s.restAt, s.stuck = 0, 0, 0, false
+				s.offered, s.wanted, s.restAt, s.denials, s.stuck = 0, 0, 0, 0, false
 				m.streams.policy.Remove(s.id)
 				m.streams.policy.Add(s.id, s.priority, int(m.registry.Resource(s.id).Category))
 				if s.used != 0 {

@@ -96,8 +96,7 @@ func (r *room) evictUntil(need uint64, done func() bool) bool {
 func (r *room) evictOne(category int) (freed uint64) {
 	// A try frees nothing if its resource is written meanwhile or cannot be saved.
 	for tries := 0; freed == 0 && r.err == nil && tries < 16; tries++ {
-		if id, ok := r.streams.policy.Victim(r.streams.tick, category); ok && r.resources[id].stream != r.self {
-			s := r.resources[id].stream
+		if s := r.victim(category); s != nil {
 			freed, r.err = r.shrink(s, s.floor)
 		} else if s := r.donor(category); s != nil {
 			freed, r.err = r.shrink(s, min(max(s.top+1, s.want), s.floor))
@@ -107,6 +106,23 @@ func (r *room) evictOne(category int) (freed uint64) {
 		}
 	}
 	return freed
+}
+
+// victim returns the unused stream that goes next. Those that were just prefetched
+// go last, and not to another prefetch.
+func (r *room) victim(category int) (best *stream) {
+	if id, ok := r.streams.policy.Victim(r.streams.tick, category); ok && r.resources[id].stream != r.self {
+		return r.resources[id].stream
+	}
+	if !r.Must && !r.InUse {
+		return nil
+	}
+	for _, s := range r.streams.ahead {
+		if r.live(s) && s.used != r.streams.tick && r.canShrink(s) && r.inCategory(s, category) && (best == nil || s.priority <= best.priority) {
+			best = s
+		}
+	}
+	return best
 }
 
 // canShrink reports whether a stream can be evicted from at this moment.
@@ -131,12 +147,16 @@ func (r *room) donor(category int) (best *stream) {
 	return best
 }
 
-// abandonUpgrade is the last resort of a claim that must be met.
+// abandonUpgrade is the last resort of a claim that must be met. A wish
+// leaves those that are needed as much, or the two would cancel each other for ever.
 func (r *room) abandonUpgrade(category int) uint64 {
+	wish := r.betweenFrames && r.self != nil
 	for _, up := range r.streams.upgrades {
-		if s := up.stream; r.Must && s.upgrade == up && s != r.self && s.pins == 0 && r.inCategory(s, category) {
+		if s := up.stream; r.Must && s.upgrade == up && s != r.self && s.pins == 0 && (!wish || s.held.Empty()) && r.inCategory(s, category) {
 			size := up.place.Size()
-			r.cancelUpgrade(s)
+			if r.cancelUpgrade(s); !s.held.Empty() {
+				s.denials = min(s.denials+1, maxDenials)
+			}
 			r.offer(s)
 			return size
 		}

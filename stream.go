@@ -47,8 +47,10 @@ type stream struct {
 	stuck   bool  // it could not be saved, so it stays
 
 	used, heldIn     uint64 // the tick and the hold of its last Use
+	prefetched       uint64 // the tick of its last Prefetch
 	shrunkAt, restAt uint64 // the tick of its last eviction, and that until which it may not grow
 	strikes          uint8  // evictions in a row that it came straight back from
+	denials          uint8  // rounds in a row in which it had to become whole, and could not
 	wishUntil        uint64 // the tick until which it is on the list of wishes; 0 if it is not
 	offered, wanted  uint64 // its parts of the accounts' Evictable and Wanted
 }
@@ -58,6 +60,7 @@ type streaming struct {
 	policy   residency.Policy
 	store    *store.Store
 	inUse    []*stream // used in this tick
+	ahead    []*stream // prefetched in this tick
 	wishes   []*stream // short of the level that they want
 	upgrades []*upgrade
 	loaders  chan struct{} // bounds the goroutines that read at once
@@ -92,6 +95,8 @@ func newStream(spec *driver.Spec, t traits) *stream {
 }
 
 func (s *stream) evicted() bool { return s.top == s.floor }
+
+func (s *stream) lacksTail() bool { return s.tailed && !s.evicted() && !s.tail.place.Placed() }
 
 // stored reports whether the content can be had again without the device.
 func (s *stream) stored() bool { return s.source != nil || s.copy != nil || s.blank }

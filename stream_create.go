@@ -36,6 +36,9 @@ func (m *Manager) placeStream(c *creation, data []byte, src Source) ([]byte, err
 	category := m.core.Category(c.category)
 	whole := c.request.Size + s.tail.place.Size()
 	if !s.stored() || m.ledger.VRAM.Action != budget.Evict && (category == nil || category.Action != budget.Evict) {
+		if c.unplaced = s.lacksTail() && m.evictionsSuffice(&m.ledger.VRAM, whole+tail.Size) && (category == nil || category.Action != budget.Fail); c.unplaced {
+			return data, nil
+		}
 		return data, m.placeOrWait(c, whole)
 	}
 	roomy := c.request

@@ -15,6 +15,7 @@ const (
 	pingPongTicks     = 60  // a return this soon after an eviction is reported
 	reboundTicks      = 2   // and one this soon makes the resource rest
 	maxRefusals       = 8   // of wishes, in one round
+	maxDenials        = 3   // after which one that must become whole claims memory as any other
 )
 
 // touch records a Use of a stream. Render thread.
@@ -81,7 +82,8 @@ func (m *Manager) streamRound() error {
 		}
 	}
 	clear(st.inUse)
-	st.inUse = st.inUse[:0]
+	clear(st.ahead)
+	st.inUse, st.ahead = st.inUse[:0], st.ahead[:0]
 	st.tick++
 	st.restless = st.restless || st.pressure.Evicted > 0
 	m.ledger.MarkPeak()
@@ -115,7 +117,7 @@ func (m *Manager) finishUpgrades() error {
 }
 
 func (m *Manager) claimOf(s *stream) residency.Claim {
-	return residency.Claim{Priority: s.priority, Deficit: s.top - s.target(), InUse: s.used == m.streams.tick, Must: s.needsAll()}
+	return residency.Claim{Priority: s.priority, Deficit: s.top - s.target(), InUse: s.used == m.streams.tick, Must: s.needsAll() && s.denials < maxDenials}
 }
 
 // grantWishes starts upgrades, the neediest first, while few bytes are on their way.
@@ -137,7 +139,7 @@ func (m *Manager) grantWishes() error {
 		onTheWay += uint64(len(up.payload.Bytes))
 	}
 
-	bias, refusals := m.bias(), 0
+	bias, refusals, paused := m.bias(), 0, false
 	var unmet residency.Claim // the neediest that was refused
 	for _, s := range st.wishes {
 		claim := m.claimOf(s)
@@ -150,7 +152,9 @@ func (m *Manager) grantWishes() error {
 		if refusals == maxRefusals {
 			continue
 		}
-		if s.restAt > st.tick && !claim.Must || onTheWay > 4*m.uploadAllowance() {
+		// What denied it may be the upgrades on their way, so those end before it tries again.
+		paused = paused || claim.Must && s.denials > 0 && len(st.upgrades) > 0
+		if paused || s.restAt > st.tick && !claim.Must || onTheWay > 4*m.uploadAllowance() {
 			st.restless = true
 			continue
 		}
@@ -159,6 +163,9 @@ func (m *Manager) grantWishes() error {
 			continue
 		}
 		err := m.startUpgrade(s, s.target()+claim.Deficit, claim)
+		if claim.Must && outOfRoom(err) {
+			s.denials, st.restless = s.denials+1, true
+		}
 		switch {
 		case err == nil:
 			if s.upgrade != nil {

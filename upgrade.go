@@ -90,7 +90,13 @@ func (m *Manager) startUpgrade(s *stream, top int, claim residency.Claim) error 
 func (m *Manager) loadBuffer(size uint64, r room) (transfer.Payload, error) {
 	if ram := &m.ledger.RAM; size > ram.Room() && !ram.Warns() {
 		if r.Manager = m; m.ledger.Profile.Unified != 0 {
-			r.evictUntil(size, func() bool { return m.plan(size) })
+			r.evictUntil(size, func() bool {
+				if m.timeline.InFrame { // what this frame has released comes back too late
+					m.alloc.Trim()
+					return size <= ram.Room()
+				}
+				return m.plan(size)
+			})
 		}
 		for more := r.Must; more && r.err == nil && size > ram.Room(); {
 			if more, r.err = m.reclaim(); !more && r.err == nil {
@@ -186,6 +192,9 @@ func (m *Manager) finishUpgrade(s *stream) error {
 		m.doom(old)
 	}
 	res := &m.resources[s.id]
+	if s.top == 0 {
+		s.denials = 0
+	}
 	if up.payload.Bytes != nil {
 		m.queue(s.id, firstWrite(&spec, up.payload))
 	}

@@ -24,6 +24,7 @@ type Refusal struct {
 	Budget            string
 	Need, Left, Limit uint64
 	Scattered         uint64 // free or released inside blocks that are charged
+	Ceiling           uint64 // as the account's
 
 	Profile string
 	Holders []Holder // largest first
@@ -32,7 +33,7 @@ type Refusal struct {
 
 // Refuse returns the error for a request of size bytes.
 func (a *Account) Refuse(size uint64) *Refusal {
-	r := &Refusal{Budget: a.Name, Need: size, Left: a.RoomLater(), Limit: a.Limit, Advice: "release some, mark some Evictable or raise the limit"}
+	r := &Refusal{Budget: a.Name, Need: size, Left: a.RoomLater(), Limit: a.Limit, Ceiling: a.Ceiling, Advice: "release some, mark some Evictable or raise the limit"}
 	if a.pool != nil && r.Left < a.bound()-min(a.planned(), a.bound()) {
 		r.Budget, r.Limit = a.pool.Name, a.pool.Limit
 	}
@@ -54,8 +55,12 @@ func (r *Refusal) Error() string {
 	if r.Need <= r.Left+r.Scattered && r.Scattered > 0 {
 		scattered = fmt.Sprintf(", and %s more in pieces that it cannot use (Movable resources are defragmented)", bytesize.Format(r.Scattered))
 	}
+	limit := bytesize.Format(r.Limit)
+	if r.Ceiling != 0 {
+		limit += fmt.Sprintf(" (the driver ran out at %s, which is the limit for now)", bytesize.Format(r.Ceiling))
+	}
 	return fmt.Sprintf("needs %s, but budget %q of profile %q has %s left of %s%s\n%s",
-		need, r.Budget, r.Profile, left, bytesize.Format(r.Limit), scattered, r.remedy())
+		need, r.Budget, r.Profile, left, limit, scattered, r.remedy())
 }
 
 func (r *Refusal) remedy() string {

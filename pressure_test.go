@@ -1,0 +1,130 @@
+package resmgr_test
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/testdev"
+)
+
+func TestPrefetchedResourcesGiveWayToThoseInUse(t *testing.T) {
+	r := simRig(t, limited(4*MiB))
+	ahead, shown := r.tiles(20, evictable("ahead", 256)), r.tiles(4, evictable("shown", 256))
+	mesh, err := r.NewBuffer(resmgr.BufferDesc{Size: MiB, Usage: resmgr.Vertex, Evictable: true}, noise(1, MiB))
+	r.ok(err)
+	prefetch := func() {
+		for _, a := range ahead {
+			r.ok(r.Prefetch(a.Texture))
+		}
+	}
+	var levels []int
+	for range 50 {
+		prefetch()
+		levels = r.draw(shown...)
+	}
+	if slices.Max(levels) != 0 || r.Streaming() {
+		t.Errorf("levels %v; streaming: %v", levels, r.Streaming())
+	}
+	r.ok(r.BeginFrame())
+	prefetch()
+	r.ok(r.use(mesh))
+	r.ok(r.EndFrame())
+}
+
+func TestGeneratedMipsOfManyTimesTheBudget(t *testing.T) {
+	r := simRig(t, limited(4*MiB))
+	desc := evictable("tile", 256)
+	desc.GenerateMips = true
+	var tiles []tile
+	for i := range uint64(100) {
+		tiles = append(tiles, tile{Texture: r.texture(desc, noise(i, 256*KiB))})
+		if i%5 == 0 {
+			r.frame()
+		}
+	}
+	for at := 0; at < 100; at += 5 {
+		r.sharp(tiles[at:][:5]...)
+	}
+}
+
+func TestUnifiedUseAfterAReleaseInTheSameFrame(t *testing.T) {
+	r := newRig(t, testdev.Sim(t, sim.Options{Layout: "apple-m1", Latency: 2}), resmgr.Options{Profile: budget.Profile{Unified: 16 * MiB}, SpillDir: t.TempDir()})
+	old, err := r.NewBuffer(resmgr.BufferDesc{Size: 3 * MiB}, nil)
+	r.ok(err)
+	data := noise(1, 2*MiB)
+	mesh, err := r.NewBufferFrom(resmgr.BufferDesc{Size: 2 * MiB, Usage: resmgr.Vertex, Evictable: true}, bytes.NewReader(data))
+	r.ok(err)
+	var tiles []tile
+	for range 20 {
+		tiles = append(tiles, r.tiles(2, evictable("tile", 256))...)
+		r.frame(old)
+	}
+	r.settled(tiles...)
+	r.is(mesh, resmgr.Evicted)
+	r.ok(r.BeginFrame())
+	r.ok(r.Release(old))
+	r.ok(r.use(mesh))
+	r.ok(r.EndFrame())
+	r.holds(mesh, data)
+}
+
+func TestStreamingWithoutFramesOnALateDevice(t *testing.T) {
+	r := simRig(t, limited(4*MiB))
+	tiles := r.tiles(20, evictable("tile", 256))
+	last := tiles[19].Texture
+	for n := 0; n == 0 || r.Streaming(); n++ {
+		if n == 100 {
+			t.Fatal("streaming never rests")
+		}
+		r.ok(r.use(last))
+		r.ok(r.Flush())
+		r.AwaitLoads()
+	}
+	r.is(last, resmgr.Ready)
+}
+
+func TestWriteThatCannotFitDoesNotThrash(t *testing.T) {
+	r := simRig(t, limited(4*MiB))
+	r.buffer("fixed", noise(1, 3*MiB))
+	mesh, err := r.NewBuffer(resmgr.BufferDesc{Size: 256 * KiB, Usage: resmgr.Vertex, Evictable: true}, noise(2, 256*KiB))
+	r.ok(err)
+	large, texel := r.tiles(1, evictable("large", 512))[0], []byte{1, 2, 3, 4}
+	r.ok(r.WriteTexture(large.Texture, resmgr.Region{Width: 1, Height: 1}, texel, 0))
+	for range 20 {
+		r.frame(mesh, large.Texture)
+		r.AwaitLoads()
+	}
+	evicted := r.Snapshot().Transfers.Evicted
+	if r.frame(mesh, large.Texture); r.Streaming() || r.Snapshot().Transfers.Evicted != evicted {
+		t.Error("it evicts in every frame")
+	}
+	r.is(large.Texture, resmgr.Partial)
+	r.limit = 8 * MiB
+	r.ok(r.SetProfile(limited(r.limit).Profile))
+	r.sharp(large)
+	r.holds(large.Texture, slices.Concat(texel, large.pixels[4:]))
+}
+
+func TestRefusalNamesTheDriversCeiling(t *testing.T) {
+	r := simRig(t, limited(64*MiB))
+	r.sharp(r.tiles(2, evictable("tile", 512))...)
+	r.spy.Fail(func(call string, _ int) error {
+		if call == "Allocate" || call == "CreateDedicated" {
+			return device.ErrOutOfMemory
+		}
+		return nil
+	})
+	r.buffer("first", noise(1, 2*MiB))
+	r.spy.Fail(nil)
+	large := resmgr.BufferDesc{Size: 16 * MiB}
+	_, err := r.NewBuffer(large, nil)
+	wantError(t, err, resmgr.ErrOverBudget, "the driver ran out at")
+	r.ok(r.SetProfile(limited(64 * MiB).Profile))
+	_, err = r.NewBuffer(large, nil)
+	r.ok(err)
+}
