@@ -124,7 +124,7 @@ func (m *Manager) claimOf(s *stream) residency.Claim {
 func (m *Manager) grantWishes() error {
 	st := &m.streams
 	st.wishes = slices.DeleteFunc(st.wishes, func(s *stream) bool {
-		over := !m.live(s) || s.top <= s.target() || s.lost != nil || s.wishUntil < st.tick && !s.needsAll()
+		over := !m.live(s) || s.top <= s.target() || s.lost != nil || s.wishUntil < st.tick && s.pins == 0 && !m.claimOf(s).Must
 		if over {
 			s.wishUntil = 0
 		}
