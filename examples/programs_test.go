@@ -57,10 +57,10 @@ func compareViewers(t *testing.T, scene string) {
 	}
 }
 
-func screenshot(t *testing.T, program, scene string) image.Image {
+func screenshot(t *testing.T, program string, args ...string) image.Image {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.png")
-	out, status := run(t, program, "--validate", "--frames", "3", "--size", "400x300", "--overlay=false", "--screenshot", path, scene)
+	out, status := run(t, program, append([]string{"--validate", "--frames", "3", "--size", "400x300", "--overlay=false", "--screenshot", path}, args...)...)
 	if status != 0 || !strings.HasSuffix(out, "No leaks.\nValidation messages: 0.\n") {
 		t.Fatalf("%s: exit status %d:\n%s", program, status, out)
 	}
@@ -99,7 +99,7 @@ func TestViewersRefuseBadInput(t *testing.T) {
 		expect := func(t *testing.T, wantStatus int, want string, args ...string) {
 			t.Helper()
 			out, status := run(t, program, append(args, "--validate", "--frames", "1")...)
-			if status != wantStatus || !strings.Contains(out, want) || strings.Contains(out, "validation:") {
+			if status != wantStatus || !strings.Contains(out, want) || strings.Contains(out, "validation:") || strings.Contains(out, "No leaks.") {
 				t.Errorf("%s %q: exit status %d, want %d and %q in:\n%s", program, args, status, wantStatus, want, out)
 			}
 		}

@@ -85,9 +85,12 @@ func TestGLDebugOutputIsHeard(t *testing.T) {
 	w, err := viewer.Open(glrender.New(), viewer.Options{Width: 16, Height: 16, OnMessage: func(message string) { heard += message }})
 	must(t, err)
 	gl.Enable(gl.TRIANGLES)
+	for kind, text := range map[uint32]string{gl.DEBUG_TYPE_PERFORMANCE: "slow\x00", gl.DEBUG_TYPE_PORTABILITY: "unportable\x00"} {
+		gl.DebugMessageInsert(gl.DEBUG_SOURCE_APPLICATION, kind, 1, gl.DEBUG_SEVERITY_MEDIUM, -1, gl.Str(text))
+	}
 	must(t, w.Close())
-	if !strings.Contains(heard, "glEnable") {
-		t.Errorf("after a bad call of glEnable, the messages are %q", heard)
+	if !strings.Contains(heard, "glEnable") || !strings.Contains(heard, "unportable") || strings.Contains(heard, "slow") {
+		t.Errorf("want the error and the remark on portability, but none on speed, in %q", heard)
 	}
 }
 

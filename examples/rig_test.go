@@ -19,7 +19,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/examples/internal/glrender"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
@@ -107,34 +106,46 @@ func needViewers(t *testing.T) {
 	needVulkan(t)
 }
 
-// eachAPI runs a test in a window on each API. A validation message or a leak fails it.
-func eachAPI(t *testing.T, width, height int, test func(t *testing.T, w *viewer.Window)) {
+// eachRenderer runs a test for each API, on a thread of its own.
+func eachRenderer(t *testing.T, test func(t *testing.T, newRenderer func() viewer.Renderer)) {
 	t.Helper()
 	needViewers(t)
-	on := func(name string, r viewer.Renderer) {
+	on := func(name string, newRenderer func() viewer.Renderer) {
 		t.Run(name, func(t *testing.T) {
 			runtime.LockOSThread()
 			defer runtime.UnlockOSThread()
-			var findings bytes.Buffer
-			w, err := viewer.Open(r, viewer.Options{
-				Width: width, Height: height, Manager: resmgr.Options{Report: &findings},
-				OnMessage: func(message string) { t.Errorf("validation: %s", message) },
-			})
-			must(t, err)
-			defer func() {
-				if err := w.Close(); err != nil {
-					t.Errorf("Close: %v\n%s", err, &findings)
-				}
-			}()
-			test(t, w)
+			test(t, newRenderer)
 		})
 	}
-	on("opengl", glrender.New())
-	on("vulkan", vkrender.New())
+	on("opengl", glrender.New)
+	on("vulkan", func() viewer.Renderer { return vkrender.New() })
+}
+
+// inWindow runs a test in a window. A validation message or a leak fails it.
+func inWindow(t *testing.T, r viewer.Renderer, o viewer.Options, test func(t *testing.T, w *viewer.Window)) {
+	t.Helper()
+	var findings bytes.Buffer
+	o.Manager.Report, o.OnMessage = &findings, func(message string) { t.Errorf("validation: %s", message) }
+	w, err := viewer.Open(r, o)
+	must(t, err)
+	defer func() {
+		if err := w.Close(); err != nil {
+			t.Errorf("Close: %v\n%s", err, &findings)
+		}
+	}()
+	test(t, w)
+}
+
+// eachAPI runs a test in a window on each API.
+func eachAPI(t *testing.T, width, height int, test func(t *testing.T, w *viewer.Window)) {
+	t.Helper()
+	eachRenderer(t, func(t *testing.T, newRenderer func() viewer.Renderer) {
+		inWindow(t, newRenderer(), viewer.Options{Width: width, Height: height}, test)
+	})
 }
 
 var buildPrograms = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-buildvcs=false", "-o", scratch, "./minimal", "./viewer-gl", "./viewer-vk").CombinedOutput()
+	return exec.Command("go", "build", "-buildvcs=false", "-o", scratch, "./minimal", "./viewer-gl", "./viewer-vk", "./streaming").CombinedOutput()
 })
 
 // run runs an example, and returns all that it printed and its exit status.

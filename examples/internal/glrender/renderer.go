@@ -62,6 +62,8 @@ func (r *Renderer) Open(window *glfw.Window, onMessage func(string)) (*device.De
 		gl.DebugMessageControl(gl.DONT_CARE, gl.DONT_CARE, gl.DONT_CARE, 0, nil, true)
 		// Notifications say such things as which memory a buffer went to.
 		gl.DebugMessageControl(gl.DONT_CARE, gl.DONT_CARE, gl.DEBUG_SEVERITY_NOTIFICATION, 0, nil, false)
+		// Some drivers remark on speed in any correct program, as when they recompile a shader.
+		gl.DebugMessageControl(gl.DONT_CARE, gl.DEBUG_TYPE_PERFORMANCE, gl.DONT_CARE, 0, nil, false)
 		gl.DebugMessageCallback(func(_, _, _, _ uint32, _ int32, message string, _ unsafe.Pointer) { onMessage(message) }, nil)
 	}
 	return opengl.Attach(opengl.Options{})

@@ -6,8 +6,8 @@ import (
 	"github.com/resmgr/resmgr/loader"
 )
 
-// fieldOfView is the angle across the window's shorter side.
-const fieldOfView = math.Pi / 4
+// FieldOfView is the angle across the window's shorter side.
+const FieldOfView = math.Pi / 4
 
 // Camera is a perspective view with y up.
 type Camera struct {
@@ -19,7 +19,7 @@ type Camera struct {
 func (c Camera) viewProjection(width, height int) (m [16]float32) {
 	forward := unit(sub(c.Target, c.Eye))
 	right := unit(cross(forward, [3]float32{0, 1, 0}))
-	focal := float32(min(width, height)) / float32(math.Tan(fieldOfView/2))
+	focal := float32(min(width, height)) / float32(math.Tan(FieldOfView/2))
 	scales := [4]float32{focal / float32(width), focal / float32(height), c.Far / (c.Far - c.Near), 1}
 	for row, axis := range [4][3]float32{right, cross(forward, right), forward, forward} {
 		s := scales[row]
@@ -41,7 +41,7 @@ func NewOrbit(b loader.Bounds) Orbit {
 	if radius == 0 {
 		radius = 1
 	}
-	return Orbit{centre: centre(b), radius: radius, distance: radius / math.Sin(fieldOfView/2), yaw: 0.7, pitch: 0.3}
+	return Orbit{centre: centre(b), radius: radius, distance: radius / math.Sin(FieldOfView/2), yaw: 0.7, pitch: 0.3}
 }
 
 // Turn moves the camera by angles in radians. It stops short of the poles.

@@ -11,6 +11,9 @@ const (
 	TargetCategory = "targets" // also for a window's images
 )
 
+// Background is the linear colour behind a scene.
+var Background = [4]float32{0.03, 0.035, 0.045, 1}
+
 // Frame is what a program wants drawn.
 type Frame struct {
 	Camera    Camera

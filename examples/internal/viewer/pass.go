@@ -48,7 +48,7 @@ var (
 
 func (b *passBuilder) start(m *resmgr.Manager) (err error) {
 	b.m = m
-	b.pass.Background = [4]float32{0.03, 0.035, 0.045, 1}
+	b.pass.Background = Background
 	b.white, err = m.NewTexture(resmgr.TextureDesc{Name: "viewer/white", Category: Category, Format: pixel.RGBA8, Width: 1, Height: 1, Immutable: true}, []byte{255, 255, 255, 255})
 	if err != nil {
 		return err

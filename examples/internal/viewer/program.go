@@ -23,7 +23,7 @@ import (
 // GLFW wants the main thread, and only an init function is sure to be on it.
 func init() { runtime.LockOSThread() }
 
-// Content is what a Program shows.
+// Content is what a Program shows. It may also be an Annotator.
 type Content interface {
 	// Update fills in frame n, counted from 0. The Frame is as the last call left
 	// it, but for its Quads. It is called between the Manager's frames.
@@ -38,6 +38,8 @@ type Program struct {
 	Operands    []string
 	NewRenderer func() Renderer
 	NewContent  func(w *Window, operands []string) (Content, error)
+	// DefaultProfile holds without --profile.
+	DefaultProfile budget.Profile
 
 	profile, screenshot string
 	frames              int
@@ -86,7 +88,11 @@ func (p *Program) Main() {
 
 func (p *Program) parse(name string) error {
 	p.size = windowSize{960, 720}
-	pflag.StringVar(&p.profile, "profile", "", "budgets, by a built-in `NAME` or a file (default: the device's size)")
+	otherwise := "the device's size"
+	if limit := p.DefaultProfile.VRAM.Limit; limit != 0 {
+		otherwise = string(appendMiB(nil, limit)) + " of vram"
+	}
+	pflag.StringVar(&p.profile, "profile", "", "budgets, by a built-in `NAME` or a file (default: "+otherwise+")")
 	pflag.IntVar(&p.frames, "frames", 0, "exit after `N` frames (default: when the window is closed)")
 	pflag.StringVar(&p.screenshot, "screenshot", "", "write the last frame to a PNG `FILE`")
 	pflag.Var(&p.size, "size", "the window's size")
@@ -112,7 +118,7 @@ func (p *Program) parse(name string) error {
 }
 
 func (p *Program) run(o Options) (err error) {
-	if p.profile != "" {
+	if o.Manager.Profile = p.DefaultProfile; p.profile != "" {
 		if o.Manager.Profile, err = budget.LoadProfile(p.profile); err != nil {
 			return err
 		}
@@ -121,12 +127,11 @@ func (p *Program) run(o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	err = p.show(w)
-	closeErr := w.Close()
-	if !errors.Is(closeErr, resmgr.ErrLeaked) {
-		fmt.Fprintln(os.Stderr, "No leaks.")
+	if err := errors.Join(p.show(w), w.Close()); err != nil {
+		return err
 	}
-	return errors.Join(err, closeErr)
+	fmt.Fprintln(os.Stderr, "No leaks.")
+	return nil
 }
 
 func (p *Program) show(w *Window) (err error) {
@@ -140,6 +145,7 @@ func (p *Program) show(w *Window) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, overlay.Release()) }()
+	overlay.Annotator, _ = content.(Annotator)
 
 	info := w.Device.Info()
 	title, _, _ := strings.Cut(info.API+": "+info.Name, " (")

@@ -29,7 +29,7 @@ type Renderer interface {
 	Resize(width, height int) error
 	// Draw clears the targets, runs the commands, resolves Color into Resolved,
 	// and shows that in the window. It is called between BeginFrame and EndFrame,
-	// keeps nothing of the Pass, and in a steady frame allocates nothing.
+	// and in a steady frame allocates nothing.
 	Draw(p *Pass) error
 	// Stop waits for the GPU, and ends what Start and Resize made.
 	Stop() error
@@ -45,8 +45,11 @@ const (
 	Samples     = 4
 )
 
+// FramesInFlight is the Manager's option of that name, in every Window.
+const FramesInFlight = 2
+
 // Pass is a frame as native objects. Any of them may differ from the last frame's,
-// and a new one may have the number of one that is gone: cache nothing by number.
+// and a new one may have the number of one that is gone: cache by Serial alone.
 type Pass struct {
 	Width, Height int
 	// Color and Depth are multisampled. All three have the usage RenderTarget

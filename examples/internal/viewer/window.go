@@ -70,6 +70,7 @@ func (w *Window) open(o Options) (err error) {
 		return err
 	}
 	w.atClose(w.Device.Close)
+	o.Manager.FramesInFlight = FramesInFlight
 	if w.Manager, err = resmgr.New(w.Device, o.Manager); err != nil {
 		return err
 	}

@@ -10,6 +10,15 @@ static VkResult create_descriptor_pool(VkDevice device, uint32_t sets, uint32_t 
 	return vkCreateDescriptorPool(device, &info, NULL, out);
 }
 
+static VkResult create_framebuffer(VkDevice device, VkRenderPass pass, VkExtent2D size, VkImageView color, VkImageView depth, VkImageView resolved,
+		VkFramebuffer *out) {
+	VkFramebufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, .renderPass = pass, .width = size.width, .height = size.height, .layers = 1,
+		.attachmentCount = 3, .pAttachments = (VkImageView[]){color, depth, resolved},
+	};
+	return vkCreateFramebuffer(device, &info, NULL, out);
+}
+
 static VkResult begin_commands(VkDevice device, VkCommandPool pool, VkCommandBuffer commands) {
 	VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
 	VkResult r = vkResetCommandPool(device, pool, 0);
@@ -17,37 +26,36 @@ static VkResult begin_commands(VkDevice device, VkCommandPool pool, VkCommandBuf
 }
 
 // With no drawn semaphore, the commands touch no image of the window.
-static VkResult submit_commands(VkDevice device, VkQueue queue, VkCommandBuffer commands, VkSemaphore acquired, VkSemaphore drawn, VkFence done) {
+static VkResult submit_commands(VkQueue queue, VkCommandBuffer commands, VkSemaphore acquired, VkSemaphore drawn) {
 	VkSubmitInfo info = {
 		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands,
 		.waitSemaphoreCount = drawn != 0, .pWaitSemaphores = &acquired, .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_TRANSFER_BIT},
 		.signalSemaphoreCount = drawn != 0, .pSignalSemaphores = &drawn,
 	};
 	VkResult r = vkEndCommandBuffer(commands);
-	if (!r) r = vkResetFences(device, 1, &done);
-	return r ? r : vkQueueSubmit(queue, 1, &info, done);
+	return r ? r : vkQueueSubmit(queue, 1, &info, VK_NULL_HANDLE);
 }
 */
 import "C"
 
 import (
 	"errors"
-	"math"
 
+	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/shaders"
 )
 
-// frame is what one frame in flight records into. Its framebuffer and descriptors
-// are made anew each time, since resmgr's native objects may change between frames.
+// frame is what one frame in flight records into. It needs no fence: BeginFrame
+// has waited for the frame that last used it. Its descriptors are written anew
+// each time, since they point into that frame's FrameData.
 type frame struct {
 	gpu      *gpu
 	pool     C.VkCommandPool
 	commands C.VkCommandBuffer
 	acquired C.VkSemaphore
-	done     C.VkFence
-	inFlight bool
 
 	framebuffer C.VkFramebuffer
+	targets     [3]uint64 // the Serials of the framebuffer's textures
 	descriptors C.VkDescriptorPool
 	room        int // the draws that descriptors has room for
 }
@@ -64,28 +72,18 @@ func (f *frame) create(g *gpu) error {
 		return err
 	}
 	commands := C.VkCommandBufferAllocateInfo{sType: C.VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, commandPool: f.pool, commandBufferCount: 1}
-	fence := C.VkFenceCreateInfo{sType: C.VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}
 	return errors.Join(
 		check("creating a command buffer", C.vkAllocateCommandBuffers(g.device, &commands, &f.commands)),
-		check("creating a fence", C.vkCreateFence(g.device, &fence, nil, &f.done)),
 		g.newSemaphore(&f.acquired),
 	)
 }
 
-// begin waits for the frame's last use, and starts recording so many draws.
+// begin starts recording so many draws.
 func (f *frame) begin(draws int) error {
 	d := f.gpu.device
-	if f.inFlight {
-		if err := check("waiting for a frame", C.vkWaitForFences(d, 1, &f.done, C.VK_TRUE, math.MaxUint64)); err != nil {
-			return err
-		}
-		f.inFlight = false
-	}
 	if err := check("beginning a frame", C.begin_commands(d, f.pool, f.commands)); err != nil {
 		return err
 	}
-	C.vkDestroyFramebuffer(d, f.framebuffer, nil)
-	f.framebuffer = 0
 	if draws < f.room {
 		return check("resetting descriptors", C.vkResetDescriptorPool(d, f.descriptors, 0))
 	}
@@ -99,10 +97,20 @@ func (f *frame) begin(draws int) error {
 	return nil
 }
 
+// aim makes the framebuffer anew if a target has a new native object.
+func (f *frame) aim(pass C.VkRenderPass, p *viewer.Pass) error {
+	targets := [...]uint64{p.Color.Serial, p.Depth.Serial, p.Resolved.Serial}
+	if f.framebuffer != 0 && targets == f.targets {
+		return nil
+	}
+	C.vkDestroyFramebuffer(f.gpu.device, f.framebuffer, nil)
+	f.framebuffer, f.targets = 0, targets
+	return check("creating a framebuffer", C.create_framebuffer(f.gpu.device, pass, extent(p.Width, p.Height),
+		C.VkImageView(p.Color.View), C.VkImageView(p.Depth.View), C.VkImageView(p.Resolved.View), &f.framebuffer))
+}
+
 func (f *frame) submit(drawn C.VkSemaphore) error {
-	err := check("submitting a frame", C.submit_commands(f.gpu.device, f.gpu.queue, f.commands, f.acquired, drawn, f.done))
-	f.inFlight = err == nil
-	return err
+	return check("submitting a frame", C.submit_commands(f.gpu.queue, f.commands, f.acquired, drawn))
 }
 
 func (f *frame) destroy() {
@@ -111,5 +119,4 @@ func (f *frame) destroy() {
 	C.vkDestroyDescriptorPool(d, f.descriptors, nil)
 	C.vkDestroyFramebuffer(d, f.framebuffer, nil)
 	C.vkDestroySemaphore(d, f.acquired, nil)
-	C.vkDestroyFence(d, f.done, nil)
 }

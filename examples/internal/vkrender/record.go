@@ -5,23 +5,15 @@ package vkrender
 
 typedef struct { float rgba[4]; } background;
 
-static VkResult begin_pass(VkDevice device, VkCommandBuffer commands, VkRenderPass pass, VkExtent2D size, background clear,
-		VkImageView color, VkImageView depth, VkImageView resolved, VkFramebuffer *framebuffer) {
-	VkFramebufferCreateInfo targets = {
-		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, .renderPass = pass, .width = size.width, .height = size.height, .layers = 1,
-		.attachmentCount = 3, .pAttachments = (VkImageView[]){color, depth, resolved},
-	};
-	VkResult r = vkCreateFramebuffer(device, &targets, NULL, framebuffer);
-	if (r) return r;
+static void begin_pass(VkCommandBuffer commands, VkRenderPass pass, VkFramebuffer framebuffer, VkExtent2D size, background clear) {
 	VkClearValue values[] = {{.color.float32 = {clear.rgba[0], clear.rgba[1], clear.rgba[2], clear.rgba[3]}}, {.depthStencil.depth = 1}};
 	VkRenderPassBeginInfo info = {
-		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = pass, .framebuffer = *framebuffer, .renderArea.extent = size,
+		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = pass, .framebuffer = framebuffer, .renderArea.extent = size,
 		.clearValueCount = 2, .pClearValues = values,
 	};
 	vkCmdBeginRenderPass(commands, &info, VK_SUBPASS_CONTENTS_INLINE);
 	vkCmdSetViewport(commands, 0, 1, &(VkViewport){0, 0, size.width, size.height, 0, 1});
 	vkCmdSetScissor(commands, 0, 1, &info.renderArea);
-	return VK_SUCCESS;
 }
 
 static VkResult bind_descriptors(VkDevice device, VkCommandBuffer commands, VkDescriptorPool pool, VkDescriptorSetLayout shape,
@@ -88,10 +80,10 @@ func (r *Renderer) record(f *frame, p *viewer.Pass) error {
 	for i, v := range p.Background {
 		background.rgba[i] = C.float(v)
 	}
-	if err := check("creating a framebuffer", C.begin_pass(r.device, f.commands, r.program.parts.pass, extent(p.Width, p.Height), background,
-		C.VkImageView(p.Color.View), C.VkImageView(p.Depth.View), C.VkImageView(p.Resolved.View), &f.framebuffer)); err != nil {
+	if err := f.aim(r.program.parts.pass, p); err != nil {
 		return err
 	}
+	C.begin_pass(f.commands, r.program.parts.pass, f.framebuffer, extent(p.Width, p.Height), background)
 	closers := r.closers
 	for i := range p.Commands {
 		c := &p.Commands[i]

@@ -12,16 +12,13 @@ import (
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 )
 
-const framesInFlight = 2
-
 // Renderer is a viewer.Renderer, which documents its methods.
 type Renderer struct {
 	gpu
 	m         *resmgr.Manager
 	program   program
 	swapchain swapchain
-	frames    [framesInFlight]frame
-	next      int // of frames
+	frames    [viewer.FramesInFlight]frame
 
 	scratch *scratch
 	closers []indices // for this frame's line loops, in order
@@ -55,8 +52,8 @@ func (r *Renderer) Resize(width, height int) error { return r.swapchain.remake(e
 
 // Draw submits the pass, and shows its picture if the window has an image to give.
 func (r *Renderer) Draw(p *viewer.Pass) error {
-	f := &r.frames[r.next]
-	r.next = (r.next + 1) % len(r.frames)
+	number, _ := r.m.Frame()
+	f := &r.frames[number%viewer.FramesInFlight]
 	if err := f.begin(len(p.Commands)); err != nil {
 		return err
 	}
