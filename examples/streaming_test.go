@@ -28,7 +28,7 @@ const (
 	flightBudget = 4 << 20
 	flightFrames = 2000
 	flightSide   = 64 // the window's
-	flightReach  = 4
+	flightReach  = 3
 	rowsPerFrame = 0.05
 	restEvery    = 250 // frames
 )

@@ -135,6 +135,10 @@ func (p *Program) run(o Options) (err error) {
 }
 
 func (p *Program) show(w *Window) (err error) {
+	// The targets come first, since Evictable content takes whatever is free.
+	if err := w.fit(); err != nil {
+		return err
+	}
 	content, err := p.NewContent(w, pflag.Args())
 	if err != nil {
 		return err

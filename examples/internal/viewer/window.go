@@ -103,18 +103,24 @@ func (w *Window) atClose(f func() error) { w.undo = append(w.undo, f) }
 // Size returns the size in pixels of the next frame. A minimised window's may be zero.
 func (w *Window) Size() (width, height int) { return w.width, w.height }
 
+// fit gives the window's images and the targets the window's size, unless that is zero.
+func (w *Window) fit() error {
+	if w.width == 0 || w.height == 0 || w.width == w.targets.width && w.height == w.targets.height {
+		return nil
+	}
+	if err := w.renderer.Resize(w.width, w.height); err != nil {
+		return err
+	}
+	return w.targets.remake(w.Manager, w.width, w.height)
+}
+
 // Draw draws and shows one of the Manager's frames, unless the window's size is zero.
 func (w *Window) Draw(f *Frame) error {
 	if w.width == 0 || w.height == 0 {
 		return nil
 	}
-	if w.width != w.targets.width || w.height != w.targets.height {
-		if err := w.renderer.Resize(w.width, w.height); err != nil {
-			return err
-		}
-		if err := w.targets.remake(w.Manager, w.width, w.height); err != nil {
-			return err
-		}
+	if err := w.fit(); err != nil {
+		return err
 	}
 	if err := w.Manager.BeginFrame(); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"io"
 	"testing"
 	"testing/iotest"
@@ -14,7 +15,7 @@ func TestTerrainReadsAlikeInAnyPieces(t *testing.T) {
 	if err := iotest.TestReader(io.NewSectionReader(source, 0, int64(len(whole))), whole); err != nil {
 		t.Error(err)
 	}
-	if n, err := source.ReadAt(make([]byte, 8), int64(len(whole)-3)); n != 3 || err != io.EOF {
+	if n, err := source.ReadAt(make([]byte, 8), int64(len(whole)-3)); n != 3 || !errors.Is(err, io.EOF) {
 		t.Errorf("a read past the end gives %d bytes and %v, want 3 and EOF", n, err)
 	}
 }
