@@ -11,7 +11,6 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/suballoc"
@@ -119,7 +118,7 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 		err = m.chargeAliased(members, shares(items, size))
 	}
 	if err == nil {
-		err = m.placeAliased(&group.place, &req)
+		err = m.placeNow(&group.place, &req)
 	}
 	if err == nil {
 		err = m.alloc.Commit(&group.place, &req, driver.Object{})
@@ -180,18 +179,6 @@ func (m *Manager) chargeAliased(members []member, charges []uint64) error {
 		}
 	}
 	return nil
-}
-
-// placeAliased is placeNow that evicts if it must.
-func (m *Manager) placeAliased(al *alloc.Allocation, req *alloc.Request) error {
-	if err := m.placeNow(al, req); !outOfRoom(err) || !m.evictionsSuffice(&m.ledger.VRAM, req.Size) {
-		return err
-	}
-	evicting := *req
-	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: residency.Claim{Must: true}}); err != nil {
-		return err
-	}
-	return m.awaitPlace(al)
 }
 
 // aliasItems returns the members as the planner sees them, and narrows all to what suits them all.

@@ -175,7 +175,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 func (m *Manager) prepare(c *creation) (err error) {
 	c.resident, c.category = c.spec, uint16(m.ledger.Category(c.label.Category))
 	if c.request.External {
-		m.estimate(c)
+		m.estimate(&c.request, &c.spec)
 		return nil
 	}
 	if err := m.core.Admits(&c.spec); err != nil && !m.ledger.VRAM.Warns() {
@@ -299,7 +299,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 		record.Category = uint16(m.ledger.Category(c.label.Category))
 	}
 	absent := c.stream != nil && c.stream.evicted() && !c.stream.tailed
-	if c.object.Handle == 0 && !c.request.External && !absent {
+	if c.object.Handle == 0 && (!c.request.External || c.unplaced) && !absent {
 		res.state = Pending
 	}
 	if c.unplaced {
@@ -376,7 +376,7 @@ func (m *Manager) add(label registry.Label, at *stack.Trace) (registry.Handle, r
 func (m *Manager) settle(id registry.ID) {
 	res, record := &m.resources[id], m.registry.Resource(id)
 	record.Where = res.place.Where()
-	record.Resident = res.object.Handle != 0 || record.Traits&trace.Tracked != 0
+	record.Resident = res.object.Handle != 0 || m.tracked(id) && res.place.Placed()
 	if record.Resident && res.traits.movable {
 		m.alloc.Own(&res.place, id)
 	}

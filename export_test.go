@@ -4,6 +4,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/store"
+	"github.com/resmgr/resmgr/internal/trace"
 )
 
 // Validate recounts the Manager's memory, and holds it against the ledger.
@@ -39,4 +40,11 @@ func (m *Manager) CopyOnGPU(src, dst NativeBuffer, srcOffset, dstOffset, size ui
 	}
 	_, err := m.drv.Submit([]driver.Op{{Kind: driver.OpCopy, Src: object(src), Dst: object(dst), SrcOffset: srcOffset, DstOffset: dstOffset, Size: size}})
 	return err
+}
+
+// Record starts a trace to a sink.
+func (m *Manager) Record(sink *trace.Sink) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.core.Record(sink)
 }

@@ -70,7 +70,11 @@ func TestDuplicates(t *testing.T) {
 		expect := func(copies int, names ...string) {
 			t.Helper()
 			want := []report.Duplicate{{Kind: "content", Names: names, Bytes: 16 * KiB, Copies: copies, Shared: copies == 1}}
-			if got := r.Snapshot().Duplicates; len(names) == 0 && len(got) != 0 || len(names) != 0 && !reflect.DeepEqual(got, want) {
+			got := r.Snapshot().Duplicates
+			for i := range got {
+				got[i].Stack = nil
+			}
+			if len(names) == 0 && len(got) != 0 || len(names) != 0 && !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		}

@@ -1,7 +1,6 @@
 package resmgr
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/resmgr/resmgr/internal/alloc"
@@ -69,8 +68,8 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 			return offset, nil
 		}
 		// Growing spares this frame and later ones a stall, if the budget allows it.
-		err := m.growFrameRing(size)
-		if errors.Is(err, ErrOverBudget) && m.timeline.NextFence() != 0 {
+		err := m.growFrameRing(size, m.timeline.NextFence() == 0)
+		if outOfRoom(err) && m.timeline.NextFence() != 0 {
 			err = m.await(m.timeline.NextFence())
 		}
 		if err != nil {
@@ -79,10 +78,10 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 	}
 }
 
-func (m *Manager) growFrameRing(size uint64) error {
+func (m *Manager) growFrameRing(size uint64, insist bool) error {
 	r := &m.frameRing
 	want := max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), 1<<bits.Len64(size-1))
-	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}, alloc.Stream, true)
+	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}, alloc.Stream, insist)
 	if err != nil {
 		return err
 	}

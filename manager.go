@@ -135,7 +135,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	size := m.stagingSize()
-	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, true); err != nil {
+	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, false); err != nil {
 		c.Abandon()
 		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
 	}
@@ -149,18 +149,18 @@ func (m *Manager) stagingSize() uint64 {
 	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
 }
 
-// hostBuffer makes a mapped buffer for the Manager's own use. One to read back
-// into waits for released memory if it must. Render thread.
-func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, dedicated bool) (b backing, err error) {
+// hostBuffer makes a mapped buffer for the Manager's own use. If it is to insist,
+// it waits and evicts for the memory. Render thread.
+func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, insist bool) (b backing, err error) {
 	req := alloc.Request{Intent: intent}
 	if req.Needs, err = m.drv.Needs(spec); err != nil {
 		return b, err
 	}
-	req.RequiresDedicated = req.RequiresDedicated || dedicated
-	if !dedicated {
+	req.RequiresDedicated = req.RequiresDedicated || intent != alloc.Readback
+	if intent == alloc.Readback {
 		req.Align *= 3 // a copy starts on a whole texel of the block's buffer, and texels may have 3, 6 or 12 bytes
 	}
-	if err = m.alloc.Overspend(&b.place, &req); err != nil && intent == alloc.Readback {
+	if err = m.alloc.Overspend(&b.place, &req); err != nil && insist {
 		req.Later = true
 		err = m.placeNow(&b.place, &req)
 	}

@@ -63,6 +63,10 @@ func (m *Manager) requestFor(req *alloc.Request, id registry.ID) (driver.Spec, e
 		return m.requestAt(req, res.stream, res.stream.top, m.registry.Name(id))
 	}
 	spec := m.registry.Resource(id).Spec
+	if m.tracked(id) {
+		m.estimate(req, &spec)
+		return spec, nil
+	}
 	return spec, m.core.Note(m.request(req, &spec, res.traits, m.registry.Name(id)))
 }
 
@@ -128,8 +132,11 @@ func (m *Manager) findPlace(id registry.ID) error {
 	}
 	m.unwait(res)
 	m.want(id, 0)
-	res.place = place
-	m.wait(id)
+	if res.place = place; m.tracked(id) {
+		res.state = Ready // it has no object to wait for
+	} else {
+		m.wait(id)
+	}
 	m.settle(id)
 	return nil
 }
@@ -171,9 +178,20 @@ func (m *Manager) makeFor(id registry.ID, b *backing, req *alloc.Request, spec *
 	return err == nil, err
 }
 
-// placeNow is place for a caller that cannot be Pending, and waits instead. Render thread.
+// placeNow finds a Ready place for a caller that cannot be Pending. It waits for
+// released memory, and evicts if it must. Render thread.
 func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
-	if err := m.place(al, req); err != nil {
+	err := m.place(al, req)
+	if err == nil {
+		err = m.awaitPlace(al)
+	}
+	vram := &m.ledger.VRAM
+	helps := m.alloc.Account(req) == vram || m.ledger.Profile.Unified != 0
+	if !outOfRoom(err) && !errors.Is(err, ErrPending) || !helps || !m.evictionsSuffice(vram, req.Size) {
+		return err
+	}
+	evicting := *req
+	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: residency.Claim{Must: true}}); err != nil {
 		return err
 	}
 	return m.awaitPlace(al)

@@ -2,6 +2,7 @@ package resmgr_test
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"testing"
 
@@ -127,4 +128,20 @@ func TestRefusalNamesTheDriversCeiling(t *testing.T) {
 	r.ok(r.SetProfile(limited(64 * MiB).Profile))
 	_, err = r.NewBuffer(large, nil)
 	r.ok(err)
+}
+
+func TestFrameDataAndTrackedObjectsEvict(t *testing.T) {
+	onEach(t, limited(8*MiB), func(t *testing.T, r *rig) {
+		r.settled(r.tiles(100, evictable("tile", 128))...)
+		swapchain, err := r.TrackBuffer(resmgr.BufferDesc{Size: 2 * MiB})
+		r.ok(err)
+		r.is(swapchain, resmgr.Pending)
+		r.ok(r.BeginFrame())
+		r.is(swapchain, resmgr.Ready)
+		_, err = r.FrameData(make([]byte, MiB))
+		r.ok(errors.Join(err, r.EndFrame()))
+		if s := r.Snapshot(); !s.Fits || s.Resources[0].Bytes != 2*MiB {
+			t.Errorf("%+v, %+v", s.Budgets, s.Resources[0])
+		}
+	})
 }

@@ -110,7 +110,7 @@ func (m *Manager) startRead(h registry.Handle, dst []byte, plan func(*driver.Op)
 	if err := m.planRead(h, plan); err != nil {
 		return Read{}, err
 	}
-	b, err := m.hostBuffer(driver.Spec{Size: m.readOp.Size}, alloc.Readback, false)
+	b, err := m.hostBuffer(driver.Spec{Size: m.readOp.Size}, alloc.Readback, true)
 	if err != nil {
 		return Read{}, core.About(report.Buffer, "readback", m.core.Note(err))
 	}

@@ -125,10 +125,6 @@ func (m *Manager) waitForEvictions(c *creation, refusal error, sure bool) error 
 		}
 		return refusal
 	}
-	if c.request.External { // it is in use from now on, and BeginFrame sheds the excess
-		c.request.Force = true
-		return m.alloc.Overspend(&c.place, &c.request)
-	}
 	c.unplaced = true
 	return nil
 }

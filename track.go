@@ -1,9 +1,11 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -16,7 +18,8 @@ func (Tracked) resource() {}
 
 // TrackTexture counts a texture of the program's own, at an estimate of its
 // size. For a swapchain, give its images as Layers. Like a create it can fail
-// with ErrOverBudget, so call it before making the object.
+// with ErrOverBudget, so call it before making the object. If Evictable resources
+// must make room it is Pending, and is counted from the next BeginFrame or Flush.
 func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
@@ -44,15 +47,19 @@ func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error)
 }
 
 // estimate is Manager.request for a tracked object, which the driver need not be able to make.
-func (m *Manager) estimate(c *creation) {
-	size := c.spec.Size
-	if c.spec.Shape != driver.Buffer {
-		if needs, err := m.drv.Needs(c.spec); err == nil {
+func (m *Manager) estimate(req *alloc.Request, spec *driver.Spec) {
+	size := spec.Size
+	if spec.Shape != driver.Buffer {
+		if needs, err := m.drv.Needs(*spec); err == nil {
 			size = needs.Size
 		} else {
-			size = max(size, size*uint64(c.spec.Samples))
+			size = max(size, size*uint64(spec.Samples))
 		}
 	}
-	c.request.Later = true
-	c.request.Needs = driver.Needs{Size: size, Align: 1, Types: ^uint32(0), RequiresDedicated: true, Estimated: true}
+	req.Later, req.External = true, true
+	req.Needs = driver.Needs{Size: size, Align: 1, Types: ^uint32(0), RequiresDedicated: true, Estimated: true}
+}
+
+func (m *Manager) tracked(id registry.ID) bool {
+	return m.registry.Resource(id).Traits&trace.Tracked != 0
 }

@@ -11,7 +11,7 @@ import (
 // BenchmarkUse takes turns between a frame that uses 10,000 buffers in random
 // order and as many look-ups in a Go map with the fastest kind of key.
 func BenchmarkUse(b *testing.B) {
-	m := onVulkan(b)
+	m := onVulkan(b, resmgr.Options{})
 	var err error
 	const n = 10_000
 	handles, keys, table := make([]resmgr.Buffer, n), make([]uint64, n), map[uint64]resmgr.NativeBuffer{}

@@ -91,7 +91,6 @@ type Request struct {
 	Later    bool // it may be placed where it is not Ready yet
 	// External memory is the program's. It gets a dedicated block that is charged and never made.
 	External bool
-	Force    bool   // Overspend passes even a limit that is enforced
 	Spare    uint64 // of the budget, that a new block must leave free
 	NoSpill  bool   // it stays in the heap of its best memory type
 	Quiet    bool   // no room is ErrNoRoom, which costs nothing to make

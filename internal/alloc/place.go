@@ -55,7 +55,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		}
 		l := a.standardList(t, req.Class, apart)
 		size, align := a.pad(l, req, apart == 1)
-		switch a.placeIn(al, l, req, size, align, overspend && (req.Force || l.heap.account.Warns())) {
+		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warns()) {
 		case placed:
 			al.count()
 			return nil
