@@ -13,6 +13,7 @@ import (
 	"io"
 
 	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -60,6 +61,9 @@ type Image struct {
 	Header
 	r    io.ReaderAt
 	size int64
+	// One of these is set.
+	texture *stored.Texture
+	picture *picture
 }
 
 // Open reads a file's header, and allocates nothing that depends on it. linear
@@ -70,14 +74,42 @@ func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 		return nil, fmt.Errorf("reading the header: %w", err)
 	}
 	im := &Image{Header: Header{Container: sniff.Of(head)}, r: r, size: size}
-	if im.Container != sniff.PNG && im.Container != sniff.JPEG {
+	var err error
+	switch im.Container {
+	case sniff.KTX2, sniff.KTX1, sniff.DDS:
+		err = im.openTexture()
+	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR:
+		err = im.openPicture(head, linear)
+	default:
 		return nil, sniff.Refuse(head, "an image or texture file")
 	}
-	if err := im.openPicture(linear); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, im.explain(err)
 	}
 	return im, nil
 }
+
+// measure sets Size, and Levels if there are to be as many as possible.
+func (im *Image) measure(fullChain bool) error {
+	if im.Levels = im.FileLevels; fullChain {
+		im.Levels = pixel.MaxLevels(im.Width, im.Height, im.Depth)
+	}
+	size, err := im.Format.TextureSize(im.Width, im.Height, im.Depth, im.Layers*im.Faces, im.Levels)
+	if size > stored.MaxContent {
+		return fmt.Errorf("the header declares %d×%d texels, which take %d bytes, over the limit of %d", im.Width, im.Height, size, stored.MaxContent)
+	}
+	im.Size = int64(size)
+	return err
+}
+
+func (im *Image) explain(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("the %v image is cut off after %d bytes", im.Container, im.size)
+	}
+	return fmt.Errorf("the %v image cannot be decoded: %w", im.Container, err)
+}
+
+func (im *Image) file() *io.SectionReader { return io.NewSectionReader(im.r, 0, im.size) }
 
 // From returns the same image on another reader of the same bytes.
 func (im *Image) From(r io.ReaderAt) *Image {
@@ -87,17 +119,24 @@ func (im *Image) From(r io.ReaderAt) *Image {
 }
 
 // Direct reports whether ReadAt only reads the file into the caller's slice.
-func (im *Image) Direct() bool { return false }
+func (im *Image) Direct() bool {
+	return im.texture != nil && im.Basis.Kind == NotBasis && im.Levels == im.FileLevels && im.texture.Direct()
+}
 
 // Footprint estimates the most bytes that Decode holds at once, its result included.
-func (im *Image) Footprint() int64 { return im.size + 2*im.Size }
+func (im *Image) Footprint() int64 {
+	if im.Direct() {
+		return im.Size
+	}
+	return im.size + 2*im.Size
+}
 
 // ReadAt reads a range of the content. Of a texture file it reads only the
 // levels that the range touches. A picture is decoded anew by every call, so
 // ask for all that is needed at once. For Basis it returns errors.ErrUnsupported.
 func (im *Image) ReadAt(p []byte, offset int64) (int, error) {
-	if im.Basis.Kind != NotBasis {
-		return 0, fmt.Errorf("it is Basis Universal (%v), which needs a decoder: %w", im.Basis.Kind, errors.ErrUnsupported)
+	if err := im.undecodable(); err != nil {
+		return 0, err
 	}
 	if offset < 0 {
 		return 0, fmt.Errorf("the offset %d is negative", offset)
@@ -105,7 +144,7 @@ func (im *Image) ReadAt(p []byte, offset int64) (int, error) {
 	n := int(max(min(int64(len(p)), im.Size-offset), 0))
 	if n > 0 {
 		if err := im.read(p[:n], offset); err != nil {
-			return 0, err
+			return 0, im.explain(err)
 		}
 	}
 	if n < len(p) {
@@ -114,8 +153,47 @@ func (im *Image) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
+func (im *Image) undecodable() error {
+	if im.Basis.Kind == NotBasis {
+		return nil
+	}
+	return fmt.Errorf("it is Basis Universal (%v), which needs a decoder: %w", im.Basis.Kind, errors.ErrUnsupported)
+}
+
+func (im *Image) read(p []byte, offset int64) error {
+	if im.texture != nil && im.Levels == im.FileLevels {
+		return im.texture.Read(im.r, p, offset)
+	}
+	content, inPlace := p, int64(len(p)) == im.Size
+	if !inPlace {
+		content = make([]byte, im.Size)
+	}
+	top, err := im.Format.TextureSize(im.Width, im.Height, im.Depth, im.Layers*im.Faces, 1)
+	if err != nil {
+		return err
+	}
+	if im.texture != nil {
+		err = im.texture.Read(im.r, content[:top], 0)
+	} else {
+		err = im.picture.decode(content[:top], im.file())
+	}
+	if err != nil {
+		return err
+	}
+	if offset+int64(len(p)) > int64(top) {
+		fillMips(content, im.Header)
+	}
+	if !inPlace {
+		copy(p, content[offset:])
+	}
+	return nil
+}
+
 // Decode returns all of the content.
 func (im *Image) Decode() ([]byte, error) {
+	if err := im.undecodable(); err != nil {
+		return nil, err
+	}
 	content := make([]byte, im.Size)
 	if _, err := im.ReadAt(content, 0); err != nil {
 		return nil, err
@@ -125,12 +203,17 @@ func (im *Image) Decode() ([]byte, error) {
 
 // File returns the file's bytes, for a decoder of the application's.
 func (im *Image) File() ([]byte, error) {
-	if im.size > maxFile {
-		return nil, fmt.Errorf("the %v file has %d bytes, over the limit of 2 GiB", im.Container, im.size)
-	}
-	data := make([]byte, im.size)
-	if _, err := io.ReadFull(io.NewSectionReader(im.r, 0, im.size), data); err != nil {
+	data, err := slurp(im.file())
+	if err != nil {
 		return nil, im.explain(err)
 	}
 	return data, nil
+}
+
+func slurp(file *io.SectionReader) ([]byte, error) {
+	if file.Size() >= maxFile {
+		return nil, fmt.Errorf("it has %d bytes, over the limit of 2 GiB", file.Size())
+	}
+	data := make([]byte, file.Size())
+	return data, stored.Fill(file, data, 0)
 }

@@ -14,13 +14,33 @@ type curve struct {
 	plain [256]uint32 // the identity, for channels that are linear already
 }
 
-var srgbCurve = sync.OnceValue(func() *curve {
-	light := func(v float64) float64 {
-		if v /= 255; v <= 0.04045 {
-			return 0xffff * v / 12.92
-		}
-		return 0xffff * math.Pow((v+0.055)/1.055, 2.4)
+func linearLight(v float64) float64 {
+	if v <= 0.04045 {
+		return v / 12.92
 	}
+	return math.Pow((v+0.055)/1.055, 2.4)
+}
+
+var deepLight = sync.OnceValue(func() *[1 << 16]uint16 {
+	var table [1 << 16]uint16
+	for v := range table {
+		table[v] = uint16(math.Round(0xffff * linearLight(float64(v)/0xffff)))
+	}
+	return &table
+})
+
+// linearize takes the sRGB curve out of RGBA16 texels, as no format of 16 bits has it.
+func linearize(texels []byte) {
+	table := deepLight()
+	for ; len(texels) >= 8; texels = texels[8:] {
+		for i := 0; i < 6; i += 2 {
+			le.PutUint16(texels[i:], table[le.Uint16(texels[i:])])
+		}
+	}
+}
+
+var srgbCurve = sync.OnceValue(func() *curve {
+	light := func(v float64) float64 { return 0xffff * linearLight(v/255) }
 	c := new(curve)
 	next := 0
 	for v := range c.light {
@@ -33,9 +53,13 @@ var srgbCurve = sync.OnceValue(func() *curve {
 })
 
 // fillMips makes each level from the one before. A texel is the mean of the
-// area that it covers, channel by channel. Sums are in integers, so that
-// every machine gives the same bytes.
+// area that it covers, channel by channel. For a flat RGBA picture, sums are in
+// integers, so that every machine gives the same bytes.
 func fillMips(content []byte, hd Header) {
+	if f := hd.Format; f != pixel.RGBA8 && f != pixel.RGBA8SRGB && f != pixel.RGBA16 || hd.Depth*hd.Layers*hd.Faces > 1 {
+		fillAnyMips(content, hd)
+		return
+	}
 	_, _, texel := hd.Format.Block()
 	w, h := hd.Width, hd.Height
 	for level := 1; level < hd.Levels; level++ {
@@ -74,10 +98,14 @@ func halveLinear(dst, top, bottom []byte, bias uint32) {
 func (c *curve) halve(dst, a, b []byte, bias uint32) {
 	l := &c.light
 	for len(dst) >= 4 && len(a) >= 8 && len(b) >= 8 {
-		dst[0] = c.srgb[uint16((l[a[0]]+l[a[4]]+l[b[0]]+l[b[4]]+2)>>2)]
-		dst[1] = c.srgb[uint16((l[a[1]]+l[a[5]]+l[b[1]]+l[b[5]]+2)>>2)]
-		dst[2] = c.srgb[uint16((l[a[2]]+l[a[6]]+l[b[2]]+l[b[6]]+2)>>2)]
-		dst[3] = byte((uint32(a[3]) + uint32(a[7]) + uint32(b[3]) + uint32(b[7]) + bias) >> 2)
+		if p := le.Uint64(a); p == le.Uint64(b) && uint32(p) == uint32(p>>32) {
+			le.PutUint32(dst, uint32(p))
+		} else {
+			dst[0] = c.srgb[uint16((l[a[0]]+l[a[4]]+l[b[0]]+l[b[4]]+2)>>2)]
+			dst[1] = c.srgb[uint16((l[a[1]]+l[a[5]]+l[b[1]]+l[b[5]]+2)>>2)]
+			dst[2] = c.srgb[uint16((l[a[2]]+l[a[6]]+l[b[2]]+l[b[6]]+2)>>2)]
+			dst[3] = byte((uint32(a[3]) + uint32(a[7]) + uint32(b[3]) + uint32(b[7]) + bias) >> 2)
+		}
 		dst, a, b = dst[4:], a[8:], b[8:]
 	}
 }

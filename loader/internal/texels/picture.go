@@ -1,0 +1,237 @@
+package texels
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
+
+	"golang.org/x/image/webp"
+
+	"github.com/resmgr/resmgr/loader/internal/fastpng"
+	"github.com/resmgr/resmgr/loader/internal/radiance"
+	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/loader/internal/tga"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+const (
+	maxTexels = 16384 * 16384
+	// JPEG spends at least one bit on each block of 8×8 texels.
+	jpegTexelsPerByte = 8 * 64
+	// A progressive scan of a few bytes can cost a pass over the whole picture.
+	maxScans = 500
+)
+
+// picture is what the header of a file with one level says.
+type picture struct {
+	width, height int
+	// format is zero for RGBA of 8 bits.
+	format pixel.Format
+	// room is the most texels that the file could hold.
+	room int64
+	// decode fills dst with level 0.
+	decode func(dst []byte, file *io.SectionReader) error
+}
+
+func (im *Image) openPicture(head []byte, linear bool) (err error) {
+	var p picture
+	switch im.Container {
+	case sniff.PNG:
+		p, err = openPNG(im.file(), head, linear)
+	case sniff.JPEG:
+		p, err = openJPEG(im.file())
+	case sniff.WebP:
+		p, err = openWebP(im.file(), head)
+	case sniff.TGA:
+		var h tga.Header
+		h, err = tga.Parse(im.file())
+		p = picture{int(h.Width), int(h.Height), 0, h.Room(im.size), func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }}
+	default:
+		var h radiance.Header
+		h, err = radiance.Parse(im.file())
+		p = picture{h.Width, h.Height, pixel.RGBA32F, h.Room(im.size), func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }}
+	}
+	switch count := int64(p.width) * int64(p.height); {
+	case count > maxTexels:
+		return fmt.Errorf("the header declares %d×%d texels, over the limit of %d (16384×16384)", p.width, p.height, maxTexels)
+	case err != nil:
+		return err
+	case count > p.room:
+		return fmt.Errorf("the %v header declares %d×%d texels, which %d bytes cannot hold: the image is cut off or corrupt", im.Container, p.width, p.height, im.size)
+	}
+	im.picture, im.Format = &p, p.format
+	if p.format == 0 {
+		if im.Format = pixel.RGBA8SRGB; linear {
+			im.Format = pixel.RGBA8
+		}
+	}
+	im.Width, im.Height, im.Depth, im.Layers, im.Faces, im.FileLevels = p.width, p.height, 1, 1, 1, 1
+	return im.measure(true)
+}
+
+// decodeWith runs a codec that allocates by what it reads, so it first makes
+// sure that the file has not changed since its header was checked.
+func decodeWith(was image.Config, data []byte, config func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) (image.Image, error) {
+	now, err := config(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	if now.Width != was.Width || now.Height != was.Height {
+		return nil, errChanged
+	}
+	im, err := decode(bytes.NewReader(data))
+	if err == nil && im.Bounds() != image.Rect(0, 0, was.Width, was.Height) {
+		return nil, fmt.Errorf("it holds %v texels, but its header declares %d×%d", im.Bounds().Size(), was.Width, was.Height)
+	}
+	return im, err
+}
+
+var errChanged = errors.New("the file has changed since it was opened")
+
+// endsWith reports whether end is the last bytes of the file.
+func endsWith(file *io.SectionReader, end string) bool {
+	tail := make([]byte, len(end))
+	return file.Size() >= int64(len(end)) && stored.Fill(file, tail, file.Size()-int64(len(end))) == nil && string(tail) == end
+}
+
+func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) {
+	const ihdrEnd = 33
+	c, err := png.DecodeConfig(file)
+	if err != nil {
+		return picture{}, err
+	}
+	if string(head[12:16]) != "IHDR" {
+		return picture{}, fmt.Errorf("it starts with the chunk %q, not IHDR", head[12:16])
+	}
+	depth, start := int64(head[24]), string(head[:ihdrEnd])
+	bits := depth * [...]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[head[25]]
+	p := picture{width: c.Width, height: c.Height, room: file.Size() * stored.DeflateRatio * 8 / bits}
+	if depth == 16 {
+		p.format = pixel.RGBA16
+	}
+	p.decode = func(dst []byte, file *io.SectionReader) error {
+		data, err := slurp(file)
+		if err != nil {
+			return err
+		}
+		if string(data[:ihdrEnd]) != start {
+			return errChanged
+		}
+		if fastpng.Decode(dst, data) {
+			return nil
+		}
+		im, err := decodeWith(c, data, png.DecodeConfig, png.Decode)
+		if err == nil {
+			err = convert(dst, im)
+		}
+		if err == nil && depth == 16 && !linear {
+			linearize(dst)
+		}
+		return err
+	}
+	return p, pngEnds(file)
+}
+
+// pngEnds finds a cut-off file without decoding it. Chunks are walked only if the end is not the usual one.
+func pngEnds(file *io.SectionReader) error {
+	if endsWith(file, "IEND\xaeB`\x82") {
+		return nil
+	}
+	var chunk [12]byte
+	for at := int64(8); string(chunk[4:8]) != "IEND"; at += 12 + int64(be.Uint32(chunk[:])) {
+		if err := stored.Fill(file, chunk[:], at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func openJPEG(file *io.SectionReader) (picture, error) {
+	c, err := jpeg.DecodeConfig(file)
+	if err != nil {
+		return picture{}, err
+	}
+	p := picture{width: c.Width, height: c.Height, room: file.Size() * jpegTexelsPerByte}
+	p.decode = func(dst []byte, file *io.SectionReader) error {
+		data, err := slurp(file)
+		if err != nil {
+			return err
+		}
+		// Metadata may hold the marker by chance, so the limit grows with the file.
+		if scans := bytes.Count(data, []byte("\xff\xda")); scans > maxScans+len(data)>>14 {
+			return fmt.Errorf("it has %d scans, over the limit of %d", scans, maxScans)
+		}
+		im, err := decodeWith(c, data, jpeg.DecodeConfig, jpeg.Decode)
+		if err != nil {
+			return err
+		}
+		return convert(dst, im)
+	}
+	return p, jpegEnds(file)
+}
+
+// jpegEnds finds a cut-off file without decoding it. If the end marker is not
+// last, it must come after what was read of the file, which is past any thumbnail.
+func jpegEnds(file *io.SectionReader) error {
+	const end, readAhead = "\xff\xd9", 4096
+	if endsWith(file, end) {
+		return nil
+	}
+	at, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	part := make([]byte, 64<<10)
+	for at = max(at-readAhead, 0); ; at += int64(len(part) - 1) {
+		n, err := file.ReadAt(part, at)
+		if bytes.Contains(part[:n], []byte(end)) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func openWebP(file *io.SectionReader, head []byte) (picture, error) {
+	const animated = 2
+	c, err := webp.DecodeConfig(file)
+	if err != nil {
+		return picture{}, err
+	}
+	// A flat picture of any size takes a few bytes.
+	p := picture{width: c.Width, height: c.Height, room: maxTexels}
+	if string(head[12:16]) == "VP8X" && head[20]&animated != 0 {
+		return p, fmt.Errorf("it is animated: %w", errors.ErrUnsupported)
+	}
+	p.decode = func(dst []byte, file *io.SectionReader) error {
+		data, err := slurp(file)
+		if err != nil {
+			return err
+		}
+		im, err := decodeWith(c, data, webp.DecodeConfig, webp.Decode)
+		if err != nil {
+			return err
+		}
+		switch im := im.(type) {
+		case *image.YCbCr:
+			videoRange().convert(dst, im)
+		case *image.NYCbCrA:
+			videoRange().convert(dst, &im.YCbCr)
+			for y := range c.Height {
+				for x, a := range im.A[y*im.AStride:][:c.Width] {
+					dst[4*(y*c.Width+x)+3] = a
+				}
+			}
+		default:
+			return convert(dst, im)
+		}
+		return nil
+	}
+	return p, stored.Within("its RIFF chunk", 8, uint64(le.Uint32(head[4:])), file.Size())
+}

@@ -1,0 +1,45 @@
+package texels
+
+import (
+	"github.com/resmgr/resmgr/loader/internal/dds"
+	"github.com/resmgr/resmgr/loader/internal/ktx"
+	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/stored"
+)
+
+func (im *Image) openTexture() (err error) {
+	var t *stored.Texture
+	var basis ktx.Basis
+	switch im.Container {
+	case sniff.KTX2:
+		t, basis, err = ktx.Parse2(im.r, im.size)
+	case sniff.KTX1:
+		t, err = ktx.Parse1(im.r, im.size)
+	default:
+		t, err = dds.Parse(im.r, im.size)
+	}
+	if err != nil {
+		return err
+	}
+	im.texture = t
+	im.Header = Header{
+		Container: im.Container, FileFormat: t.File, Format: t.Format, Widened: t.Widened(), Array: t.Array,
+		Width: t.Width, Height: t.Height, Depth: t.Depth, Layers: t.Layers, Faces: t.Faces, FileLevels: len(t.Levels),
+	}
+	for i, l := range t.Levels {
+		if t.Scheme == stored.BasisLZ {
+			im.Payload += l.Length
+		} else {
+			im.Payload += t.LevelPayload(i)
+		}
+	}
+	if basis.Channels == 0 {
+		return im.measure(t.Generate && filterOf(t.Format) != nil)
+	}
+	im.Basis = Basis{Kind: ETC1S, Channels: basis.Channels, SRGB: basis.SRGB}
+	if basis.UASTC {
+		im.Basis.Kind = UASTC
+	}
+	im.FileFormat, im.Format = 0, im.Basis.Targets()[0]
+	return im.measure(false)
+}
