@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
 // Asset is what one file became. It owns its handles: Retain one to keep it past Release.
@@ -26,15 +27,16 @@ type Asset struct {
 	// Warnings tell what was left out or replaced. Each names the file.
 	Warnings []string
 
-	m *resmgr.Manager
+	m      *resmgr.Manager
+	unload func() error // ends the SceneLoad that it came from, if any
 }
 
-// Texture is an image with its full mip chain.
+// Texture is an image, or what a texture file holds.
 type Texture struct {
 	Name   string
 	Handle resmgr.Texture
-	// Source gives all levels, tightly packed. Each call reads and decodes
-	// the file again, so ask for everything at once.
+	// Source gives all levels, tightly packed. Each call reads the file again,
+	// and decodes all of a picture, so ask for everything at once.
 	Source resmgr.Source
 }
 
@@ -45,6 +47,15 @@ type Buffer struct {
 	Size   uint64
 	// Source gives the content. Each call reads the scene's files again.
 	Source resmgr.Source
+}
+
+// describe fills in all but the resources, which must have been made.
+func (a *Asset) describe(path string, scene *gltf.Scene) {
+	a.addMaterials(scene)
+	a.addDraws(scene)
+	for _, w := range scene.Warnings {
+		a.Warnings = append(a.Warnings, path+": "+w)
+	}
 }
 
 // Release releases every handle, even if some fail. As with any handle, a
@@ -59,6 +70,9 @@ func (a *Asset) Release() error {
 	}
 	for _, b := range a.Buffers {
 		errs = append(errs, a.m.Release(b.Handle))
+	}
+	if a.unload != nil {
+		errs = append(errs, a.unload())
 	}
 	return errors.Join(errs...)
 }

@@ -1,17 +1,15 @@
 package loader_test
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
+	"testing/fstest"
 
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/internal/testenv"
@@ -66,27 +64,26 @@ func TestCorpusOnVulkan(t *testing.T) {
 	}
 }
 
-// BenchmarkLamp sets a whole load, with mips and upload, beside only decoding
-// the same images one after another with the standard library.
-func BenchmarkLamp(b *testing.B) {
-	path := testenv.Corpus(b, "scenes", "LightsPunctualLamp", "LightsPunctualLamp.gltf")
-	m := manager(b, testdev.Vulkan(b))
-	var loading, decoding time.Duration
-	for b.Loop() {
-		start := time.Now()
-		a := must(loader.Load(m, path, loader.Options{}))
-		check(b, m.WaitIdle())
-		loading += time.Since(start)
-		check(b, errors.Join(a.Release(), m.WaitIdle()))
-
-		start = time.Now()
-		for _, file := range a.Files[1:] {
-			if loader.Recognizes(file) {
-				_, _, err := image.Decode(bytes.NewReader(must(os.ReadFile(file))))
-				check(b, err)
+// Each scene's main file, and each buffer file, is cut in turn. Images have their own such test.
+func TestCorpusScenesCutShort(t *testing.T) {
+	for _, path := range must(filepath.Glob(testenv.Corpus(t, "scenes", "*", "*.gl*"))) {
+		m, main, files := onSim(t), filepath.Base(path), fstest.MapFS{}
+		for _, e := range must(os.ReadDir(filepath.Dir(path))) {
+			if e.Type().IsRegular() {
+				files[e.Name()] = &fstest.MapFile{Data: must(os.ReadFile(filepath.Join(filepath.Dir(path), e.Name())))}
 			}
 		}
-		decoding += time.Since(start)
+		for name, f := range files {
+			whole := f.Data
+			for i := range 50 {
+				f.Data = whole[:len(whole)*i/50]
+				if name != main && filepath.Ext(name) != ".bin" && (i != 1 || !loader.Recognizes(name)) {
+					continue
+				}
+				_, err := loader.LoadFS(m, files, main, loader.Options{})
+				refused(t, m, err, main)
+			}
+			f.Data = whole
+		}
 	}
-	b.ReportMetric(loading.Seconds()/decoding.Seconds(), "load/decode")
 }

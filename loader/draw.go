@@ -5,7 +5,7 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
-// Draw is one primitive at one node. Draws of the same primitive share their
+// Draw is one primitive at one node, or at one of its instances. Draws of the same primitive share their
 // maps, slices and Indices.
 type Draw struct {
 	Name string
@@ -24,6 +24,16 @@ type Draw struct {
 	Attributes map[string]Stream
 	// Targets holds the attributes of each morph target.
 	Targets []map[string]Stream
+	// Skin is nil unless the mesh is skinned. Draws of one skin share it.
+	Skin *Skin
+}
+
+// Skin is a skeleton. The attributes JOINTS_n index its two lists.
+type Skin struct {
+	Name   string
+	Joints []int // the file's nodes
+	// InverseBind is column-major. It stays on the CPU, which multiplies it into each frame's pose.
+	InverseBind [][16]float32
 }
 
 // Stream is where an attribute or the indices lie.
@@ -74,8 +84,13 @@ func (a *Asset) addDraws(scene *gltf.Scene) {
 			meshes[i] = append(meshes[i], a.localDraw(p))
 		}
 	}
+	skins := map[*gltf.Skin]*Skin{}
 	for _, in := range scene.Instances {
+		if s := in.Skin; s != nil && skins[s] == nil {
+			skins[s] = &Skin{s.Name, s.Joints, s.InverseBind}
+		}
 		for _, d := range meshes[in.Mesh] {
+			d.Skin = skins[in.Skin]
 			d.Name, d.World, d.Bounds = in.Name, in.World, d.Bounds.transformed(in.World)
 			if len(a.Draws) == 0 {
 				a.Bounds = d.Bounds

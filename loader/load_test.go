@@ -18,7 +18,6 @@ import (
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/loader/internal/fixture"
-	"github.com/resmgr/resmgr/pixel"
 )
 
 // must unwraps a result that the test cannot go on without.
@@ -38,7 +37,7 @@ func check(tb testing.TB, err error) {
 
 // manager fails the test if anything is left at its end.
 func manager(tb testing.TB, dev *device.Device) *resmgr.Manager {
-	m := must(resmgr.New(dev, resmgr.Options{}))
+	m := must(resmgr.New(dev, resmgr.Options{Report: io.Discard}))
 	tb.Cleanup(func() { check(tb, m.Close()) })
 	return m
 }
@@ -66,15 +65,9 @@ func verify(t *testing.T, m *resmgr.Manager, a *loader.Asset) {
 			t.Errorf("%s: the source gives %d bytes (%v) that differ from the device's %d", name, n, err, len(held))
 		}
 	}
-	levels := map[string]int{}
-	for _, r := range m.Snapshot().Resources {
-		for _, name := range append(r.Aliases, r.Name) {
-			levels[name] = pixel.MaxLevels(r.Width, r.Height, 1)
-		}
-	}
 	for _, tex := range a.Textures {
 		var held []byte
-		for level := range levels[tex.Name] {
+		for level := range must(m.DescribeTexture(tex.Handle)).Levels {
 			held = append(held, must(m.ReadTexture(tex.Handle, level))...)
 		}
 		same(tex.Name, tex.Source, held)
@@ -208,7 +201,7 @@ func TestSourcesReadTheFilesAgain(t *testing.T) {
 }
 
 func TestLeaksPointAtTheCaller(t *testing.T) {
-	m := must(resmgr.New(testdev.Sim(t, sim.Options{}), resmgr.Options{}))
+	m := must(resmgr.New(testdev.Sim(t, sim.Options{}), resmgr.Options{Report: io.Discard}))
 	must(loader.LoadFS(m, fixture.Triangle(), "scene.glb", loader.Options{}))
 	if err := m.Close(); !errors.Is(err, resmgr.ErrLeaked) {
 		t.Fatalf("Close gives %v", err)

@@ -35,7 +35,7 @@ func TestBadFiles(t *testing.T) {
 	m := onSim(t)
 	for _, c := range [][3]string{
 		{"scene.gltf", "", "is empty"},
-		{"scene.gltf", "PK\x03\x04", "not a glTF scene or a PNG or JPEG image"},
+		{"scene.gltf", "PK\x03\x04", "not a glTF scene or an image"},
 		{"scene.gltf", fixture.Pointer, "Git LFS pointer"},
 		{"scene.gltf", "glTF\x01\x00\x00\x00 and the rest", "version 1"},
 		{"mesh.bin", fixture.Pointer, "Git LFS pointer"},

@@ -2,38 +2,45 @@ package loader
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"sync/atomic"
-
-	"github.com/resmgr/resmgr/loader/internal/files"
-	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
 // source makes a resource's content from its files. It is safe for concurrent use.
 type source struct {
-	name  string
-	tree  *files.Tree
-	build func(*gltf.Store) ([]byte, error)
-	// ready is the content that the load made, only while the resource is being created.
-	ready atomic.Pointer[[]byte]
+	origin *origin
+	name   string
+	again  func(r *reading, p []byte, offset int64) (int, error)
+	// first is what the load has open or has decoded, only while the resource is being created.
+	first atomic.Pointer[readFunc]
 }
 
-// lend spares the source a second decoding until the returned function is called.
-func (s *source) lend(content []byte) (drop func()) {
-	s.ready.Store(&content)
-	return func() { s.ready.Store(nil) }
-}
+type readFunc func(p []byte, offset int64) (int, error)
 
 func (s *source) ReadAt(p []byte, offset int64) (int, error) {
-	content := s.ready.Load()
-	if content == nil {
-		r := s.tree.NewReader()
-		defer r.Close()
-		made, err := s.build(gltf.NewStore(r.Open))
-		if err != nil {
-			return 0, fmt.Errorf("reading %s again: %w", s.name, err)
-		}
-		content = &made
+	if first := s.first.Load(); first != nil {
+		return (*first)(p, offset)
 	}
-	return bytes.NewReader(*content).ReadAt(p, offset)
+	r := s.origin.read()
+	defer r.close()
+	n, err := s.again(r, p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("reading %s again: %w", s.name, err)
+	}
+	return n, err
+}
+
+func readFrom(content, p []byte, offset int64) (int, error) {
+	return bytes.NewReader(content).ReadAt(p, offset)
+}
+
+// latestSource is the source of whatever was last swapped in behind a handle.
+type latestSource struct{ atomic.Pointer[io.ReaderAt] }
+
+func (l *latestSource) set(s io.ReaderAt) { l.Store(&s) }
+
+func (l *latestSource) ReadAt(p []byte, offset int64) (int, error) {
+	return (*l.Load()).ReadAt(p, offset)
 }

@@ -1,121 +1,141 @@
 package loader
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
+	"context"
+	"slices"
 
-	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/host/jobs"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
-	"github.com/resmgr/resmgr/loader/internal/texels"
 )
 
-// decodeWindow bounds the bytes of images that are being decoded or await
-// their turn. An image that needs more is decoded alone.
-const decodeWindow = 256 << 20
+// maxAhead bounds the images that a Load has open at once.
+const maxAhead = 64
 
-// decoding is one image on its way. A worker owns content and err until it closes done.
+// decoding is one image on its way through a Load.
 type decoding struct {
-	image   gltf.Image
-	encoded *texels.Image
-	content []byte
-	err     error
-	done    chan struct{}
+	opened
+	close   func()
+	content *jobs.Future[[]byte] // nil until it starts, and for content that needs no decoding
 }
 
-// addTextures decodes on workers, but reads files and creates textures on the
-// caller's goroutine and in order: leak stacks then show the caller, and
-// neither placement nor the error reported depends on timing.
-func (j *job) addTextures(images []gltf.Image, limit int64) error {
-	queue := make(chan *decoding, len(images))
-	var workers sync.WaitGroup
-	var stopped atomic.Bool
-	for range min(runtime.GOMAXPROCS(0), len(images)) {
-		workers.Go(func() {
-			for d := range queue {
-				if !stopped.Load() {
-					d.content, d.err = d.encoded.Decode()
-				}
-				close(d.done)
-			}
-		})
-	}
-	defer func() {
-		stopped.Store(true)
-		close(queue)
-		workers.Wait()
-	}()
+// window is the images that a Load has opened and not yet made, in order.
+type window struct {
+	from    *reading
+	waiting []gltf.Image
+	open    []*decoding
+	started int // of open
 
-	var window []*decoding
-	var held int64
-	for i := 0; i <= len(images); i++ {
-		// Past the last image, all that is left must leave the window.
-		var next *decoding
-		need := limit
-		if i < len(images) {
-			encoded, err := openImage(j.store, images[i])
-			if err != nil {
-				return err
-			}
-			next, need = &decoding{image: images[i], encoded: encoded, done: make(chan struct{})}, encoded.Footprint()
+	pool       *jobs.Pool
+	held, room int64
+}
+
+// addResources decodes on workers, but creates on the caller's goroutine and in
+// order: leak stacks then show the caller, and neither placement nor the error
+// reported depends on timing. Images hold at most room bytes, unless one needs more.
+func (a *Asset) addResources(r *reading, scene *gltf.Scene, room int64) error {
+	w := &window{from: r, waiting: scene.Images, room: room}
+	defer w.close()
+	if err := w.fill(); err != nil {
+		return err
+	}
+	for i, b := range scene.Buffers {
+		content, err := r.geometry(b)
+		if err != nil {
+			return err
 		}
-		for len(window) > 0 && held+need > limit {
-			if err := j.addTexture(window[0]); err != nil {
-				return err
-			}
-			held -= window[0].encoded.Footprint()
-			window[0], window = nil, window[1:]
+		made, err := r.newBuffer(scene, i, content)
+		if err != nil {
+			return err
 		}
-		if next != nil {
-			window, held = append(window, next), held+need
-			queue <- next
+		a.Buffers = append(a.Buffers, made)
+		if err := r.opts.created(); err != nil {
+			return err
+		}
+	}
+	for len(w.open) > 0 {
+		d := w.open[0]
+		made, err := d.finish()
+		if err != nil {
+			return err
+		}
+		a.Textures, a.Warnings = append(a.Textures, made), append(a.Warnings, d.warnings()...)
+		w.held, w.started = w.held-d.footprint(), w.started-1
+		d.close()
+		w.open = slices.Delete(w.open, 0, 1)
+		if err := w.fill(); err != nil {
+			return err
+		}
+		if err := r.opts.created(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func openImage(store *gltf.Store, image gltf.Image) (*texels.Image, error) {
-	data, err := store.Read(image.Span)
-	if err != nil {
-		return nil, err
+func (o *Options) created() error {
+	if o.Created == nil {
+		return nil
 	}
-	encoded, err := texels.Open(bytes.NewReader(data), int64(len(data)), image.Linear)
-	if err != nil {
-		return nil, image.Blame(err)
-	}
-	return encoded, nil
+	return o.Created()
 }
 
-func (j *job) addTexture(d *decoding) error {
-	if <-d.done; d.err != nil {
-		return d.image.Blame(d.err)
+// fill starts as many images as there is room for.
+func (w *window) fill() error {
+	first := w.started
+	for w.started < maxAhead && (w.started < len(w.open) || len(w.waiting) > 0) {
+		if w.started == len(w.open) {
+			r, done := w.from.forImage(w.waiting[0])
+			o, err := r.choose(w.waiting[0])
+			if err != nil {
+				done()
+				return err
+			}
+			w.open, w.waiting = append(w.open, &decoding{opened: o, close: done}), w.waiting[1:]
+		}
+		need := w.open[w.started].footprint()
+		if w.started > 0 && w.held+need > w.room {
+			break
+		}
+		w.held, w.started = w.held+need, w.started+1
 	}
-	hd := d.encoded.Header
-	src := j.newSource(d.image.Name, decodeAgain(d.image, hd))
-	defer src.lend(d.content)()
-	h, err := j.m.NewTextureFrom(resmgr.TextureDesc{
-		Name: src.name, Category: cmp.Or(j.opts.Category, "textures"),
-		Format: hd.Format, Width: hd.Width, Height: hd.Height, Levels: hd.Levels, Immutable: true,
-	}, src)
-	if err != nil {
-		return err
+	// The longest goes first, so that the workers finish together.
+	for _, d := range slices.SortedStableFunc(slices.Values(w.open[first:w.started]), func(a, b *decoding) int { return cmp.Compare(b.cost(), a.cost()) }) {
+		// One that is decoded alone goes straight to the Manager's memory.
+		if d.direct() || d.lacking != nil || len(w.open) == 1 && len(w.waiting) == 0 || d.footprint() > w.room {
+			continue
+		}
+		if w.pool == nil {
+			w.pool = jobs.NewPool(w.from.opts.Workers)
+		}
+		d.content = jobs.Submit(context.Background(), w.pool, 0, func(context.Context) ([]byte, error) {
+			content := make([]byte, d.size)
+			_, err := d.ReadAt(content, 0)
+			return content, err
+		})
 	}
-	j.Textures = append(j.Textures, Texture{Name: src.name, Handle: h, Source: src})
-	return j.created()
+	return nil
 }
 
-func decodeAgain(image gltf.Image, was texels.Header) func(*gltf.Store) ([]byte, error) {
-	return func(store *gltf.Store) ([]byte, error) {
-		encoded, err := openImage(store, image)
-		if err != nil {
-			return nil, err
-		}
-		if now := encoded.Header; now != was {
-			return nil, fmt.Errorf("the image has changed from %d×%d %v to %d×%d %v", was.Width, was.Height, was.Format, now.Width, now.Height, now.Format)
-		}
-		return encoded.Decode()
+// cost ranks images by the time that they take: a byte of a file is worth several of texels.
+func (d *decoding) cost() int64 { return d.size + 8*d.image.Span.Length }
+
+func (d *decoding) finish() (Texture, error) {
+	if d.content == nil {
+		return d.newTexture(d.ReadAt)
+	}
+	content, err := d.content.Wait()
+	if err != nil {
+		return Texture{}, err
+	}
+	return d.newTexture(func(p []byte, offset int64) (int, error) { return readFrom(content, p, offset) })
+}
+
+func (w *window) close() {
+	if w.pool != nil {
+		w.pool.Close()
+	}
+	for _, d := range w.open {
+		d.close()
 	}
 }

@@ -42,6 +42,11 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 	return Payload{hostmem.Piece{Bytes: q.mapped[offset : offset+size : offset+size]}, offset, t}, true
 }
 
+// Backlog is a refusal that will not recur once the queued uploads have been submitted.
+type Backlog struct{ error }
+
+func (b Backlog) Unwrap() error { return b.error }
+
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {
 	if size > q.ram.Room() && !q.ram.Warns() {
@@ -49,6 +54,7 @@ func (q *Queue) InRAM(size uint64) (Payload, error) {
 		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
 		if size <= q.ram.Room()+q.inRAM {
 			refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending), or raise the limit"
+			return Payload{}, Backlog{refusal}
 		}
 		return Payload{}, refusal
 	}

@@ -3,7 +3,6 @@
 package files
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -102,22 +102,25 @@ func (t *Tree) locate(ref string) (string, error) {
 type File struct {
 	*io.SectionReader
 	// Path names the file the way that the caller named the main one.
-	Path string
-	file fs.File
+	Path  string
+	file  fs.File
+	stamp Stamp
 }
 
 // Close closes the file.
 func (f *File) Close() error { return f.file.Close() }
 
+// Name returns what names ref's file alike in every Tree of one file system.
+func (t *Tree) Name(ref string) string {
+	if ref == "" {
+		return t.start
+	}
+	return t.join(t.dir, ref)
+}
+
 // Open opens the main file if ref is empty, and else the file at that relative path.
 func (t *Tree) Open(ref string) (*File, error) {
 	f, err := t.open(ref)
-	// A name written on one system may be stored in another Unicode form on the next.
-	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
-		if other := form.String(ref); errors.Is(err, fs.ErrNotExist) && other != ref {
-			f, err = t.open(other)
-		}
-	}
 	if pe, ok := errors.AsType[*fs.PathError](err); ok {
 		// The caller names the file, and in the user's own words.
 		err = pe.Err
@@ -125,42 +128,50 @@ func (t *Tree) Open(ref string) (*File, error) {
 	return f, err
 }
 
+// spelling is a ref as the file system has it, and the name to open it by.
+type spelling struct{ ref, name string }
+
+// find forgives a name that was written on one system and is stored in another Unicode form.
+func (t *Tree) find(ref string) (s spelling, info fs.FileInfo, err error) {
+	for _, s.ref = range slices.Compact([]string{ref, norm.NFC.String(ref), norm.NFD.String(ref)}) {
+		if s.name, err = t.locate(s.ref); err == nil {
+			info, err = fs.Stat(t.system(), s.name)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return s, info, err
+}
+
+func (t *Tree) system() fs.FS {
+	if t.fsys == nil {
+		return disk{}
+	}
+	return t.fsys
+}
+
 func (t *Tree) open(ref string) (*File, error) {
-	name, err := t.locate(ref)
-	if err != nil {
-		return nil, err
-	}
-	fsys := t.fsys
-	if fsys == nil {
-		fsys = disk{}
-	}
-	// Opening a named pipe would wait for ever.
-	info, err := fs.Stat(fsys, name)
+	found, info, err := t.find(ref)
 	switch {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
 		return nil, errors.New("it is a folder, not a file")
-	case !info.Mode().IsRegular():
+	case !info.Mode().IsRegular(): // opening a named pipe would wait for ever
 		return nil, errors.New("it is not a regular file")
 	}
-	file, err := fsys.Open(name)
+	file, err := t.system().Open(found.name)
 	if err != nil {
 		return nil, err
 	}
-	size := info.Size()
 	at, ok := file.(io.ReaderAt)
 	if !ok {
-		data, err := io.ReadAll(io.LimitReader(file, size))
-		if err != nil {
-			file.Close()
-			return nil, err
-		}
-		at, size = bytes.NewReader(data), int64(len(data))
+		at = &stream{from: file}
 	}
-	f := &File{SectionReader: io.NewSectionReader(at, 0, size), Path: t.main, file: file}
+	f := &File{SectionReader: io.NewSectionReader(at, 0, info.Size()), Path: t.main, file: file, stamp: stampOf(info)}
 	if ref != "" {
-		f.Path = t.join(filepath.ToSlash(filepath.Dir(t.main)), ref)
+		f.Path = t.join(filepath.ToSlash(filepath.Dir(t.main)), found.ref)
 	}
 	return f, nil
 }

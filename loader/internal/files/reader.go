@@ -11,6 +11,8 @@ const keptOpen = 8
 type Reader struct {
 	// Paths lists each file once, in the order of first use.
 	Paths []string
+	// Stamps has each file that was asked for, as it was the first time.
+	Stamps Stamps
 
 	tree *Tree
 	seen map[string]bool
@@ -19,7 +21,7 @@ type Reader struct {
 
 // NewReader returns a Reader, which must be closed.
 func (t *Tree) NewReader() *Reader {
-	return &Reader{tree: t, seen: map[string]bool{}, open: map[string]*File{}}
+	return &Reader{Stamps: Stamps{}, tree: t, seen: map[string]bool{}, open: map[string]*File{}}
 }
 
 // Open is Tree.Open, but the result is good only until the next call.
@@ -31,6 +33,11 @@ func (r *Reader) Open(ref string) (*io.SectionReader, error) {
 		r.Close()
 	}
 	f, err := r.tree.Open(ref)
+	if _, stamped := r.Stamps[ref]; !stamped {
+		if r.Stamps[ref] = (Stamp{}); err == nil {
+			r.Stamps[ref] = f.stamp
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

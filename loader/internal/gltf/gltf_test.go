@@ -15,9 +15,8 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
-// build does all that a load does with a scene, short of decoding images.
-func build(files fstest.MapFS, name string) (*Scene, [][]byte, error) {
-	store := NewStore(func(path string) (*io.SectionReader, error) {
+func storeOf(files fstest.MapFS, name string) *Store {
+	return NewStore(func(path string) (*io.SectionReader, error) {
 		if path == "" {
 			path = name
 		}
@@ -27,6 +26,15 @@ func build(files fstest.MapFS, name string) (*Scene, [][]byte, error) {
 		}
 		return io.NewSectionReader(bytes.NewReader(f.Data), 0, int64(len(f.Data))), nil
 	})
+}
+
+// build does all that a load does with a scene, short of decoding images.
+func build(files fstest.MapFS, name string) (*Scene, [][]byte, error) {
+	store := storeOf(files, name)
+	store.Codecs = Codecs{
+		Draco:   func([]byte, []uint32, []DracoAttribute) error { return nil },
+		Meshopt: func(dst, src []byte, _ int, _, _ string) error { copy(dst, src); return nil },
+	}
 	scene, err := Parse(store)
 	if err != nil {
 		return nil, nil, err
@@ -172,6 +180,8 @@ func TestBadFieldsAreNamed(t *testing.T) {
 		{`"source":1`, `"source":2`, "textures[1].source is 2"},
 		{`"sampler":0`, `"sampler":1`, "textures[0].sampler is 1"},
 		{`"bufferView":2,`, ``, "images[1] has neither"},
+		{`"scene":0`, `"extensionsRequired":["ACME_magic"]`, `extensionsRequired[0]: the scene requires "ACME_magic"`},
+		{`"source":1`, `"extensions":{"EXT_texture_avif":{"source":1}}`, "needs an AVIF decoder"},
 		{`MASK`, `CLIP`, `alphaMode is "CLIP"`},
 	} {
 		if _, _, err := build(fixture.Triangle(c[0], c[1]), "scene.gltf"); err == nil || !strings.Contains(err.Error(), c[2]) {
@@ -180,24 +190,53 @@ func TestBadFieldsAreNamed(t *testing.T) {
 	}
 }
 
-func TestCompressionNeedsAFallback(t *testing.T) {
-	const require = `"extensionsRequired":["KHR_draco_mesh_compression","KHR_texture_basisu","EXT_meshopt_compression"],"scene":0`
-	with := []string{
-		`"scene":0`, require,
-		`"material":0`, `"material":0,"extensions":{"KHR_draco_mesh_compression":{}}`,
-		`"source":1`, `"source":1,"extensions":{"KHR_texture_basisu":{"source":0}}`,
-		`"byteOffset":64`, `"byteOffset":64,"extensions":{"EXT_meshopt_compression":{}}`,
+func TestCompressedSizesAreKnownWithoutADecoder(t *testing.T) {
+	for name, c := range map[string]struct {
+		files fstest.MapFS
+		size  int64
+	}{"Draco": {fixture.Draco(false), 88}, "Meshopt": {fixture.Meshopt(false), 72}} {
+		store := storeOf(c.files, "scene.gltf")
+		scene, err := Parse(store)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = scene.Buffers[0].Build(store)
+		for _, err := range []error{err, scene.Missing} {
+			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "Decoders."+name) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+		if got := scene.Buffers[0].Size; got != c.size {
+			t.Errorf("%s: %d bytes, want %d", name, got, c.size)
+		}
 	}
-	mustBuild(t, fixture.Triangle(with...))
-	for _, c := range [][3]string{
-		{`"bufferView":0,`, ``, "meshes[0].primitives[0] uses KHR_draco_mesh_compression and has no fallback: that needs a Draco decoder"},
-		{`"source":1,`, ``, "textures[1] uses KHR_texture_basisu and has no fallback: that needs a Basis Universal"},
-		{`"uri":"mesh.bin",`, ``, "bufferViews[2] uses EXT_meshopt_compression"},
-		{`"KHR_texture_basisu",`, `"ACME_magic",`, `extensionsRequired[1]: the scene requires "ACME_magic"`},
-	} {
-		_, _, err := build(fixture.Triangle(slices.Concat(with, c[:2])...), "scene.gltf")
-		if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("got %v, want %q", err, c[2])
+}
+
+var inverse = [16]float32{0: 1, 5: 1, 10: 1, 13: -3, 15: 1}
+
+// instanced has a skin, and a node with two instances whose translations are the first two positions.
+func instanced() fstest.MapFS {
+	files := fixture.Triangle(`"children":[1]}`, `"children":[1],"mesh":0,"skin":0}`, `"scene":0`, `"skins":[{"joints":[1],"inverseBindMatrices":3}]`,
+		`"scale":[2,2,2]`, `"scale":[2,2,2],"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":4}}}`,
+		`"SCALAR"}`, `"SCALAR"},{"bufferView":3,"componentType":5126,"count":1,"type":"MAT4"},{"bufferView":0,"componentType":5126,"count":2,"type":"VEC3"}`,
+		`}],
+"buffers":[`, `},{"buffer":1,"byteLength":64}],"buffers":[`)
+	text := bytes.TrimSuffix(files["scene.gltf"].Data, []byte("]}"))
+	files["scene.gltf"].Data = fmt.Appendf(text, `,{"byteLength":64,"uri":%q}]}`, fixture.DataURI(fixture.Pack(inverse[:]...)))
+	return files
+}
+
+func TestSkinsAndInstances(t *testing.T) {
+	scene, _ := mustBuild(t, instanced())
+	if len(scene.Instances) != 3 {
+		t.Fatalf("%d instances", len(scene.Instances))
+	}
+	if s := scene.Instances[0].Skin; !slices.Equal(s.Joints, []int{1}) || s.InverseBind[0] != inverse {
+		t.Errorf("skin: %+v", s)
+	}
+	for i, want := range [][]float32{{10, -6, 0}, {10, 0, 0}, {12, 0, 0}} {
+		if got := scene.Instances[i].World[12:15]; !near(got, want...) {
+			t.Errorf("instance %d is at %v, want %v", i, got, want)
 		}
 	}
 }
@@ -252,6 +291,10 @@ func FuzzParse(f *testing.F) {
 		`"indices":2`, `"indices":2,"targets":[{"POSITION":0}]`,
 		`"doubleSided"`, `"extensions":{"A":{"bTexture":{"index":0}}},"doubleSided"`,
 		`"VEC3"`, `"VEC3","sparse":{"count":2,"indices":{"bufferView":1,"componentType":5121},"values":{"bufferView":0}}`)["scene.gltf"].Data)
+	for _, more := range []fstest.MapFS{fixture.Draco(false), fixture.Meshopt(false), instanced(),
+		fixture.Triangle(`"source":1`, `"source":1,"extensions":{"KHR_texture_basisu":{"source":0},"MSFT_texture_dds":{"source":1}}`)} {
+		f.Add(more["scene.gltf"].Data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		files["input"] = &fstest.MapFile{Data: data}
 		scene, contents, err := build(files, "input")

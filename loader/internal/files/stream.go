@@ -1,0 +1,24 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+// stream gives random access to a file that has none, such as one in a zip
+// archive. It keeps what it has read, and reads no further than it is asked to.
+type stream struct {
+	from io.Reader
+	read bytes.Buffer
+}
+
+func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
+	if lacking := offset + int64(len(p)) - int64(s.read.Len()); lacking > 0 {
+		// One byte more reaches the end of the file, where an archive checks its sum.
+		if _, err := io.CopyN(&s.read, s.from, lacking+1); err != nil && !errors.Is(err, io.EOF) {
+			return 0, err
+		}
+	}
+	return bytes.NewReader(s.read.Bytes()).ReadAt(p, offset)
+}

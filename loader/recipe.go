@@ -1,0 +1,235 @@
+package loader
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader/internal/gltf"
+	"github.com/resmgr/resmgr/loader/internal/texels"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// recipe says how an image becomes a texture of this device. It holds nothing open.
+type recipe struct {
+	*origin
+	image  gltf.Image
+	header texels.Header
+	desc   resmgr.TextureDesc
+	size   int64
+	// convert is set if one of the application's decoders makes the content.
+	convert func(file *texels.Image, dst []byte) error
+	// lacking is why the device or profile cannot take it. A profile may only warn of that.
+	lacking error
+	// skipped is why a better image than this fallback could not be used.
+	skipped error
+}
+
+// opened is a recipe with its file, good while the reading that gave it is.
+type opened struct {
+	*recipe
+	file *texels.Image
+}
+
+func (r *reading) open(image gltf.Image) (*texels.Image, error) {
+	section, err := r.section(image)
+	if err != nil {
+		return nil, err
+	}
+	file, err := texels.Open(section, section.Size(), image.Linear)
+	if err != nil {
+		return nil, image.Blame(err)
+	}
+	return file, nil
+}
+
+// choose opens the best of an image and its fallbacks that can be used.
+func (r *reading) choose(image gltf.Image) (opened, error) {
+	var refused opened
+	var reasons []error
+	for _, c := range choices(image) {
+		file, err := r.open(c)
+		if err != nil {
+			if reasons = append(reasons, err); !errors.Is(err, errors.ErrUnsupported) {
+				return opened{}, err
+			}
+			continue
+		}
+		o := opened{r.newRecipe(c, file.Header), file}
+		if o.lacking == nil {
+			o.skipped = errors.Join(reasons...)
+			return o, nil
+		}
+		if reasons = append(reasons, c.Blame(o.lacking)); refused.recipe == nil && (o.convert != nil || file.Basis.Kind == texels.NotBasis) {
+			refused = o
+		}
+	}
+	if refused.recipe != nil { // the Manager has the last word
+		return refused, nil
+	}
+	return opened{}, errors.Join(reasons...)
+}
+
+func (o *origin) newRecipe(image gltf.Image, hd texels.Header) *recipe {
+	r := &recipe{origin: o, image: image, header: hd, size: hd.Size, desc: resmgr.TextureDesc{
+		Name: o.partName(image.Name), Category: cmp.Or(o.opts.Category, "textures"),
+		Format: hd.Format, Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels,
+		Cube: hd.Faces == 6, Array: hd.Array, Immutable: true, Evictable: o.opts.Evictable, Priority: o.opts.Priority,
+	}}
+	if hd.Basis.Kind != texels.NotBasis {
+		r.transcode()
+		return r
+	}
+	// A legacy DDS header cannot say sRGB, so the slot does.
+	if image.Extension == "MSFT_texture_dds" && !image.Linear {
+		if f, err := pixel.ParseFormat(strings.Replace(hd.Format.String(), "_UNORM", "_SRGB", 1)); err == nil {
+			r.desc.Format = f
+		}
+	}
+	if r.lacking = o.m.Supports(r.desc); r.lacking != nil && hd.Format.Compressed() {
+		r.decompress()
+	}
+	return r
+}
+
+func (r *recipe) supports(f pixel.Format) error {
+	desc := r.desc
+	desc.Format = f
+	return r.m.Supports(desc)
+}
+
+func (r *recipe) transcode() {
+	basis, decode := r.header.Basis, r.opts.Decoders.Basis
+	if decode == nil {
+		r.lacking = fmt.Errorf("it is Basis Universal (%v; in glTF, KHR_texture_basisu): with no fallback that needs a transcoder; register one as Options.Decoders.Basis: %w",
+			basis.Kind, errors.ErrUnsupported)
+		return
+	}
+	usable := slices.DeleteFunc(slices.Clone(basis.Targets()), func(f pixel.Format) bool { return r.supports(f) != nil })
+	hd := r.header.Transcoded(usable)
+	r.desc.Format, r.size, r.lacking = hd.Format, hd.Size, r.supports(hd.Format)
+	r.convert = func(file *texels.Image, dst []byte) error {
+		data, err := file.File()
+		if err != nil {
+			return err
+		}
+		if err := decode(dst, hd.Format, data); err != nil {
+			return fmt.Errorf("the Basis decoder: %w", err)
+		}
+		return nil
+	}
+}
+
+// plainFormat returns the uncompressed format that holds all values of a block format.
+func plainFormat(f pixel.Format) pixel.Format {
+	switch name := f.String(); {
+	case f.SRGB():
+		return pixel.RGBA8SRGB
+	case strings.Contains(name, "FLOAT"), strings.Contains(name, "SNORM"), strings.HasPrefix(name, "EAC"):
+		return pixel.RGBA16F
+	}
+	return pixel.RGBA8
+}
+
+func (r *recipe) decompress() {
+	hd, from, decode := r.header, r.desc.Format, r.opts.Decoders.Blocks
+	to := plainFormat(from)
+	size, err := to.TextureSize(hd.Width, hd.Height, hd.Depth, hd.Layers*hd.Faces, hd.Levels)
+	if err != nil || r.supports(to) != nil {
+		return // the format is not what stands in the way
+	}
+	if decode == nil {
+		r.lacking = fmt.Errorf("with no fallback, %v needs a decoder; register one as Options.Decoders.Blocks: %w", from, errors.ErrUnsupported)
+		return
+	}
+	r.desc.Format, r.size, r.lacking = to, int64(size), nil
+	r.convert = func(file *texels.Image, dst []byte) error {
+		src, err := file.Decode()
+		if err != nil {
+			return err
+		}
+		for level := range hd.Levels {
+			w, h := pixel.LevelExtent(hd.Width, level), pixel.LevelExtent(hd.Height, level)
+			// Neither can overflow, as the whole texture's size did not.
+			in, _ := from.LevelSize(w, h, 1)
+			out, _ := to.LevelSize(w, h, 1)
+			for range hd.Layers * hd.Faces * pixel.LevelExtent(hd.Depth, level) {
+				if err := decode(dst[:out:out], to, src[:in:in], from, w, h); err != nil {
+					return fmt.Errorf("the Blocks decoder: %w", err)
+				}
+				dst, src = dst[out:], src[in:]
+			}
+		}
+		return nil
+	}
+}
+
+// direct reports whether the content is read as it lies in the file.
+func (o opened) direct() bool { return o.convert == nil && o.file.Direct() }
+
+// footprint estimates the most RAM that making the texture holds at once.
+func (o opened) footprint() int64 {
+	switch {
+	case o.direct():
+		return o.size
+	case o.convert != nil:
+		return o.size + o.file.Footprint()
+	}
+	return max(o.size, o.file.Footprint())
+}
+
+func (o opened) ReadAt(p []byte, offset int64) (n int, err error) {
+	switch {
+	case o.convert == nil:
+		n, err = o.file.ReadAt(p, offset)
+	case offset == 0 && int64(len(p)) == o.size:
+		if err = o.convert(o.file, p); err == nil {
+			n = len(p)
+		}
+	default:
+		whole := make([]byte, o.size)
+		if err = o.convert(o.file, whole); err == nil {
+			n, err = readFrom(whole, p, offset)
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = o.image.Blame(err)
+	}
+	return n, err
+}
+
+// newTexture makes the texture, reading its content for the first time with first.
+func (r *recipe) newTexture(first readFunc) (Texture, error) {
+	src := &source{origin: r.origin, name: r.desc.Name, again: r.readAgain}
+	src.first.Store(&first)
+	defer src.first.Store(nil)
+	h, err := r.m.NewTextureFrom(r.desc, src)
+	if refusal := r.m.Supports(r.desc); err != nil && refusal != nil && r.lacking != nil && r.lacking.Error() != refusal.Error() {
+		err = fmt.Errorf("%w; %w", err, r.lacking)
+	}
+	return Texture{Name: src.name, Handle: h, Source: src}, err
+}
+
+func (r *recipe) readAgain(from *reading, p []byte, offset int64) (int, error) {
+	file, err := from.open(r.image)
+	if err != nil {
+		return 0, err
+	}
+	if was, now := r.header, file.Header; now != was {
+		return 0, fmt.Errorf("the image has changed from %d×%d %v to %d×%d %v: %w",
+			was.Width, was.Height, was.Format, now.Width, now.Height, now.Format, resmgr.ErrSourceChanged)
+	}
+	return opened{r, file}.ReadAt(p, offset)
+}
+
+// warnings says if a fallback stands in for a better image.
+func (r *recipe) warnings() []string {
+	if r.skipped == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s is used as a fallback: %v", r.desc.Name, r.skipped)}
+}
