@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/image/webp"
 
+	"github.com/resmgr/resmgr/loader/internal/fastjpeg"
 	"github.com/resmgr/resmgr/loader/internal/fastpng"
 	"github.com/resmgr/resmgr/loader/internal/radiance"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
@@ -161,6 +162,9 @@ func openJPEG(file *io.SectionReader) (picture, error) {
 		data, err := slurp(file)
 		if err != nil {
 			return err
+		}
+		if fastjpeg.Decode(data, c.Width, c.Height, func(y int, strip *image.YCbCr) { fullRange().convert(dst[4*c.Width*y:], strip) }) {
+			return nil
 		}
 		// Metadata may hold the marker by chance, so the limit grows with the file.
 		if scans := bytes.Count(data, []byte("\xff\xda")); scans > maxScans+len(data)>>14 {

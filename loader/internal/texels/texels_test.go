@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -18,6 +19,9 @@ func straight(c color.Color) [4]uint32 {
 	switch c := c.(type) {
 	case color.NRGBA:
 		return [4]uint32{uint32(c.R) * 257, uint32(c.G) * 257, uint32(c.B) * 257, uint32(c.A) * 257}
+	case color.YCbCr:
+		r, g, b := color.YCbCrToRGB(c.Y, c.Cb, c.Cr)
+		return straight(color.NRGBA{r, g, b, 255})
 	case color.NRGBA64:
 		return [4]uint32{uint32(c.R), uint32(c.G), uint32(c.B), uint32(c.A)}
 	}
@@ -46,29 +50,42 @@ func TestConvertEveryKindOfPicture(t *testing.T) {
 	for ratio := range image.YCbCrSubsampleRatio410 + 1 {
 		pictures = append(pictures, &image.YCbCr{Y: noise, Cb: noise[999:], Cr: noise[2001:], YStride: stride, CStride: 32, SubsampleRatio: ratio, Rect: r})
 	}
-	for _, p := range pictures {
+	flat := image.NewYCbCr(r, image.YCbCrSubsampleRatio444)
+	flat.Y[7], flat.Cb[13+7], flat.Cr[26+7] = 200, 200, 200
+	for _, p := range append(pictures, flat) {
 		model := p.ColorModel()
 		_, paletted := model.(color.Palette)
 		deep := !paletted && (model == color.NRGBA64Model || model == color.RGBA64Model || model == color.Gray16Model)
-		narrow, wide := make([]byte, 4*13*7), make([]byte, 8*13*7)
-		if err := convert(narrow, p, false); err != nil {
+		got := make([]byte, 4*13*7, 8*13*7)
+		if deep {
+			got = got[:cap(got)]
+		}
+		if err := convert(got, p); err != nil {
 			t.Fatal(err)
 		}
-		if err := convert(wide, p, deep); err != nil {
-			t.Fatal(err)
-		}
-		for i, got := range narrow {
-			want := straight(p.At(i/4%13, i/4/13))[i%4]
-			if math.Abs(float64(got)-float64(want)/257) >= 1 || deep && uint32(le.Uint16(wide[2*i:])) != want {
-				t.Fatalf("%T: channel %d is %d (wide %x), want %#x", p, i, got, wide[2*i:][:2], want)
-			}
+		matchPicture(t, got, p, 1)
+	}
+}
+
+// matchPicture compares RGBA texels of 8 or 16 bits with what another decoder made.
+func matchPicture(t *testing.T, got []byte, p image.Image, slack float64) {
+	t.Helper()
+	w, n := p.Bounds().Dx(), 4*p.Bounds().Dx()*p.Bounds().Dy()
+	for i := range n {
+		want := straight(p.At(i/4%w, i/4/w))[i%4]
+		if deep := len(got) >= 2*n; deep && uint32(le.Uint16(got[2*i:])) != want || !deep && math.Abs(float64(got[i])-float64(want)/257) > slack {
+			t.Fatalf("%T: channel %d is %d, want %#x", p, i, got[i], want)
 		}
 	}
 }
 
+func open(data []byte, linear bool) (*Image, error) {
+	return Open(bytes.NewReader(data), int64(len(data)), linear)
+}
+
 func decode(t testing.TB, data []byte, linear bool) (Header, []byte) {
 	t.Helper()
-	im, err := Open(bytes.NewReader(data), int64(len(data)), linear)
+	im, err := open(data, linear)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,13 +96,13 @@ func decode(t testing.TB, data []byte, linear bool) (Header, []byte) {
 	return im.Header, content
 }
 
-func TestSixteenBitsAreKeptWhereLinear(t *testing.T) {
+func TestSixteenBitsAreKept(t *testing.T) {
 	im := image.NewNRGBA64(image.Rect(0, 0, 1, 1))
 	im.SetNRGBA64(0, 0, color.NRGBA64{0x1234, 0xfffe, 1, 0})
 	if hd, got := decode(t, fixture.PNG(im), true); hd.Format != pixel.RGBA16 || !bytes.Equal(got, fixture.Pack[uint16](0x1234, 0xfffe, 1, 0)) {
 		t.Errorf("linear: %v %x", hd.Format, got)
 	}
-	if hd, got := decode(t, fixture.PNG(im), false); hd.Format != pixel.RGBA8SRGB || !bytes.Equal(got, []byte{0x12, 0xff, 0, 0}) {
+	if hd, got := decode(t, fixture.PNG(im), false); hd.Format != pixel.RGBA16 || !bytes.Equal(got, fixture.Pack[uint16](400, 0xfffd, 0, 0)) {
 		t.Errorf("sRGB: %v %x", hd.Format, got)
 	}
 }
@@ -136,10 +153,10 @@ func areaMean(at func(i int) float64, w, h, x, y, ch int, srgb bool) float64 {
 }
 
 func TestMipsAreAreaMeans(t *testing.T) {
-	for _, f := range []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB, pixel.RGBA16} {
+	for _, f := range []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB, pixel.RGBA16, pixel.BGRA8, pixel.BGRA8SRGB} {
 		for _, size := range [][2]int{{1, 1}, {16, 16}, {1, 9}, {8, 1}, {3, 3}, {15, 6}, {12, 21}} {
 			w, h := size[0], size[1]
-			hd := Header{Format: f, Width: w, Height: h, Levels: pixel.MaxLevels(w, h, 1)}
+			hd := Header{Format: f, Width: w, Height: h, Depth: 1, Layers: 1, Faces: 1, Levels: pixel.MaxLevels(w, h, 1)}
 			total, _ := f.TextureSize(w, h, 1, 1, hd.Levels)
 			content := fixture.Noise(64, 64, 4).Pix[:total:total]
 			fillMips(content, hd)
@@ -165,18 +182,34 @@ func TestMipsAreAreaMeans(t *testing.T) {
 }
 
 func TestLiesAreRefusedBeforeAllocating(t *testing.T) {
+	pad := func(data []byte) []byte { return append(data, make([]byte, 200-len(data))...) }
 	small := fixture.JPEG(fixture.Noise(8, 8, 0))
 	lying := bytes.Clone(small)
 	copy(lying[bytes.Index(lying, []byte("\xff\xc0"))+5:], "\x40\x00\x40\x00")
 	for want, data := range map[string][]byte{
-		"65536×65536 texels, over the limit":      fixture.LyingPNG(65536, 65536),
-		"PNG header declares 16384×16384 texels":  fixture.LyingPNG(16384, 16384),
-		"JPEG header declares 16384×16384 texels": lying,
-		"scans, over the limit":                   append(small, bytes.Repeat([]byte("\xff\xda"), 600)...),
+		"65536×65536 texels, over the limit":                            fixture.LyingPNG(65536, 65536),
+		"PNG header declares 16384×16384 texels":                        fixture.LyingPNG(16384, 16384),
+		"JPEG header declares 16384×16384 texels":                       lying,
+		"scans, over the limit":                                         append(small[:len(small)-2], strings.Repeat("\xff\xda", 600)+"\xff\xd9"...),
+		"KTX2 image cannot be decoded: the header declares 65536×65536": pad(ktx2(pixel.RGBA8, shape{w: 65536, h: 65536}, stored.Plain, nil)),
+		"level 0 needs 4294967296 bytes at offset 128":                  pad(ddsFile(shape{w: 65536, h: 65536}, "DXT5", stored.Masks{}, nil)),
+		"KTX1 image cannot be decoded: the header declares 65536×65536": pad(ktx1(le, glRGBA8, shape{w: 65536, h: 65536}, nil)),
+		"65535×65535 texels, over the limit":                            pad(tgaFile(10, 24, 0, 65535, 65535, nil)),
+		"TGA header declares 16384×16384":                               pad(tgaFile(10, 24, 0, 16384, 16384, nil)),
+		"HDR image cannot be decoded: the header declares 65536×65536":  pad([]byte("#?RGBE\n\n-Y 65536 +X 65536\n")),
+		"HDR header declares 8192×8192":                                 pad([]byte("#?RGBE\n\n-Y 8192 +X 8192\n")),
+		"WebP image cannot be decoded":                                  pad([]byte("RIFF\xc0\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\xff\x00\xff\xff\x00")),
+		"bytes of zstd cannot hold":                                     pad(ktx2(pixel.R8, shape{w: 65536, h: 65536}, stored.Zstd, []byte{1})),
+		"bytes of zlib cannot hold":                                     pad(ktx2(pixel.R8, shape{w: 65536, h: 65536}, stored.Zlib, []byte{1})),
+		"zstd data does not inflate to 64":                              ktx2(pixel.R8, shape{w: 8, h: 8}, stored.Zstd, make([]byte, 8<<20)),
+		"zlib data does not inflate to 64":                              ktx2(pixel.R8, shape{w: 8, h: 8}, stored.Zlib, make([]byte, 8<<20)),
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := Open(bytes.NewReader(data), int64(len(data)), false)
+		im, err := open(data, false)
+		if err == nil {
+			_, err = im.Decode()
+		}
 		runtime.ReadMemStats(&after)
 		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
 			t.Errorf("got %v after allocating %d bytes, want %q", err, used, want)

@@ -64,11 +64,27 @@ func (m *matrix) convert(dst []byte, p *image.YCbCr) {
 
 // row converts luma, whose texel x has chroma sample x>>shift.
 func (m *matrix) row(dst, luma, cb, cr []byte, shift int) {
-	if shift == 1 {
-		for len(luma) >= 2 && len(dst) >= 8 && len(cb) > 0 && len(cr) > 0 {
-			c := m.cb[cb[0]] + m.cr[cr[0]]
-			le.PutUint64(dst, uint64(m.texel(c+m.y[luma[0]]))|uint64(m.texel(c+m.y[luma[1]]))<<32)
-			dst, luma, cb, cr = dst[8:], luma[2:], cb[1:], cr[1:]
+	// Flat areas are common in textures. They show as words that a shift by a byte leaves alike.
+	span := 8 >> (shift & 3)
+	chroma := uint64(1)<<(8*span-8) - 1
+	for ; shift < 2 && len(luma) >= 8 && len(cb) >= 8 && len(cr) >= 8; dst, luma, cb, cr = dst[32:], luma[8:], cb[span:], cr[span:] {
+		out, y, u, v := (*[32]byte)(dst), le.Uint64(luma), le.Uint64(cb), le.Uint64(cr)
+		switch {
+		case (y^y>>8)<<8|((u^u>>8)|(v^v>>8))&chroma == 0:
+			two := uint64(m.texel(m.y[byte(y)]+m.cb[byte(u)]+m.cr[byte(v)])) * (1<<32 + 1)
+			le.PutUint64(out[0:], two)
+			le.PutUint64(out[8:], two)
+			le.PutUint64(out[16:], two)
+			le.PutUint64(out[24:], two)
+		case shift == 0:
+			for i := 0; i <= 28; i, y, u, v = i+4, y>>8, u>>8, v>>8 {
+				le.PutUint32(out[i:i+4], m.texel(m.y[byte(y)]+m.cb[byte(u)]+m.cr[byte(v)]))
+			}
+		default:
+			for i := 0; i <= 24; i, y, u, v = i+8, y>>16, u>>8, v>>8 {
+				c := m.cb[byte(u)] + m.cr[byte(v)]
+				le.PutUint64(out[i:i+8], uint64(m.texel(c+m.y[byte(y)]))|uint64(m.texel(c+m.y[byte(y>>8)]))<<32)
+			}
 		}
 	}
 	for x, v := range luma {

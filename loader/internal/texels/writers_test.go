@@ -1,0 +1,104 @@
+package texels
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+type shape struct{ w, h, depth, layers, faces, levels uint32 }
+
+var words = fixture.Pack[uint32]
+
+func noise(n int) []byte { return fixture.Noise(n, 1, byte(n)).Pix[:n:n] }
+
+func deflate(data []byte) []byte {
+	var b bytes.Buffer
+	z := zlib.NewWriter(&b)
+	z.Write(data)
+	z.Close()
+	return b.Bytes()
+}
+
+func ktx2(f pixel.Format, s shape, scheme stored.Scheme, levels ...[]byte) []byte {
+	head := slices.Concat([]byte("\xabKTX 20\xbb\r\n\x1a\n"), words(uint32(f), 1, s.w, s.h, s.depth, s.layers, max(s.faces, 1), s.levels, uint32(scheme)), make([]byte, 32))
+	var body []byte
+	for _, level := range levels {
+		switch scheme {
+		case stored.Zlib:
+			level = deflate(level)
+		case stored.Zstd:
+			level = zstd.EncodeTo(nil, level)
+		}
+		head = append(head, words(uint32(80+24*len(levels)+len(body)), 0, uint32(len(level)), 0, 0, 0)...)
+		body = append(body, level...)
+	}
+	return append(head, body...)
+}
+
+// The type, its size, the format and the internal format of a KTX file.
+var (
+	glRGBA8 = [4]uint32{0x1401, 1, 0x1908, 0x8058}
+	glRGB16 = [4]uint32{0x1403, 2, 0x1907, 0x8054}
+	glR8    = [4]uint32{0x1401, 1, 0x1903, 0x8229}
+)
+
+func ktx1(order binary.AppendByteOrder, gl [4]uint32, s shape, levels ...[]byte) []byte {
+	data := []byte("\xabKTX 11\xbb\r\n\x1a\n")
+	for _, v := range []uint32{0x04030201, gl[0], gl[1], gl[2], gl[3], gl[2], s.w, s.h, s.depth, s.layers, max(s.faces, 1), s.levels, 4, 0} {
+		data = order.AppendUint32(data, v)
+	}
+	for _, level := range levels {
+		size := uint32(len(level))
+		if s.faces == 6 && s.layers == 0 {
+			size /= 6
+		}
+		data = slices.Concat(order.AppendUint32(data, size), level, make([]byte, -len(level)&3))
+	}
+	return data
+}
+
+// ddsFile leaves every flag clear, and the pitch zero.
+func ddsFile(s shape, fourCC string, m stored.Masks, body []byte) []byte {
+	return slices.Concat([]byte("DDS "), words(124, 0, s.h, s.w, 0, s.depth, s.levels), make([]byte, 44),
+		words(32, 0), []byte(fourCC + "\x00\x00\x00\x00")[:4], words(m.Bits, m.R, m.G, m.B, m.A), make([]byte, 20), body)
+}
+
+func dds10(s shape, dxgi uint32, body []byte) []byte {
+	return ddsFile(s, "DX10", stored.Masks{}, append(words(dxgi, 3+min(s.depth, 1), s.faces/6*4, s.layers, 0), body...))
+}
+
+func tgaFile(kind, bits, descriptor byte, w, h uint16, palette []byte, body ...byte) []byte {
+	head := []byte{1, byte(min(len(palette), 1)), kind, 5, 0, byte(len(palette) / 3), 0, 24, 0, 0, 0, 0}
+	return slices.Concat(head, fixture.Pack(w, h), []byte{bits, descriptor, 'x'}, palette, body)
+}
+
+// flatWebP is a lossless picture of 2×1 texels, each (1, 2, 3, 4).
+func flatWebP() []byte {
+	var stream []byte
+	n := 0
+	put := func(v, bits int) {
+		for i := range bits {
+			if n%8 == 0 {
+				stream = append(stream, 0)
+			}
+			stream[n/8] |= byte(v >> i & 1 << (n % 8))
+			n++
+		}
+	}
+	put(0x2f, 8)
+	put(1, 28)
+	put(1, 7)
+	for _, symbol := range []int{2, 1, 3, 4, 0} {
+		put(5|symbol<<3, 11)
+	}
+	stream = append(stream, make([]byte, len(stream)%2)...)
+	return slices.Concat([]byte("RIFF"), words(uint32(12+len(stream))), []byte("WEBPVP8L"), words(uint32(len(stream))), stream)
+}
