@@ -1,4 +1,4 @@
-// Package reportfile writes a snapshot to a file, in the format that its name suggests.
+// Package reportfile reads a snapshot from any file that holds one, and writes it in the format that a name suggests.
 package reportfile
 
 import (
