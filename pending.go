@@ -2,6 +2,8 @@ package resmgr
 
 import (
 	"errors"
+	"math"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
@@ -73,7 +75,6 @@ func (m *Manager) requestFor(req *alloc.Request, id registry.ID) (driver.Spec, e
 func (m *Manager) fail(id registry.ID, err error) {
 	res := &m.resources[id]
 	m.unwait(res)
-	m.want(id, 0)
 	res.state, res.failure = Failed, err
 	m.transfers.Cancel(&res.writes)
 	m.registry.ForgetContent(id)
@@ -95,18 +96,36 @@ func (m *Manager) want(id registry.ID, bytes uint64) {
 	res.wanted = bytes
 }
 
-// placeUnplaced evicts for the resources that wait for that. Render thread, outside a frame.
+// placeUnplaced evicts for the resources that wait for that. Those that were
+// accepted and then did not fit keep their content, and are tried again once
+// there is more to be had. Render thread, outside a frame.
 func (m *Manager) placeUnplaced() error {
-	for n := len(m.unplaced); n > 0 && len(m.unplaced) > 0; n-- {
-		if err := m.findPlace(m.unplaced[0]); err != nil {
+	st := &m.streams
+	if len(m.unplaced) == st.stalled && m.capacity() <= st.stalledAt {
+		return nil
+	}
+	st.stalled = 0
+	for _, id := range slices.Clone(m.unplaced) {
+		if m.resources[id].wanted == 0 {
+			continue // it was released meanwhile
+		}
+		if err := m.findPlace(id); outOfRoom(err) && m.betweenFrames {
+			st.stalled, st.pressure.short = st.stalled+1, true
+		} else if err != nil {
 			return err
 		}
 	}
+	st.stalledAt = m.capacity()
 	return nil
 }
 
-// findPlace evicts for one. If that is not enough, it fails or, inside a frame
-// or while the program holds resources, waits for the next chance.
+// capacity is the most that evictions could make of vram. It is the same whatever is resident.
+func (m *Manager) capacity() uint64 {
+	vram := &m.ledger.VRAM
+	return min(vram.RoomLater(), math.MaxUint64/2) + vram.Evictable + m.alloc.Slack(vram)
+}
+
+// findPlace evicts for one resource that waits for that.
 func (m *Manager) findPlace(id registry.ID) error {
 	var req alloc.Request
 	var place alloc.Allocation
@@ -124,11 +143,7 @@ func (m *Manager) findPlace(id registry.ID) error {
 		return m.core.Broken
 	}
 	if res.making = false; err != nil {
-		if !outOfRoom(err) || !m.betweenFrames && (m.timeline.InFrame || len(m.streams.inUse) > 0) {
-			return err
-		}
-		m.fail(id, err)
-		return nil
+		return err
 	}
 	m.unwait(res)
 	m.want(id, 0)

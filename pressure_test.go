@@ -145,3 +145,38 @@ func TestFrameDataAndTrackedObjectsEvict(t *testing.T) {
 		}
 	})
 }
+
+func TestAcceptedResourceThatDoesNotFitKeepsItsContent(t *testing.T) {
+	r := simRig(t, limited(8*MiB))
+	tiles := r.tiles(20, evictable("tile", 256))
+	r.settled(tiles...)
+	late, want := r.buffer("late", noise(1, 5*MiB)), noise(1, 5*MiB)
+	// Before the render thread makes room for it, a smaller budget takes that room away.
+	r.limit = 8 * MiB
+	r.ok(r.SetProfile(limited(4 * MiB).Profile))
+	r.sharp(tiles[:4]...)
+	r.is(late, resmgr.Pending)
+	wantError(t, r.use(late), resmgr.ErrOverBudget, `"late"`)
+	r.sharp(tiles[:4]...)
+	r.ok(r.SetProfile(limited(8 * MiB).Profile))
+	r.settled()
+	r.is(late, resmgr.Ready)
+	r.holds(late, want)
+}
+
+func TestOnePassingOutOfMemoryRefusesNothingLater(t *testing.T) {
+	r := simRig(t, limited(64*MiB))
+	r.sharp(r.tiles(2, evictable("tile", 512))...)
+	refusals := 1
+	r.spy.Fail(func(call string, _ int) error {
+		if call == "CreateDedicated" && refusals > 0 {
+			refusals--
+			return device.ErrOutOfMemory
+		}
+		return nil
+	})
+	r.frame(r.buffer("first", noise(1, MiB)))
+	large, err := r.NewBuffer(resmgr.BufferDesc{Size: 16 * MiB, Evictable: true}, nil)
+	r.ok(err)
+	r.frame(large)
+}

@@ -134,7 +134,7 @@ func (m *Manager) Streaming() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	st := &m.streams
-	return st.restless || len(st.upgrades)+len(m.unplaced)+len(m.blocked) > 0 || len(st.wishes) > 0 && (st.wished || m.doomed.Len() > 0)
+	return st.restless || len(st.upgrades)+len(m.blocked) > 0 || len(m.unplaced) > st.stalled || len(st.wishes) > 0 && (st.wished || m.doomed.Len() > 0)
 }
 
 // SetProfile changes the budgets. If use is above the new limits, the next frames
@@ -159,7 +159,7 @@ func (m *Manager) SetProfile(p budget.Profile) error {
 				m.offer(s)
 			}
 		}
-		m.streams.restless = true
+		m.streams.restless, m.streams.stalled = true, 0
 	})
 }
 

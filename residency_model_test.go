@@ -241,9 +241,7 @@ func streamAtRandom(t *testing.T, seed uint64, open func(layout string, latency 
 	r.ok(r.SetProfile(limited(r.limit).Profile))
 	for _, w := range streamers {
 		for _, o := range w.all {
-			if state, _ := r.State(o.res); state != resmgr.Failed {
-				r.ok(s.verify(o))
-			}
+			r.ok(s.verify(o))
 		}
 	}
 }

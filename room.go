@@ -48,6 +48,10 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 	if r.err != nil || !r.Must {
 		return cmp.Or(r.err, err)
 	}
+	// Sooner than refuse, ask again a driver that ran out in an earlier tick.
+	if r.streams.ceilingUntil != r.streams.tick+ceilingTicks {
+		m.ledger.VRAM.Ceiling = 0
+	}
 	// As for any resource, a full heap spills to another, and a full budget does not.
 	if req.Quiet, req.NoSpill, req.Spare = false, false, 0; placed() {
 		return err

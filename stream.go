@@ -69,6 +69,8 @@ type streaming struct {
 	// the time for which what Use gave must stay: it also ends with EndFrame.
 	tick, hold uint64
 
+	stalled      int    // resources without a place that evictions have failed
+	stalledAt    uint64 // the capacity then
 	ceilingUntil uint64 // the tick at which the driver is asked for more again
 	pressed      bool   // anything has ever been evicted, or made evicted
 	wished       bool   // a wish has been listed since the last round

@@ -3,7 +3,6 @@ package resmgr
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/residency"
@@ -14,6 +13,7 @@ const (
 	prefetchWishTicks = 600 // and after a Prefetch
 	pingPongTicks     = 60  // a return this soon after an eviction is reported
 	reboundTicks      = 2   // and one this soon makes the resource rest
+	ceilingTicks      = 600 // for which a driver that ran out is not asked for more
 	maxRefusals       = 8   // of wishes, in one round
 	maxDenials        = 3   // after which one that must become whole claims memory as any other
 )
@@ -189,11 +189,10 @@ func (m *Manager) grantWishes() error {
 
 // bias returns by how many levels the textures in use must all fall short, if they are to fit.
 func (m *Manager) bias() int {
-	vram := &m.ledger.VRAM
-	if vram.Warns() {
+	if m.ledger.VRAM.Warns() {
 		return 0
 	}
-	room := min(vram.RoomLater(), math.MaxUint64/2) + vram.Evictable + m.alloc.Slack(vram)
+	room := m.capacity()
 	return residency.Bias(room-min(room, m.reserve()), func(bias int) (total uint64) {
 		for _, s := range m.streams.inUse {
 			if s.pins == 0 && s.tailed {

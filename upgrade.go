@@ -214,7 +214,7 @@ func (m *Manager) lowerCeiling() bool {
 		return false
 	}
 	m.alloc.Trim()
-	vram.Ceiling, m.streams.ceilingUntil = max(vram.Used-vram.Returning, 1), m.streams.tick+600
+	vram.Ceiling, m.streams.ceilingUntil = max(vram.Used-vram.Returning, 1), m.streams.tick+ceilingTicks
 	return true
 }
 

@@ -90,8 +90,12 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 	}
 	var content dedup.Content
 	if size > 0 {
-		var ok bool
-		if w.Payload, ok = m.transfers.InRing(size, spec); !ok {
+		// A write that waits for levels to come back would hold up the ring.
+		var staged bool
+		if s := m.resources[holder.Resource].stream; s == nil || s.top == 0 {
+			w.Payload, staged = m.transfers.InRing(size, spec)
+		}
+		if !staged {
 			if w.Payload, err = m.transfers.InRAM(size); err != nil {
 				return m.aboutHolder(holder, m.core.Note(err))
 			}
