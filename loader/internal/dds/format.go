@@ -28,7 +28,7 @@ var fourCCs = map[string]pixel.Format{
 	"ATI1": pixel.BC4, "BC4U": pixel.BC4, "BC4S": pixel.BC4SNorm,
 	"ATI2": pixel.BC5, "A2XY": pixel.BC5, "BC5U": pixel.BC5, "BC5S": pixel.BC5SNorm,
 	"BC6H": pixel.BC6H, "BC7L": pixel.BC7, "BC7\x00": pixel.BC7,
-	"ETC ": pixel.ETC2RGB8, "ETC1": pixel.ETC2RGB8, "ETC2": pixel.ETC2RGB8, "ETCA": pixel.ETC2RGBA8,
+	"ETC1": pixel.ETC2RGB8, "ETC2": pixel.ETC2RGB8, "ETCA": pixel.ETC2RGBA8,
 }
 
 // d3dFormats are the numbers that stand in a FourCC's place.

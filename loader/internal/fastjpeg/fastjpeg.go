@@ -70,7 +70,8 @@ func (d *decoder) segment(marker byte, body []byte) bool {
 		}
 		return len(body) == 0
 	case dht:
-		for ok := true; len(body) > 0; {
+		for len(body) > 0 {
+			var ok bool
 			if len(body) < 17 || body[0]&^0x13 != 0 {
 				return false
 			}

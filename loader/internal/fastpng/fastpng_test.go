@@ -35,7 +35,7 @@ func FuzzFilters(f *testing.F) {
 		var stream bytes.Buffer
 		z, _ := zlib.NewWriterLevel(&stream, zlib.HuffmanOnly)
 		for row := range slices.Chunk(rows[:h*(1+w*step)], 1+w*step) {
-			z.Write(append([]byte{row[0] % 5}, row[1:]...))
+			_, _ = z.Write(append([]byte{row[0] % 5}, row[1:]...))
 		}
 		z.Close()
 		size := be.AppendUint32(be.AppendUint32(nil, uint32(w)), uint32(h))

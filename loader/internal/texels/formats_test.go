@@ -144,6 +144,23 @@ func TestTranscodedFormat(t *testing.T) {
 	}
 }
 
+func TestBasisChannelsComeFromTheDescriptor(t *testing.T) {
+	for want, file := range map[Basis][]byte{
+		{ETC1S, 1, true}: basisFile(163, 3), {ETC1S, 2, true}: basisFile(163, 3, 4),
+		{ETC1S, 3, true}: basisFile(163, 0), {ETC1S, 4, true}: basisFile(163, 0, 15),
+		{UASTC, 1, true}: basisFile(166, 4), {UASTC, 2, true}: basisFile(166, 6),
+		{UASTC, 3, true}: basisFile(166, 0), {UASTC, 4, true}: basisFile(166, 3),
+	} {
+		im, err := open(file, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data, err := im.File(); im.Basis != want || !bytes.Equal(data, file) {
+			t.Errorf("got %v, want %v: %v", im.Basis, want, err)
+		}
+	}
+}
+
 func TestHalvesRoundTrip(t *testing.T) {
 	for i := range 1 << 16 {
 		if v := fromHalf(uint16(i)); !math.IsNaN(v) && toHalf(v) != uint16(i) {
@@ -183,7 +200,12 @@ func fuzz(f *testing.F, kind sniff.Kind) {
 	})
 }
 
-func FuzzKTX2(f *testing.F) { fuzz(f, sniff.KTX2) }
+func FuzzKTX2(f *testing.F) {
+	f.Add(basisFile(163, 0, 15))
+	f.Add(basisFile(166, 3))
+	fuzz(f, sniff.KTX2)
+}
+
 func FuzzKTX1(f *testing.F) { fuzz(f, sniff.KTX1) }
 func FuzzDDS(f *testing.F)  { fuzz(f, sniff.DDS) }
 func FuzzTGA(f *testing.F)  { fuzz(f, sniff.TGA) }

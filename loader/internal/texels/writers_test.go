@@ -22,7 +22,7 @@ func noise(n int) []byte { return fixture.Noise(n, 1, byte(n)).Pix[:n:n] }
 func deflate(data []byte) []byte {
 	var b bytes.Buffer
 	z := zlib.NewWriter(&b)
-	z.Write(data)
+	_, _ = z.Write(data)
 	z.Close()
 	return b.Bytes()
 }
@@ -41,6 +41,22 @@ func ktx2(f pixel.Format, s shape, scheme stored.Scheme, levels ...[]byte) []byt
 		body = append(body, level...)
 	}
 	return append(head, body...)
+}
+
+// basisFile has one block, and an sRGB descriptor with a sample for each channel id.
+func basisFile(model byte, channels ...uint32) []byte {
+	scheme := stored.Plain
+	if model == 163 {
+		scheme = stored.BasisLZ
+	}
+	data := ktx2(0, shape{w: 4, h: 4, levels: 1}, scheme, noise(16))
+	size := uint32(28 + 16*len(channels))
+	copy(data[48:], words(uint32(len(data)), size))
+	data = slices.Concat(data, words(size, 0, 2|(size-4)<<16), []byte{model, 1, 2, 0}, make([]byte, 12))
+	for _, id := range channels {
+		data = append(data, words(id<<24, 0, 0, 0)...)
+	}
+	return data
 }
 
 // The type, its size, the format and the internal format of a KTX file.
