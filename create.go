@@ -213,8 +213,15 @@ func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name 
 
 // load reads a Source into c's payload.
 func (m *Manager) load(c *creation, src Source) (data []byte, err error) {
-	if c.payload, err = m.transfers.InRAM(suppliedSize(&c.spec)); err != nil {
-		return nil, err
+	size := suppliedSize(&c.spec)
+	// Hashing reads the content back, which is slow unless staging is cached. A stream may upload only a part.
+	if c.stream == nil && m.stagingCached() {
+		c.payload, _ = m.transfers.InRing(size, &c.spec)
+	}
+	if !c.payload.Staged() {
+		if c.payload, err = m.transfers.InRAM(size); err != nil {
+			return nil, err
+		}
 	}
 	data = c.payload.Bytes
 	if err = m.readSource(src, data); err != nil {
@@ -224,6 +231,11 @@ func (m *Manager) load(c *creation, src Source) (data []byte, err error) {
 	c.identify(data)
 	m.mu.Lock()
 	return data, m.core.Broken
+}
+
+func (m *Manager) stagingCached() bool {
+	_, typ := m.staging.place.Memory()
+	return m.info.Types[typ].Flags&driver.HostCached != 0
 }
 
 // shareable reports whether c may stand in for its like, and the reverse.
@@ -265,6 +277,9 @@ func (m *Manager) fill(c *creation, data []byte) (err error) {
 	}
 	inPlace := dst != nil
 	if !inPlace {
+		if old.Staged() {
+			return nil
+		}
 		var ok bool
 		if next, ok = m.transfers.InRing(size, &c.resident); !ok {
 			if len(old.Bytes) == len(data) {

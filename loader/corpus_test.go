@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -85,5 +86,27 @@ func TestCorpusScenesCutShort(t *testing.T) {
 			}
 			f.Data = whole
 		}
+	}
+}
+
+func TestCorpusTexturesReachTheManager(t *testing.T) {
+	m, made := onSim(t), 0
+	check(t, filepath.WalkDir(testenv.Corpus(t, "textures"), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !loader.Recognizes(path) {
+			return err
+		}
+		a, err := loader.Load(m, path, loader.Options{})
+		if errors.Is(err, errors.ErrUnsupported) && strings.Contains(err.Error(), "Options.Decoders.") {
+			return nil
+		} else if err != nil {
+			t.Error(err)
+			return nil
+		}
+		made++
+		verify(t, m, a)
+		return errors.Join(a.Release(), m.Flush())
+	}))
+	if t.Log(made, "textures"); made == 0 {
+		t.Error("none was loaded")
 	}
 }

@@ -47,3 +47,30 @@ func Example() {
 	// scene.gltf#my colour.png (linear)
 	// leaf: 3 indices, UVs at byte 12 of every 20, textured true
 }
+
+func ExampleLoader() {
+	dev, err := sim.Open(sim.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	m, err := resmgr.New(dev, resmgr.Options{})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer m.Close()
+	l, err := loader.New(m, assets, loader.Options{})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer l.Close()
+
+	// The handle can be drawn with at once, and shows a placeholder until it is ready.
+	wall := l.Texture("my colour.png", loader.Request{Urgency: 1})
+	if err := wall.Wait(); err != nil {
+		log.Panic(err)
+	}
+	desc, err := m.DescribeTexture(wall.Handle)
+	fmt.Println(desc.Width, desc.Height, desc.Format, err, wall.Release())
+	// Output: 8 4 R8G8B8A8_SRGB <nil> <nil>
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/host/jobs"
+	"github.com/resmgr/resmgr/internal/hostmem"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
@@ -15,8 +16,16 @@ const maxAhead = 64
 // decoding is one image on its way through a Load.
 type decoding struct {
 	opened
-	close   func()
-	content *jobs.Future[[]byte] // nil until it starts, and for content that needs no decoding
+	closeFile func()
+	// These are nil until it starts, and for content that no worker decodes.
+	job     *jobs.Future[int]
+	content []byte // outside the Go heap, so that it goes as soon as it is spent
+}
+
+// close needs the job to have ended.
+func (d *decoding) close() {
+	d.closeFile()
+	hostmem.Unmap(d.content)
 }
 
 // window is the images that a Load has opened and not yet made, in order.
@@ -91,7 +100,7 @@ func (w *window) fill() error {
 				done()
 				return err
 			}
-			w.open, w.waiting = append(w.open, &decoding{opened: o, close: done}), w.waiting[1:]
+			w.open, w.waiting = append(w.open, &decoding{opened: o, closeFile: done}), w.waiting[1:]
 		}
 		need := w.open[w.started].footprint()
 		if w.started > 0 && w.held+need > w.room {
@@ -108,11 +117,11 @@ func (w *window) fill() error {
 		if w.pool == nil {
 			w.pool = jobs.NewPool(w.from.opts.Workers)
 		}
-		d.content = jobs.Submit(context.Background(), w.pool, 0, func(context.Context) ([]byte, error) {
-			content := make([]byte, d.size)
-			_, err := d.ReadAt(content, 0)
-			return content, err
-		})
+		var err error
+		if d.content, err = hostmem.MapToFill(uint64(d.size)); err != nil {
+			return err
+		}
+		d.job = jobs.Submit(context.Background(), w.pool, 0, func(context.Context) (int, error) { return d.ReadAt(d.content, 0) })
 	}
 	return nil
 }
@@ -124,11 +133,10 @@ func (d *decoding) finish() (Texture, error) {
 	if d.content == nil {
 		return d.newTexture(d.ReadAt)
 	}
-	content, err := d.content.Wait()
-	if err != nil {
+	if _, err := d.job.Wait(); err != nil {
 		return Texture{}, err
 	}
-	return d.newTexture(func(p []byte, offset int64) (int, error) { return readFrom(content, p, offset) })
+	return d.newTexture(func(p []byte, offset int64) (int, error) { return readFrom(d.content, p, offset) })
 }
 
 func (w *window) close() {

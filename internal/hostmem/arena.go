@@ -32,7 +32,7 @@ type Piece struct {
 // Alloc returns a piece of size bytes.
 func (a *Arena) Alloc(size uint64) (Piece, error) {
 	if size > maxShared || size == 0 {
-		b, err := Map(size)
+		b, err := MapToFill(size)
 		return Piece{Bytes: b}, err
 	}
 	for i := 0; ; i++ {

@@ -19,6 +19,13 @@ func Map(size uint64) ([]byte, error) {
 	return b, nil
 }
 
+// MapToFill is Map for memory that is about to be written whole.
+func MapToFill(size uint64) ([]byte, error) {
+	b, err := Map(size)
+	preferHuge(b)
+	return b, err
+}
+
 // Unmap gives back all that one Map returned.
 func Unmap(b []byte) {
 	if len(b) > 0 {

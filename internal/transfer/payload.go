@@ -14,6 +14,9 @@ type Payload struct {
 	ticket ring.Ticket // 0 for a copy in RAM
 }
 
+// Staged reports whether p lies in the staging buffer.
+func (p Payload) Staged() bool { return p.ticket != 0 }
+
 // levelsAligned reports whether every level of tightly packed content starts
 // at an offset that a driver can copy from.
 func levelsAligned(spec *driver.Spec) bool {

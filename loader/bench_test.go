@@ -1,0 +1,98 @@
+package loader_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/loader/internal/fixture"
+)
+
+// unvalidated is a Manager on Vulkan as a program ships with it.
+func unvalidated(b *testing.B) *resmgr.Manager {
+	dev, err := vulkan.Open(vulkan.Options{})
+	if err != nil {
+		testenv.Missing(b, "a Vulkan driver", err)
+	}
+	b.Cleanup(func() { check(b, dev.Close()) })
+	return manager(b, dev)
+}
+
+// timeLoad times a load until the device has it. It then frees the device's memory, so that the next allocates anew.
+func timeLoad(b *testing.B, m *resmgr.Manager, path string) (time.Duration, []string) {
+	start := time.Now()
+	a := must(loader.Load(m, path, loader.Options{Created: m.Flush}))
+	check(b, m.WaitIdle())
+	took := time.Since(start)
+	check(b, errors.Join(a.Release(), m.WaitIdle()))
+	return took, a.Files
+}
+
+// BenchmarkLamp sets a whole load, with mips and upload, beside only decoding
+// the same images one after another with the standard library.
+func BenchmarkLamp(b *testing.B) {
+	path := testenv.Corpus(b, "scenes", "LightsPunctualLamp", "LightsPunctualLamp.gltf")
+	m := unvalidated(b)
+	var loading, decoding time.Duration
+	for b.Loop() {
+		took, files := timeLoad(b, m, path)
+		loading += took
+		start := time.Now()
+		for _, file := range files[1:] {
+			if loader.Recognizes(file) {
+				_, _, err := image.Decode(bytes.NewReader(must(os.ReadFile(file))))
+				check(b, err)
+			}
+		}
+		decoding += time.Since(start)
+	}
+	b.ReportMetric(loading.Seconds()/decoding.Seconds(), "load/decode")
+	b.ReportMetric(loading.Seconds()*1e3/float64(b.N), "load-ms")
+}
+
+// BenchmarkTextureFile sets a load from the page cache, hashing included, beside
+// reading the file into a buffer that is reused and copying it once into newly
+// allocated device memory. Above 1, the load is the faster.
+func BenchmarkTextureFile(b *testing.B) {
+	for _, c := range []struct {
+		name                 string
+		dxgi, side, perTexel uint32
+	}{{"BC7", 98, 2048, 1}, {"BC7", 98, 4096, 1}, {"RGBA8", 28, 2048, 4}, {"RGBA8", 28, 4096, 4}} {
+		size := int(c.side * c.side * c.perTexel)
+		b.Run(fmt.Sprintf("%s/%dMiB", c.name, size>>20), func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "texture.dds")
+			file := fixture.DDS(c.dxgi, c.side, c.side, 1, 1, false, fixture.Noise(size/4, 1, 0).Pix)
+			check(b, os.WriteFile(path, file, 0o600))
+			m := unvalidated(b)
+			var loading, copying time.Duration
+			for b.Loop() {
+				took, _ := timeLoad(b, m, path)
+				loading += took
+				start := time.Now()
+				f := must(os.Open(path))
+				must(io.ReadFull(f, file))
+				memory := must(m.Allocator().Allocate(device.Requirements{Size: uint64(len(file)), TypeBits: ^uint32(0), Linear: true},
+					device.AllocateOptions{Placement: device.Placement{Required: device.DeviceLocal | device.HostVisible}}))
+				copy(memory.Mapped, file)
+				copying += time.Since(start)
+				check(b, errors.Join(f.Close(), m.Allocator().Free(memory), m.WaitIdle()))
+			}
+			b.ReportMetric(copying.Seconds()/loading.Seconds(), "speed/peer")
+			b.ReportMetric(float64(size*b.N)/1e9/loading.Seconds(), "load-GB/s")
+			b.ReportMetric(float64(size*b.N)/1e9/copying.Seconds(), "peer-GB/s")
+		})
+	}
+}
