@@ -35,6 +35,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	for i, a := range out.Advice {
 		out.Advice[i].Changes = list(a.Changes)
 	}
+	out.Files, out.Failed = list(s.Files), list(s.Failed)
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)

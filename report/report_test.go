@@ -25,6 +25,8 @@ func sample(name string) *report.Snapshot {
 		},
 		Duplicates: []report.Duplicate{{Kind: report.SameContent, Names: []string{name, "b"}, Bytes: large, Copies: 3}},
 		Reserved:   []report.Reservation{{Name: name, Budget: name, Bytes: 1}},
+		Files:      []report.File{{Name: name, Resource: name, Format: name, Computed: true, ComputedFrom: name}},
+		Failed:     []string{name},
 		Findings:   []report.Finding{{Kind: report.FindingKind(name), Names: []string{name}, Count: 4, Bytes: 64, Detail: name}},
 		Advice:     []report.Advice{{Kind: report.AdviceKind(name), Changes: []report.Change{{Name: name, Format: name, SameAs: name}}}},
 		Leaks: []report.Leak{

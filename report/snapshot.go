@@ -22,6 +22,8 @@ type Snapshot struct {
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
 	Transfers  Transfers     `json:"transfers"`
 	Advice     []Advice      `json:"advice"` // from `resmgr check`, if it does not fit
+	Files      []File        `json:"files"`  // from `resmgr check`: what each file became, shared or not
+	Failed     []string      `json:"failed"` // from `resmgr check`: why each file that is missing from the sum is so
 }
 
 // Device names the GPU.
@@ -94,6 +96,7 @@ type Resource struct {
 	Where        Place    `json:"where"`
 	Bytes        uint64   `json:"bytes"`         // what the device takes
 	Estimated    bool     `json:"estimated"`     // the API does not tell Bytes
+	Computed     bool     `json:"computed"`      // as in File
 	ContentBytes uint64   `json:"content_bytes"` // all levels, tightly packed
 	Uploaded     uint64   `json:"uploaded"`      // to it, in all its life
 	ReadBack     uint64   `json:"read_back"`
@@ -109,6 +112,38 @@ type Resource struct {
 	Samples        int    `json:"samples"`
 	Levels         int    `json:"levels"`
 	ResidentLevels int    `json:"resident_levels"`
+}
+
+// File is a texture or buffer as one file gives it. A scene has one for each of its parts.
+type File struct {
+	Name     string `json:"name"`
+	Path     string `json:"path"`     // the image's own file, or else the scene
+	Resource string `json:"resource"` // the Resource that holds it: another's, if it is shared
+	Kind     Kind   `json:"kind"`
+	Category string `json:"category"`
+
+	// What it becomes, as in Resource.
+	ContentBytes uint64 `json:"content_bytes"`
+	Format       string `json:"format"`
+	Width        int    `json:"width"`
+	Height       int    `json:"height"`
+	Depth        int    `json:"depth"`
+	Layers       int    `json:"layers"`
+	Faces        int    `json:"faces"`
+	Levels       int    `json:"levels"`
+
+	// What the file stores. All but Container are zero unless it is KTX or DDS.
+	Container    string `json:"container"`
+	FileFormat   string `json:"file_format"`
+	FileLevels   int    `json:"file_levels"`
+	PayloadBytes uint64 `json:"payload_bytes"` // once inflated, and before any widening
+
+	// Computed says that the size is that of content which only a decoder or a
+	// build step can make, and ComputedFrom names what that starts from.
+	Computed     bool   `json:"computed"`
+	ComputedFrom string `json:"computed_from"`
+	// Verified says that the file was loaded, read back from the device, and found equal.
+	Verified bool `json:"verified"`
 }
 
 // DuplicateKind says in what way data is there twice.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ import (
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
-		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.evictedText(), s.categoryText(),
+		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(),
 		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -51,7 +52,10 @@ func (s *Snapshot) headText() string {
 		rows = append(rows, []string{"", strings.TrimSpace(line)})
 	}
 	if slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Kind == Unsupported }) {
-		rows = append(rows, []string{"", "the profile rules out some textures: see the findings"})
+		rows = append(rows, []string{"", "the target cannot take some textures: see the findings"})
+	}
+	if n := len(s.Failed); n > 0 {
+		rows = append(rows, []string{"", "INCOMPLETE: it leaves out " + text.Count(n, "path") + " that failed"})
 	}
 	return text.Table("", "ll", rows)
 }
@@ -118,6 +122,9 @@ func (s *Snapshot) resourceText() string {
 		if r.Estimated {
 			size, note = "~"+size, "  ~ is an estimate: the API does not tell the size\n"
 		}
+		if r.Computed {
+			name += " (computed)"
+		}
 		if len(r.Aliases) > 0 {
 			name += " (also " + text.Names(r.Aliases, 2) + ")"
 		}
@@ -125,6 +132,26 @@ func (s *Snapshot) resourceText() string {
 	}
 	title := fmt.Sprintf("Largest resources (%s in %s)", bytesize.Format(total), text.Count(len(s.Resources), "resource"))
 	return section(title, "rllll", rows) + more(len(s.Resources)-mostResources) + note
+}
+
+// computedText sums the sizes that no load has shown, by what they were computed from.
+func (s *Snapshot) computedText() string {
+	sizes := map[string]uint64{}
+	for _, r := range s.Resources {
+		sizes[r.Name] = r.Bytes
+	}
+	bytes, names := map[string]uint64{}, map[string][]string{}
+	for _, f := range s.Files {
+		if f.Computed && f.Name == f.Resource {
+			how := f.ComputedFrom + " as " + cmp.Or(f.Format, "plain geometry")
+			bytes[how], names[how] = bytes[how]+sizes[f.Name], append(names[how], f.Name)
+		}
+	}
+	rows := [][]string{{"size", "from", "names"}}
+	for _, how := range largestFirst(slices.Sorted(maps.Keys(bytes)), func(how string) uint64 { return bytes[how] }) {
+		rows = append(rows, []string{bytesize.Format(bytes[how]), text.Escape(how), text.Names(names[how], 1)})
+	}
+	return section("Sizes computed from how files ship", "rll", rows)
 }
 
 // evictedText lists what eviction has touched, the costliest to bring back first.

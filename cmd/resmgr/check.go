@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,16 +33,16 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
 		Short: "Tell whether scenes, images or folders fit a profile",
-		Long: `Load every PATH together, and tell whether the sum fits each profile. With
+		Long: `Measure every PATH together, and tell whether the sum fits each profile. With
 --each, judge every PATH alone, together with the assets of --with.
 
 A PATH is a glTF scene, an image, or a folder to search for them. All of it is
-measured, even past the limit. By default the device is a simulation of the
-profile's GPU, so the verdict is the same on every machine. Where it does not
-fit, the report says what would make it fit.
+measured, even past the limit, and from headers where that is enough. By default
+the device is a simulation of the profile's GPU, so the verdict is the same on
+every machine. Where it does not fit, the report says what would make it fit.
 
 Exit status: 0 if it fits; 1 if it does not, or --verify or --validate finds a
-fault; 2 for bad usage or a file that cannot be loaded.`,
+fault, or a file cannot be verified; 2 for bad usage or a bad file.`,
 		Example: `  resmgr check levels/harbor.glb --profile steam-deck
   resmgr check assets --profile phone.toml --format json
   resmgr check --each levels/* --with common --profile switch,ps4,steam-deck
@@ -57,7 +58,7 @@ fault; 2 for bad usage or a file that cannot be loaded.`,
 	cmd.Flags().StringArrayVar(&f.profiles, "profile", nil, "the budgets, as a built-in `NAME` or a TOML file; repeat it, or use commas, for several (default: $"+profileVariable+", or the device's own size)")
 	cmd.Flags().BoolVar(&f.load.Each, "each", false, "judge every PATH alone, in one table of level by profile")
 	cmd.Flags().StringArrayVar(&f.load.With, "with", nil, "a `PATH` of common assets, which are part of every level; may be repeated")
-	cmd.Flags().BoolVar(&f.load.Verify, "verify", false, "read everything back from the device, and compare it with the files")
+	cmd.Flags().BoolVar(&f.load.Verify, "verify", false, "load everything, read it back from the device, and compare it with the files")
 	cmd.Flags().StringVar(&f.load.Root, "root", "", "the `DIR` that scenes may refer to files in (default: the folder given, or the scene's own)")
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
@@ -103,19 +104,25 @@ func (f *checkFlags) loadProfiles() ([]budget.Profile, error) {
 
 // measure returns, for each profile, a report for each level. It gives none if nothing was loaded.
 func (f *checkFlags) measure(cmd *cobra.Command, paths []string, profiles []budget.Profile) (res *check.Result, columns [][]*report.Snapshot, messages int, err error) {
+	bar := newProgress(cmd.ErrOrStderr())
+	f.load.Profiles, f.load.Progress = profiles, bar.show
+	// The device is opened even with nothing to verify, so that a wrong name is told before any waiting.
 	simulated := sim.Options{Layout: profiles[0].Layout, Boundless: true, NoContent: !f.load.Verify}
 	messages, err = f.device.with(cmd, simulated, func(dev *device.Device) (err error) {
+		defer bar.clear()
 		res, err = check.Load(dev, paths, f.load)
 		return err
 	})
-	if err != nil || res.Loaded == 0 {
+	if err != nil || res.Counted == 0 {
 		return res, nil, messages, err
 	}
 	columns = make([][]*report.Snapshot, len(profiles))
 	for i, p := range profiles {
 		n, err := f.device.with(cmd, sim.Options{Layout: p.Layout, Boundless: true, NoContent: true}, func(dev *device.Device) error {
-			for _, l := range res.Levels {
-				s, err := l.Judge(dev, p)
+			defer bar.clear()
+			for j, l := range res.Levels {
+				bar.show("Judging", i*len(res.Levels)+j, len(profiles)*len(res.Levels))
+				s, err := l.Judge(dev, i)
 				if err != nil {
 					return err
 				}
@@ -162,6 +169,9 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	for _, m := range res.Verified.Mismatches {
 		notice(stderr, mismatch, m)
 	}
+	for _, err := range res.Verified.Impossible {
+		notice(stderr, unverified, forProgrammers.ReplaceAllString(err.Error(), ""))
+	}
 	for _, err := range res.Failed {
 		// The loader's advice names its option; here the way to set that is a flag.
 		notice(stderr, failure, strings.ReplaceAll(err.Error(), "Options.Root", "--root"))
@@ -169,11 +179,14 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	return checkStatus(res, table.Fits, messages)
 }
 
+// forProgrammers is the part of a loader's message that no flag can act on.
+var forProgrammers = regexp.MustCompile(`; register one as Options\.Decoders\.\w+|: ` + errors.ErrUnsupported.Error())
+
 func checkStatus(res *check.Result, fits bool, messages int) error {
 	switch {
 	case len(res.Failed) > 0:
 		return errInput
-	case !fits || len(res.Verified.Mismatches) > 0 || messages > 0:
+	case !fits || len(res.Verified.Mismatches)+len(res.Verified.Impossible) > 0 || messages > 0:
 		return errFinding
 	}
 	return nil
@@ -183,9 +196,12 @@ func (f *checkFlags) summarize(w io.Writer, res *check.Result, messages int) {
 	if f.format == "text" {
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "Loaded %s", text.Count(res.Loaded, "asset"))
+	fmt.Fprintf(w, "Counted %s", text.Count(res.Counted, "asset"))
 	if res.Skipped > 0 {
 		fmt.Fprintf(w, "; skipped %s", text.Count(res.Skipped, "other file"))
+	}
+	if res.Ignored > 0 {
+		fmt.Fprintf(w, "; ignored %s by rule", text.Count(res.Ignored, "file"))
 	}
 	if n := len(res.Failed); n > 0 {
 		fmt.Fprintf(w, "; %s failed, so the sum is incomplete", text.Count(n, "path"))
@@ -196,8 +212,14 @@ func (f *checkFlags) summarize(w io.Writer, res *check.Result, messages int) {
 		if n := len(v.Mismatches); n > 0 {
 			outcome = text.Count(n, "difference")
 		}
+		if v.Textures+v.Buffers == 0 {
+			outcome = "nothing is verified"
+		}
 		fmt.Fprintf(w, "Read back and compared %s (%s) and %s, %s: %s.\n", text.Count(v.Textures, "texture"),
 			text.Count(v.Levels, "level"), text.Count(v.Buffers, "buffer"), bytesize.Format(v.Bytes), outcome)
+		if n := len(v.Impossible); n > 0 {
+			fmt.Fprintf(w, "%s could not be verified on this device.\n", text.Count(n, "asset"))
+		}
 	}
 	f.device.summarize(w, messages)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +14,15 @@ import (
 )
 
 func corpusScene(t *testing.T, name string) string {
+	if racing() {
+		t.Skip("decoding its 2048² images takes minutes under the race detector; the texture tests take the same paths")
+	}
 	return testenv.Corpus(t, "scenes", name, name+".gltf")
+}
+
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func resmgr(t *testing.T, status int, args ...string) (stdout, stderr string) {

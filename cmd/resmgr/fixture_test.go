@@ -29,6 +29,25 @@ func pngCommand(ts *testscript.TestScript, _ bool, args []string) {
 	writeFile(ts, args[0], file.Bytes())
 }
 
+// ddsCommand is `dds FILE SIDE SEED`.
+func ddsCommand(ts *testscript.TestScript, _ bool, args []string) {
+	side, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	writeFile(ts, args[0], dds(side, side*side/2, args[2]))
+}
+
+// dds returns a BC1 file of one level, whose payload ends in seed and is otherwise zero.
+func dds(side, payload int, seed string) []byte {
+	file := make([]byte, 128+payload)
+	copy(file, "DDS ")
+	for offset, v := range map[int]int{4: 124, 8: 0x1007, 12: side, 16: side, 76: 32, 80: 4, 108: 0x1000} {
+		binary.LittleEndian.PutUint32(file[offset:], uint32(v))
+	}
+	copy(file[84:], "DXT1")
+	copy(file[len(file)-len(seed):], seed)
+	return file
+}
+
 // sceneCommand is `scene FILE.gltf IMAGE`: one triangle, in FILE.bin, with IMAGE as its base colour.
 func sceneCommand(ts *testscript.TestScript, _ bool, args []string) {
 	bin := strings.TrimSuffix(args[0], ".gltf") + ".bin"

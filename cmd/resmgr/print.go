@@ -29,10 +29,11 @@ func (r *resultWriter) Write(p []byte) (n int, err error) {
 type label struct{ word, ansi string }
 
 var (
-	failure  = label{"error", "1;31"}
-	warning  = label{"warning", "1;33"}
-	mismatch = label{"mismatch", "1;31"}
-	invalid  = label{"validation", "1;31"}
+	failure    = label{"error", "1;31"}
+	warning    = label{"warning", "1;33"}
+	mismatch   = label{"mismatch", "1;31"}
+	unverified = label{"not verified", "1;33"}
+	invalid    = label{"validation", "1;31"}
 )
 
 func (l label) paint(color bool) string {
@@ -45,14 +46,18 @@ func (l label) paint(color bool) string {
 // notice prints a message that may quote a file's content. Its later lines are
 // indented, so that they cannot pass for messages of their own.
 func notice(w io.Writer, l label, message string) {
-	f, ok := w.(*os.File)
-	lead := l.paint(ok && term.IsTerminal(int(f.Fd())) && colorAllowed())
+	lead := l.paint(isTerminal(w) && colorAllowed())
 	for line := range strings.SplitSeq(strings.TrimSpace(message), "\n") {
 		if line = strings.TrimSpace(line); line != "" {
 			fmt.Fprintln(w, lead, text.Escape(line))
 			lead = " "
 		}
 	}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 func colorAllowed() bool {

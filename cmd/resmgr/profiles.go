@@ -82,6 +82,9 @@ func showProfile(cmd *cobra.Command, nameOrPath string) error {
 	if p.UploadPerFrame != 0 {
 		add("upload_per_frame", exactSize(p.UploadPerFrame))
 	}
+	for _, r := range p.Rules {
+		add("rule", describeRule(r))
+	}
 	add("layout", cmp.Or(p.Layout, "the simulator's default"))
 	add("source", p.Source)
 	fmt.Fprint(cmd.OutOrStdout(), text.Table("", "ll", rows))
@@ -117,4 +120,18 @@ func describeReservation(r budget.Reservation) string {
 		when = ", charged by check only"
 	}
 	return fmt.Sprintf("%s: %s of %s%s", r.Name, exactSize(r.Bytes), in, when)
+}
+
+func describeRule(r budget.Rule) string {
+	var effects []string
+	if r.Ignore {
+		effects = append(effects, "ignored")
+	}
+	if r.Category != "" {
+		effects = append(effects, "category "+r.Category)
+	}
+	if r.Format != 0 {
+		effects = append(effects, "ships as "+r.Format.String())
+	}
+	return strings.Join(r.Match, ", ") + ": " + strings.Join(effects, ", ")
 }

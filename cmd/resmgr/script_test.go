@@ -42,7 +42,7 @@ func runScripts(t *testing.T, dir string) {
 		Dir:           dir,
 		UpdateScripts: *update,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": statusCommand, "png": pngCommand, "scene": sceneCommand,
+			"status": statusCommand, "png": pngCommand, "scene": sceneCommand, "dds": ddsCommand,
 		},
 		Setup: func(env *testscript.Env) error {
 			// The race detector otherwise sleeps for a second in each process.

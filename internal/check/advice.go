@@ -28,10 +28,6 @@ func (a *adviser) advise(before *report.Snapshot) ([]report.Advice, error) {
 		if advice.Kind = kind; err == nil && len(advice.Changes) > 0 {
 			all = append(all, advice)
 		}
-		// A real device may lack the format that was tried.
-		if errors.Is(err, errors.ErrUnsupported) {
-			return nil
-		}
 		return err
 	}
 	share, compress, drop := sharing{}, compression{a.profile.Formats}, dropping{a.profile.MaxTextureSize}

@@ -22,25 +22,24 @@ func simulator(t *testing.T) *device.Device {
 }
 
 // world takes 15.2 MiB, of which "t1" repeats the 5.3 MiB of "t0".
-func world() *Level {
-	l := &Level{snapshot: new(report.Snapshot)}
+func world() (items []item) {
 	for i, side := range []int{1024, 1024, 512, 512, 512, 256, 128} {
-		l.items = append(l.items, item{TextureDesc: resmgr.TextureDesc{
+		items = append(items, item{TextureDesc: resmgr.TextureDesc{
 			Name: fmt.Sprint("t", i), Category: "world", Format: pixel.RGBA8SRGB,
 			Width: side, Height: side, Depth: 1, Layers: 1, Levels: pixel.MaxLevels(side, side, 1),
 		}})
 	}
-	l.items[4].Category = "ui"
-	markRepeats(l.items, []report.Duplicate{{Kind: report.SameContent, Names: []string{"t1", "t0"}, Copies: 2}})
-	return l
+	items[4].Category = "ui"
+	items[1].repeats = "t0"
+	return items
 }
 
 // ship makes the level as a program would, with content, after changes, and under limits that refuse.
-func ship(t *testing.T, l *Level, p budget.Profile, changes []report.Change) error {
+func ship(t *testing.T, items []item, p budget.Profile, changes []report.Change) error {
 	m, err := resmgr.New(simulator(t), resmgr.Options{Profile: p, Report: io.Discard})
 	must(t, err)
 	defer m.Close()
-	for _, it := range l.items {
+	for _, it := range items {
 		if i := slices.IndexFunc(changes, func(c report.Change) bool { return c.Name == it.Name }); i >= 0 {
 			c := changes[i]
 			if c.SameAs != "" {
@@ -76,16 +75,16 @@ func TestAdviceMakesItFit(t *testing.T) {
 		"wrong format":  {budget.Profile{Formats: []pixel.Format{pixel.ETC2RGBA8SRGB}}, "[compress:7:true]"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := world()
-			s, err := l.Judge(simulator(t), c.profile)
+			items := world()
+			s, err := judge(simulator(t), c.profile, items)
 			must(t, err)
-			if s.Fits || ship(t, l, c.profile, nil) == nil {
+			if s.Fits || ship(t, items, c.profile, nil) == nil {
 				t.Fatal("it fits as it is")
 			}
 			var got []string
 			for _, a := range s.Advice {
 				got = append(got, fmt.Sprintf("%s:%d:%v", a.Kind, len(a.Changes), a.Fits))
-				if err := ship(t, l, c.profile, a.Changes); a.Fits != (err == nil) || a.Saves == 0 {
+				if err := ship(t, items, c.profile, a.Changes); a.Fits != (err == nil) || a.Saves == 0 {
 					t.Errorf("%v; but made so: %v", a, err)
 				}
 			}

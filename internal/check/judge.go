@@ -12,21 +12,30 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// Judge returns the level's report under a profile, with advice if it does not fit.
-func (l *Level) Judge(dev *device.Device, p budget.Profile) (*report.Snapshot, error) {
-	a := &adviser{dev: dev, profile: p, items: l.items}
-	s, err := a.measure(l.items)
+// Judge returns the level's report under the profile of that index in Options.Profiles,
+// with advice if it does not fit.
+func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error) {
+	v := l.views[profile]
+	inv := v.inventory()
+	s, err := judge(dev, v.profile, inv.items)
 	if err != nil {
 		return nil, err
 	}
-	if !s.Fits {
-		if s.Advice, err = a.advise(s); err != nil {
-			return nil, err
-		}
+	inv.annotate(s)
+	s.Transfers = l.transfers
+	for _, err := range v.failed {
+		s.Failed = append(s.Failed, err.Error())
 	}
-	// Only the load knows what takes content to tell.
-	s.Resources, s.Duplicates, s.Transfers = l.snapshot.Resources, l.snapshot.Duplicates, l.snapshot.Transfers
 	return s, nil
+}
+
+func judge(dev *device.Device, p budget.Profile, items []item) (*report.Snapshot, error) {
+	a := &adviser{dev: dev, profile: p, items: items}
+	s, err := a.measure(items)
+	if err == nil && !s.Fits {
+		s.Advice, err = a.advise(s)
+	}
+	return s, err
 }
 
 // measure makes the items under the profile, and returns the state at rest.
@@ -36,6 +45,7 @@ func (a *adviser) measure(items []item) (s *report.Snapshot, err error) {
 		return nil, err
 	}
 	var made []resmgr.Resource
+	var lacking []report.Finding
 	defer func() {
 		for _, h := range made {
 			err = errors.Join(err, m.Release(h))
@@ -47,6 +57,12 @@ func (a *adviser) measure(items []item) (s *report.Snapshot, err error) {
 			continue
 		}
 		h, err := items[i].create(m)
+		if it := &items[i]; it.texture() && errors.Is(err, errors.ErrUnsupported) {
+			if a.deviceDecides(it) {
+				lacking = append(lacking, report.Finding{Kind: report.Unsupported, Names: []string{it.Name}, Count: 1, Bytes: it.size(), Detail: errors.Unwrap(err).Error()})
+			}
+			h, err = m.TrackTexture(it.TextureDesc)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +71,19 @@ func (a *adviser) measure(items []item) (s *report.Snapshot, err error) {
 	if err := m.WaitIdle(); err != nil {
 		return nil, err
 	}
-	return m.Snapshot(), nil
+	s = m.Snapshot()
+	s.Findings, s.Fits = append(s.Findings, lacking...), s.Fits && len(lacking) == 0
+	return s, nil
+}
+
+// deviceDecides reports whether the device's refusal of a texture is a finding.
+// It is not where the profile has its own say: the target may have formats that
+// this machine lacks, and what the profile rules out is a finding already.
+func (a *adviser) deviceDecides(it *item) bool {
+	if (dropping{a.profile.MaxTextureSize}).required(it) || (compression{a.profile.Formats}).required(it) {
+		return false
+	}
+	return a.profile.Formats == nil || a.dev.Info().API == "sim"
 }
 
 // Caveats returns the reasons for which a verdict under the profile may be too kind.
@@ -67,8 +95,14 @@ func Caveats(p budget.Profile) []string {
 		all = append(all, fmt.Sprintf("profile %q has unified memory and reserves nothing for the game's CPU side, so the headroom is too large;\n"+
 			`extend it with, say, reserved.engine = {size = "512 MiB", in = "ram"}`, p.Name))
 	}
+	used := []string{"textures", "geometry"}
+	for _, r := range p.Rules {
+		if r.Category != "" {
+			used = append(used, r.Category)
+		}
+	}
 	for _, c := range p.Categories {
-		if near, ok := text.Nearest(c.Name, []string{"textures", "geometry"}); ok && near != c.Name {
+		if near, ok := text.Nearest(c.Name, used); ok && !slices.Contains(used, c.Name) {
 			all = append(all, fmt.Sprintf("profile %q: no file is in category %q; did you mean %q?", p.Name, c.Name, near))
 		}
 	}

@@ -37,14 +37,15 @@ type verdict struct {
 	Reserved []report.Reservation `json:"reserved"`
 	Findings []report.Finding     `json:"findings"`
 	Advice   []report.Advice      `json:"advice"`
+	Files    []report.File        `json:"files"`
+	Failed   []string             `json:"failed"`
 }
 
 // NewTable starts a table that has a row for each level, and no column.
 func NewTable(levels []*Level) *Table {
 	t := &Table{Schema: report.Schema, Fits: true}
 	for _, l := range levels {
-		t.Levels = append(t.Levels, row{Name: l.Name, Incomplete: l.Incomplete})
-		t.Fits = t.Fits && !l.Incomplete
+		t.Levels = append(t.Levels, row{Name: l.Name})
 	}
 	return t
 }
@@ -54,11 +55,14 @@ func (t *Table) Add(column []*report.Snapshot) {
 	t.Profiles = append(t.Profiles, column[0].Profile)
 	for i, s := range column {
 		v := verdict{
-			Profile: s.Profile, Fits: s.Fits && !t.Levels[i].Incomplete, Budgets: s.Budgets,
+			Profile: s.Profile, Fits: s.Fits && len(s.Failed) == 0, Budgets: s.Budgets,
 			Reserved: append([]report.Reservation{}, s.Reserved...),
 			Findings: append([]report.Finding{}, s.Findings...),
 			Advice:   append([]report.Advice{}, s.Advice...),
+			Files:    append([]report.File{}, s.Files...),
+			Failed:   append([]string{}, s.Failed...),
 		}
+		t.Levels[i].Incomplete = t.Levels[i].Incomplete || len(s.Failed) > 0
 		v.Tightest, v.Headroom = tightest(s)
 		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
 	}
@@ -101,17 +105,21 @@ func (t *Table) WriteText(w io.Writer) error {
 		rows[0] = append(rows[0], text.Escape(p))
 	}
 	var notes strings.Builder
+	legend := ""
 	for _, l := range t.Levels {
 		cells := []string{text.Escape(cmp.Or(l.Name, "(all)"))}
 		for _, v := range l.Verdicts {
-			cells = append(cells, v.cell(l.Incomplete))
+			cells = append(cells, v.cell())
+			if v.computed() {
+				legend = "  * includes sizes that are computed from how files ship\n"
+			}
 			if v.Headroom < 0 || len(v.unsupported()) > 0 {
 				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], text.Escape(v.Profile), v.note())
 			}
 		}
 		rows = append(rows, cells)
 	}
-	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+notes.String())
+	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+legend+notes.String())
 	return err
 }
 
@@ -124,17 +132,24 @@ func (v *verdict) unsupported() (names []string) {
 	return names
 }
 
-func (v *verdict) cell(incomplete bool) string {
-	word, sign := "fits", "+"
+func (v *verdict) computed() bool {
+	return slices.ContainsFunc(v.Files, func(f report.File) bool { return f.Computed })
+}
+
+func (v *verdict) cell() string {
+	word, sign, mark := "fits", "+", ""
+	if v.computed() {
+		mark = "*"
+	}
 	switch {
 	case v.Headroom < 0:
 		word, sign = "OVER", "-"
 	case len(v.unsupported()) > 0:
 		word = "UNSUPPORTED"
-	case incomplete:
+	case len(v.Failed) > 0:
 		return "INCOMPLETE"
 	}
-	return fmt.Sprintf("%s %s%s %s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest))
+	return fmt.Sprintf("%s %s%s %s%s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest), mark)
 }
 
 func (v *verdict) note() string {

@@ -2,11 +2,14 @@ package check
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/report"
 )
 
 // Verified counts what was read back from the device and compared with its file.
@@ -14,6 +17,57 @@ type Verified struct {
 	Textures, Levels, Buffers int
 	Bytes                     uint64
 	Mismatches                []string // one for each level or buffer that differs
+	Impossible                []error  // one for each file that this device cannot load
+}
+
+// verify loads for real the files that have not been tried yet, and reads them
+// back once all are in place: only then would one upload have damaged another.
+func (c *checker) verify(files []*asset) (transfers report.Transfers, err error) {
+	m, err := manage(c.dev, budget.Profile{})
+	if err != nil {
+		return transfers, err
+	}
+	loaded := make([]*loader.Asset, len(files))
+	defer func() {
+		for _, a := range loaded {
+			err = errors.Join(err, a.Release())
+		}
+		err = errors.Join(err, m.Close())
+	}()
+	for i, f := range files {
+		c.opt.Progress("Loading", i, len(files))
+		if f.tried || f.err != nil {
+			continue
+		}
+		f.tried = true
+		loaded[i], err = loader.Load(m, f.path, loader.Options{Root: f.scope, Created: m.Flush})
+		if errors.Is(err, errors.ErrUnsupported) {
+			c.Verified.Impossible = append(c.Verified.Impossible, err)
+		} else {
+			f.err = err
+		}
+		if err := m.Flush(); err != nil {
+			return transfers, fmt.Errorf("uploading %s: %w", f.path, err)
+		}
+	}
+	for i, a := range loaded {
+		if c.opt.Progress("Verifying", i, len(files)); a == nil {
+			continue
+		}
+		before := len(c.Verified.Mismatches)
+		if err := c.Verified.asset(m, a); err != nil {
+			return transfers, err
+		}
+		if f := files[i]; len(c.Verified.Mismatches) == before {
+			for _, t := range a.Textures {
+				f.verified = append(f.verified, t.Name)
+			}
+			for _, b := range a.Buffers {
+				f.verified = append(f.verified, b.Name)
+			}
+		}
+	}
+	return m.Snapshot().Transfers, nil
 }
 
 func (v *Verified) asset(m *resmgr.Manager, a *loader.Asset) error {
@@ -35,10 +89,7 @@ func (v *Verified) texture(m *resmgr.Manager, t loader.Texture) error {
 	if err != nil {
 		return err
 	}
-	layers := d.Layers
-	if d.Cube {
-		layers *= 6
-	}
+	layers := d.Layers * faces(d)
 	// Level i lies between starts[i] and starts[i+1].
 	starts := make([]uint64, d.Levels+1)
 	for i := 1; i <= d.Levels; i++ {
@@ -46,7 +97,7 @@ func (v *Verified) texture(m *resmgr.Manager, t loader.Texture) error {
 			return err
 		}
 	}
-	want, err := content(t.Source, starts[d.Levels])
+	want, err := readSource(t.Source, starts[d.Levels])
 	if err != nil {
 		return err
 	}
@@ -63,7 +114,7 @@ func (v *Verified) texture(m *resmgr.Manager, t loader.Texture) error {
 }
 
 func (v *Verified) buffer(m *resmgr.Manager, b loader.Buffer) error {
-	want, err := content(b.Source, b.Size)
+	want, err := readSource(b.Source, b.Size)
 	if err != nil {
 		return err
 	}
@@ -76,8 +127,8 @@ func (v *Verified) buffer(m *resmgr.Manager, b loader.Buffer) error {
 	return nil
 }
 
-// content reads a source in one call, since each call decodes its file again.
-func content(src io.ReaderAt, size uint64) ([]byte, error) {
+// readSource reads a source in one call, since each call decodes its file again.
+func readSource(src io.ReaderAt, size uint64) ([]byte, error) {
 	data := make([]byte, size)
 	if n, err := src.ReadAt(data, 0); n < len(data) {
 		return nil, err

@@ -1,0 +1,44 @@
+package check
+
+import "github.com/resmgr/resmgr"
+
+// item is a resource without its content. One that is shared stands once.
+type item struct {
+	resmgr.TextureDesc        // of a buffer, only the name and category
+	bufferSize         uint64 // zero for a texture
+	repeats            string // an earlier item that has the same content, and is not shared
+
+	// What advice has done to it.
+	dropped int
+	gone    bool
+}
+
+func (it *item) texture() bool { return it.bufferSize == 0 }
+
+func (it *item) side() int { return max(it.Width, it.Height) }
+
+// size returns the bytes of its content.
+func (it *item) size() uint64 {
+	switch {
+	case it.gone:
+		return 0
+	case !it.texture():
+		return it.bufferSize
+	}
+	size, _ := it.Format.TextureSize(it.Width, it.Height, it.Depth, it.Layers*faces(it.TextureDesc), it.Levels) // the loader has bounded it
+	return size
+}
+
+func faces(d resmgr.TextureDesc) int {
+	if d.Cube {
+		return 6
+	}
+	return 1
+}
+
+func (it *item) create(m *resmgr.Manager) (resmgr.Resource, error) {
+	if it.texture() {
+		return m.NewTexture(it.TextureDesc, nil)
+	}
+	return m.NewBuffer(resmgr.BufferDesc{Name: it.Name, Category: it.Category, Size: it.bufferSize, Usage: resmgr.Vertex | resmgr.Index}, nil)
+}

@@ -1,0 +1,94 @@
+package check
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// rules applies a profile to files.
+type rules struct {
+	profile budget.Profile
+	matched []bool // by rule
+	workDir string
+}
+
+func newRules(p budget.Profile) *rules {
+	dir, _ := os.Getwd() // without it, absolute paths are matched whole
+	return &rules{profile: p, matched: make([]bool, len(p.Rules)), workDir: dir}
+}
+
+// of returns the sum of the rules that match any of the paths.
+func (r *rules) of(paths ...string) (sum budget.Rule) {
+	matches := func(rule budget.Rule, path string) bool {
+		// The folders above the project must not match, however the path was written.
+		if filepath.IsAbs(path) && inside(r.workDir, path) {
+			path, _ = filepath.Rel(r.workDir, path)
+		}
+		return rule.Matches(path)
+	}
+	for i, rule := range r.profile.Rules {
+		if slices.ContainsFunc(paths, func(path string) bool { return matches(rule, path) }) {
+			r.matched[i] = true
+			sum.Category, sum.Format, sum.Ignore = cmp.Or(rule.Category, sum.Category), cmp.Or(rule.Format, sum.Format), sum.Ignore || rule.Ignore
+		}
+	}
+	return sum
+}
+
+// idle names the rules that have matched nothing, but for those that ignore: they can only err on the safe side.
+func (r *rules) idle() (globs []string) {
+	for i, rule := range r.profile.Rules {
+		if !r.matched[i] && !rule.Ignore {
+			globs = append(globs, rule.Match[0])
+		}
+	}
+	return globs
+}
+
+// choose returns the first of a texture's images whose format the target has.
+func (r *rules) choose(p part) part {
+	allows := compression{r.profile.Formats}.allows
+	usable := func(p part) bool { return allows(p.Format) || slices.ContainsFunc(p.Targets, allows) }
+	if i := slices.IndexFunc(p.fallbacks, usable); i >= 0 && !usable(p) {
+		return p.fallbacks[i]
+	}
+	return p
+}
+
+// ship returns a part of the asset at path as the target would hold it and, if
+// that is not what a plain load makes, what it is computed from.
+func (r *rules) ship(path string, p *loader.Part) (desc resmgr.TextureDesc, computedFrom string) {
+	rule := r.of(slices.Compact([]string{filepath.ToSlash(path), p.File})...)
+	desc, computedFrom = p.TextureDesc, p.Encoding
+	desc.Category = cmp.Or(rule.Category, desc.Category)
+	if picture := desc.Format != 0 && p.FileFormat == ""; picture && rule.Format != 0 {
+		if desc.Format = inColourSpace(rule.Format, !p.Linear); desc.Format != p.Format {
+			computedFrom = p.Container
+		}
+	}
+	if i := slices.IndexFunc(p.Targets, compression{r.profile.Formats}.allows); i >= 0 {
+		desc.Format = p.Targets[i]
+	}
+	return desc, computedFrom
+}
+
+// inColourSpace returns the sRGB or the linear form of a format, if it has both.
+func inColourSpace(f pixel.Format, srgb bool) pixel.Format {
+	if f.SRGB() == srgb {
+		return f
+	}
+	if twin, err := pixel.ParseFormat(swapColourSpace.Replace(f.String())); err == nil {
+		return twin
+	}
+	return f
+}
+
+var swapColourSpace = strings.NewReplacer("_SRGB", "_UNORM", "_UNORM", "_SRGB")

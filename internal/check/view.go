@@ -1,0 +1,169 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/pixel"
+	"github.com/resmgr/resmgr/report"
+)
+
+// standing is what a view makes of a file.
+type standing int
+
+const (
+	ignored standing = iota // by a rule
+	skipped                 // it is no asset
+	used                    // it counts as part of a scene
+	own                     // it counts, or fails, in its own right
+)
+
+// view is a level as one profile sees it.
+type view struct {
+	*rules
+	assets    []*asset // those that count: scenes and then images, each in sorted order
+	failed    []error
+	standings map[*asset]standing
+}
+
+func newView(r *rules, all []*asset) *view {
+	v := &view{rules: r, standings: map[*asset]standing{}}
+	inScene := map[string]bool{}
+	for _, a := range all {
+		if a.err == nil && len(a.uses) > 0 && !r.of(a.path).Ignore {
+			for _, id := range a.uses {
+				inScene[id] = id != a.id
+			}
+		}
+	}
+	var images []*asset
+	for _, a := range all {
+		s := own
+		switch {
+		case inScene[a.id]:
+			s = used
+		case r.of(a.path).Ignore:
+			s = ignored
+		case errors.Is(a.err, loader.ErrNotAsset):
+			s = skipped
+		case a.err != nil:
+			v.failed = append(v.failed, a.err)
+		case a.scene():
+			v.assets = append(v.assets, a)
+		default:
+			images = append(images, a)
+		}
+		v.standings[a] = s
+	}
+	v.assets = append(v.assets, images...)
+	return v
+}
+
+// mark makes the view's standings count in the Result.
+func (v *view) mark() {
+	for a, s := range v.standings {
+		a.standing = max(a.standing, s)
+	}
+	v.standings = nil
+}
+
+// inventory is the resources of a view, with equal ones shared as a Manager would share them.
+type inventory struct {
+	items  []item
+	files  []report.File
+	groups []*equals
+}
+
+// equals is the parts that have one content.
+type equals struct {
+	names []string
+	items []string // those of the names that are held
+}
+
+func (v *view) inventory() *inventory {
+	// Parts have equal bytes if they come from equal content by the same conversion.
+	type bytesKey struct {
+		class     class
+		converted pixel.Format
+	}
+	type shareKey struct {
+		*equals
+		desc resmgr.TextureDesc
+	}
+	inv := new(inventory)
+	groups, holders := map[bytesKey]*equals{}, map[shareKey]string{}
+	for _, a := range v.assets {
+		for _, p := range a.parts {
+			p = v.choose(p)
+			desc, computedFrom := v.ship(a.path, p.Part)
+			it, key := item{TextureDesc: desc}, bytesKey{class: p.class()}
+			if desc.Format == 0 {
+				it.bufferSize = p.Size
+			} else if computedFrom != "" {
+				key.converted = desc.Format
+			}
+			g := groups[key]
+			if g == nil {
+				g = new(equals)
+				groups[key], inv.groups = g, append(inv.groups, g)
+			}
+			g.names = append(g.names, it.Name)
+
+			desc.Name, desc.Category = "", ""
+			holder, shared := holders[shareKey{g, desc}]
+			if !shared {
+				if len(g.items) > 0 {
+					it.repeats = g.items[0]
+				}
+				holder, holders[shareKey{g, desc}] = it.Name, it.Name
+				g.items, inv.items = append(g.items, it.Name), append(inv.items, it)
+			}
+			f := describe(&it, p.Part)
+			f.Resource, f.Computed, f.ComputedFrom, f.Verified = holder, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
+			inv.files = append(inv.files, f)
+		}
+	}
+	return inv
+}
+
+func describe(it *item, p *loader.Part) report.File {
+	f := report.File{
+		Name: it.Name, Path: p.File, Kind: report.Buffer, Category: it.Category, ContentBytes: it.size(),
+		Container: p.Container, FileFormat: p.FileFormat, FileLevels: p.FileLevels, PayloadBytes: p.Payload,
+	}
+	if it.texture() {
+		f.Kind, f.Format, f.Faces = report.Texture, it.Format.String(), faces(it.TextureDesc)
+		f.Width, f.Height, f.Depth, f.Layers, f.Levels = it.Width, it.Height, it.Depth, it.Layers, it.Levels
+	}
+	return f
+}
+
+// annotate adds to the report of the items what only the files can tell.
+func (inv *inventory) annotate(s *report.Snapshot) {
+	rows := map[string]*report.Resource{}
+	for i := range s.Resources {
+		rows[s.Resources[i].Name] = &s.Resources[i]
+	}
+	for _, f := range inv.files {
+		r := rows[f.Resource]
+		if r.Computed = f.Computed; f.Name != f.Resource {
+			r.Aliases = append(r.Aliases, f.Name)
+		}
+	}
+	for _, g := range inv.groups {
+		if len(g.names) > 1 {
+			d := report.Duplicate{Kind: report.SameContent, Names: g.names, Copies: len(g.items), Shared: len(g.items) == 1}
+			for _, name := range g.items {
+				d.Bytes = max(d.Bytes, rows[name].Bytes)
+			}
+			s.Duplicates = append(s.Duplicates, d)
+		}
+	}
+	slices.SortStableFunc(s.Duplicates, func(a, b report.Duplicate) int {
+		return cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies))
+	})
+	s.Files = inv.files
+}

@@ -1,0 +1,324 @@
+package loader
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader/internal/files"
+	"github.com/resmgr/resmgr/loader/internal/gltf"
+	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/texels"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// ErrNotAsset is Inspect's answer for a file that is no scene or image by its
+// content, and does not claim to be one by its extension.
+var ErrNotAsset = errors.New("not a scene or an image")
+
+// Outline is what a file would become.
+type Outline struct {
+	// Parts are its buffers and then its textures.
+	Parts []Part
+	// Files and Warnings are as in Asset.
+	Files, Warnings []string
+}
+
+// Part is a resource that a load would make. It holds no content and no open file.
+type Part struct {
+	// TextureDesc has only Name and Category for a buffer.
+	resmgr.TextureDesc
+	// Size is the bytes of content, tightly packed.
+	Size uint64
+	// File is the path of the image's own file, or else of the scene.
+	File string
+	// Container is "glTF", "KTX2", "KTX1", "DDS", "PNG", "JPEG", "TGA", "HDR" or "WebP".
+	Container string
+
+	// FileFormat, FileLevels and Payload tell what a KTX or DDS file stores: the
+	// name of a format, the levels, and their bytes once inflated. They are zero
+	// for a picture such as PNG, which Linear marks as data, not sRGB colour.
+	FileFormat string
+	FileLevels int
+	Payload    uint64
+	Linear     bool
+
+	// Encoding names the compression that only an application's decoder can undo,
+	// if any. Size is then computed from what the file declares.
+	Encoding string
+	// Targets lists the formats that Basis can be transcoded to, best first. Format is the first.
+	Targets []pixel.Format
+	// Fallbacks are the other images that a scene offers for this texture, best first.
+	Fallbacks []Part
+
+	// Footprint estimates the most bytes that Digest holds at once.
+	Footprint uint64
+
+	origin  *origin
+	image   gltf.Image
+	buffer  *gltf.Buffer
+	encoded []string // of geometry with an Encoding, the files of its scene
+	direct  bool     // its content lies in the file as it is
+}
+
+// Inspect tells what Load would make of a file, from its headers. It needs no
+// Manager and no decoder, and so misses damage inside the content. Of the
+// Options it heeds Category, Linear and Root. It is safe from any goroutine.
+func Inspect(path string, opts Options) (*Outline, error) {
+	o, err := outline(path, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return o, nil
+}
+
+func outline(path string, opts Options) (*Outline, error) {
+	tree, err := files.OnDisk(path, opts.Root)
+	if err != nil {
+		return nil, err
+	}
+	r := newOrigin(nil, tree, path, Options{Category: opts.Category, Linear: opts.Linear}).read()
+	defer r.close()
+	file, err := r.files.Open("")
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, min(file.Size(), sniff.HeadSize))
+	if err := readFull(file, head, 0); err != nil {
+		return nil, err
+	}
+	kind, claimed := sniff.Of(head), Recognizes(path)
+	if !claimed && (kind == sniff.Foreign || kind == sniff.JSON && !declaresGLTF(file)) {
+		if err := sniff.Refuse(head, "one that resmgr reads"); errors.Is(err, errors.ErrUnsupported) || sniff.Pointer(head) != nil {
+			return nil, fmt.Errorf("%w: %w", ErrNotAsset, err)
+		}
+		return nil, ErrNotAsset
+	}
+	o := new(Outline)
+	if err := o.fill(r); err != nil {
+		// Other files can start as TGA and JPEG do by chance, and text with the word DDS or glTF.
+		if !claimed && (kind == sniff.TGA || kind == sniff.JPEG || kind != sniff.JSON && bytes.IndexByte(head, 0) < 0) {
+			return nil, ErrNotAsset
+		}
+		return nil, err
+	}
+	o.Files = r.files.Paths
+	return o, nil
+}
+
+// declaresGLTF tells a scene from other JSON.
+func declaresGLTF(file *io.SectionReader) bool {
+	const most = 8 << 20
+	var start int64
+	if mark := make([]byte, len(sniff.BOM)); readFull(file, mark, 0) == nil && string(mark) == sniff.BOM {
+		start = int64(len(mark))
+	}
+	dec := json.NewDecoder(io.NewSectionReader(file, start, most))
+	for _, err := dec.Token(); err == nil && dec.More(); {
+		var key json.Token
+		if key, err = dec.Token(); key == "asset" {
+			var asset struct{ Version string }
+			return dec.Decode(&asset) == nil && strings.HasPrefix(asset.Version, "2.")
+		}
+		err = cmp.Or(err, dec.Decode(new(json.RawMessage)))
+	}
+	return false
+}
+
+func readFull(r io.ReaderAt, p []byte, offset int64) error {
+	if n, err := r.ReadAt(p, offset); n < len(p) {
+		return err
+	}
+	return nil
+}
+
+func (o *Outline) fill(r *reading) error {
+	scene, err := r.parse()
+	if scene == nil || err != nil && scene.Missing == nil {
+		return err
+	}
+	for i, b := range scene.Buffers {
+		p := Part{Size: uint64(b.Size), Footprint: 2 * uint64(b.Size), File: r.name, Container: "glTF", origin: r.origin, buffer: b}
+		p.Name, p.Category = r.partName("geometry"), cmp.Or(r.opts.Category, "geometry")
+		if len(scene.Buffers) > 1 {
+			p.Name += fmt.Sprintf("[%d]", i)
+		}
+		if scene.Missing != nil {
+			p.Encoding, p.Footprint, p.encoded = "meshopt", digestChunk, r.files.Paths
+			if strings.Contains(scene.Missing.Error(), "KHR_draco") {
+				p.Encoding = "Draco"
+			}
+		}
+		o.Parts = append(o.Parts, p)
+	}
+	for _, first := range scene.Images {
+		var usable []Part
+		var errs []error
+		for _, image := range choices(first) {
+			p := Part{File: r.name, origin: r.origin, image: image}
+			if err := p.describe(r.store); err != nil {
+				errs = append(errs, image.Blame(err))
+				continue
+			}
+			p.Name, p.Category = r.partName(image.Name), cmp.Or(r.opts.Category, "textures")
+			if image.Span.Path != "" && !image.Embedded {
+				p.File = filepath.ToSlash(filepath.Join(filepath.Dir(r.name), image.Span.Path))
+			}
+			usable = append(usable, p)
+		}
+		if len(usable) == 0 {
+			return errs[0]
+		}
+		for _, err := range errs {
+			scene.Warnings = append(scene.Warnings, err.Error())
+		}
+		usable[0].Fallbacks = usable[1:]
+		o.Parts = append(o.Parts, usable[0])
+	}
+	for _, w := range scene.Warnings {
+		o.Warnings = append(o.Warnings, r.name+": "+w)
+	}
+	return nil
+}
+
+func (p *Part) open(store *gltf.Store) (*texels.Image, *io.SectionReader, error) {
+	file := store.Section(p.image.Span)
+	im, err := texels.Open(file, file.Size(), p.image.Linear)
+	return im, file, err
+}
+
+func (p *Part) describe(store *gltf.Store) error {
+	im, file, err := p.open(store)
+	if err != nil {
+		return err
+	}
+	p.TextureDesc = resmgr.TextureDesc{
+		Format: im.Format, Width: im.Width, Height: im.Height, Depth: im.Depth,
+		Layers: im.Layers, Levels: im.Levels, Cube: im.Faces == 6, Array: im.Array,
+	}
+	p.Size, p.Container, p.Footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
+	if im.Payload == 0 {
+		p.Linear = p.image.Linear || im.Container == sniff.HDR
+	} else {
+		p.FileFormat, p.FileLevels, p.Payload = im.FormatName(), im.FileLevels, uint64(im.Payload)
+	}
+	if im.Basis.Kind != texels.NotBasis {
+		p.Encoding, p.Targets, p.Footprint = im.FormatName(), im.Basis.Targets(), digestChunk
+	}
+	if p.direct = im.Direct(); p.direct {
+		p.Footprint = min(p.Size, digestChunk)
+	}
+	if !endsWell(file, im.Container) {
+		// Either it is cut off or something follows it, and only its codec can tell which.
+		_, err = im.Decode()
+	}
+	return err
+}
+
+// endsWell looks for the last marker of those pictures whose header declares no length.
+func endsWell(file *io.SectionReader, kind sniff.Kind) bool {
+	var marker string
+	switch kind {
+	case sniff.PNG:
+		marker = "IEND\xaeB`\x82"
+	case sniff.JPEG:
+		marker = "\xff\xd9"
+	default:
+		return true
+	}
+	tail := make([]byte, len(marker))
+	return readFull(file, tail, file.Size()-int64(len(tail))) == nil && string(tail) == marker
+}
+
+const digestChunk = 1 << 20
+
+// Digest reads the files again, decodes them if need be, and hashes the content.
+// With an Encoding, it hashes the encoded bytes. Digests may change between versions.
+func (p *Part) Digest() (sum [16]byte, err error) {
+	return p.hash(func(h io.Writer, store *gltf.Store) error {
+		if p.encoded != nil {
+			fmt.Fprint(h, strings.TrimPrefix(p.Name, p.File))
+			return copyFiles(h, p.encoded)
+		}
+		if p.buffer != nil {
+			content, err := p.buffer.Build(store)
+			if err == nil {
+				_, err = h.Write(content)
+			}
+			return err
+		}
+		im, file, err := p.open(store)
+		switch {
+		case err != nil:
+			return err
+		case p.direct:
+			file = io.NewSectionReader(im, 0, im.Size)
+		case p.Encoding == "":
+			content, err := im.Decode()
+			if err == nil {
+				_, err = h.Write(content)
+			}
+			return err
+		}
+		_, err = io.CopyBuffer(h, file, make([]byte, min(file.Size(), digestChunk)))
+		return err
+	})
+}
+
+func copyFiles(w io.Writer, paths []string) error {
+	for _, path := range paths {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, f)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sample hashes a few pieces of the content, which is enough to tell most parts
+// of one Size apart. It gives errors.ErrUnsupported where that would take a decode.
+func (p *Part) Sample() (sum [16]byte, err error) {
+	if !p.direct {
+		return sum, errors.ErrUnsupported
+	}
+	return p.hash(func(h io.Writer, store *gltf.Store) error {
+		im, _, err := p.open(store)
+		if err != nil {
+			return err
+		}
+		const pieces = 4
+		piece := make([]byte, min(im.Size/pieces, 1024))
+		for i := range int64(pieces) {
+			if err := readFull(im, piece, im.Size*i/pieces); err != nil {
+				return err
+			}
+			if _, err := h.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {
+	r := p.origin.read()
+	defer r.close()
+	h := xxh3.New()
+	if err := write(h, r.store); err != nil {
+		return sum, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return h.Sum128().Bytes(), nil
+}

@@ -1,0 +1,110 @@
+package loader_test
+
+import (
+	"bytes"
+	"errors"
+	"image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/report"
+)
+
+func inspectFolder(t *testing.T, files fstest.MapFS) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestInspectAgreesWithLoad(t *testing.T) {
+	dev, err := sim.Open(sim.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dev.Close()
+	dir := inspectFolder(t, fixture.Triangle())
+	for _, name := range []string{"scene.gltf", "embedded.gltf", "scene.glb", "my colour.png"} {
+		m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard})
+		if err != nil {
+			t.Fatal(err)
+		}
+		o, err := loader.Inspect(filepath.Join(dir, name), loader.Options{})
+		a, loadErr := loader.Load(m, filepath.Join(dir, name), loader.Options{})
+		if err := errors.Join(err, loadErr); err != nil {
+			t.Fatal(err)
+		}
+		made := m.Snapshot().Resources
+		if len(made) != len(o.Parts) || !slices.Equal(o.Files, a.Files) {
+			t.Errorf("%s: %d parts from %q, but %d resources from %q", name, len(o.Parts), o.Files, len(made), a.Files)
+		}
+		for _, p := range o.Parts {
+			if !slices.ContainsFunc(made, func(r report.Resource) bool {
+				return r.Name == p.Name && r.Category == p.Category && r.ContentBytes == p.Size && r.Width == p.Width &&
+					r.Levels == p.Levels && (r.Kind == report.Buffer || r.Format == p.Format.String())
+			}) {
+				t.Errorf("%+v is not among %+v", p, made)
+			}
+		}
+		if err := errors.Join(a.Release(), m.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestDigestIsOfTheContent(t *testing.T) {
+	picture := fixture.Noise(16, 16, 1)
+	var stored bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&stored, picture); err != nil {
+		t.Fatal(err)
+	}
+	dir := inspectFolder(t, fstest.MapFS{
+		"a": {Data: fixture.PNG(picture)}, "b": {Data: append(stored.Bytes(), "a tail"...)}, "c": {Data: fixture.PNG(fixture.Noise(16, 16, 2))},
+	})
+	digest := func(name string) [16]byte {
+		o, err := loader.Inspect(filepath.Join(dir, name), loader.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		sum, err := o.Parts[0].Digest()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return sum
+	}
+	if a, b, c := digest("a"), digest("b"), digest("c"); a != b || a == c {
+		t.Errorf("got %x, %x and %x", a, b, c)
+	}
+}
+
+func TestInspectTellsBadAssetsFromOtherFiles(t *testing.T) {
+	picture, photo := fixture.PNG(fixture.Noise(16, 16, 1)), fixture.JPEG(fixture.Noise(16, 16, 1))
+	for name, c := range map[string]struct {
+		data     string
+		notAsset bool
+		says     string
+	}{
+		"notes.txt":    {data: "glTF is a format", notAsset: true},
+		"tileset.json": {data: `{"asset": {"version": "1.1"}}`, notAsset: true},
+		"art.psd":      {data: fixture.Pointer, notAsset: true, says: "Git LFS"},
+		"art.png":      {data: fixture.Pointer, says: "Git LFS"},
+		"scene.json":   {data: `{"nodes": [{"mesh": 3}], "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}]}`, says: "mesh"},
+		"cut.dat":      {data: string(picture[:len(picture)/2])},
+		"cut.jpg":      {data: string(photo[:len(photo)-40])},
+	} {
+		_, err := loader.Inspect(filepath.Join(inspectFolder(t, fstest.MapFS{name: {Data: []byte(c.data)}}), name), loader.Options{})
+		if err == nil || errors.Is(err, loader.ErrNotAsset) != c.notAsset || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
