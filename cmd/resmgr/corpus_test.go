@@ -14,15 +14,16 @@ import (
 )
 
 func corpusScene(t *testing.T, name string) string {
-	if racing() {
+	if spareLargeImages() {
 		t.Skip("decoding its 2048² images takes minutes under the race detector; the texture tests take the same paths")
 	}
 	return testenv.Corpus(t, "scenes", name, name+".gltf")
 }
 
-func racing() bool {
+// spareLargeImages is for the race detector, but CI leaves nothing out.
+func spareLargeImages() bool {
 	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return ok && os.Getenv("CI") != "true" && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func resmgr(t *testing.T, status int, args ...string) (stdout, stderr string) {
