@@ -27,6 +27,8 @@ type Snapshot struct {
 	Stacks     [][]Frame     `json:"stacks"`   // those that made the Resources
 	Timeline   []Sample      `json:"timeline"` // at most 512, over the whole run
 	Advice     []Advice      `json:"advice"`   // from `resmgr check`, if it does not fit
+	Files      []File        `json:"files"`    // from `resmgr check`: what each file became, shared or not
+	Failed     []string      `json:"failed"`   // from `resmgr check`: why each file that is missing from the sum is so
 }
 
 // Device names the GPU.
@@ -123,6 +125,7 @@ type Resource struct {
 	Where        Place    `json:"where"`
 	Bytes        uint64   `json:"bytes"`         // what the device takes
 	Estimated    bool     `json:"estimated"`     // the API does not tell Bytes
+	Computed     bool     `json:"computed"`      // as in File
 	ContentBytes uint64   `json:"content_bytes"` // all levels, tightly packed
 	Block        uint32   `json:"block"`         // the ID of the block that it is in, or 0
 	Offset       uint64   `json:"offset"`        // in that block
@@ -141,6 +144,38 @@ type Resource struct {
 	Samples        int    `json:"samples"`
 	Levels         int    `json:"levels"`
 	ResidentLevels int    `json:"resident_levels"`
+}
+
+// File is a texture or buffer as one file gives it. A scene has one for each of its parts.
+type File struct {
+	Name     string `json:"name"`
+	Path     string `json:"path"`     // the image's own file, or else the scene
+	Resource string `json:"resource"` // the Resource that holds it: another's, if it is shared
+	Kind     Kind   `json:"kind"`
+	Category string `json:"category"`
+
+	// What it becomes, as in Resource.
+	ContentBytes uint64 `json:"content_bytes"`
+	Format       string `json:"format"`
+	Width        int    `json:"width"`
+	Height       int    `json:"height"`
+	Depth        int    `json:"depth"`
+	Layers       int    `json:"layers"`
+	Faces        int    `json:"faces"`
+	Levels       int    `json:"levels"`
+
+	// What the file stores. All but Container are zero unless it is KTX or DDS.
+	Container    string `json:"container"`
+	FileFormat   string `json:"file_format"`
+	FileLevels   int    `json:"file_levels"`
+	PayloadBytes uint64 `json:"payload_bytes"` // once inflated, and before any widening
+
+	// Computed says that the size is that of content which only a decoder or a
+	// build step can make, and ComputedFrom names what that starts from.
+	Computed     bool   `json:"computed"`
+	ComputedFrom string `json:"computed_from"`
+	// Verified says that the file was loaded, read back from the device, and found equal.
+	Verified bool `json:"verified"`
 }
 
 // DuplicateKind says in what way data is there twice.
