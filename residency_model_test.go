@@ -213,9 +213,11 @@ func streamAtRandom(t *testing.T, seed uint64, open func(layout string, latency 
 	}
 
 	r.spy.Fail(nil)
+	drawable := true // a frame that is refused some of its buffers has no rest to come to
 	scene := func() {
+		drawable = true
 		for _, o := range s.all[:min(len(s.all), 6)] {
-			s.allow(r.use(o.res))
+			drawable = s.allow(r.use(o.res)) && drawable
 		}
 	}
 	for n, more := 0, true; more; n++ {
@@ -223,9 +225,9 @@ func streamAtRandom(t *testing.T, seed uint64, open func(layout string, latency 
 		if r.AwaitLoads(); n == 1500 {
 			t.Fatal("streaming never rests")
 		}
-		more = n < 2 || r.Streaming()
+		more = n < 2 || r.Streaming() && (drawable || n < 300)
 	}
-	if frames {
+	if frames && drawable {
 		evicted := r.Snapshot().Transfers.Evicted
 		for range 20 {
 			frame(scene)

@@ -31,6 +31,9 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 			}
 		}
 	}
+	if vram := &m.ledger.VRAM; r.Must && vram.Ceiling == 0 && !vram.Warns() && req.Size > r.obtainable() {
+		return r.refusal(vram, req.Size) // evicting would only do harm
+	}
 	for a := m.core.Category(category); a != nil && !a.Warns() && extra > a.Room(); a = m.core.Category(category) {
 		if a.Action != budget.Evict || r.evictOne(int(category)) == 0 {
 			return cmp.Or(r.err, r.refusal(a, extra))
@@ -57,6 +60,17 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 		return err
 	}
 	return r.refusal(&m.ledger.VRAM, req.Size)
+}
+
+// obtainable is the capacity less what the program holds.
+func (r *room) obtainable() uint64 {
+	room := r.capacity()
+	for _, s := range r.streams.inUse {
+		if r.live(s) && s.heldIn == r.streams.hold && s.upgrade == nil {
+			room -= min(s.offered, room)
+		}
+	}
+	return room
 }
 
 func (r *room) refusal(a *ledger.Account, size uint64) error {
@@ -100,6 +114,18 @@ func (r *room) evictUntil(need uint64, done func() bool) bool {
 func (r *room) evictOne(category int) (freed uint64) {
 	// A try frees nothing if its resource is written meanwhile or cannot be saved.
 	for tries := 0; freed == 0 && r.err == nil && tries < 16; tries++ {
+		// A call that waits runs before its frame has used all that it will. What the
+		// frame before used is likely among that, and goes only after the upgrades.
+		if !r.betweenFrames {
+			if id, ok := r.streams.policy.Victim(r.streams.tick-1, category); ok && r.resources[id].stream != r.self {
+				s := r.resources[id].stream
+				freed, r.err = r.shrink(s, s.floor)
+				continue
+			}
+			if freed = r.abandonUpgrade(category); freed > 0 {
+				break
+			}
+		}
 		if s := r.victim(category); s != nil {
 			freed, r.err = r.shrink(s, s.floor)
 		} else if s := r.donor(category); s != nil {
@@ -161,6 +187,7 @@ func (r *room) abandonUpgrade(category int) uint64 {
 			if r.cancelUpgrade(s); !s.held.Empty() {
 				s.denials = min(s.denials+1, maxDenials)
 			}
+			r.rest(s)
 			r.offer(s)
 			return size
 		}

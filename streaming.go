@@ -150,6 +150,7 @@ func (m *Manager) grantWishes() error {
 			st.pressure.Degraded++
 		}
 		if refusals == maxRefusals {
+			m.lapse(s)
 			continue
 		}
 		// What denied it may be the upgrades on their way, so those end before it tries again.
@@ -160,11 +161,15 @@ func (m *Manager) grantWishes() error {
 		}
 		// Levels that an unmet claim could take back at once would only flicker.
 		if claim = claim.Step(bias); !claim.Must && unmet.MayTake(claim.Share()) && unmet.InUse {
+			m.lapse(s)
 			continue
 		}
 		err := m.startUpgrade(s, s.target()+claim.Deficit, claim)
 		if claim.Must && outOfRoom(err) {
 			s.denials, st.restless = s.denials+1, true
+		}
+		if err != nil {
+			m.lapse(s)
 		}
 		switch {
 		case err == nil:
@@ -185,6 +190,14 @@ func (m *Manager) grantWishes() error {
 		}
 	}
 	return nil
+}
+
+// lapse ends a wish that was not granted, if no memory is about to come back.
+// The next Use or Prefetch makes it anew.
+func (m *Manager) lapse(s *stream) {
+	if st := &m.streams; s.used != st.tick && m.live(s) && m.doomed.Len()+len(st.upgrades) == 0 {
+		s.wishUntil = st.tick
+	}
 }
 
 // bias returns by how many levels the textures in use must all fall short, if they are to fit.
