@@ -1,9 +1,10 @@
 package resmgr
 
 import (
-	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/resmgr/resmgr/internal/plain"
 )
 
 // Bytes returns the memory of a slice of numbers, or of arrays or structs of
@@ -12,24 +13,8 @@ import (
 // nothing to a GPU.
 func Bytes[T any](s []T) []byte {
 	t := reflect.TypeFor[T]()
-	if !plain(t) {
-		panic(fmt.Sprintf("resmgr.Bytes: %v holds a pointer, string, slice, map or interface", t))
+	if err := plain.Check(t); err != nil {
+		panic("resmgr.Bytes: " + err.Error())
 	}
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*t.Size())
-}
-
-func plain(t reflect.Type) bool {
-	switch k := t.Kind(); k {
-	case reflect.Array:
-		return plain(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if !plain(t.Field(i).Type) {
-				return false
-			}
-		}
-		return true
-	default:
-		return k >= reflect.Bool && k <= reflect.Complex128
-	}
 }

@@ -10,7 +10,7 @@ import (
 func (m *Manager) Validate() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held())
+	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held()+m.hosts.Charged())
 }
 
 // MemoryFlags returns the properties of a resource's memory.

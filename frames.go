@@ -1,6 +1,8 @@
 package resmgr
 
 import (
+	"errors"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/frame"
 	"github.com/resmgr/resmgr/internal/registry"
@@ -61,12 +63,12 @@ func (m *Manager) Frame() (current, finished uint64) {
 }
 
 // EndFrame closes the frame. Call it after the frame's last submit: it drains
-// FrameScope, and places the fence that says when the GPU has finished. The frame is closed even if
+// FrameScope, turns the frame allocators of HostOwner, and places the fence that says when the GPU has finished. The frame is closed even if
 // that fails. Render thread.
 func (m *Manager) EndFrame() error {
 	var drained error
 	if m.timeline.InFrame { // only this thread changes it
-		drained = m.frameScope.Drain()
+		drained = errors.Join(m.frameScope.Drain(), m.hosts.Turn())
 	}
 	if err := m.endFrame(); err != nil {
 		return err

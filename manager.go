@@ -17,6 +17,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/fifo"
 	"github.com/resmgr/resmgr/internal/frame"
+	"github.com/resmgr/resmgr/internal/hostlink"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
@@ -66,6 +67,7 @@ type Manager struct {
 	core       *core.Core
 	natives    nativeCache
 	frameScope *handles.Scope
+	hosts      *hostlink.Link
 
 	// Parts of core.
 	drv      driver.Driver
@@ -124,6 +126,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	c.OnLost = func() { m.natives.clear() }
 	c.Describe = m.describe
 	m.frameScope = handles.NewScope("")
+	m.hosts = hostlink.New(c)
 	m.streams = streaming{store: store.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
 
 	m.mu.Lock()

@@ -13,6 +13,7 @@ func (m *Manager) Budgets() (vram, ram report.Budget) { return m.core.Budgets() 
 // describe adds to a snapshot what only the Manager knows.
 func (m *Manager) describe(s *report.Snapshot) {
 	m.describeStreams()
+	m.hosts.Describe(s)
 	s.Frame, s.Transfers = m.timeline.Ended, m.transfers.Totals
 	for _, own := range []*backing{&m.staging, &m.frameRing.backing} {
 		if own.place.Placed() {

@@ -19,6 +19,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	for i, r := range out.Resources {
 		out.Resources[i].Aliases = list(r.Aliases)
 	}
+	out.Allocators = list(s.Allocators)
 	out.Duplicates = list(s.Duplicates)
 	for i, d := range out.Duplicates {
 		out.Duplicates[i].Names = list(d.Names)

@@ -17,6 +17,7 @@ type Snapshot struct {
 	Reserved   []Reservation `json:"reserved"` // parts of the budgets' use that the profile sets aside
 	Heaps      []Heap        `json:"heaps"`
 	Resources  []Resource    `json:"resources"`  // largest first
+	Allocators []Allocator   `json:"allocators"` // of package host; largest first
 	Duplicates []Duplicate   `json:"duplicates"` // largest first
 	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
@@ -31,7 +32,7 @@ type Device struct {
 }
 
 // Budget is a limit and its use. "vram" counts whole blocks of device-local
-// heaps; "ram" counts blocks of other heaps, and copies of content in RAM;
+// heaps; "ram" counts blocks of other heaps, copies of content in RAM and host allocators;
 // "unified", where there is one, counts both.
 type Budget struct {
 	Name  string `json:"name"`

@@ -16,7 +16,7 @@ import (
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
-		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.evictedText(), s.categoryText(),
+		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.evictedText(), s.categoryText(), s.allocatorText(),
 		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })

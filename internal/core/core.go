@@ -3,9 +3,11 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/resmgr/resmgr/budget"
@@ -113,7 +115,8 @@ func (c *Core) snapshot(atExit bool) *report.Snapshot {
 		return err
 	})
 	if atExit {
-		s.Leaks = c.Registry.Leaks()
+		s.Leaks = append(c.Registry.Leaks(), s.Leaks...)
+		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
 	return s
 }

@@ -82,7 +82,7 @@ func inLibrary(f report.Frame) bool {
 	if !ours || strings.HasSuffix(f.File, "_test.go") {
 		return false
 	}
-	for _, pkg := range []string{".", "/device.", "/handles.", "/internal/own.", "/loader.", "/loader/"} {
+	for _, pkg := range []string{".", "/device.", "/handles.", "/host.", "/internal/own.", "/loader.", "/loader/"} {
 		if strings.HasPrefix(rest, pkg) {
 			return true
 		}

@@ -1,0 +1,167 @@
+package host
+
+import (
+	"github.com/resmgr/resmgr/report"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// Fit is how a FreeList chooses among its free ranges.
+type Fit int
+
+// The fits. All but TLSF take time in the logarithm of the number of free ranges.
+const (
+	// TLSF takes a range that is nearly the shortest, in constant time. Start with it.
+	TLSF Fit = iota
+	// FirstFit takes the lowest.
+	FirstFit
+	// BestFit takes the shortest.
+	BestFit
+	// NextFit takes the first after the last allocation.
+	NextFit
+)
+
+var exactFits = [...]suballoc.Fit{FirstFit: suballoc.FirstFit, BestFit: suballoc.BestFit, NextFit: suballoc.NextFit}
+
+// FreeList serves any size, freed in any order. Free ranges merge at once, and
+// Stats tells how scattered they are.
+type FreeList struct{ freeList }
+
+// NewFreeList returns a free list of size bytes.
+func NewFreeList(size int, fit Fit, opts Options) (*FreeList, error) {
+	f := new(FreeList)
+	if err := f.init("free-list", size, fit, opts); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// freeList is the allocator behind FreeList and Heap.
+type freeList struct {
+	regions []region
+	live    rangeIndex
+	fit     Fit
+	tally
+	base
+}
+
+// A region is a chunk, and its ranges.
+type region struct {
+	mem    []byte
+	align  int            // of mem, and so the most that an offset's alignment is good for
+	tlsf   *suballoc.TLSF // ranges, if that is one, to call it directly
+	ranges interface {
+		Alloc(size, align uint64) (suballoc.Range, bool)
+		Free(suballoc.Range) error
+		Stats() suballoc.Stats
+	}
+}
+
+func (f *freeList) init(kind string, size int, fit Fit, opts Options) error {
+	f.kind, f.opts, f.fit = kind, opts, fit
+	if fit < TLSF || fit > NextFit {
+		return f.invalid("Fit", "%d is none of TLSF, FirstFit, BestFit and NextFit", fit)
+	}
+	mem, err := f.start(f, kind, size, anyAlign(opts), opts, nil)
+	if err == nil {
+		f.addRegion(mem)
+	}
+	return err
+}
+
+func (f *freeList) addRegion(mem []byte) {
+	addr := address(mem) | maxAlign
+	r := region{mem: mem, align: int(addr & -addr)}
+	if f.fit == TLSF {
+		r.tlsf = suballoc.NewTLSF(uint64(len(mem)))
+		r.ranges = r.tlsf
+	} else {
+		r.ranges = suballoc.NewFreeList(uint64(len(mem)), exactFits[f.fit])
+	}
+	f.regions = append(f.regions, r)
+	f.publish()
+}
+
+// Alloc takes a range that the fit chooses, in the oldest chunk that has one. See [Allocator].
+func (f *freeList) Alloc(size, align int) ([]byte, error) {
+	if len(f.regions) == 0 || !sound(size, align) {
+		return nil, f.admit(size, align)
+	}
+	var (
+		in     uint32
+		r      = &f.regions[0]
+		got    suballoc.Range
+		ok     bool
+		offset uintptr
+	)
+	if r.tlsf != nil && align <= r.align {
+		// Rounding keeps the next offset aligned, which spares TLSF its slow path.
+		mask := uint64(min(align, commonAlign) - 1)
+		got, ok = r.tlsf.Alloc((uint64(size)+mask)&^mask, uint64(align))
+		offset = uintptr(got.Offset)
+	}
+	if !ok {
+		var err error
+		if in, got, err = f.search(size, align); err != nil {
+			return nil, err
+		}
+		r = &f.regions[in]
+		offset = uintptr(got.Offset) + uintptr(padding(address(r.mem)+uintptr(got.Offset), align))
+	}
+	if f.live.spare == 0 {
+		f.live.grow()
+	}
+	e := f.live.insert(address(r.mem) + offset)
+	e.taken, e.size, e.region = got, size, in
+	if f.add(size) {
+		f.publish()
+	}
+	return piece(r.mem, offset, size), nil
+}
+
+// search tries every region, and then a new one.
+func (f *freeList) search(size, align int) (in uint32, got suballoc.Range, err error) {
+	for ok := false; ; in++ {
+		if int(in) == len(f.regions) {
+			mem, err := f.grow(size, max(align, commonAlign), 1)
+			if err != nil {
+				return 0, got, err
+			}
+			f.addRegion(mem)
+		}
+		r := &f.regions[in]
+		slack := max(align-r.align, 0)
+		if got, ok = r.ranges.Alloc(uint64(size)+uint64(slack), uint64(min(align, r.align))); ok {
+			return in, got, nil
+		}
+	}
+}
+
+// Free gives a range back. See [Allocator].
+func (f *freeList) Free(b []byte) error {
+	link := f.live.find(b)
+	if link == nil {
+		return f.badFree(b)
+	}
+	e := f.live.remove(link)
+	f.remove(e.size)
+	r := &f.regions[e.region]
+	if r.tlsf != nil {
+		return r.tlsf.Free(e.taken)
+	}
+	return r.ranges.Free(e.taken)
+}
+
+func (f *freeList) count(s *report.Allocator) {
+	var all suballoc.Stats
+	for i := range f.regions {
+		r := f.regions[i].ranges.Stats()
+		all.Free, all.FreeRanges, all.LargestFree = all.Free+r.Free, all.FreeRanges+r.FreeRanges, max(all.LargestFree, r.LargestFree)
+	}
+	f.fill(s)
+	s.FreeRanges, s.LargestFree, s.Fragmentation = all.FreeRanges, all.LargestFree, all.Fragmentation()
+}
+
+func (f *freeList) forget() {
+	f.regions, f.live = nil, rangeIndex{}
+	f.empty()
+}
