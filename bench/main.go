@@ -1,4 +1,4 @@
-//go:build vma
+//go:build cgo && unix
 
 package main
 
@@ -19,12 +19,9 @@ type section struct {
 	run         func(table io.Writer) error
 }
 
-var sections = []section{
-	{"speed", "nanoseconds to free one range and allocate another", speed},
-	{"latency", "the 99.9th percentile of one free and allocate, in nanoseconds", latency},
-	{"packing", "the smallest block that completes a trace, over its peak live bytes", packing},
-	{"buffers", "nanoseconds to release one buffer and create another on Vulkan, with 10,000 live", buffers},
-}
+var sections = append(vmaSections,
+	section{"host", "nanoseconds to allocate and free RAM, beside malloc and Go's heap", hostAllocators},
+)
 
 func main() {
 	flag.Usage = usage

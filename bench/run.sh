@@ -11,6 +11,11 @@ fail() {
 	exit 2
 }
 
+if [ "$*" = host ]; then # it needs no VMA
+	cd "$root"
+	CGO_ENABLED=1 exec go run ./bench host
+fi
+
 cxx=$(go env CXX)
 command -v "${cxx%% *}" >/dev/null ||
 	fail "VMA needs a C++ compiler, and $cxx is not installed (Debian: apt-get install g++)."

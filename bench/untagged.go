@@ -1,4 +1,4 @@
-//go:build !vma
+//go:build !(cgo && unix)
 
 package main
 
@@ -8,6 +8,6 @@ import (
 )
 
 func main() {
-	fmt.Fprintln(os.Stderr, "bench: built without VMA; run `make bench` or bench/run.sh")
+	fmt.Fprintln(os.Stderr, "bench: it needs cgo and a Unix system")
 	os.Exit(2)
 }

@@ -1,0 +1,10 @@
+//go:build vma
+
+package main
+
+var vmaSections = []section{
+	{"speed", "nanoseconds to free one range and allocate another", speed},
+	{"latency", "the 99.9th percentile of one free and allocate, in nanoseconds", latency},
+	{"packing", "the smallest block that completes a trace, over its peak live bytes", packing},
+	{"buffers", "nanoseconds to release one buffer and create another on Vulkan, with 10,000 live", buffers},
+}

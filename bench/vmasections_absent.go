@@ -1,0 +1,5 @@
+//go:build cgo && unix && !vma
+
+package main
+
+var vmaSections []section
