@@ -28,6 +28,7 @@ func hostAllocators(table io.Writer) error {
 		{"64-byte churn", "SlotPool", churnTrace(always(64)), poolPlayer},
 		{"particles", "SlotPool", particleTrace(), poolPlayer},
 		{"frame scratch", "Linear", scratchTrace(), linearPlayer},
+		{"blobs", "Heap", blobs, heapPlayer},
 		{"blobs", "FreeList, TLSF", blobs, freeListPlayer(host.TLSF)},
 		{"blobs", "FreeList, first fit", blobs, freeListPlayer(host.FirstFit)},
 	} {

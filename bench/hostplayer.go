@@ -17,7 +17,10 @@ type hostPlayer struct {
 	close func() error
 }
 
-const mallocAlign = 16
+const (
+	mallocAlign = 16
+	blobArena   = 32 << 20
+)
 
 func timed(loop func() error) func() (time.Duration, error) {
 	return func() (time.Duration, error) {
@@ -122,7 +125,7 @@ func linearWaves(l *host.Linear, live [][]byte, ops []hostOp, waves []uint32) er
 
 func freeListPlayer(fit host.Fit) func(*hostTrace) (hostPlayer, error) {
 	return func(t *hostTrace) (hostPlayer, error) {
-		f, err := host.NewFreeList(32<<20, fit, host.Options{})
+		f, err := host.NewFreeList(blobArena, fit, host.Options{})
 		if err != nil {
 			return hostPlayer{}, err
 		}
@@ -137,6 +140,29 @@ func freeListChurn(f *host.FreeList, live [][]byte, ops []hostOp) error {
 			return err
 		}
 		b, err := f.Alloc(int(op.size), mallocAlign)
+		if err != nil {
+			return err
+		}
+		b[0], *slot = 1, b
+	}
+	return nil
+}
+
+func heapPlayer(t *hostTrace) (hostPlayer, error) {
+	h, err := host.NewHeap(blobArena, host.Options{})
+	if err != nil {
+		return hostPlayer{}, err
+	}
+	return filledPlayer(h, t, func(live [][]byte) error { return heapChurn(h, live, t.ops) })
+}
+
+func heapChurn(h *host.Heap, live [][]byte, ops []hostOp) error {
+	for _, op := range ops {
+		slot := &live[op.slot]
+		if err := h.Free(*slot); err != nil {
+			return err
+		}
+		b, err := h.Malloc(int(op.size))
 		if err != nil {
 			return err
 		}

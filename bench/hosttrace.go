@@ -17,7 +17,7 @@ type hostTrace struct {
 	waves []uint32
 }
 
-const hostOps = 200_000
+const hostOps = 100_000
 
 func filled(live int, size func(*rand.Rand) uint32) (*hostTrace, *rand.Rand) {
 	t, rng := new(hostTrace), rand.New(rand.NewPCG(1, uint64(live)))

@@ -84,11 +84,10 @@ func (b *bump) Alloc(size, align int) ([]byte, error) {
 	if !sound(size, align) || end > uint64(len(b.mem)) || uint(n) >= uint(cap(b.records)) {
 		return b.allocSlowly(size, align)
 	}
-	b.next = uintptr(end)
-	b.total += uint64(size)
-	b.records = b.records[:n+1]
-	b.records[n] = record{offset, size, b.total}
-	return piece(b.mem, offset, size), nil
+	mem, total := b.mem, b.total+uint64(size)
+	b.records[:cap(b.records)][n] = record{offset, size, total}
+	b.records, b.next, b.total = b.records[:n+1], uintptr(end), total
+	return piece(mem, offset, size), nil
 }
 
 func (b *bump) allocSlowly(size, align int) ([]byte, error) {

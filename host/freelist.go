@@ -41,6 +41,7 @@ type freeList struct {
 	live    rangeIndex
 	fit     Fit
 	tally
+	cache // a Heap's
 	base
 }
 
@@ -63,6 +64,7 @@ func (f *freeList) init(kind string, size int, fit Fit, opts Options) error {
 	}
 	mem, err := f.start(f, kind, size, anyAlign(opts), opts, nil)
 	if err == nil {
+		f.live.keepSpare()
 		f.addRegion(mem)
 	}
 	return err
@@ -86,52 +88,47 @@ func (f *freeList) Alloc(size, align int) ([]byte, error) {
 	if len(f.regions) == 0 || !sound(size, align) {
 		return nil, f.admit(size, align)
 	}
-	var (
-		in     uint32
-		r      = &f.regions[0]
-		got    suballoc.Range
-		ok     bool
-		offset uintptr
-	)
-	if r.tlsf != nil && align <= r.align {
+	if r := &f.regions[0]; r.tlsf != nil && align <= r.align {
 		// Rounding keeps the next offset aligned, which spares TLSF its slow path.
 		mask := uint64(min(align, commonAlign) - 1)
-		got, ok = r.tlsf.Alloc((uint64(size)+mask)&^mask, uint64(align))
-		offset = uintptr(got.Offset)
-	}
-	if !ok {
-		var err error
-		if in, got, err = f.search(size, align); err != nil {
-			return nil, err
+		if got, ok := r.tlsf.Alloc((uint64(size)+mask)&^mask, uint64(align)); ok {
+			return f.enter(got, 0, 0, uintptr(got.Offset), size), nil
 		}
-		r = &f.regions[in]
-		offset = uintptr(got.Offset) + uintptr(padding(address(r.mem)+uintptr(got.Offset), align))
 	}
-	if f.live.spare == 0 {
-		f.live.grow()
-	}
-	e := f.live.insert(address(r.mem) + offset)
-	e.taken, e.size, e.region = got, size, in
-	if f.add(size) {
-		f.publish()
-	}
-	return piece(r.mem, offset, size), nil
+	return f.search(size, align)
 }
 
-// search tries every region, and then a new one.
-func (f *freeList) search(size, align int) (in uint32, got suballoc.Range, err error) {
-	for ok := false; ; in++ {
-		if int(in) == len(f.regions) {
+// enter records an allocation at offset, within a range of region in.
+func (f *freeList) enter(got suballoc.Range, in, class uint32, offset uintptr, size int) []byte {
+	b := piece(f.regions[in].mem, offset, size)
+	e := f.live.insert(address(b))
+	e.taken, e.size, e.region, e.class = got, size, in, class
+	if f.add(size) || f.live.spare == 0 {
+		f.live.keepSpare()
+		f.publish()
+	}
+	return b
+}
+
+// search tries every region, then again without the cache, and then a new one.
+func (f *freeList) search(size, align int) ([]byte, error) {
+	for in := 0; ; in++ {
+		if in == len(f.regions) && f.cached > 0 {
+			f.drain()
+			in = 0
+		}
+		if in == len(f.regions) {
 			mem, err := f.grow(size, max(align, commonAlign), 1)
 			if err != nil {
-				return 0, got, err
+				return nil, err
 			}
 			f.addRegion(mem)
 		}
 		r := &f.regions[in]
 		slack := max(align-r.align, 0)
-		if got, ok = r.ranges.Alloc(uint64(size)+uint64(slack), uint64(min(align, r.align))); ok {
-			return in, got, nil
+		if got, ok := r.ranges.Alloc(uint64(size)+uint64(slack), uint64(min(align, r.align))); ok {
+			offset := uintptr(got.Offset)
+			return f.enter(got, uint32(in), 0, offset+uintptr(padding(address(r.mem)+offset, align)), size), nil
 		}
 	}
 }
@@ -142,6 +139,10 @@ func (f *freeList) Free(b []byte) error {
 	if link == nil {
 		return f.badFree(b)
 	}
+	return f.release(link)
+}
+
+func (f *freeList) release(link *uint32) error {
 	e := f.live.remove(link)
 	f.remove(e.size)
 	r := &f.regions[e.region]
@@ -162,6 +163,6 @@ func (f *freeList) count(s *report.Allocator) {
 }
 
 func (f *freeList) forget() {
-	f.regions, f.live = nil, rangeIndex{}
+	f.regions, f.live, f.cache = nil, rangeIndex{}, cache{}
 	f.empty()
 }

@@ -20,7 +20,8 @@ const bucketsPerEntry = 8
 type rangeEntry struct {
 	addr         uintptr
 	next, region uint32
-	size         int
+	class        uint32 // if not 0, a cache may keep the range
+	size         int    // 0 while it does
 	taken        suballoc.Range
 }
 
@@ -57,8 +58,11 @@ func (x *rangeIndex) remove(link *uint32) *rangeEntry {
 	return e
 }
 
-// grow doubles a table that has no spare entry.
-func (x *rangeIndex) grow() {
+// keepSpare doubles the table if it has no spare entry. Entries keep their indices.
+func (x *rangeIndex) keepSpare() {
+	if x.spare != 0 {
+		return
+	}
 	old, n := x.entries, max(2*len(x.entries), 16)
 	*x = rangeIndex{
 		buckets: make([]uint32, n*bucketsPerEntry), entries: make([]rangeEntry, n),
@@ -69,6 +73,6 @@ func (x *rangeIndex) grow() {
 	}
 	for i := 1; i < len(old); i++ {
 		e := x.insert(old[i].addr)
-		e.region, e.size, e.taken = old[i].region, old[i].size, old[i].taken
+		e.region, e.class, e.size, e.taken = old[i].region, old[i].class, old[i].size, old[i].taken
 	}
 }

@@ -3,6 +3,7 @@ package host_test
 import (
 	"bytes"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -77,6 +78,34 @@ func TestHeap(t *testing.T) {
 	_, err = h.Realloc(b, 8)
 	wantError(t, err, host.ErrBadFree)
 	ok(t, h.Free(must(h.Realloc(nil, 1024))))
+	ok(t, h.Close())
+}
+
+func TestHeapReusesRangesUntilItNeedsTheirRoom(t *testing.T) {
+	const size = 4 << 20
+	h := must(host.NewHeap(size, host.Options{}))
+	live := make([][]byte, 200)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for step := range 3000 {
+		i := step % len(live)
+		if b := live[i]; b != nil {
+			if bytes.Count(b, []byte{byte(i)}) != len(b) {
+				t.Fatalf("step %d: an allocation was overwritten", step)
+			}
+			ok(t, h.Free(b))
+			wantError(t, h.Free(b), host.ErrBadFree)
+		}
+		live[i] = must(h.Malloc(1 + rng.IntN(2<<rng.IntN(17))))
+		copy(live[i], bytes.Repeat([]byte{byte(i)}, len(live[i])))
+	}
+	for _, b := range live {
+		ok(t, h.Free(b))
+	}
+	ok(t, h.Free(must(h.Malloc(size))))
+	ok(t, h.Free(must(h.Malloc(100))))
+	if s := h.Stats(); s.FreeRanges != 1 || s.LargestFree != size || s.Used != 0 || s.Live != 0 {
+		t.Errorf("%+v", s)
+	}
 	ok(t, h.Close())
 }
 

@@ -25,6 +25,7 @@ func sample(name string) *report.Snapshot {
 		},
 		Duplicates: []report.Duplicate{{Kind: report.SameContent, Names: []string{name, "b"}, Bytes: large, Copies: 3}},
 		Reserved:   []report.Reservation{{Name: name, Budget: name, Bytes: 1}},
+		Allocators: []report.Allocator{{Name: name, Kind: name, Size: large, FreeRanges: 2, Fragmentation: 0.5}},
 		Findings:   []report.Finding{{Kind: report.FindingKind(name), Names: []string{name}, Count: 4, Bytes: 64, Detail: name}},
 		Advice:     []report.Advice{{Kind: report.AdviceKind(name), Changes: []report.Change{{Name: name, Format: name, SameAs: name}}}},
 		Leaks: []report.Leak{
