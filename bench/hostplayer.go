@@ -103,10 +103,14 @@ func linearPlayer(t *hostTrace) (hostPlayer, error) {
 	if err != nil {
 		return hostPlayer{}, err
 	}
-	return filledPlayer(l, t, func(live [][]byte) error { return linearWaves(l, live, t.ops, t.waves) })
+	live := make([]*byte, len(t.fill))
+	return hostPlayer{
+		timed(func() error { return linearWaves(l, live, t.ops, t.waves) }),
+		func() error { return errors.Join(l.Reset(), l.Close()) },
+	}, nil
 }
 
-func linearWaves(l *host.Linear, live [][]byte, ops []hostOp, waves []uint32) error {
+func linearWaves(l *host.Linear, live []*byte, ops []hostOp, waves []uint32) error {
 	for _, n := range waves {
 		if err := l.Reset(); err != nil {
 			return err
@@ -116,7 +120,7 @@ func linearWaves(l *host.Linear, live [][]byte, ops []hostOp, waves []uint32) er
 			if err != nil {
 				return err
 			}
-			b[0], live[op.slot] = 1, b
+			b[0], live[op.slot] = 1, &b[0]
 		}
 		ops = ops[n:]
 	}

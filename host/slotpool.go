@@ -11,33 +11,29 @@ import (
 // SlotPool divides its memory into equal slots, which are freed in any order and
 // reused latest first. It cannot fragment.
 type SlotPool struct {
-	mem   []byte   // the first chunk, which alone has a fast path
-	first []uint32 // the part of links that is for mem
-	head  uint32   // the first free slot of those that have been used, or noSlot
+	mem   []byte // the first chunk, which alone has a fast path
+	first []bool // the part of taken that is for mem
+	// free is a stack, and not a list through the slots, so that no call waits on a chain of loads.
+	free []uint32
 
 	slotSize, align int
 	// An offset times inverse, rotated right by shift, is its slot if it starts one,
 	// and otherwise above every slot.
-	inverse       uint64
-	shift         int
-	allocs, frees uint64
+	inverse uint64
+	shift   int
+	frees   uint64
 
-	// links has, for each slot that has ever been used, taken or the next free one.
-	// A new slot is used only when no other is free, so its length is the peak.
-	links []uint32
+	// taken has each slot that has ever been used. A new one is used only when no
+	// other is free, so its length is the peak. free has the capacity for them all.
+	taken []bool
 	peak  int
 	base
 }
 
-const (
-	taken  = math.MaxUint32
-	noSlot = math.MaxUint32 - 1
-)
-
 // NewSlotPool returns a pool of so many slots. They are aligned to the largest
 // power of two that divides slotSize, up to 4,096.
 func NewSlotPool(slotSize, slots int, opts Options) (p *SlotPool, err error) {
-	p = &SlotPool{head: noSlot, slotSize: slotSize, base: base{kind: "slot-pool", opts: opts}}
+	p = &SlotPool{slotSize: slotSize, base: base{kind: "slot-pool", opts: opts}}
 	size, ok := product(slots, slotSize)
 	if !ok || slots > math.MaxInt32 {
 		return nil, p.invalid("size", "%d slots of %d bytes are none, or too many", slots, slotSize)
@@ -69,14 +65,16 @@ func (p *SlotPool) slotAt(mem, b []byte) uint64 {
 
 // Alloc takes a slot. More than a slot's size or alignment is ErrInvalid. See [Allocator].
 func (p *SlotPool) Alloc(size, align int) ([]byte, error) {
-	i := uintptr(p.head)
-	if i >= uintptr(len(p.first)) || uint(size-1) >= uint(p.slotSize) || uint(align-1) >= uint(p.align) || align&(align-1) != 0 {
-		return p.allocSlowly(size, align)
+	top := len(p.free) - 1
+	if top >= 0 && uint(size-1) < uint(p.slotSize) && uint(align-1) < uint(p.align) && align&(align-1) == 0 {
+		if i := uint(p.free[top]); i < uint(len(p.first)) {
+			b := piece(p.mem, uintptr(i)*uintptr(p.slotSize), size)
+			p.first[i] = true
+			p.free = p.free[:top]
+			return b, nil
+		}
 	}
-	link := &p.first[i]
-	p.head, *link = *link, taken
-	p.allocs++
-	return piece(p.mem, i*uintptr(p.slotSize), size), nil
+	return p.allocSlowly(size, align)
 }
 
 func (p *SlotPool) allocSlowly(size, align int) ([]byte, error) {
@@ -86,63 +84,64 @@ func (p *SlotPool) allocSlowly(size, align int) ([]byte, error) {
 	if size > p.slotSize || align > p.align {
 		return nil, p.invalid("request", "%d bytes aligned to %d do not fit a slot of %d aligned to %d", size, align, p.slotSize, p.align)
 	}
-	if p.head == noSlot {
-		if len(p.links)*p.slotSize == p.size {
+	if len(p.free) == 0 {
+		fresh := len(p.taken)
+		if fresh*p.slotSize == p.size {
 			if _, err := p.grow(p.slotSize, p.align, p.slotSize); err != nil {
 				return nil, err
 			}
 		}
-		p.head, p.links = uint32(len(p.links)), append(p.links, noSlot)
-		p.first, p.peak = p.links[:min(len(p.links), len(p.mem)/p.slotSize)], len(p.links)
+		p.taken, p.free = append(p.taken, false), append(slices.Grow(p.free, fresh+1), uint32(fresh))
+		p.first, p.peak = p.taken[:min(fresh+1, len(p.mem)/p.slotSize)], fresh+1
 		defer p.publish()
 	}
-	offset, chunks := int(p.head)*p.slotSize, p.chunks
+	top := len(p.free) - 1
+	i := p.free[top]
+	p.taken[i], p.free = true, p.free[:top]
+	offset, chunks := int(i)*p.slotSize, p.chunks
 	for ; offset >= len(chunks[0]); chunks = chunks[1:] {
 		offset -= len(chunks[0])
 	}
-	link := &p.links[p.head]
-	p.head, *link = *link, taken
-	p.allocs++
 	return piece(chunks[0], uintptr(offset), size), nil
 }
 
 // Free gives a slot back. See [Allocator].
 func (p *SlotPool) Free(b []byte) error {
-	i := p.slotAt(p.mem, b)
-	if i >= uint64(len(p.first)) || p.first[i] != taken || cap(b) == 0 || p.frees%publishPeriod == 0 {
-		return p.freeSlowly(b)
+	i, n := p.slotAt(p.mem, b), len(p.free)
+	if i < uint64(len(p.first)) && p.first[i] && cap(b) != 0 && p.frees%publishPeriod != 0 {
+		p.first[i] = false
+		p.frees++
+		p.free = p.free[:n+1]
+		p.free[n] = uint32(i)
+		return nil
 	}
-	p.first[i], p.head = p.head, uint32(i)
-	p.frees++
-	return nil
+	return p.freeSlowly(b)
 }
 
 func (p *SlotPool) freeSlowly(b []byte) error {
-	c := slices.IndexFunc(p.chunks, func(mem []byte) bool { return extentOf(mem).holds(address(b)) })
-	if c < 0 || cap(b) == 0 {
-		return p.badFree(b)
+	before := 0 // slots in earlier chunks
+	for _, mem := range p.chunks {
+		slots := min(len(mem)/p.slotSize, len(p.taken)-before)
+		if i := p.slotAt(mem, b); i < uint64(slots) && p.taken[before+int(i)] && cap(b) != 0 {
+			p.taken[before+int(i)], p.free = false, append(p.free, uint32(before+int(i)))
+			if p.frees++; p.frees%publishPeriod == 1 {
+				p.publish()
+			}
+			return nil
+		}
+		before += slots
 	}
-	i, before := p.slotAt(p.chunks[c], b), 0
-	for _, mem := range p.chunks[:c] {
-		before += len(mem)
-	}
-	links := p.links[before/p.slotSize:]
-	if i >= uint64(len(links)) || links[i] != taken {
-		return p.badFree(b)
-	}
-	links[i], p.head = p.head, uint32(len(p.links)-len(links))+uint32(i)
-	if p.frees++; p.frees%publishPeriod == 1 {
-		p.publish()
-	}
-	return nil
+	return p.badFree(b)
 }
 
 func (p *SlotPool) count(s *report.Allocator) {
 	slot := uint64(p.slotSize)
-	s.Live, s.Allocs = p.allocs-p.frees, p.allocs
-	s.Used, s.Peak, s.Total = s.Live*slot, uint64(p.peak)*slot, p.allocs*slot
+	s.Live = uint64(len(p.taken) - len(p.free))
+	s.Allocs = p.frees + s.Live
+	s.Used, s.Peak, s.Total = s.Live*slot, uint64(p.peak)*slot, s.Allocs*slot
 }
 
 func (p *SlotPool) forget() {
-	p.mem, p.first, p.links, p.head, p.frees = nil, nil, nil, noSlot, p.allocs
+	p.frees += uint64(len(p.taken) - len(p.free))
+	p.mem, p.first, p.taken, p.free = nil, nil, nil, nil
 }
