@@ -100,7 +100,7 @@ func (b *base) publish() {
 // Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
 func (b *base) Close() error {
 	if b.closed != nil {
-		return nil
+		return nil //nolint:nilerr // closed is a state, and no failure of this call
 	}
 	var leaked error
 	s := b.Stats()

@@ -23,7 +23,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	p.velocity[1] = 9.8
+	p.position[1], p.velocity[1] = 2, -9.8
 	fmt.Println(particles.Stats().Used, "bytes in use")
 	fmt.Println(host.Destroy(particles, p))
 	fmt.Println(host.Destroy(particles, p))

@@ -136,7 +136,7 @@ func TestGrowthInARingThatRecyclesItsOwnChunk(t *testing.T) {
 }
 
 func TestSteadyUseMakesNoGarbage(t *testing.T) {
-	type particle struct{ position, velocity [3]float32 }
+	type particle struct{ _, _ [3]float32 }
 	onEach(t, func(t *testing.T, _ string, a allocator) {
 		round := func() {
 			ok(t, host.Destroy(a, must(host.New[particle](a))))
