@@ -11,7 +11,7 @@ import (
 func (m *Manager) Validate() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held())
+	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held()+m.hosts.Charged())
 }
 
 // MemoryFlags returns the properties of a resource's memory.

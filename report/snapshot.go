@@ -20,6 +20,7 @@ type Snapshot struct {
 	Heaps      []Heap        `json:"heaps"`
 	Blocks     []Block       `json:"blocks"`
 	Resources  []Resource    `json:"resources"`  // largest first
+	Allocators []Allocator   `json:"allocators"` // of package host; largest first
 	Duplicates []Duplicate   `json:"duplicates"` // largest first
 	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
@@ -38,7 +39,7 @@ type Device struct {
 }
 
 // Budget is a limit and its use. "vram" counts whole blocks of device-local
-// heaps; "ram" counts blocks of other heaps, and copies of content in RAM;
+// heaps; "ram" counts blocks of other heaps, copies of content in RAM and host allocators;
 // "unified", where there is one, counts both.
 type Budget struct {
 	Name  string `json:"name"`
