@@ -11,8 +11,8 @@ func (m *Manager) Snapshot() *report.Snapshot { return m.core.Snapshot() }
 func (m *Manager) Budgets() (vram, ram report.Budget) { return m.core.Budgets() }
 
 // describe adds to a snapshot what only the Manager knows.
-func (m *Manager) describe(s *report.Snapshot, _ bool) {
-	m.hosts.Describe(s)
+func (m *Manager) describe(s *report.Snapshot, atExit bool) {
+	m.hosts.Describe(s, atExit)
 	s.Frame, s.Transfers = m.timeline.Ended, m.transfers.Totals
 	for _, own := range []*backing{&m.staging, &m.frameRing.backing} {
 		if own.place.Placed() {

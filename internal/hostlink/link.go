@@ -173,7 +173,7 @@ func (l *Link) Charged() (bytes uint64) {
 }
 
 // Describe adds the allocators to a snapshot and, at exit, their leaks. It needs the lock.
-func (l *Link) Describe(s *report.Snapshot) {
+func (l *Link) Describe(s *report.Snapshot, atExit bool) {
 	leaks := slices.Clone(l.leaks)
 	for _, e := range l.open {
 		stats := e.published()
@@ -181,7 +181,7 @@ func (l *Link) Describe(s *report.Snapshot) {
 		leaks = append(leaks, leak{e.name, e.made, 1, stats.Size})
 	}
 	slices.SortStableFunc(s.Allocators, func(a, b report.Allocator) int { return cmp.Compare(b.Size, a.Size) })
-	if l.core.Closed() {
+	if atExit {
 		s.Leaks = append(s.Leaks, l.byLine(leaks)...)
 	}
 }
