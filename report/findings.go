@@ -18,6 +18,10 @@ const (
 	mostChanges    = 10
 	mostResources  = 10
 	mostCategories = 20
+	mostCalls      = 4
+	mostBlocks     = 5
+	mostLines      = 10
+	mostSamples    = 8
 )
 
 // WriteFindings writes only what calls for action: leaks with their stacks,
@@ -69,15 +73,36 @@ func (s *Snapshot) leakText() string {
 			noun = "memory range"
 		}
 		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, noun), text.Names(l.Names, mostNames))
-		for i, f := range l.Stack {
-			lead := "called from"
-			if i == 0 {
-				lead = "created at"
-			}
-			fmt.Fprintf(&out, "    %s %s:%d (%s)\n", lead, text.Escape(f.File), f.Line, text.Escape(f.Func))
-		}
+		out.WriteString(stackText(l.Stack, l.Retained))
+	}
+	if s.CutOff {
+		return fmt.Sprintf("%s, %s alive when the run was cut off, and not proven leaked\n%s", text.Count(count, "handle"), bytesize.Format(total), out.String())
 	}
 	return fmt.Sprintf("%s, %s never released\n%s", text.Count(count, "leak"), bytesize.Format(total), out.String())
+}
+
+// stackText has a line for each call. The first made a resource, or else retained one.
+func stackText(stack []Frame, retained bool) string {
+	var out strings.Builder
+	lead := "created at"
+	if retained {
+		lead = "retained at"
+	}
+	for _, f := range stack {
+		fmt.Fprintf(&out, "    %s %s\n", lead, f.text())
+		lead = "called from"
+	}
+	return out.String()
+}
+
+// annotated is a table with some lines under each row.
+func annotated(rows [][]string, under []string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text.Table("  ", "rll", rows)) {
+		out.WriteString(line + under[0])
+		under = under[1:]
+	}
+	return out.String()
 }
 
 func (s *Snapshot) duplicateText() string {
@@ -86,6 +111,7 @@ func (s *Snapshot) duplicateText() string {
 	}
 	var (
 		rows         [][]string
+		lines        []string
 		waste, again uint64
 	)
 	for i, d := range largestFirst(s.Duplicates, func(d Duplicate) uint64 { return d.Bytes }) {
@@ -100,6 +126,7 @@ func (s *Snapshot) duplicateText() string {
 		}
 		if i < mostDuplicates {
 			rows = append(rows, []string{bytesize.Format(d.Bytes), held, text.Names(d.Names, mostNames)})
+			lines = append(lines, stackText(d.Stack[:min(len(d.Stack), 1)], false))
 		}
 	}
 	var costs []string
@@ -110,23 +137,28 @@ func (s *Snapshot) duplicateText() string {
 		costs = append(costs, bytesize.Format(again)+" uploaded again")
 	}
 	return fmt.Sprintf("%s, %s\n", text.Count(len(s.Duplicates), "duplicate"), cmp.Or(strings.Join(costs, ", "), "nothing wasted")) +
-		text.Table("  ", "rll", rows) + more(len(s.Duplicates)-len(rows))
+		annotated(rows, lines) + more(len(s.Duplicates)-len(rows))
 }
+
+// counted is what a finding's Count is of, where that is not times.
+var counted = map[FindingKind]string{Growing: "handle", Outlived: "handle", NeverUsed: "resource", Idle: "resource"}
 
 func (s *Snapshot) findingText() string {
 	if len(s.Findings) == 0 {
 		return ""
 	}
 	var rows [][]string
+	var stacks []string
 	for _, f := range largestFirst(s.Findings, func(f Finding) uint64 { return f.Bytes })[:min(len(s.Findings), mostFindings)] {
 		kind, about := text.Escape(string(f.Kind)), text.Names(f.Names, mostNames)
 		if f.Count > 1 {
-			kind += ", " + text.Count(f.Count, "time")
+			kind += ", " + text.Count(f.Count, cmp.Or(counted[f.Kind], "time"))
 		}
 		if f.Detail != "" {
 			about += ": " + text.Escape(f.Detail)
 		}
 		rows = append(rows, []string{bytesize.Format(f.Bytes), kind, about})
+		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], f.Kind == Outlived))
 	}
-	return text.Count(len(s.Findings), "finding") + "\n" + text.Table("  ", "rll", rows) + more(len(s.Findings)-len(rows))
+	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + more(len(s.Findings)-len(rows))
 }

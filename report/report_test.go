@@ -45,6 +45,9 @@ func written(t *testing.T, write func(io.Writer) error) string {
 
 func TestJSONRoundTrip(t *testing.T) {
 	want := sample("<\x1b❤>")
+	stack := want.Leaks[1].Stack
+	want.Stacks, want.Duplicates[0].Stack, want.Findings[0].Stack = [][]report.Frame{stack}, stack, stack
+	want.Blocks, want.Timeline = []report.Block{{ID: 1, Size: large}}, []report.Sample{{Frame: 1, VRAM: large}}
 	got, err := report.ReadJSON(strings.NewReader("\uFEFF" + written(t, want.WriteJSON)))
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)

@@ -16,7 +16,8 @@ import (
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
-		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.evictedText(), s.categoryText(),
+		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
+		s.resourceText(), s.evictedText(), s.categoryText(), s.lineText(),
 		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -31,6 +32,9 @@ func (s *Snapshot) headText() string {
 	}
 	if s.Frame > 0 {
 		rows = append(rows, []string{"Frames", strconv.FormatUint(s.Frame, 10)})
+	}
+	if s.CutOff {
+		rows = append(rows, []string{"Cut off", "the program had not closed its Manager"})
 	}
 	if t := s.Transfers; t != (Transfers{}) {
 		rows = append(rows, []string{"Transfers", fmt.Sprintf("%s uploaded (%s redundant), %s read back",

@@ -25,8 +25,23 @@ func (l *Level) Judge(dev *device.Device, p budget.Profile) (*report.Snapshot, e
 		}
 	}
 	// Only the load knows what takes content to tell.
-	s.Resources, s.Duplicates, s.Transfers = l.snapshot.Resources, l.snapshot.Duplicates, l.snapshot.Transfers
+	s.Resources, s.Duplicates, s.Transfers = slices.Clone(l.snapshot.Resources), slices.Clone(l.snapshot.Duplicates), l.snapshot.Transfers
+	dropStacks(s)
 	return s, nil
+}
+
+// dropStacks leaves a snapshot one empty stack: this package's own lines mean nothing to a user.
+func dropStacks(s *report.Snapshot) {
+	s.Stacks = [][]report.Frame{nil}
+	for i := range s.Resources {
+		s.Resources[i].Stack = 0
+	}
+	for i := range s.Duplicates {
+		s.Duplicates[i].Stack = nil
+	}
+	for i := range s.Findings {
+		s.Findings[i].Stack = nil
+	}
 }
 
 // measure makes the items under the profile, and returns the state at rest.

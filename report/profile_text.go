@@ -1,0 +1,74 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+// timelineText divides the run into a few spans, each with its highest use and its transfers.
+func (s *Snapshot) timelineText() string {
+	if len(s.Timeline) < 2 {
+		return ""
+	}
+	rows := [][]string{{"to frame", "vram", "ram", "uploaded", "evicted"}}
+	var before Sample
+	for span := range slices.Chunk(s.Timeline, (len(s.Timeline)+mostSamples-1)/mostSamples) {
+		last := span[len(span)-1]
+		for _, sample := range span {
+			last.VRAM, last.RAM = max(last.VRAM, sample.VRAM), max(last.RAM, sample.RAM)
+		}
+		rows = append(rows, []string{
+			strconv.FormatUint(last.Frame, 10), bytesize.Format(last.VRAM), bytesize.Format(last.RAM),
+			bytesize.Format(last.Uploaded - min(before.Uploaded, last.Uploaded)), bytesize.Format(last.Evicted - min(before.Evicted, last.Evicted)),
+		})
+		before = last
+	}
+	return section("Timeline", "rrrrr", rows)
+}
+
+// blockText lists the blocks that are less than half used, for which a budget pays all the same.
+func (s *Snapshot) blockText() string {
+	sparse := slices.DeleteFunc(slices.Clone(s.Blocks), func(b Block) bool { return b.Used >= b.Size/2 })
+	if len(sparse) <= len(s.Heaps) { // each heap has one that is still filling
+		return ""
+	}
+	rows := [][]string{{"block", "heap", "size", "used", "pool"}}
+	for _, b := range largestFirst(sparse, func(b Block) uint64 { return b.Size - b.Used })[:min(len(sparse), mostBlocks)] {
+		rows = append(rows, []string{fmt.Sprint(b.ID), strconv.Itoa(b.Heap), bytesize.Format(b.Size), percent(b.Used, b.Size), text.Escape(b.Pool)})
+	}
+	return section(fmt.Sprintf("Blocks less than half used (%d of %d)", len(sparse), len(s.Blocks)), "rrrrl", rows) + more(len(sparse)-mostBlocks)
+}
+
+// lineText sums the resources by the line that made them. Leaks, where there are any, have said that already.
+func (s *Snapshot) lineText() string {
+	type line struct {
+		at    Frame
+		count int
+		bytes uint64
+	}
+	var all []line
+	index := map[Frame]int{}
+	for _, r := range s.Resources {
+		if len(s.Leaks) > 0 || r.Stack < 0 || r.Stack >= len(s.Stacks) || len(s.Stacks[r.Stack]) == 0 {
+			continue
+		}
+		at := s.Stacks[r.Stack][0]
+		i, ok := index[at]
+		if !ok {
+			i, index[at] = len(all), len(all)
+			all = append(all, line{at: at})
+		}
+		all[i].count, all[i].bytes = all[i].count+1, all[i].bytes+r.Bytes
+	}
+	rows := [][]string{{"size", "resources", "created at"}}
+	for _, l := range largestFirst(all, func(l line) uint64 { return l.bytes })[:min(len(all), mostLines)] {
+		rows = append(rows, []string{bytesize.Format(l.bytes), strconv.Itoa(l.count), l.at.text()})
+	}
+	return section("Lines", "rrl", rows) + more(len(all)-mostLines)
+}
+
+func (f Frame) text() string { return text.Escape(fmt.Sprintf("%s:%d (%s)", f.File, f.Line, f.Func)) }
