@@ -73,7 +73,10 @@ func (d *departed) add(c dedup.Content, name string) {
 		d.sent = map[dedup.Content]sendings{}
 	}
 	if d.order.Len() == maxDeparted {
-		delete(d.sent, d.order.Pop())
+		// Content that has come back is a finding, and outlasts the rest.
+		if oldest := d.order.Pop(); d.sent[oldest].count == 1 || len(d.sent) >= maxDeparted+maxWasted {
+			delete(d.sent, oldest)
+		}
 	}
 	d.order.Push(c)
 	d.sent[c] = sendings{first: name, last: name, count: 1}
