@@ -132,7 +132,7 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 		}
 	}
 	if err != nil {
-		return nil, core.About("aliased memory of", members[0].label.Name, m.core.Note(err))
+		return nil, core.About("aliased memory of", members[0].label.Name, m.core.NoteCreate(report.Memory, members[0].label.Name, err))
 	}
 
 	handles, bytes := make([]registry.Handle, len(members)), shares(items, group.place.Size())

@@ -86,7 +86,7 @@ func (m *Manager) create(c *creation, data []byte, src Source) error {
 	m.mu.Lock()
 	m.core.Leave()
 	defer m.endCreate(c)
-	return m.core.Note(m.build(c, data, src))
+	return m.core.NoteCreate(registry.KindOf(&c.spec), c.label.Name, m.build(c, data, src))
 }
 
 // endCreate undoes whatever was not published.

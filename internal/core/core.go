@@ -37,6 +37,10 @@ type Core struct {
 	Ledger   *ledger.Ledger
 	Alloc    *alloc.Allocator
 	Registry registry.Registry
+	// Refused is the first error with which a budget turned down a create.
+	Refused error
+	// Restored is the bytes of evicted levels that have been brought back.
+	Restored uint64
 
 	raw   []raw // by registry.ID
 	away  int
@@ -50,7 +54,7 @@ type Core struct {
 
 // Open starts to use a device. Findings go to w, or if that is nil to standard error.
 func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Writer) (*Core, error) {
-	profile, err := chosen(profile)
+	profile, err := chosen(dev, profile)
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,14 @@ func (c *Core) Note(err error) error {
 	return err
 }
 
+// NoteCreate is Note for the error that ends a create.
+func (c *Core) NoteCreate(kind report.Kind, name string, err error) error {
+	if c.Note(err) != nil && c.Refused == nil && errors.Is(err, ledger.ErrOverBudget) {
+		c.Refused = About(kind, name, err)
+	}
+	return err
+}
+
 func (c *Core) note(err error) {
 	if refusal, ok := errors.AsType[*ledger.Refusal](err); ok {
 		refusal.Profile = c.Ledger.Profile.Name

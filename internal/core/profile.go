@@ -12,8 +12,8 @@ import (
 )
 
 // chosen returns the profile that RESMGR_PROFILE names, or else the program's own, checked.
-func chosen(p budget.Profile) (budget.Profile, error) {
-	if name := os.Getenv("RESMGR_PROFILE"); name != "" {
+func chosen(dev *driver.Device, p budget.Profile) (budget.Profile, error) {
+	if name := os.Getenv("RESMGR_PROFILE"); name != "" && !dev.OwnProfile {
 		p, err := budget.LoadProfile(name)
 		if err != nil {
 			return p, fmt.Errorf("RESMGR_PROFILE: %w", err)
@@ -28,7 +28,7 @@ func chosen(p budget.Profile) (budget.Profile, error) {
 
 // SetProfile takes the lock and changes the budgets. changed then runs, still under it.
 func (c *Core) SetProfile(p budget.Profile, changed func()) error {
-	p, err := chosen(p)
+	p, err := chosen(c.dev, p)
 	if err != nil {
 		return err
 	}
@@ -65,8 +65,10 @@ func (c *Core) Charge(id uint32, bytes uint64) {
 }
 
 // Admits returns why the target of the profile cannot take a texture, if so.
-func (c *Core) Admits(spec *driver.Spec) error {
-	p := &c.Ledger.Profile
+func (c *Core) Admits(spec *driver.Spec) error { return Admits(&c.Ledger.Profile, spec) }
+
+// Admits is Core.Admits for any profile.
+func Admits(p *budget.Profile, spec *driver.Spec) error {
 	if spec.Shape == driver.Buffer {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/report"
 )
 
 // Door is a way into a Core for memory alone. The public device.Allocator is
@@ -80,7 +81,7 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
 	if a := c.Category(uint16(c.Ledger.Category(label.Category))); a != nil {
 		if !a.Warns() && req.Size > a.Room() {
-			return registry.Handle{}, c.Note(a.Refuse(req.Size))
+			return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, a.Refuse(req.Size))
 		}
 		a.Used += req.Size // while the lock is released
 		defer func() { a.Used -= req.Size; c.Ledger.MarkPeak() }()
@@ -94,7 +95,7 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 		err = c.commit(&place, req, dedicatedTo)
 	}
 	if err != nil {
-		return registry.Handle{}, c.Note(err)
+		return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, err)
 	}
 	h, id := c.Registry.Add(label, at)
 	c.enter(id, &place, req, label.Category)

@@ -18,6 +18,8 @@ var (
 // while programs see no field of it.
 type Device struct {
 	driver Driver
+	// OwnProfile, set before the device is used, keeps RESMGR_PROFILE from replacing its users' profiles.
+	OwnProfile bool
 
 	mu     sync.Mutex
 	users  int
