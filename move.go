@@ -78,6 +78,7 @@ func (m *Manager) install(id registry.ID, next backing, top int, fresh bool) (ol
 		if s.evicted() {
 			s.tail, old = old, backing{}
 		}
+		m.core.Restored += s.offset(s.top) - s.offset(min(top, s.top))
 		if op.SrcTop, s.top = uint8(s.top), top; s.evicted() {
 			copied = copied && !s.tailFresh
 			s.tailMade, s.tailFresh = true, true

@@ -8,6 +8,7 @@ import (
 	"github.com/resmgr/resmgr/internal/own"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 )
 
 type (
@@ -47,6 +48,9 @@ func (m *Manager) moveHandle(h registry.Handle) (registry.Handle, error) {
 	heir, _ := m.registry.Get(moved)
 	if heir.Pinned, holder.Pinned = holder.Pinned, false; holder.Changed {
 		m.noteHandle(moved)
+	}
+	if heir.Pinned {
+		m.registry.Steered(heir, trace.Pin, 0)
 	}
 	if m.opts.TraceReleases {
 		m.endings.Add(h, true, &at)

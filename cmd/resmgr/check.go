@@ -69,8 +69,8 @@ fault; 2 for bad usage or a file that cannot be loaded.`,
 const profileVariable = "RESMGR_PROFILE"
 
 // loadProfiles returns at least one profile.
-func (f *checkFlags) loadProfiles() ([]budget.Profile, error) {
-	values, from := f.profiles, ""
+func loadProfiles(values []string) ([]budget.Profile, error) {
+	from := ""
 	if env := strings.TrimSpace(os.Getenv(profileVariable)); len(values) == 0 && env != "" {
 		values, from = []string{env}, profileVariable+": "
 	}
@@ -131,7 +131,7 @@ func (f *checkFlags) measure(cmd *cobra.Command, paths []string, profiles []budg
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
-	profiles, err := f.loadProfiles()
+	profiles, err := loadProfiles(f.profiles)
 	if err != nil {
 		return err
 	}

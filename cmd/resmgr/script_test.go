@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,6 +46,7 @@ func runScripts(t *testing.T, dir string) {
 			"status": statusCommand, "png": pngCommand, "scene": sceneCommand,
 		},
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("V1", filepath.Join(testenv.Root(), "testdata", "v1"))
 			// The race detector otherwise sleeps for a second in each process.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			for _, pair := range os.Environ() {

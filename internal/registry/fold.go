@@ -48,6 +48,17 @@ func (f *Fold) Live() int { return len(f.slots) }
 // Ended reports whether the program closed its Manager.
 func (f *Fold) Ended() bool { return f.ended }
 
+// Named returns the resource that a handle names, if the handle is alive.
+func (f *Fold) Named(slot uint32) (ID, bool) {
+	if h := f.slots[slot]; h != nil {
+		return h.Resource, true
+	}
+	return 0, false
+}
+
+// Alive reports whether a resource that Named gave still has a handle.
+func (f *Fold) Alive(id ID) bool { return f.registry.resources[id].holders != nil }
+
 // Apply takes the next event. One that cannot follow those before is an error, and changes nothing.
 func (f *Fold) Apply(e *trace.Event) error {
 	r := &f.registry

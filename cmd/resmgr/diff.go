@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/resmgr/resmgr/internal/diff"
+	"github.com/resmgr/resmgr/internal/reportfile"
+)
+
+type diffFlags struct {
+	maxGrowth  string
+	failOnLeak bool
+	format     format
+}
+
+func diffCommand() *cobra.Command {
+	var f diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Tell what grew from one report or trace to another",
+		Long: `Compare two traces, JSON reports or VMA dumps: what grew by budget, category,
+name and creating line, and which lines leak more than they did.
+
+Exit status: 0 if all is well; 1 if a budget's peak or the resources' sum grew by
+more than --max-growth, or --fail-on-leak finds a new leak; 2 for bad usage or a
+file that cannot be read.`,
+		Example: `  resmgr diff main.json branch.json --max-growth 5%
+  resmgr diff old.trace new.trace --max-growth 16MiB --fail-on-leak`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return usageError(cmd, errors.New("name two files: the old, then the new"))
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	cmd.Flags().StringVar(&f.maxGrowth, "max-growth", "", "the `LIMIT` of growth, as a size or a percentage")
+	cmd.Flags().BoolVar(&f.failOnLeak, "fail-on-leak", false, "exit 1 if a line leaks more than it did")
+	f.format.register(cmd)
+	return cmd
+}
+
+func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
+	// An empty value, as from an unset variable, is an error: it must not pass for no limit.
+	limited := cmd.Flags().Changed("max-growth")
+	limit, err := diff.ParseLimit(f.maxGrowth)
+	if limited && err != nil {
+		return usageError(cmd, fmt.Errorf("--max-growth: %w", err))
+	}
+	before, err := reportfile.Open(paths[0])
+	if err != nil {
+		return err
+	}
+	after, err := reportfile.Open(paths[1])
+	if err != nil {
+		return err
+	}
+	d := diff.Compare(before, after)
+	if limited {
+		d.Judge(limit)
+	}
+	for _, caveat := range d.Caveats {
+		notice(cmd.ErrOrStderr(), warning, caveat)
+	}
+	if err := f.format.write(cmd, d); err != nil {
+		return err
+	}
+	switch {
+	case f.failOnLeak && after.CutOff:
+		return fmt.Errorf("%s: --fail-on-leak needs a run that closed its Manager", paths[1])
+	case len(d.Exceeded) > 0 || f.failOnLeak && len(d.NewLeaks) > 0:
+		return errFinding
+	}
+	return nil
+}
