@@ -18,8 +18,10 @@ type lineKey struct {
 	named    bool
 }
 
+const ranks = 3
+
 // keys has the surest first.
-func keys(at report.Frame, name string) [3]lineKey {
+func keys(at report.Frame, name string) [ranks]lineKey {
 	return [...]lineKey{{at.Func, at.Line, name, true}, {at.Func, 0, name, true}, {at.Func, at.Line, "", false}}
 }
 
@@ -47,7 +49,7 @@ func newLines(s *report.Snapshot) lines {
 
 // find returns the new build's line for one that made these names, or that line itself if it is gone.
 func (l lines) find(at report.Frame, names ...string) report.Frame {
-	for rank := range len(keys(at, "")) {
+	for rank := range ranks {
 		for _, name := range names {
 			if now, ok := l[keys(at, name)[rank]]; ok {
 				return now
