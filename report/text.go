@@ -17,7 +17,8 @@ import (
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
-		s.headText(), s.budgetText(), s.reservedText(), s.heapText(), s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.allocatorText(),
+		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
+		s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(),
 		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -32,6 +33,9 @@ func (s *Snapshot) headText() string {
 	}
 	if s.Frame > 0 {
 		rows = append(rows, []string{"Frames", strconv.FormatUint(s.Frame, 10)})
+	}
+	if s.CutOff {
+		rows = append(rows, []string{"Cut off", "the program had not closed its Manager"})
 	}
 	if t := s.Transfers; t != (Transfers{}) {
 		rows = append(rows, []string{"Transfers", fmt.Sprintf("%s uploaded (%s redundant), %s read back",

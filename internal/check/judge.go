@@ -26,6 +26,7 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	for _, err := range v.failed {
 		s.Failed = append(s.Failed, err.Error())
 	}
+	dropStacks(s)
 	return s, nil
 }
 
@@ -36,6 +37,20 @@ func judge(dev *device.Device, p budget.Profile, items []item) (*report.Snapshot
 		s.Advice, err = a.advise(s)
 	}
 	return s, err
+}
+
+// dropStacks leaves a snapshot one empty stack: this package's own lines mean nothing to a user.
+func dropStacks(s *report.Snapshot) {
+	s.Stacks = [][]report.Frame{nil}
+	for i := range s.Resources {
+		s.Resources[i].Stack = 0
+	}
+	for i := range s.Duplicates {
+		s.Duplicates[i].Stack = nil
+	}
+	for i := range s.Findings {
+		s.Findings[i].Stack = nil
+	}
 }
 
 // measure makes the items under the profile, and returns the state at rest.
