@@ -1,6 +1,7 @@
 // Package fastjpeg decodes the JPEG files that most textures are: baseline
 // YCbCr in one scan. It works a strip at a time, so the planes stay in the
-// cache, and a flat block costs no transform.
+// cache, and a flat block costs no transform. It also takes the progressive
+// files that package image/jpeg misreads.
 package fastjpeg
 
 import (
@@ -13,22 +14,26 @@ var be = binary.BigEndian
 
 // The markers.
 const (
-	sof0, sof1, dht      = 0xc0, 0xc1, 0xc4
+	sof0, sof1, sof2     = 0xc0, 0xc1, 0xc2
 	rst0, eoi, sos       = 0xd0, 0xd9, 0xda
-	dqt, dri             = 0xdb, 0xdd
+	dht, dqt, dri        = 0xc4, 0xdb, 0xdd
 	app0, adobe, comment = 0xe0, 0xee, 0xfe
 )
 
 type component struct {
+	id     byte
 	h, v   int
 	quant  *[64]int32
 	dc, ac *huffman
 	last   int32
+	blocks [][64]int16 // of a progressive picture, in the order of the file
 }
 
 type decoder struct {
 	width, height, interval int
 	frame                   []byte
+	progressive             bool
+	scans                   int
 	quant                   [4][64]int32
 	tables                  [2][4]huffman
 	components              [3]component
@@ -46,10 +51,19 @@ func Decode(data []byte, width, height int, emit func(y int, strip *image.YCbCr)
 			break
 		}
 		body := data[4:end]
-		if data = data[end:]; marker == sos {
-			return d.begin(body) && d.scan(data, emit)
+		var ok bool
+		switch data = data[end:]; {
+		case marker != sos:
+			ok = d.segment(marker, body)
+		case !d.progressive:
+			return d.readFrame() && len(d.members(body)) == len(d.components) && d.scan(data, emit)
+		default:
+			if data, ok = d.progress(body, data); ok && data[1] == eoi {
+				d.finish(emit)
+				return true
+			}
 		}
-		if !d.segment(marker, body) {
+		if !ok {
 			break
 		}
 	}
@@ -58,9 +72,9 @@ func Decode(data []byte, width, height int, emit func(y int, strip *image.YCbCr)
 
 func (d *decoder) segment(marker byte, body []byte) bool {
 	switch marker {
-	case sof0, sof1:
+	case sof0, sof1, sof2:
 		first := d.frame == nil
-		d.frame = body
+		d.frame, d.progressive = body, marker == sof2
 		return first
 	case dqt:
 		for ; len(body) >= 65 && body[0] < 4; body = body[65:] {
@@ -92,28 +106,39 @@ func (d *decoder) segment(marker byte, body []byte) bool {
 	return marker >= app0 && marker < app0+16 || marker == comment
 }
 
-// begin joins the frame header and the scan header.
-func (d *decoder) begin(scan []byte) bool {
+func (d *decoder) readFrame() bool {
 	f := d.frame
-	if len(f) != 15 || f[0] != 8 || int(be.Uint16(f[1:])) != d.height || int(be.Uint16(f[3:])) != d.width || f[6] == 'R' || len(scan) != 10 {
+	if len(f) != 15 || f[0] != 8 || int(be.Uint16(f[1:])) != d.height || int(be.Uint16(f[3:])) != d.width || f[6] == 'R' {
 		return false
 	}
 	for i := range d.components {
-		id, sampling, quant, tables := f[6+3*i], f[7+3*i], f[8+3*i], scan[2+2*i]
+		id, sampling, quant := f[6+3*i], f[7+3*i], f[8+3*i]
 		known := sampling == 0x11 || i == 0 && (sampling == 0x21 || sampling == 0x22)
-		if !known || id != scan[1+2*i] || quant > 3 || tables&^0x33 != 0 {
+		if !known || quant > 3 {
 			return false
 		}
-		d.components[i] = component{h: int(sampling >> 4), v: int(sampling & 15), quant: &d.quant[quant], dc: &d.tables[0][tables>>4], ac: &d.tables[1][tables&3]}
+		d.components[i] = component{id: id, h: int(sampling >> 4), v: int(sampling & 15), quant: &d.quant[quant]}
 	}
 	return true
 }
 
-func (d *decoder) scan(data []byte, emit func(int, *image.YCbCr)) bool {
+// units counts the groups of blocks that have one block of each chroma.
+func (d *decoder) units() (across, down int) {
+	w, h := 8*d.components[0].h, 8*d.components[0].v
+	return (d.width + w - 1) / w, (d.height + h - 1) / h
+}
+
+// newStrip makes room for one row of units.
+func (d *decoder) newStrip() *image.YCbCr {
 	h, v := d.components[0].h, d.components[0].v
-	across := (d.width + 8*h - 1) / (8 * h)
+	across, _ := d.units()
 	ratio := [...]image.YCbCrSubsampleRatio{1: image.YCbCrSubsampleRatio444, 2: image.YCbCrSubsampleRatio422, 4: image.YCbCrSubsampleRatio420}[h*v]
-	strip := image.NewYCbCr(image.Rect(0, 0, across*8*h, 8*v), ratio)
+	return image.NewYCbCr(image.Rect(0, 0, across*8*h, 8*v), ratio)
+}
+
+func (d *decoder) scan(data []byte, emit func(int, *image.YCbCr)) bool {
+	across, _ := d.units()
+	strip, v := d.newStrip(), d.components[0].v
 	planes := [...][]byte{strip.Y, strip.Cb, strip.Cr}
 	d.bits.data = make([]byte, 0, len(data)+padding)
 	marker, data := d.bits.load(data)

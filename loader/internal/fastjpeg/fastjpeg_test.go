@@ -15,7 +15,13 @@ import (
 // matchStandard allows the difference of 1 that two correct transforms may have.
 func matchStandard(t *testing.T, data []byte) {
 	t.Helper()
-	picture, err := jpeg.Decode(bytes.NewReader(data))
+	matchTwin(t, data, data)
+}
+
+// matchTwin holds data to what the standard library makes of a file with the same coefficients.
+func matchTwin(t *testing.T, data, twin []byte) {
+	t.Helper()
+	picture, err := jpeg.Decode(bytes.NewReader(twin))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,6 +63,19 @@ func restarted() []byte {
 
 func TestRestarts(t *testing.T) { matchStandard(t, restarted()) }
 
+func sampleFile(tb testing.TB, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return data
+}
+
+// progressive.jpg is baseline.jpg after `jpegtran -progressive -restart 2B`.
+func TestProgressiveRestarts(t *testing.T) {
+	matchTwin(t, sampleFile(t, "progressive.jpg"), sampleFile(t, "baseline.jpg"))
+}
+
 func TestLamp(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join(testenv.Corpus(t, "scenes", "LightsPunctualLamp"), "material0_basecolor.jpeg"))
 	if err != nil {
@@ -68,10 +87,13 @@ func TestLamp(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(restarted())
 	f.Add(fixture.JPEG(fixture.Noise(48, 16, 0)))
+	f.Add(sampleFile(f, "progressive.jpg"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		rows := 0
-		if Decode(data, 48, 16, func(_ int, strip *image.YCbCr) { rows += strip.Rect.Dy() }) && rows != 16 {
-			t.Errorf("accepted with %d rows", rows)
+		for _, size := range []image.Point{{48, 16}, {35, 19}} {
+			rows := 0
+			if Decode(data, size.X, size.Y, func(_ int, strip *image.YCbCr) { rows += strip.Rect.Dy() }) && rows != size.Y {
+				t.Errorf("accepted with %d rows", rows)
+			}
 		}
 	})
 }
