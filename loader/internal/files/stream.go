@@ -14,9 +14,10 @@ type stream struct {
 }
 
 func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
-	if lacking := offset + int64(len(p)) - int64(s.read.Len()); lacking > 0 {
-		// One byte more reaches the end of the file, where an archive checks its sum.
-		if _, err := io.CopyN(&s.read, s.from, lacking+1); err != nil && !errors.Is(err, io.EOF) {
+	// One byte more reaches the end of the file, where an archive checks its sum.
+	// Every read of the last byte asks again, as a caller may have passed over the error.
+	if lacking := offset + int64(len(p)) + 1 - int64(s.read.Len()); lacking > 0 {
+		if _, err := io.CopyN(&s.read, s.from, lacking); err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
 	}
