@@ -166,6 +166,9 @@ func (o *Outline) fill(r *reading) error {
 		for _, image := range choices(first) {
 			p := Part{File: r.name, origin: r.origin, image: image}
 			if err := p.describe(r.store); err != nil {
+				if len(usable) == 0 && !errors.Is(err, errors.ErrUnsupported) {
+					return image.Blame(err) // a load does not fall back from a damaged image
+				}
 				errs = append(errs, image.Blame(err))
 				continue
 			}
@@ -202,7 +205,7 @@ func (p *Part) describe(store *gltf.Store) error {
 		return err
 	}
 	p.TextureDesc = resmgr.TextureDesc{
-		Format: im.Format, Width: im.Width, Height: im.Height, Depth: im.Depth,
+		Format: slotFormat(p.image, im.Format), Width: im.Width, Height: im.Height, Depth: im.Depth,
 		Layers: im.Layers, Levels: im.Levels, Cube: im.Faces == 6, Array: im.Array,
 	}
 	p.Size, p.Container, p.Footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())

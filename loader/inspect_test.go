@@ -16,6 +16,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -105,6 +106,50 @@ func TestInspectTellsBadAssetsFromOtherFiles(t *testing.T) {
 		_, err := loader.Inspect(filepath.Join(inspectFolder(t, fstest.MapFS{name: {Data: []byte(c.data)}}), name), loader.Options{})
 		if err == nil || errors.Is(err, loader.ErrNotAsset) != c.notAsset || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// offering is the triangle with a better image for its base colour.
+func offering(extension string, image []byte) fstest.MapFS {
+	files := fixture.Triangle(`"source":0,`, `"source":0,"extensions":{"`+extension+`":{"source":2}},`, `"bumps"}`, `"bumps"},{"uri":"better"}`)
+	files["better"] = &fstest.MapFile{Data: image}
+	return files
+}
+
+func TestInspectAndLoadChooseAlike(t *testing.T) {
+	for extension, c := range map[string]struct {
+		image, content []byte
+		format         pixel.Format
+	}{
+		"MSFT_texture_dds": {fixture.DDS(98, 4, 4, 1, 1, false, fixture.Vertices[:16]), fixture.Vertices[:16], pixel.BC7SRGB},
+		"EXT_texture_webp": {fixture.WebP(), []byte{1, 2, 3, 4, 1, 2, 3, 4}, pixel.RGBA8SRGB},
+	} {
+		m, path := onSim(t), filepath.Join(onDisk(t, offering(extension, c.image[:len(c.image)-4])), "scene.gltf")
+		_, err := loader.Load(m, path, loader.Options{})
+		refused(t, m, err, "better", "cut off")
+		if _, err := loader.Inspect(path, loader.Options{}); err == nil || !strings.Contains(err.Error(), "cut off") {
+			t.Errorf("%s: Inspect gives %v for an image that is cut off", extension, err)
+		}
+
+		path = filepath.Join(onDisk(t, offering(extension, c.image)), "scene.gltf")
+		h := keep(t, must(loader.Load(m, path, loader.Options{}))).Textures[0].Handle
+		shows(t, m, h, c.content)
+		p := must(loader.Inspect(path, loader.Options{})).Parts[1]
+		if f := must(m.DescribeTexture(h)).Format; f != c.format || p.Format != f || len(p.Fallbacks) != 1 {
+			t.Errorf("%s: loaded as %v, inspected as %v with %d fallbacks; want %v with 1", extension, f, p.Format, len(p.Fallbacks), c.format)
+		}
+	}
+}
+
+func TestInspectSizesEncodedGeometry(t *testing.T) {
+	geometry := func(files fstest.MapFS) loader.Part {
+		return must(loader.Inspect(filepath.Join(onDisk(t, files), "scene.gltf"), loader.Options{})).Parts[0]
+	}
+	plain := geometry(fixture.Triangle())
+	for encoding, fallback := range map[string]bool{"meshopt": false, "": true} {
+		if p := geometry(fixture.Meshopt(fallback)); p.Encoding != encoding || p.Size != plain.Size {
+			t.Errorf("%d bytes of %q, want %d of %q", p.Size, p.Encoding, plain.Size, encoding)
 		}
 	}
 }

@@ -77,23 +77,27 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 func (o *origin) newRecipe(image gltf.Image, hd texels.Header) *recipe {
 	r := &recipe{origin: o, image: image, header: hd, size: hd.Size, desc: resmgr.TextureDesc{
 		Name: o.partName(image.Name), Category: cmp.Or(o.opts.Category, "textures"),
-		Format: hd.Format, Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels,
+		Format: slotFormat(image, hd.Format), Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels,
 		Cube: hd.Faces == 6, Array: hd.Array, Immutable: true, Evictable: o.opts.Evictable, Priority: o.opts.Priority,
 	}}
 	if hd.Basis.Kind != texels.NotBasis {
 		r.transcode()
 		return r
 	}
-	// A legacy DDS header cannot say sRGB, so the slot does.
-	if image.Extension == "MSFT_texture_dds" && !image.Linear {
-		if f, err := pixel.ParseFormat(strings.Replace(hd.Format.String(), "_UNORM", "_SRGB", 1)); err == nil {
-			r.desc.Format = f
-		}
-	}
 	if r.lacking = o.m.Supports(r.desc); r.lacking != nil && hd.Format.Compressed() {
 		r.decompress()
 	}
 	return r
+}
+
+// slotFormat gives a DDS in a colour slot its sRGB format, which a legacy header cannot say.
+func slotFormat(image gltf.Image, f pixel.Format) pixel.Format {
+	if image.Extension == "MSFT_texture_dds" && !image.Linear {
+		if srgb, err := pixel.ParseFormat(strings.Replace(f.String(), "_UNORM", "_SRGB", 1)); err == nil {
+			return srgb
+		}
+	}
+	return f
 }
 
 func (r *recipe) supports(f pixel.Format) error {

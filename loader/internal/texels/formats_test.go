@@ -76,7 +76,7 @@ func samples() []sample {
 		{"hdr from the bottom", hdr("+Y 2 +X 1", 128, 64, 0, 129, 128, 0, 0, 150), pixel.RGBA32F, [3]int{1, 1, 2}, floats(1<<21, 0, 0, 1, 1, .5, 0, 1, 1<<20+.5, .25, 0, 1)},
 		{"hdr runs", hdr("-Y 1 +X 8", 2, 2, 0, 8, 1, 4, 135, 5, 136, 6, 136, 7, 136, 136), pixel.RGBA32F, [3]int{1, 1, 4}, floats(4, 6, 7, 1, 5, 6, 7, 1)},
 		{"hdr old runs in columns", hdr("+X 1 -Y 3", 4, 5, 6, 136, 1, 1, 1, 2), pixel.RGBA32F, [3]int{1, 1, 2}, bytes.Repeat(floats(4, 5, 6, 1), 4)},
-		{"webp", flatWebP(), pixel.RGBA8, [3]int{1, 1, 2}, bytes.Repeat(b{1, 2, 3, 4}, 3)},
+		{"webp", fixture.WebP(), pixel.RGBA8, [3]int{1, 1, 2}, bytes.Repeat(b{1, 2, 3, 4}, 3)},
 		{"png", fixture.PNG(fixture.Normal), pixel.RGBA8, [3]int{1, 1, 3}, fixture.Normal.Pix},
 		{"jpeg", fixture.JPEG(image.NewRGBA(image.Rect(0, 0, 1, 1))), pixel.RGBA8, one, b{0, 0, 0, 255}},
 	}

@@ -95,26 +95,3 @@ func tgaFile(kind, bits, descriptor byte, w, h uint16, palette []byte, body ...b
 	head := []byte{1, byte(min(len(palette), 1)), kind, 5, 0, byte(len(palette) / 3), 0, 24, 0, 0, 0, 0}
 	return slices.Concat(head, fixture.Pack(w, h), []byte{bits, descriptor, 'x'}, palette, body)
 }
-
-// flatWebP is a lossless picture of 2×1 texels, each (1, 2, 3, 4).
-func flatWebP() []byte {
-	var stream []byte
-	n := 0
-	put := func(v, bits int) {
-		for i := range bits {
-			if n%8 == 0 {
-				stream = append(stream, 0)
-			}
-			stream[n/8] |= byte(v >> i & 1 << (n % 8))
-			n++
-		}
-	}
-	put(0x2f, 8)
-	put(1, 28)
-	put(1, 7)
-	for _, symbol := range []int{2, 1, 3, 4, 0} {
-		put(5|symbol<<3, 11)
-	}
-	stream = append(stream, make([]byte, len(stream)%2)...)
-	return slices.Concat([]byte("RIFF"), words(uint32(12+len(stream))), []byte("WEBPVP8L"), words(uint32(len(stream))), stream)
-}
