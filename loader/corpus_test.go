@@ -65,7 +65,7 @@ func TestCorpusOnVulkan(t *testing.T) {
 	}
 }
 
-// Each scene's main file, and each buffer file, is cut in turn. Images have their own such test.
+// Each file of each scene is cut in turn.
 func TestCorpusScenesCutShort(t *testing.T) {
 	for _, path := range must(filepath.Glob(testenv.Corpus(t, "scenes", "*", "*.gl*"))) {
 		m, main, files := onSim(t), filepath.Base(path), fstest.MapFS{}
@@ -78,7 +78,7 @@ func TestCorpusScenesCutShort(t *testing.T) {
 			whole := f.Data
 			for i := range 50 {
 				f.Data = whole[:len(whole)*i/50]
-				if name != main && filepath.Ext(name) != ".bin" && (i != 1 || !loader.Recognizes(name)) {
+				if filepath.Ext(name) != ".bin" && !loader.Recognizes(name) {
 					continue
 				}
 				_, err := loader.LoadFS(m, files, main, loader.Options{})
