@@ -17,6 +17,8 @@ func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
 	// One byte more reaches the end of the file, where an archive checks its sum.
 	// Every read of the last byte asks again, as a caller may have passed over the error.
 	if lacking := offset + int64(len(p)) + 1 - int64(s.read.Len()); lacking > 0 {
+		// Growing by doubling would take four times as much. An offset is not trusted, as the file may be shorter.
+		s.read.Grow(int(min(lacking, int64(len(p)))) + 1 + bytes.MinRead)
 		if _, err := io.CopyN(&s.read, s.from, lacking); err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
