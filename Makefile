@@ -16,7 +16,8 @@ demo:
 
 test:
 	@sh scripts/setup.sh test
-	go test -race -tags opengl ./...
+	go test -tags opengl ./...
+	go test -tags opengl -race -short ./...
 
 lint:
 	@sh scripts/lint.sh

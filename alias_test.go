@@ -8,6 +8,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 func renderGraph() (textures []resmgr.AliasedTexture, buffers []resmgr.AliasedBuffer) {
@@ -97,6 +98,7 @@ func TestAliasingKeepsToTheProfile(t *testing.T) {
 }
 
 func TestAliasingEvicts(t *testing.T) {
+	testenv.Heavy(t)
 	for _, inFrame := range []bool{false, true} {
 		onEach(t, limited(8*MiB), func(_ *testing.T, r *rig) {
 			if r.Snapshot().Device.API == "opengl" {

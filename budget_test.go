@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -73,6 +74,7 @@ func (r *rig) level(seed, total uint64) (made []resmgr.Resource, want [][]byte) 
 }
 
 func TestLevelSwitchAt95Percent(t *testing.T) {
+	testenv.Heavy(t)
 	const limit = 64 * MiB
 	onEach(t, limited(limit), func(t *testing.T, r *rig) {
 		hud := r.texture(square("hud", 16), noise(9, 1024))
@@ -110,6 +112,7 @@ func TestLevelSwitchAt95Percent(t *testing.T) {
 }
 
 func TestTenTimesTheBudgetWithoutFrames(t *testing.T) {
+	testenv.Heavy(t)
 	const limit, size = 4 * MiB, MiB
 	for name, touch := range map[string]func(*rig, resmgr.Resource, []byte){
 		"nothing": func(*rig, resmgr.Resource, []byte) {},
@@ -134,6 +137,7 @@ func TestTenTimesTheBudgetWithoutFrames(t *testing.T) {
 }
 
 func TestSmallBuffersShareBlocks(t *testing.T) {
+	testenv.Heavy(t)
 	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
 		made := make([]resmgr.Buffer, 100_000)
 		for i := range made {

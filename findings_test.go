@@ -114,6 +114,7 @@ func TestDuplicates(t *testing.T) {
 }
 
 func TestProgramOutsideTheModule(t *testing.T) {
+	testenv.Heavy(t)
 	testdev.Vulkan(t)
 	dir, root := t.TempDir(), testenv.Root()
 	files := map[string][]byte{}

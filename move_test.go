@@ -9,6 +9,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -49,6 +50,7 @@ func (r *rig) rest(allowance uint64) (frames int) {
 }
 
 func TestDefragmentationComesWithinOneBlock(t *testing.T) {
+	testenv.Heavy(t)
 	const block = 16 * MiB
 	onEach(t, resmgr.Options{BlockSize: block, StagingSize: 4 * MiB}, func(t *testing.T, r *rig) {
 		if r.Snapshot().Device.API == "opengl" {

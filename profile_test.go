@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -81,6 +82,7 @@ func TestUnifiedMemoryIsOnePool(t *testing.T) {
 }
 
 func TestSwappingTheProfile(t *testing.T) {
+	testenv.Heavy(t)
 	onEach(t, limited(32*MiB), func(t *testing.T, r *rig) {
 		r.limit = 32 * MiB
 		tiles := r.tiles(300, evictable("tile", 128))

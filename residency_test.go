@@ -15,11 +15,13 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
 func TestWorldOfFourTimesTheBudget(t *testing.T) {
+	testenv.Heavy(t)
 	for name, sides := range map[string][]int{"shared blocks": {128}, "dedicated": {256}, "mixed": {64, 128, 512}} {
 		t.Run(name, func(t *testing.T) {
 			onEach(t, limited(12*MiB), func(_ *testing.T, r *rig) {
@@ -74,6 +76,7 @@ func (g gatedSource) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestOvercommittedFrameSettlesWithoutFlicker(t *testing.T) {
+	testenv.Heavy(t)
 	for _, side := range []int{128, 256} {
 		onEach(t, limited(8*MiB), func(t *testing.T, r *rig) {
 			all := r.tiles(24*MiB/contentSize(evictable("", side)), evictable("tile", side))
@@ -421,6 +424,7 @@ func evictionWorkload(r *rig, frames bool) (all []byte) {
 }
 
 func TestSameBytesUnderEveryBudget(t *testing.T) {
+	testenv.Heavy(t)
 	for _, frames := range []bool{true, false} {
 		want := map[string][]byte{}
 		for _, percent := range []uint64{100, 50, 25} {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestMinimalReportsItsLeak(t *testing.T) {
+	testenv.Heavy(t)
 	needVulkan(t)
 	out, status := run(t, "minimal")
 	if status != 0 || !strings.Contains(out, "hero") || !strings.Contains(out, "main.go:24") {
@@ -22,6 +23,7 @@ func TestMinimalReportsItsLeak(t *testing.T) {
 }
 
 func TestViewersDrawAlike(t *testing.T) {
+	testenv.Heavy(t)
 	needViewers(t)
 	t.Run("tiles", func(t *testing.T) { compareViewers(t, writeFixture(t)) })
 	for _, name := range []string{"LightsPunctualLamp/LightsPunctualLamp.gltf", "Fox/Fox.glb"} {

@@ -22,6 +22,7 @@ import (
 	"github.com/resmgr/resmgr/examples/internal/world"
 	"github.com/resmgr/resmgr/internal/drivertest"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 const (
@@ -120,6 +121,7 @@ func (r returns) observe(f *flyer) {
 }
 
 func TestAWorldOfFourTimesTheBudget(t *testing.T) {
+	testenv.Heavy(t)
 	t.Setenv("RESMGR_PROFILE", "")
 	stop := func(i int) float64 { return float64((i+1)*restEvery) * rowsPerFrame }
 	eachRenderer(t, func(t *testing.T, newRenderer func() viewer.Renderer) {
@@ -181,6 +183,7 @@ func TestAWorldOfFourTimesTheBudget(t *testing.T) {
 }
 
 func TestStreamingProgram(t *testing.T) {
+	testenv.Heavy(t)
 	needViewers(t)
 	profile := func(mib int) string {
 		path := filepath.Join(t.TempDir(), "small.toml")

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -14,16 +13,8 @@ import (
 )
 
 func corpusScene(t *testing.T, name string) string {
-	if spareLargeImages() {
-		t.Skip("decoding its 2048² images takes minutes under the race detector; the texture tests take the same paths")
-	}
+	testenv.Heavy(t)
 	return testenv.Corpus(t, "scenes", name, name+".gltf")
-}
-
-// spareLargeImages is for the race detector, but CI leaves nothing out.
-func spareLargeImages() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && os.Getenv("CI") != "true" && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func resmgr(t *testing.T, status int, args ...string) (stdout, stderr string) {

@@ -102,7 +102,7 @@ func TestCorpusScenesPass(t *testing.T) {
 	dir := testenv.Corpus(t, "scenes")
 	t.Parallel()
 	for _, row := range table(t, filepath.Join(dir, "INDEX.tsv")) {
-		if size, _ := strconv.Atoi(row[5]); spareLargeImages() && size > 8<<20 && row[6] == "-" {
+		if size, _ := strconv.Atoi(row[5]); testing.Short() && size > 8<<20 && row[6] == "-" {
 			continue // as in corpusScene
 		}
 		stdout, _ := resmgr(t, 0, "check", filepath.Join(dir, row[0]), "--profile", "steam-deck", "--format", "json")

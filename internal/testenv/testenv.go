@@ -18,6 +18,15 @@ func Missing(tb testing.TB, what string, cause error) {
 	tb.Skipf("skipped for want of %s: %v", what, cause)
 }
 
+// Heavy skips a test under -short. It marks those that move much data on one
+// goroutine: `make test` runs them without the race detector, and only so.
+func Heavy(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("too heavy for -short")
+	}
+}
+
 // Root returns the repository's top folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
