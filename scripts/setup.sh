@@ -12,8 +12,8 @@ demo)
 	;;
 test)
 	packages="$packages libvulkan-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
-	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev"
-	needs="$needs, with Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb and glslangValidator"
+	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev chromium"
+	needs="$needs, with Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb, glslangValidator and Chromium"
 	without="the tests that need a driver skip, and the packages that need a header do not build"
 	;;
 *)

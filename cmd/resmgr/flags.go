@@ -17,11 +17,11 @@ import (
 // format is the value of --format.
 type format string
 
-var formats = []string{"text", "json"}
+var formats = []string{"text", "json", "html"}
 
 func (f *format) register(cmd *cobra.Command) {
 	*f = "text"
-	cmd.Flags().Var(f, "format", "the report's `FORMAT`: text or json")
+	cmd.Flags().Var(f, "format", "the report's `FORMAT`: text, json or html")
 	complete(cmd, "format", formats, cobra.ShellCompDirectiveNoFileComp)
 }
 
@@ -46,12 +46,15 @@ func (f *format) write(cmd *cobra.Command, s printable) error {
 	if *f == "json" {
 		return s.WriteJSON(cmd.OutOrStdout())
 	}
+	if *f == "html" {
+		return writePage(cmd.OutOrStdout(), s)
+	}
 	return s.WriteText(cmd.OutOrStdout())
 }
 
-// prose is where sentences about the result go: beside a text report, and out of the way of JSON.
+// prose is where sentences about the result go: beside a text report, and out of the way of any other.
 func (f *format) prose(cmd *cobra.Command) io.Writer {
-	if *f == "json" {
+	if *f != "text" {
 		return cmd.ErrOrStderr()
 	}
 	return cmd.OutOrStdout()

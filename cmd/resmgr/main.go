@@ -54,7 +54,8 @@ Exit status: 0 if all is well, 1 for a finding, 2 for bad usage or unreadable in
 	root.SetErr(stderr)
 	root.SetVersionTemplate("resmgr {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(demoCommand(), checkCommand(), profilesCommand(), devicesCommand(), versionCommand())
+	root.AddCommand(diffCommand(), replayCommand())
+	root.AddCommand(demoCommand(), checkCommand(), reportCommand(), profilesCommand(), devicesCommand(), versionCommand())
 
 	// Left alone, cobra answers an unknown shell with help text and success,
 	// which a user's start-up file would then run as a script.

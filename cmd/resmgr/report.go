@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/resmgr/resmgr/internal/reportfile"
+	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/report"
+	"github.com/resmgr/resmgr/report/view"
+)
+
+var (
+	reportWriters = map[string]func(io.Writer, *report.Snapshot) error{
+		"text": func(w io.Writer, s *report.Snapshot) error { return s.WriteText(w) },
+		"json": func(w io.Writer, s *report.Snapshot) error { return s.WriteJSON(w) },
+		"html": view.WriteHTML, "pprof": view.WritePprof, "csv": view.WriteCSV,
+	}
+	reportFormats     = slices.Sorted(maps.Keys(reportWriters))
+	formatOfExtension = map[string]string{".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".pprof": "pprof", ".gz": "pprof"}
+)
+
+type reportFlags struct{ format, output, at string }
+
+func reportCommand() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Show a trace, a JSON report or a VMA dump as text, a page, pprof or CSV",
+		Long: `Show a trace, a JSON report or a VMA JSON dump as text, JSON, a page, a pprof profile or CSV.
+
+A program that ends well holds nothing at its end. So the page, the profile and the CSV
+of a trace show the resources of a frame with the highest use of VRAM, unless --at says
+otherwise. Leaks, findings and the timeline always cover the whole run.
+
+Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
+		Example: `  RESMGR_TRACE=run.trace ./game
+  resmgr report run.trace -o run.html
+  resmgr report run.trace --at 600 -o vram.pprof && go tool pprof -top vram.pprof`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usageError(cmd, errors.New("name one file: a trace, a JSON report or a VMA JSON dump"))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: text, json, html, pprof or csv (default: by the name given to -o, else text)")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, not to standard output")
+	cmd.Flags().StringVar(&f.at, "at", "", "the `MOMENT` of a trace: end, peak or a frame's number (default: end for text and json, else peak)")
+	complete(cmd, "format", reportFormats, cobra.ShellCompDirectiveNoFileComp)
+	complete(cmd, "at", []string{"end", "peak"}, cobra.ShellCompDirectiveNoFileComp)
+	return cmd
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, path string) error {
+	format := cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.output))], "text")
+	write := reportWriters[format]
+	if write == nil {
+		return usageError(cmd, fmt.Errorf("unknown format %q: %s", format, text.Suggest(format, reportFormats)))
+	}
+	byDefault := "peak"
+	if format == "text" || format == "json" {
+		byDefault = "end"
+	}
+	at, err := reportfile.ParseMoment(cmp.Or(f.at, byDefault))
+	switch {
+	case err != nil:
+		return usageError(cmd, fmt.Errorf("--at %q: %w", f.at, err))
+	case format == "pprof" && f.output == "" && isTerminal(cmd.OutOrStdout()):
+		return usageError(cmd, errors.New("a pprof profile is binary: give -o FILE, or redirect the output"))
+	case sameFile(path, f.output):
+		return usageError(cmd, fmt.Errorf("-o would overwrite %s, which is the input", path))
+	}
+	s, err := reportfile.OpenAt(path, at)
+	if err != nil {
+		return err
+	}
+	if f.output == "" {
+		return write(cmd.OutOrStdout(), s)
+	}
+	file, err := os.Create(f.output)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(file)
+	return cmp.Or(write(w, s), w.Flush(), file.Close())
+}
+
+// writePage is --format html of the commands that make a report themselves.
+func writePage(w io.Writer, result printable) error {
+	s, ok := result.(*report.Snapshot)
+	if !ok {
+		return errors.New("a page shows one report: use --format text or json for this result")
+	}
+	return view.WriteHTML(w, s)
+}
+
+func isTerminal(w io.Writer) bool {
+	if result, ok := w.(*resultWriter); ok {
+		w = result.w
+	}
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,99 @@
+"use strict";
+// Elements, and the wording of names and sizes.
+
+const $ = id => document.getElementById(id);
+
+// plain spells out what would reorder or hide a line, as the text report does.
+const plain = s => String(s).replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, c => {
+  const code = c.charCodeAt(0), hex = code.toString(16);
+  return { 9: "\\t", 10: "\\n", 13: "\\r" }[code] ?? (code < 128 ? "\\x" + hex.padStart(2, "0") : "\\u" + hex.padStart(4, "0"));
+});
+
+// fill is the way by which strings enter the document: as text.
+function fill(parent, ...children) {
+  const all = document.createDocumentFragment();
+  for (const c of children.flat(2)) if (c) all.append(c instanceof Node ? c : plain(c));
+  parent.replaceChildren(all);
+  return parent;
+}
+
+function el(spec, ...children) {
+  const [tag, ...classes] = spec.split("."), e = document.createElement(tag);
+  e.classList.add(...classes);
+  return fill(e, ...children);
+}
+
+function attrs(e, values) {
+  for (const name in values) e.setAttribute(name, plain(values[name]));
+  return e;
+}
+
+function css(e, values) {
+  for (const name in values) e.style.setProperty(name, values[name]);
+  return e;
+}
+
+// some shows the first of a long list, and a button for more.
+function some(items, most, render) {
+  const shown = items.slice(0, most).map(render);
+  if (items.length <= most) return shown;
+  const more = el("button", `Show more (${number(items.length - most)} left)`);
+  more.onclick = () => {
+    const rest = attrs(el("div", some(items.slice(most), 200, item => render(item))), { tabindex: -1 });
+    more.replaceWith(rest);
+    rest.focus({ preventScroll: true });
+  };
+  return [...shown, more];
+}
+
+function size(n) {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+  let u = 0;
+  for (; n >= 1023.95 && u < units.length - 1; u++) n /= 1024;
+  return `${n.toFixed(u ? 1 : 0)} ${units[u]}`;
+}
+
+const number = new Intl.NumberFormat("en-US").format;
+const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const percent = (part, whole) => `${(100 * part / (whole || 1)).toFixed(1)}%`;
+const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
+const highest = (items, of) => items.reduce((most, item) => Math.max(most, of(item)), 0);
+const clamp = (n, low, high) => Math.max(low, Math.min(n, high));
+const nameOf = name => name || "(unnamed)";
+const placeOf = where => ({ vram: "VRAM", ram: "RAM" })[where] ?? where;
+const siteOf = stack => stack?.length ? `${stack[0].file.split(/[\\/]/).pop()}:${stack[0].line}` : "";
+const stackList = stack => stack?.length > 0 &&
+  el("ol.stack", stack.map(f => el("li", `${f.file}:${f.line} `, el("span.dim", f.func))));
+
+// Mid tones, which stand out from both themes.
+const palette = ["#4c8dea", "#e8923a", "#35b08a", "#a678e2", "#e2668f", "#3db4cf", "#b3ab34", "#c57a5c", "#7484d8", "#74b347"];
+const grey = "#8b95a3";
+const key = (color, ...label) => css(el("span.key", ...label), { "--c": color });
+
+// stepped gives the index that a key leads to, or undefined for a key that does not move.
+function stepped(event, at, length, back, forward) {
+  const to = { [back]: at - 1, [forward]: at + 1, PageUp: at - 16, PageDown: at + 16, Home: 0, End: length - 1 }[event.key];
+  if (to === undefined || !length || event.altKey || event.metaKey) return undefined;
+  event.preventDefault();
+  return clamp(to, 0, length - 1);
+}
+
+function tip(x, y, ...lines) {
+  const t = fill($("tip"), lines.filter(Boolean).map(line => el("div", line)));
+  t.hidden = false;
+  css(t, { left: 0, top: 0 });
+  css(t, {
+    left: clamp(x + 14, 0, innerWidth - t.offsetWidth - 20) + "px",
+    top: (y + 20 + t.offsetHeight > innerHeight ? y - t.offsetHeight - 10 : y + 16) + "px",
+  });
+}
+const hideTip = () => { $("tip").hidden = true; };
+
+function shapeOf(r) {
+  if (!r.width) return r.kind;
+  return `${r.width}×${r.height}` + (r.depth > 1 ? `×${r.depth}` : "") + (r.faces > 1 ? " cube" : "") +
+    (r.layers > 1 ? `, ${r.layers} layers` : "") + (r.samples > 1 ? `, ${r.samples} samples` : "") +
+    (r.resident < r.levels ? `, ${r.resident} of ${r.levels} levels` : r.levels > 1 ? `, ${r.levels} levels` : "");
+}
+const sizeOf = r => (r.estimated ? "~" : "") + size(r.bytes);
+const describe = r => [nameOf(r.name), `${sizeOf(r)} in ${placeOf(r.where)} · ${shapeOf(r)} ${r.format}`];

@@ -1,0 +1,36 @@
+// Leaks, duplicates, findings and advice. A kind that is not known here is shown by its name.
+
+function waste(d) {
+  if (d.kind === "ram+vram") return d.bytes;
+  return d.shared || d.kind === "reupload" ? 0 : d.bytes * Math.max(d.copies - 1, 0);
+}
+
+function showFindings(s) {
+  const names = (all, most) => (all ?? []).slice(0, most).map(nameOf).join(", ") +
+    (all?.length > most ? ` and ${number(all.length - most)} more` : "");
+  const entry = (tone, kind, item, what) => el("details",
+    el("summary", el("span.badge." + tone, kind), el("b", size(item.bytes)), el("span", what),
+      el("span.dim", names(item.names, 3)), el("code", siteOf(item.stack))),
+    el("div", item.names?.length > 3 && el("p.dim", names(item.names, 200)),
+      stackList(item.stack) || el("p.dim", "No stack was recorded.")));
+
+  const leak = (l, i) => Object.assign(entry("bad", s.cut_off ? "alive" : "leak", l,
+    `${count(l.count, l.kind === "memory" ? "memory range" : l.kind)} ${l.retained ? "retained and " : ""}never released`), { open: i === 0 });
+  const duplicate = d => entry(d.shared && d.kind === "content" ? "good" : "warn", d.kind === "content" ? "duplicate" : d.kind, d,
+    d.kind === "reupload" ? `uploaded ${count(d.copies, "time")}` : d.kind === "ram+vram" ? "in both RAM and VRAM" :
+      d.shared ? "shared, held once" : `held ${count(d.copies, "time")}, ${size(waste(d))} wasted`);
+  const finding = f => entry("warn", f.kind, f, [f.detail, f.count > 1 && `(${number(f.count)}×)`].filter(Boolean).join(" "));
+  const change = c => el("p", el("b", size(c.saves)), ` ${nameOf(c.name)}: `, [
+    c.same_as && `use ${c.same_as}`, c.format && `as ${c.format}`,
+    c.drop_levels && `drop ${count(c.drop_levels, "level")}, to ${c.width}×${c.height}`,
+  ].filter(Boolean).join("; "));
+  const advice = a => el("details",
+    el("summary", el("span.badge." + (a.fits ? "good" : "warn"), a.kind), el("b", `saves ${size(a.saves)}`), a.fits ? "and fits" : "which is not enough"),
+    el("div", some(a.changes ?? [], 20, change)));
+
+  fill($("findings"), [
+    [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak], ["Duplicates", s.duplicates, duplicate],
+    ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
+  ].filter(([, items]) => items.length).map(([title, items, render], i) =>
+    el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render))));
+}

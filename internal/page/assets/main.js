@@ -1,0 +1,70 @@
+// Reads the data, and ties the parts together.
+
+// prepare names the columns that WriteData leaves bare, and adds what several parts need.
+function prepare(s) {
+  for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators"]) s[list] ??= [];
+  const categories = new Map();
+  s.resources = s.resources.map((v, index) => {
+    categories.set(v[3], (categories.get(v[3]) ?? 0) + v[5]);
+    return {
+      index, name: v[0], aliases: v[1], kind: v[2], category: v[3], where: v[4], bytes: v[5], estimated: v[6], block: v[7], offset: v[8],
+      stack: v[9], uploaded: v[10], readBack: v[11], evictions: v[12], format: v[13], width: v[14], height: v[15], depth: v[16],
+      layers: v[17], faces: v[18], samples: v[19], levels: v[20], resident: v[21], text: null,
+    };
+  });
+  s.colors = new Map([...categories].sort((a, b) => b[1] - a[1]).map(([name], i) => [name, palette[i] ?? grey]));
+  return Object.assign(s, { bytes: sum(s.resources, r => r.bytes), sites: s.stacks.map(siteOf), orders: new Map() });
+}
+
+function show(data) {
+  const s = prepare(data);
+  for (const part of [showSummary, showFindings, showBlocks, showTreemap, showTimeline]) part(s);
+  setTimeout(prepareSearch, 0, s);
+}
+
+function setTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  fill($("theme"), dark ? "Light theme" : "Dark theme").onclick = () => setTheme(!dark);
+}
+
+async function refresh() {
+  try {
+    const answer = await fetch("?format=data");
+    if (!answer.ok) throw new Error(await answer.text());
+    show(await answer.json());
+    fill($("live-error"));
+  } catch (error) {
+    fill($("live-error"), `Not refreshed: ${error.message.trim()}`);
+  }
+}
+
+async function follow() {
+  if ($("follow").checked && !document.hidden) await refresh();
+  setTimeout(follow, 2000);
+}
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+(prefersDark.onchange = () => setTheme(prefersDark.matches))();
+setUpTable();
+show(JSON.parse($("data").textContent));
+
+if (document.documentElement.dataset.live === "true") {
+  $("live").hidden = false;
+  $("refresh").onclick = refresh;
+  follow();
+}
+
+let drawnWidth = document.body.clientWidth;
+new ResizeObserver(() => requestAnimationFrame(() => {
+  if (drawnWidth === document.body.clientWidth) return;
+  drawnWidth = document.body.clientWidth;
+  showTreemap(table.s);
+  showTimeline(table.s);
+})).observe(document.body);
+
+addEventListener("focusout", hideTip);
+addEventListener("keydown", e => {
+  if (e.key !== "/" || e.target === $("search")) return;
+  e.preventDefault();
+  $("search").focus();
+});

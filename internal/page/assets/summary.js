@@ -1,0 +1,48 @@
+// The heading, the totals, the budgets and the host's allocators.
+
+function showSummary(s) {
+  document.title = plain(`GPU memory: ${s.device.name}`);
+  fill($("verdict"), s.fits ? "Fits" : "Does not fit").className = "badge " + (s.fits ? "good" : "bad");
+  fill($("device"), [s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
+
+  const last = s.timeline.at(-1)?.frame ?? 0;
+  fill($("note"), [
+    s.cut_off && "The program did not close its Manager, so the leaks are only what was alive at the end.",
+    s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
+    s.frame >= last && last > 0 && !s.resources.length &&
+      "Nothing is alive at the end of this run. To see it at its fullest, record it with RESMGR_TRACE and give the trace to resmgr report.",
+  ].filter(Boolean).join(" "));
+
+  const tile = (name, bytes, about) => el("div", el("dt.dim", name),
+    attrs(el("dd.value", size(bytes)), { title: count(bytes, "byte") }), el("dd.dim", about));
+  const t = s.transfers, wasted = sum(s.duplicates, waste);
+  fill($("totals"),
+    tile("Resources", s.bytes, count(s.resources.length, "resource")),
+    s.heaps.length > 0 && tile("Blocks", sum(s.heaps, h => h.reserved),
+      `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
+    t.uploaded > 0 && tile("Uploaded", t.uploaded, t.peak_frame ? `at most ${size(t.peak_frame)} a frame` : `${size(t.redundant)} redundant`),
+    t.evicted > 0 && tile("Evicted", t.evicted, `${size(t.read_back)} read back`),
+    s.stacks.length + s.leaks.length > 0 && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes), count(sum(s.leaks, l => l.count), "handle")),
+    wasted > 0 && tile("Duplicated", wasted, count(s.duplicates.filter(waste).length, "duplicate")));
+
+  fill($("budgets"), s.budgets.length ? some(s.budgets, 12, b => budgetBar(s, b)) : el("p.dim", "There are no budgets."));
+  fill($("allocators"), s.allocators.length > 0 && [el("h2", "Host allocators"), el("table",
+    el("tr", ["Name", "Kind", "Size", "Used", "Peak", "Live", "Failures", "Fragmentation"].map(name => el("th", name))),
+    s.allocators.map(a => el("tr", [
+      nameOf(a.name), a.kind, size(a.size), size(a.used), size(a.peak), number(a.live), number(a.failures), percent(a.fragmentation, 1),
+    ].map(value => el("td", value)))))]);
+}
+
+function budgetBar(s, b) {
+  const peak = Math.max(b.peak, b.used), scale = Math.max(peak, b.limit), over = b.limit > 0 && peak > b.limit;
+  const color = over ? "var(--bad)" : b.category ? s.colors.get(b.name) ?? grey : palette[b.name === "ram" ? 2 : 0];
+  const room = !b.limit ? "no limit" : over ? `over by ${size(peak - b.limit)}` : `${size(b.limit - peak)} headroom`;
+  return el("div.budget",
+    el("div.split", el("b", b.category ? `category ${b.name}` : placeOf(b.name)),
+      el("span", size(b.used), b.limit > 0 && el("span.dim", ` of ${size(b.limit)}`))),
+    css(el("div.bar",
+      css(el("i.peak"), { width: percent(peak, scale) }), css(el("i"), { width: percent(b.used, scale) }),
+      b.limit > 0 && css(el("i.limit"), { left: percent(b.limit, scale) })), { "--c": color }),
+    el("div.split.dim", el("span", `peak ${size(peak)}`, b.limit > 0 && ` (${percent(peak, b.limit)})`), el(over ? "b.bad" : "span", room)),
+    s.reserved.filter(r => !b.category && r.budget === b.name).map(r => el("div.dim", `${size(r.bytes)} reserved for ${r.name}`)));
+}

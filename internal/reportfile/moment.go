@@ -1,0 +1,116 @@
+package reportfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Moment is a point in a trace: the end of a frame, counted from 1, or else End or Peak.
+type Moment int64
+
+// The moments that have a name.
+const (
+	End  Moment = 0
+	Peak Moment = -1 // a frame with the highest use of VRAM; the end, if there are no frames
+)
+
+// ParseMoment reads "end", "peak" or a frame's number.
+func ParseMoment(s string) (Moment, error) {
+	switch n, err := strconv.ParseInt(s, 10, 64); {
+	case s == "end":
+		return End, nil
+	case s == "peak":
+		return Peak, nil
+	case err == nil && n > 0:
+		return Moment(n), nil
+	}
+	return End, errors.New("want end, peak, or a frame's number from 1")
+}
+
+// rewind returns the state at a moment of the trace that folds to end, with the
+// whole run's peaks, timeline, transfers and findings.
+func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot, error) {
+	frame, err := uint64(at), error(nil)
+	if at == Peak {
+		if frame, err = peakFrame(in); err != nil || frame == 0 {
+			return end, err
+		}
+	} else if frame > end.Frame {
+		return nil, fmt.Errorf("there is no frame %d: the trace has %d", frame, end.Frame)
+	}
+	var (
+		f       registry.Fold
+		reached bool
+	)
+	err = walk(in, func(e *trace.Event) error {
+		if reached && e.Kind != trace.State {
+			return io.EOF
+		}
+		reached = reached || e.Kind == trace.Frame && e.Sample.Frame >= frame
+		return f.Apply(e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := f.Snapshot(false)
+	s.Fits, s.CutOff, s.Timeline, s.Transfers = end.Fits, end.CutOff, end.Timeline, end.Transfers
+	s.Leaks, s.Duplicates, s.Findings = end.Leaks, end.Duplicates, end.Findings
+	for i, b := range s.Budgets {
+		for _, last := range end.Budgets {
+			if last.Name == b.Name && last.Category == b.Category {
+				s.Budgets[i].Peak = last.Peak
+			}
+		}
+	}
+	return s, nil
+}
+
+// peakFrame returns the last frame of those with the highest use, but prefers
+// one with a State, since only there are the heaps and blocks exact.
+func peakFrame(in io.ReadSeeker) (uint64, error) {
+	var (
+		peak       report.Sample
+		exact      uint64
+		justAtPeak bool
+	)
+	err := walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.State && justAtPeak {
+			exact = peak.Frame
+		}
+		if justAtPeak = e.Kind == trace.Frame && e.Sample.VRAM >= peak.VRAM; justAtPeak {
+			if e.Sample.VRAM > peak.VRAM {
+				exact = 0
+			}
+			peak = e.Sample
+		}
+		return nil
+	})
+	// Blocks are often full before the first frame's uploads have filled them.
+	if exact <= 1 {
+		return peak.Frame, err
+	}
+	return exact, err
+}
+
+// walk visits a trace's events from its start, until they end or visit returns io.EOF.
+func walk(in io.ReadSeeker, visit func(*trace.Event) error) error {
+	if _, err := in.Seek(0, io.SeekStart); err != nil {
+		return fmt.Errorf("a pipe can only be shown at its end: %w", err)
+	}
+	r, err := trace.NewReader(in)
+	for e := new(trace.Event); err == nil; {
+		if err = r.Next(e); err == nil {
+			err = visit(e)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,21 @@
+// Package view shows a [report.Snapshot] as an HTML page, a pprof profile or
+// CSV, and serves those of a running program over HTTP.
+package view
+
+import (
+	"io"
+
+	"github.com/resmgr/resmgr/internal/page"
+	"github.com/resmgr/resmgr/report"
+)
+
+// WriteHTML writes one page that holds all that it needs, and uses no network.
+func WriteHTML(w io.Writer, s *report.Snapshot) error { return page.Write(w, s) }
+
+// stackOf returns the calls that made r. A snapshot from a file may lack them.
+func stackOf(s *report.Snapshot, r *report.Resource) []report.Frame {
+	if r.Stack < 0 || r.Stack >= len(s.Stacks) {
+		return nil
+	}
+	return s.Stacks[r.Stack]
+}
