@@ -79,15 +79,17 @@ func (b *bump) init(self strategy, kind string, size int, opts Options, turn fun
 
 // Alloc takes the bytes after the newest allocation. See [Allocator].
 func (b *bump) Alloc(size, align int) ([]byte, error) {
-	offset := b.next + uintptr(padding(address(b.mem)+b.next, align))
-	end, n := uint64(offset)+uint64(size), len(b.records)
-	if !sound(size, align) || end > uint64(len(b.mem)) || uint(n) >= uint(cap(b.records)) {
-		return b.allocSlowly(size, align)
-	}
-	mem, total := b.mem, b.total+uint64(size)
-	b.records[:cap(b.records)][n] = record{offset, size, total}
-	b.records, b.next, b.total = b.records[:n+1], uintptr(end), total
-	return piece(mem, offset, size), nil
+	return inlineAlloc(func() ([]byte, error) {
+		offset := b.next + uintptr(padding(address(b.mem)+b.next, align))
+		end, n := uint64(offset)+uint64(size), len(b.records)
+		if !sound(size, align) || end > uint64(len(b.mem)) || uint(n) >= uint(cap(b.records)) {
+			return b.allocSlowly(size, align)
+		}
+		mem, total := b.mem, b.total+uint64(size)
+		b.records[:cap(b.records)][n] = record{offset, size, total}
+		b.records, b.next, b.total = b.records[:n+1], uintptr(end), total
+		return piece(mem, offset, size), nil
+	})
 }
 
 func (b *bump) allocSlowly(size, align int) ([]byte, error) {

@@ -65,16 +65,18 @@ func (p *SlotPool) slotAt(mem, b []byte) uint64 {
 
 // Alloc takes a slot. More than a slot's size or alignment is ErrInvalid. See [Allocator].
 func (p *SlotPool) Alloc(size, align int) ([]byte, error) {
-	top := len(p.free) - 1
-	if top >= 0 && uint(size-1) < uint(p.slotSize) && uint(align-1) < uint(p.align) && align&(align-1) == 0 {
-		if i := uint(p.free[top]); i < uint(len(p.first)) {
-			b := piece(p.mem, uintptr(i)*uintptr(p.slotSize), size)
-			p.first[i] = true
-			p.free = p.free[:top]
-			return b, nil
+	return inlineAlloc(func() ([]byte, error) {
+		top := len(p.free) - 1
+		if top >= 0 && uint(size-1) < uint(p.slotSize) && uint(align-1) < uint(p.align) && align&(align-1) == 0 {
+			if i := uint(p.free[top]); i < uint(len(p.first)) {
+				b := piece(p.mem, uintptr(i)*uintptr(p.slotSize), size)
+				p.first[i] = true
+				p.free = p.free[:top]
+				return b, nil
+			}
 		}
-	}
-	return p.allocSlowly(size, align)
+		return p.allocSlowly(size, align)
+	})
 }
 
 func (p *SlotPool) allocSlowly(size, align int) ([]byte, error) {
@@ -107,15 +109,17 @@ func (p *SlotPool) allocSlowly(size, align int) ([]byte, error) {
 
 // Free gives a slot back. See [Allocator].
 func (p *SlotPool) Free(b []byte) error {
-	i, n := p.slotAt(p.mem, b), len(p.free)
-	if i < uint64(len(p.first)) && p.first[i] && cap(b) != 0 && p.frees%publishPeriod != 0 {
-		p.first[i] = false
-		p.frees++
-		p.free = p.free[:n+1]
-		p.free[n] = uint32(i)
-		return nil
-	}
-	return p.freeSlowly(b)
+	return inlineFree(func() error {
+		i, n := p.slotAt(p.mem, b), len(p.free)
+		if i < uint64(len(p.first)) && p.first[i] && cap(b) != 0 && p.frees%publishPeriod != 0 {
+			p.first[i] = false
+			p.frees++
+			p.free = p.free[:n+1]
+			p.free[n] = uint32(i)
+			return nil
+		}
+		return p.freeSlowly(b)
+	})
 }
 
 func (p *SlotPool) freeSlowly(b []byte) error {
