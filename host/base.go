@@ -45,6 +45,7 @@ type base struct {
 
 	shared  sync.Mutex // held by a Locked, and by an Owner's turn
 	tenants tenants
+	loans   loans
 }
 
 // open checks the options and enters the allocator with its Owner. It has no memory yet.
@@ -119,6 +120,7 @@ func (b *base) end(why error, count, bytes uint64, giveBack bool) error {
 	err := b.tenants.evict(everywhere)
 	if b.source != nil {
 		b.source.tenants.remove(b)
+		b.source.loans.remove(b.chunks)
 	}
 	if giveBack {
 		err = errors.Join(err, b.giveBack())
@@ -192,6 +194,9 @@ func (b *base) badFree(mem []byte) error {
 		if extentOf(chunk).holds(address(mem)) {
 			why = "it is already free, or is not the start of an allocation"
 		}
+	}
+	if b.loans.has(mem) {
+		why = "it belongs to an allocator that draws from this one; free it there"
 	}
 	return b.about(fmt.Errorf("%w: %s", ErrBadFree, why))
 }

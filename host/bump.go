@@ -122,7 +122,7 @@ func (b *bump) markPeak() { b.peak = max(b.peak, b.used()+b.previous.used()) }
 // punch frees an allocation, but not its room.
 func (b *bump) punch(mem []byte) error {
 	for _, l := range [...]*lane{&b.lane, &b.previous} {
-		if i := l.find(address(mem)); i >= 0 && cap(mem) > 0 {
+		if i := l.find(address(mem)); i >= 0 && cap(mem) > 0 && !b.loans.has(mem) {
 			b.markPeak()
 			l.freed += uint64(l.records[i].size)
 			l.records[i].size = 0

@@ -102,8 +102,10 @@ func (b *base) draw(size, align int) (mem []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.chunks = append(b.chunks, mem); b.source != nil && len(b.chunks) == 1 {
-		b.source.tenants.add(b)
+	if b.chunks = append(b.chunks, mem); b.source != nil && b.closed == nil {
+		if b.source.loans.add(mem); len(b.chunks) == 1 {
+			b.source.tenants.add(b)
+		}
 	}
 	return mem, nil
 }

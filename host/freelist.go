@@ -136,7 +136,7 @@ func (f *freeList) search(size, align int) ([]byte, error) {
 // Free gives a range back. See [Allocator].
 func (f *freeList) Free(b []byte) error {
 	link := f.live.find(b)
-	if link == nil {
+	if link == nil || f.loans.has(b) {
 		return f.badFree(b)
 	}
 	return f.release(link)

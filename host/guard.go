@@ -125,6 +125,8 @@ func (g *Guard) Free(b []byte) error {
 		return g.about(errGuardClosed)
 	case g.source != nil && g.source.closed != nil:
 		return g.source.closed
+	case g.source != nil && g.source.loans.has(b):
+		return g.source.badFree(b)
 	case a == nil || cap(b) == 0:
 		return g.about(fmt.Errorf("%w: it is already free, or is not an allocation of this guard", ErrBadFree))
 	case a.freed:

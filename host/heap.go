@@ -48,7 +48,7 @@ func (h *Heap) Alloc(size, align int) ([]byte, error) {
 // Free gives an allocation back. Unlike C's, it refuses nil. See [Allocator].
 func (h *Heap) Free(b []byte) error {
 	link := h.live.find(b)
-	if link == nil || h.live.entries[*link].size == 0 {
+	if link == nil || h.live.entries[*link].size == 0 || h.loans.has(b) {
 		return h.badFree(b)
 	}
 	e := &h.live.entries[*link]
@@ -94,7 +94,7 @@ func (h *Heap) Realloc(b []byte, size int) ([]byte, error) {
 		return nil, err
 	}
 	link := h.live.find(b)
-	if link == nil || h.live.entries[*link].size == 0 {
+	if link == nil || h.live.entries[*link].size == 0 || h.loans.has(b) {
 		return nil, h.badFree(b)
 	}
 	e := &h.live.entries[*link]

@@ -182,3 +182,21 @@ func TestLockedSourceOfManyGoroutines(t *testing.T) {
 	}
 	ok(t, heap.Close())
 }
+
+func TestFreeToTheSourceIsForeign(t *testing.T) {
+	onEach(t, func(t *testing.T, _ string, a allocator) {
+		ok(t, a.Free(must(a.Alloc(8, 8)))) // so that the fast path is open
+		for _, source := range []host.Allocator{a, host.NewGuard(a, 0)} {
+			pool := must(host.NewSlotPool(16, 2, host.Options{From: source}))
+			first := must(pool.Alloc(16, 16))
+			wantError(t, source.Free(first), host.ErrBadFree, "draws from this one")
+			if heap, is := source.(*host.Heap); is {
+				_, err := heap.Realloc(first, 500)
+				wantError(t, err, host.ErrBadFree)
+			}
+			ok(t, pool.Free(first))
+			ok(t, pool.Close())
+			ok(t, source.Free(must(source.Alloc(32, 16))))
+		}
+	})
+}

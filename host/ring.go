@@ -76,7 +76,7 @@ func (r *Ring) recycle(end uint64) (err error) {
 
 // Free ends an allocation early, but gives no room back. It is optional.
 func (r *Ring) Free(b []byte) error {
-	if cap(b) == 0 || !extentOf(r.mem).holds(address(b)) {
+	if cap(b) == 0 || !extentOf(r.mem).holds(address(b)) || r.loans.has(b) {
 		return r.badFree(b)
 	}
 	offset := int(address(b) - address(r.mem))

@@ -111,7 +111,7 @@ func (p *SlotPool) allocSlowly(size, align int) ([]byte, error) {
 func (p *SlotPool) Free(b []byte) error {
 	return inlineFree(func() error {
 		i, n := p.slotAt(p.mem, b), len(p.free)
-		if i < uint64(len(p.first)) && p.first[i] && cap(b) != 0 && p.frees%publishPeriod != 0 {
+		if i < uint64(len(p.first)) && p.first[i] && cap(b) != 0 && p.frees%publishPeriod != 0 && p.loans.none() {
 			p.first[i] = false
 			p.frees++
 			p.free = p.free[:n+1]
@@ -126,7 +126,7 @@ func (p *SlotPool) freeSlowly(b []byte) error {
 	before := 0 // slots in earlier chunks
 	for _, mem := range p.chunks {
 		slots := min(len(mem)/p.slotSize, len(p.taken)-before)
-		if i := p.slotAt(mem, b); i < uint64(slots) && p.taken[before+int(i)] && cap(b) != 0 {
+		if i := p.slotAt(mem, b); i < uint64(slots) && p.taken[before+int(i)] && cap(b) != 0 && !p.loans.has(b) {
 			p.taken[before+int(i)], p.free = false, append(p.free, uint32(before+int(i)))
 			if p.frees++; p.frees%publishPeriod == 1 {
 				p.publish()

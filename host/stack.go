@@ -50,6 +50,9 @@ func (s *Stack) unwind(depth int) {
 
 // Free frees the newest allocation. Any other is ErrBadFree.
 func (s *Stack) Free(b []byte) error {
+	if s.loans.has(b) {
+		return s.badFree(b)
+	}
 	top := len(s.records) - 1
 	if top < 0 || cap(b) == 0 || address(s.mem)+s.records[top].offset != address(b) {
 		if i := s.find(address(b)); i >= 0 && cap(b) > 0 {
