@@ -81,8 +81,19 @@ func (b *base) abandon(err error) error {
 	return err
 }
 
+// unusable returns why the allocator can do nothing, if so.
+func (b *base) unusable() error {
+	if b.self == nil {
+		return core.Invalid("allocator", "it is a zero value; make it with its New function")
+	}
+	return b.closed
+}
+
 // Stats returns the statistics of this moment, and publishes them to the Owner.
 func (b *base) Stats() report.Allocator {
+	if b.self == nil {
+		return report.Allocator{}
+	}
 	b.stats = report.Allocator{Name: b.opts.Name, Kind: b.kind, Size: uint64(b.size), Failures: b.failures}
 	b.self.count(&b.stats)
 	if b.entry != nil {
@@ -100,7 +111,7 @@ func (b *base) publish() {
 // Close gives back all the memory. If allocations are live, other than those of a
 // Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
 func (b *base) Close() error {
-	if b.closed != nil {
+	if b.unusable() != nil {
 		return nil //nolint:nilerr // closed is a state, and no failure of this call
 	}
 	var leaked error
@@ -159,10 +170,11 @@ func unsound(size, align int) error {
 
 // admit returns why a request cannot be tried, if so.
 func (b *base) admit(size, align int) error {
-	if b.closed == nil && !sound(size, align) {
+	err := b.unusable()
+	if err == nil && !sound(size, align) {
 		return b.about(unsound(size, align))
 	}
-	return b.closed
+	return err
 }
 
 // refuse counts a request of size bytes that found no room, and says why. A cause
@@ -183,8 +195,8 @@ func (b *base) refuse(size int, cause error) error {
 
 // badFree says why no allocation starts where mem does.
 func (b *base) badFree(mem []byte) error {
-	if b.closed != nil {
-		return b.closed
+	if err := b.unusable(); err != nil {
+		return err
 	}
 	why := "the memory is not this allocator's"
 	if cap(mem) == 0 {

@@ -167,8 +167,8 @@ func (b *bump) origin() Marker { return Marker{of: b} }
 
 func (b *bump) check(m Marker) error {
 	switch {
-	case b.closed != nil:
-		return b.closed
+	case b.unusable() != nil:
+		return b.unusable()
 	case m.of != b:
 		return b.invalid("Marker", "it is not one of this allocator's")
 	case m.depth > len(b.records) || m.depth > 0 && b.records[m.depth-1].total > m.total:

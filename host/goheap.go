@@ -46,8 +46,8 @@ func (c *container) reserve(size int) error {
 
 // more returns how many values to add room for.
 func (c *container) more() (int, error) {
-	if c.closed != nil {
-		return 0, c.closed
+	if err := c.unusable(); err != nil {
+		return 0, err
 	}
 	size, err := c.enlarge(uint(c.valueSize), c.valueSize, c.reserve)
 	if err != nil {

@@ -200,3 +200,25 @@ func TestFreeToTheSourceIsForeign(t *testing.T) {
 		}
 	})
 }
+
+func TestZeroValuesAreRefused(t *testing.T) {
+	for _, a := range []allocator{
+		new(host.Linear), new(host.Stack), new(host.Frame), new(host.Ring), new(host.SlotPool), new(host.FreeList), new(host.Heap),
+	} {
+		_, err := a.Alloc(8, 8)
+		wantError(t, err, host.ErrInvalid, "zero value")
+		wantError(t, a.Free(make([]byte, 8)), host.ErrInvalid)
+		if r, is := a.(interface{ Reset() error }); is {
+			wantError(t, r.Reset(), host.ErrInvalid)
+		}
+		if s := a.Stats(); s.Size != 0 {
+			t.Errorf("%T has %+v", a, s)
+		}
+		ok(t, a.Close())
+	}
+	wantError(t, new(host.Frame).Turn(), host.ErrInvalid)
+	_, err := new(host.Pool[int]).Add(1)
+	wantError(t, err, host.ErrInvalid)
+	_, err = new(host.Dense[int]).Insert(1)
+	wantError(t, err, host.ErrInvalid)
+}

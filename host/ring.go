@@ -95,8 +95,8 @@ func (r *Ring) Free(b []byte) error {
 
 // Reset frees everything. With ErrCorrupt, from a Guard, it has still done so.
 func (r *Ring) Reset() error {
-	if r.closed != nil {
-		return r.closed
+	if err := r.unusable(); err != nil {
+		return err
 	}
 	err := r.recycle(^uint64(0))
 	r.next = 0
