@@ -126,3 +126,21 @@ func TestHostAllocatorsLeak(t *testing.T) {
 	_, err = host.NewLinear(1, host.Options{Owner: r.HostOwner()})
 	wantError(t, err, resmgr.ErrClosed)
 }
+
+func TestSnapshotsFollowALinearThatIsFilledAgain(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	level, err := host.NewLinear(MiB, host.Options{Owner: r.HostOwner()})
+	r.ok(err)
+	const allocs = 20_000
+	for range 2 {
+		for range allocs {
+			_, err = level.Alloc(8, 8)
+			r.ok(err)
+		}
+		if a := r.Snapshot().Allocators[0]; a.Live < allocs-4096 {
+			t.Errorf("it last published %+v", a)
+		}
+		r.ok(level.Reset())
+	}
+	r.ok(level.Close())
+}

@@ -10,11 +10,12 @@ import (
 
 // A lane is chunks that fill in order, and what has been allocated in them.
 type lane struct {
-	mem     []byte  // stretches[at].mem
-	next    uintptr // the first free offset in mem
-	records []record
-	total   uint64 // bytes ever allocated
+	mem     []byte   // stretches[at].mem
+	next    uintptr  // the first free offset in mem
+	records []record // its capacity ends where Alloc must next publish, or backing does
+	total   uint64   // bytes ever allocated
 
+	backing   []record // of records
 	at        int
 	stretches []stretch
 	freed     uint64 // bytes, of total
@@ -36,6 +37,9 @@ type stretch struct {
 }
 
 func newLane(mem []byte) lane { return lane{mem: mem, stretches: []stretch{{mem: mem}}} }
+
+// keep leaves the first n records, and lets the fast path add a period's more.
+func (l *lane) keep(n int) { l.records = l.backing[:n:min(cap(l.backing), n+publishPeriod)] }
 
 func (l *lane) used() uint64 { return l.total - l.freed }
 
@@ -112,7 +116,8 @@ func (b *bump) allocSlowly(size, align int) ([]byte, error) {
 		b.stretches[later].first = len(b.records)
 		b.at, b.mem, b.next = later, b.stretches[later].mem, 0
 	}
-	b.records = slices.Grow(b.records, 1)
+	b.backing = slices.Grow(b.backing[:len(b.records)], 1)
+	b.keep(len(b.records))
 	defer b.publish()
 	return b.Alloc(size, align)
 }
@@ -146,7 +151,8 @@ func (b *bump) cut(depth, at int, next uintptr) {
 		}
 	}
 	b.dropped += uint64(len(b.records) - depth)
-	b.records, b.next = b.records[:depth], next
+	b.keep(depth)
+	b.next = next
 	if at != b.at {
 		b.at, b.mem = at, b.stretches[at].mem
 	}
