@@ -16,7 +16,7 @@ func TestMovedHandleOwnsAlone(t *testing.T) {
 	moved, err := r.MoveTexture(old.Texture)
 	line := thisLine() - 1
 	r.ok(err)
-	wantError(t, r.use(old.Texture), resmgr.ErrStaleHandle, "by a move", fmt.Sprint("ownership_test.go:", line))
+	wantError(t, r.use(old.Texture), resmgr.ErrStaleHandle, "it was moved, at", fmt.Sprint("ownership_test.go:", line))
 	r.holds(moved, old.pixels)
 
 	b := r.buffer("b", noise(1, 4))

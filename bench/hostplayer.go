@@ -106,7 +106,7 @@ func linearPlayer(t *hostTrace) (hostPlayer, error) {
 	live := make([]*byte, len(t.fill))
 	return hostPlayer{
 		timed(func() error { return linearWaves(l, live, t.ops, t.waves) }),
-		func() error { return errors.Join(l.Reset(), l.Close()) },
+		l.Close,
 	}, nil
 }
 

@@ -109,7 +109,7 @@ func (b *base) publish() {
 }
 
 // Close gives back all the memory. If allocations are live, other than those of a
-// Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
+// Linear, Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
 func (b *base) Close() error {
 	if b.unusable() != nil {
 		return nil //nolint:nilerr // closed is a state, and no failure of this call
@@ -185,12 +185,16 @@ func (b *base) refuse(size int, cause error) error {
 	if cause != ErrFull { //nolint:errorlint // a source's ErrFull is wrapped, and has its own figures
 		return cause
 	}
-	scattered := ""
+	left, scattered := s.Size-s.Used, ""
+	if a, ok := b.self.(interface{ left() uint64 }); ok {
+		left = a.left()
+	}
 	if s.FreeRanges > 1 {
 		scattered = fmt.Sprintf(", and its largest free range has %s", bytesize.Format(s.LargestFree))
 	}
-	return b.about(fmt.Errorf("%w: no room for %s, with %s of %s in %s%s; free some or make it larger", ErrFull,
-		bytesize.Format(uint64(size)), bytesize.Format(s.Used), bytesize.Format(s.Size), text.Count(int(s.Live), "allocation"), scattered))
+	return b.about(fmt.Errorf("%w: no room for %s, with %s left and %s of %s in %s%s; free some or make it larger", ErrFull,
+		bytesize.Format(uint64(size)), bytesize.Format(left), bytesize.Format(s.Used), bytesize.Format(s.Size),
+		text.Count(int(s.Live), "allocation"), scattered))
 }
 
 // badFree says why no allocation starts where mem does.

@@ -122,6 +122,15 @@ func (b *bump) allocSlowly(size, align int) ([]byte, error) {
 	return b.Alloc(size, align)
 }
 
+// left is the room ahead. Padding, singly freed allocations and the other lane are none of it.
+func (b *bump) left() uint64 {
+	n := len(b.mem) - int(b.next)
+	for _, s := range b.stretches[b.at+1:] {
+		n += len(s.mem)
+	}
+	return uint64(n)
+}
+
 func (b *bump) markPeak() { b.peak = max(b.peak, b.used()+b.previous.used()) }
 
 // punch frees an allocation, but not its room.

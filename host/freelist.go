@@ -162,6 +162,13 @@ func (f *freeList) count(s *report.Allocator) {
 	s.FreeRanges, s.LargestFree, s.Fragmentation = all.FreeRanges, all.LargestFree, all.Fragmentation()
 }
 
+func (f *freeList) left() (n uint64) {
+	for i := range f.regions {
+		n += f.regions[i].ranges.Stats().Free
+	}
+	return n
+}
+
 func (f *freeList) forget() {
 	f.regions, f.live, f.cache = nil, rangeIndex{}, cache{}
 	f.empty()

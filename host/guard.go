@@ -201,7 +201,7 @@ func (g *Guard) Check() (err error) {
 }
 
 // Close checks everything and empties the quarantine. If allocations are live,
-// other than those of a Frame or Ring, the error matches ErrLeaked and names where
+// other than those of a Linear, Frame or Ring, the error matches ErrLeaked and names where
 // they were made. The allocator that it wraps stays open, and is closed after it.
 func (g *Guard) Close() error {
 	if g.closed {

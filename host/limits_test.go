@@ -23,7 +23,7 @@ func TestFullAndNearlyFull(t *testing.T) {
 		}
 		if kind != "ring" && kind != "slots" {
 			_, err := a.Alloc(size+1, 1)
-			wantError(t, err, host.ErrFull, kind, "no room for 65 B")
+			wantError(t, err, host.ErrFull, kind, "no room for 65 B, with 64 B left")
 		}
 		last := must(a.Alloc(size, 16))
 		if s := a.Stats(); s.Used != uint64(room) {
@@ -66,7 +66,7 @@ func TestBadRequests(t *testing.T) {
 		}
 		other := must(kinds[kind](host.Options{}))
 		wantError(t, a.Free(must(other.Alloc(8, 8))), host.ErrBadFree, "not this allocator's")
-		if err := other.Close(); kind == "frame" || kind == "double" || kind == "ring" {
+		if err := other.Close(); kind == "linear" || kind == "frame" || kind == "double" || kind == "ring" {
 			ok(t, err)
 		} else {
 			wantError(t, err, host.ErrLeaked, "1 live allocation")

@@ -1,12 +1,13 @@
 package host
 
 // Linear puts each allocation after the one before, and gets room back only by
-// Rewind and Reset. It is the fastest allocator.
+// Rewind and Reset. It is the fastest allocator. What is left at Close is no leak.
 type Linear struct{ bump }
 
 // NewLinear returns a linear allocator of size bytes.
 func NewLinear(size int, opts Options) (*Linear, error) {
 	l := new(Linear)
+	l.recycles = true
 	if err := l.init(l, "linear", size, opts, nil); err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func New[T any](a Allocator) (*T, error) {
 func Slice[T any](a Allocator, n int) ([]T, error) {
 	t := reflect.TypeFor[T]()
 	if err := plain.Check(t); err != nil {
-		return nil, core.Invalid("type", "%v, which the garbage collector would not see", err)
+		return nil, core.Invalid("type", "%v, which the garbage collector would not see; keep it in a host.Pool or a host.Dense", err)
 	}
 	size, ok := product(n, int(t.Size()))
 	if !ok {
@@ -34,10 +34,18 @@ func Slice[T any](a Allocator, n int) ([]T, error) {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), n), nil
 }
 
-// Destroy frees what New returned or, given &s[0], what Slice did.
+// Destroy frees what New returned.
 func Destroy[T any](a Allocator, p *T) error {
 	if p == nil || unsafe.Sizeof(*p) == 0 {
 		return a.Free(nil)
 	}
 	return a.Free(unsafe.Slice((*byte)(unsafe.Pointer(p)), 1))
+}
+
+// DestroySlice frees what Slice returned, whatever its length is now.
+func DestroySlice[T any](a Allocator, s []T) error {
+	if cap(s) == 0 {
+		return a.Free(nil)
+	}
+	return Destroy(a, unsafe.SliceData(s))
 }

@@ -17,11 +17,13 @@ func TestTypedUse(t *testing.T) {
 	if !slices.Equal(s, make([]uint64, 4)) {
 		t.Errorf("not zero: %v", s)
 	}
-	ok(t, host.Destroy(heap, &s[0]))
+	wantError(t, host.DestroySlice(heap, s[1:]), host.ErrBadFree)
+	wantError(t, host.DestroySlice(heap, s[4:]), host.ErrBadFree)
+	ok(t, host.DestroySlice(heap, s[:0]))
 	wantError(t, host.Destroy(heap, &s[0]), host.ErrBadFree)
 	wantError(t, host.Destroy[int](heap, nil), host.ErrBadFree)
 	_, err := host.New[struct{ a [2]struct{ name string } }](heap)
-	wantError(t, err, host.ErrInvalid, "holds a pointer")
+	wantError(t, err, host.ErrInvalid, "holds a pointer", "field a[0].name (string)", "Pool", "Dense")
 	for _, n := range []int{0, -1, math.MaxInt / 4} {
 		_, err = host.Slice[uint64](heap, n)
 		wantError(t, err, host.ErrInvalid)

@@ -4,9 +4,12 @@ import (
 	"fmt"
 
 	"github.com/resmgr/resmgr/internal/fifo"
+	"github.com/resmgr/resmgr/internal/own"
 )
 
 const maxEndings = 16384
+
+var errMoved = fmt.Errorf("%w: it was moved", own.ErrStale)
 
 // Endings remembers where the latest handles of type K were released or moved.
 // The zero value is ready; its owner's lock guards it.
@@ -37,11 +40,10 @@ func (e *Endings[K]) Explain(handle K, stale error) error {
 			continue
 		}
 		if frames := e.stacks.Frames(end.at); len(frames) > 0 {
-			how := ""
 			if end.moved {
-				how = " by a move"
+				stale = errMoved
 			}
-			return fmt.Errorf("%w%s, at %s:%d", stale, how, frames[0].File, frames[0].Line)
+			return fmt.Errorf("%w, at %s:%d", stale, frames[0].File, frames[0].Line)
 		}
 	}
 	return stale
