@@ -159,6 +159,17 @@ func (g *Guard) release(keep int) (err error) {
 	return err
 }
 
+// belowQuarantine returns a depth of the Stack, less the newest allocations that the
+// program has freed. A marker above those would go stale when their quarantine ends.
+func (g *Guard) belowQuarantine(depth int) int {
+	for i := range g.quarantine.Len() {
+		if a := *g.quarantine.At(i); a.whole != nil && depth > 0 && g.stack.find(address(a.whole)) == depth-1 {
+			depth--
+		}
+	}
+	return depth
+}
+
 // drop looks at an allocation for the last time.
 func (g *Guard) drop(a *guarded) error {
 	err := g.inspect(a)

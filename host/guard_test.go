@@ -68,3 +68,17 @@ func TestGuardLooksWhenAllocationsEndTogether(t *testing.T) {
 		ok(t, g.Close())
 	}
 }
+
+func TestMarkerOutlastsAQuarantine(t *testing.T) {
+	s := must(host.NewStack(1024, host.Options{}))
+	g := host.NewGuard(s, 1000)
+	kept, older, newer := culprit(g), culprit(g), culprit(g)
+	ok(t, g.Free(newer))
+	ok(t, g.Free(older))
+	m := s.Mark()
+	culprit(g)
+	ok(t, s.Rewind(m))
+	ok(t, g.Free(kept))
+	ok(t, g.Close())
+	ok(t, s.Close())
+}

@@ -99,7 +99,6 @@ type model struct {
 	rng     *rand.Rand
 	a       allocator
 	via     host.Allocator // a, or a wrapper of it
-	guarded bool
 	live    []block
 	markers []marker
 	serial  int
@@ -203,7 +202,7 @@ func (m *model) freeTogether() {
 			m.end(func(b block) bool { return b.serial > k.serial })
 			m.markers = m.markers[:n-1]
 			ok(m.T, a.Rewind(k.Marker))
-		case !m.guarded || m.a.Stats().Kind != "stack": // a marker above a quarantine goes stale
+		default:
 			m.markers = append(m.markers, marker{a.Mark(), m.serial})
 		}
 	case *host.Ring:
@@ -216,7 +215,7 @@ func (m *model) freeTogether() {
 
 func play(t *testing.T, a allocator, via host.Allocator) {
 	_, guarded := via.(*host.Guard)
-	m := &model{T: t, rng: rand.New(rand.NewPCG(7, 7)), a: a, via: via, guarded: guarded}
+	m := &model{T: t, rng: rand.New(rand.NewPCG(7, 7)), a: a, via: via}
 	for step := range 1500 {
 		// The first half fills it, and the second drains it.
 		switch n, allocs := m.rng.IntN(100), 75-step/750*35; {

@@ -63,17 +63,24 @@ func (s *Stack) Free(b []byte) error {
 	if s.unwind(top); len(s.records) <= top {
 		return nil // a clean-up freed it
 	}
-	at, next := s.at, uintptr(0)
-	for at > 0 && s.stretches[at].first >= top {
-		at--
-	}
-	if top > 0 {
-		next = s.records[top-1].offset + uintptr(s.records[top-1].size)
-	}
-	if s.cut(top, at, next); s.dropped%publishPeriod == 0 {
+	m := s.markAt(top)
+	if s.cut(top, m.at, m.next); s.dropped%publishPeriod == 0 {
 		s.publish()
 	}
 	return nil
+}
+
+// markAt returns the point just after the first depth allocations.
+func (s *Stack) markAt(depth int) Marker {
+	m := Marker{of: &s.bump, depth: depth, at: s.at}
+	for m.at > 0 && s.stretches[m.at].first >= depth {
+		m.at--
+	}
+	if depth > 0 {
+		r := s.records[depth-1]
+		m.next, m.total = r.offset+uintptr(r.size), r.total
+	}
+	return m
 }
 
 func (s *Stack) outOfOrder() error {
@@ -81,7 +88,15 @@ func (s *Stack) outOfOrder() error {
 }
 
 // Mark returns the present point, for Rewind.
-func (s *Stack) Mark() Marker { return s.mark() }
+func (s *Stack) Mark() Marker {
+	depth := len(s.records)
+	for _, t := range s.tenants.all() {
+		if g, ok := t.(*Guard); ok {
+			depth = g.belowQuarantine(depth)
+		}
+	}
+	return s.markAt(depth)
+}
 
 // Rewind runs the clean-ups of all that was allocated since m, and frees it.
 // Its errors are those of [Linear.Rewind].
