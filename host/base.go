@@ -131,7 +131,7 @@ func (b *base) end(why error, count, bytes uint64, giveBack bool) error {
 	err := b.tenants.evict(everywhere)
 	if b.source != nil {
 		b.source.tenants.remove(b)
-		b.source.loans.remove(b.chunks)
+		b.source.loans.remove(b)
 	}
 	if giveBack {
 		err = errors.Join(err, b.giveBack())

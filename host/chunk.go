@@ -103,7 +103,7 @@ func (b *base) draw(size, align int) (mem []byte, err error) {
 		return nil, err
 	}
 	if b.chunks = append(b.chunks, mem); b.source != nil && b.closed == nil {
-		if b.source.loans.add(mem); len(b.chunks) == 1 {
+		if b.source.loans.add(mem, b); len(b.chunks) == 1 {
 			b.source.tenants.add(b)
 		}
 	}

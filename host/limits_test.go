@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"math"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -221,4 +222,28 @@ func TestZeroValuesAreRefused(t *testing.T) {
 	wantError(t, err, host.ErrInvalid)
 	_, err = new(host.Dense[int]).Insert(1)
 	wantError(t, err, host.ErrInvalid)
+}
+
+// The race detector judges this too.
+func TestRewindLeavesAnEarlierBorrowerAlone(t *testing.T) {
+	level := must(host.NewLinear(1<<20, host.Options{}))
+	shared := host.NewLocked(level)
+	worker := must(host.NewLinear(16, host.Options{From: shared, MaxSize: 1 << 16}))
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for range 2000 {
+			if _, err := worker.Alloc(16, 1); err != nil {
+				t.Error(err)
+				return
+			}
+			runtime.Gosched()
+		}
+	})
+	for range 2000 {
+		shared.Do(func() { ok(t, level.Rewind(level.Mark())) })
+		runtime.Gosched()
+	}
+	wg.Wait()
+	ok(t, worker.Close())
+	ok(t, level.Close())
 }

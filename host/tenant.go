@@ -59,7 +59,7 @@ func (t *tenants) evict(e extent) (err error) {
 }
 
 func (b *base) evicted(e extent) error {
-	if !slices.ContainsFunc(b.chunks, func(mem []byte) bool { return e.holds(address(mem)) }) {
+	if !b.source.loans.within(e, b) {
 		return nil
 	}
 	return b.end(closedError(fmt.Sprintf("it is closed, since %q took back the memory that it drew", b.source.opts.Name)), 0, 0, false)
