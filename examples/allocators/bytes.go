@@ -121,7 +121,6 @@ func sources() {
 		must(log.Alloc(1000, 1))
 	}
 	fmt.Printf("With MaxSize, an allocator of 4096 bytes grew to %d, and nothing moved.\n", log.Stats().Size)
-	check(log.Reset())
 	check(log.Close())
 }
 

@@ -22,7 +22,7 @@ func typed() {
 	_, err := host.New[enemy](a)
 	mistake("A type with a Go pointer", err)
 	check(host.Destroy(a, center))
-	check(host.Destroy(a, &triangle[0]))
+	check(host.DestroySlice(a, triangle))
 	check(a.Close())
 }
 
