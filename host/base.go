@@ -45,6 +45,7 @@ type base struct {
 
 	shared  sync.Mutex // held by a Locked, and by an Owner's turn
 	tenants tenants
+	loans   loans
 }
 
 // open checks the options and enters the allocator with its Owner. It has no memory yet.
@@ -80,8 +81,19 @@ func (b *base) abandon(err error) error {
 	return err
 }
 
+// unusable returns why the allocator can do nothing, if so.
+func (b *base) unusable() error {
+	if b.self == nil {
+		return core.Invalid("allocator", "it is a zero value; make it with its New function")
+	}
+	return b.closed
+}
+
 // Stats returns the statistics of this moment, and publishes them to the Owner.
 func (b *base) Stats() report.Allocator {
+	if b.self == nil {
+		return report.Allocator{}
+	}
 	b.stats = report.Allocator{Name: b.opts.Name, Kind: b.kind, Size: uint64(b.size), Failures: b.failures}
 	b.self.count(&b.stats)
 	if b.entry != nil {
@@ -97,9 +109,9 @@ func (b *base) publish() {
 }
 
 // Close gives back all the memory. If allocations are live, other than those of a
-// Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
+// Linear, Frame or Ring, the error matches ErrLeaked. A second Close does nothing.
 func (b *base) Close() error {
-	if b.closed != nil {
+	if b.unusable() != nil {
 		return nil //nolint:nilerr // closed is a state, and no failure of this call
 	}
 	var leaked error
@@ -119,6 +131,7 @@ func (b *base) end(why error, count, bytes uint64, giveBack bool) error {
 	err := b.tenants.evict(everywhere)
 	if b.source != nil {
 		b.source.tenants.remove(b)
+		b.source.loans.remove(b)
 	}
 	if giveBack {
 		err = errors.Join(err, b.giveBack())
@@ -157,10 +170,11 @@ func unsound(size, align int) error {
 
 // admit returns why a request cannot be tried, if so.
 func (b *base) admit(size, align int) error {
-	if b.closed == nil && !sound(size, align) {
+	err := b.unusable()
+	if err == nil && !sound(size, align) {
 		return b.about(unsound(size, align))
 	}
-	return b.closed
+	return err
 }
 
 // refuse counts a request of size bytes that found no room, and says why. A cause
@@ -171,18 +185,22 @@ func (b *base) refuse(size int, cause error) error {
 	if cause != ErrFull { //nolint:errorlint // a source's ErrFull is wrapped, and has its own figures
 		return cause
 	}
-	scattered := ""
+	left, scattered := s.Size-s.Used, ""
+	if a, ok := b.self.(interface{ left() uint64 }); ok {
+		left = a.left()
+	}
 	if s.FreeRanges > 1 {
 		scattered = fmt.Sprintf(", and its largest free range has %s", bytesize.Format(s.LargestFree))
 	}
-	return b.about(fmt.Errorf("%w: no room for %s, with %s of %s in %s%s; free some or make it larger", ErrFull,
-		bytesize.Format(uint64(size)), bytesize.Format(s.Used), bytesize.Format(s.Size), text.Count(int(s.Live), "allocation"), scattered))
+	return b.about(fmt.Errorf("%w: no room for %s, with %s left and %s of %s in %s%s; free some or make it larger", ErrFull,
+		bytesize.Format(uint64(size)), bytesize.Format(left), bytesize.Format(s.Used), bytesize.Format(s.Size),
+		text.Count(int(s.Live), "allocation"), scattered))
 }
 
 // badFree says why no allocation starts where mem does.
 func (b *base) badFree(mem []byte) error {
-	if b.closed != nil {
-		return b.closed
+	if err := b.unusable(); err != nil {
+		return err
 	}
 	why := "the memory is not this allocator's"
 	if cap(mem) == 0 {
@@ -192,6 +210,9 @@ func (b *base) badFree(mem []byte) error {
 		if extentOf(chunk).holds(address(mem)) {
 			why = "it is already free, or is not the start of an allocation"
 		}
+	}
+	if b.loans.has(mem) {
+		why = "it belongs to an allocator that draws from this one; free it there"
 	}
 	return b.about(fmt.Errorf("%w: %s", ErrBadFree, why))
 }

@@ -10,11 +10,12 @@ import (
 
 // A lane is chunks that fill in order, and what has been allocated in them.
 type lane struct {
-	mem     []byte  // stretches[at].mem
-	next    uintptr // the first free offset in mem
-	records []record
-	total   uint64 // bytes ever allocated
+	mem     []byte   // stretches[at].mem
+	next    uintptr  // the first free offset in mem
+	records []record // its capacity ends where Alloc must next publish, or backing does
+	total   uint64   // bytes ever allocated
 
+	backing   []record // of records
 	at        int
 	stretches []stretch
 	freed     uint64 // bytes, of total
@@ -36,6 +37,9 @@ type stretch struct {
 }
 
 func newLane(mem []byte) lane { return lane{mem: mem, stretches: []stretch{{mem: mem}}} }
+
+// keep leaves the first n records, and lets the fast path add a period's more.
+func (l *lane) keep(n int) { l.records = l.backing[:n:min(cap(l.backing), n+publishPeriod)] }
 
 func (l *lane) used() uint64 { return l.total - l.freed }
 
@@ -79,15 +83,17 @@ func (b *bump) init(self strategy, kind string, size int, opts Options, turn fun
 
 // Alloc takes the bytes after the newest allocation. See [Allocator].
 func (b *bump) Alloc(size, align int) ([]byte, error) {
-	offset := b.next + uintptr(padding(address(b.mem)+b.next, align))
-	end, n := uint64(offset)+uint64(size), len(b.records)
-	if !sound(size, align) || end > uint64(len(b.mem)) || uint(n) >= uint(cap(b.records)) {
-		return b.allocSlowly(size, align)
-	}
-	mem, total := b.mem, b.total+uint64(size)
-	b.records[:cap(b.records)][n] = record{offset, size, total}
-	b.records, b.next, b.total = b.records[:n+1], uintptr(end), total
-	return piece(mem, offset, size), nil
+	return inlineAlloc(func() ([]byte, error) {
+		offset := b.next + uintptr(padding(address(b.mem)+b.next, align))
+		end, n := uint64(offset)+uint64(size), len(b.records)
+		if !sound(size, align) || end > uint64(len(b.mem)) || uint(n) >= uint(cap(b.records)) {
+			return b.allocSlowly(size, align)
+		}
+		mem, total := b.mem, b.total+uint64(size)
+		b.records[:cap(b.records)][n] = record{offset, size, total}
+		b.records, b.next, b.total = b.records[:n+1], uintptr(end), total
+		return piece(mem, offset, size), nil
+	})
 }
 
 func (b *bump) allocSlowly(size, align int) ([]byte, error) {
@@ -110,9 +116,19 @@ func (b *bump) allocSlowly(size, align int) ([]byte, error) {
 		b.stretches[later].first = len(b.records)
 		b.at, b.mem, b.next = later, b.stretches[later].mem, 0
 	}
-	b.records = slices.Grow(b.records, 1)
+	b.backing = slices.Grow(b.backing[:len(b.records)], 1)
+	b.keep(len(b.records))
 	defer b.publish()
 	return b.Alloc(size, align)
+}
+
+// left is the room ahead. Padding, singly freed allocations and the other lane are none of it.
+func (b *bump) left() uint64 {
+	n := len(b.mem) - int(b.next)
+	for _, s := range b.stretches[b.at+1:] {
+		n += len(s.mem)
+	}
+	return uint64(n)
 }
 
 func (b *bump) markPeak() { b.peak = max(b.peak, b.used()+b.previous.used()) }
@@ -120,7 +136,7 @@ func (b *bump) markPeak() { b.peak = max(b.peak, b.used()+b.previous.used()) }
 // punch frees an allocation, but not its room.
 func (b *bump) punch(mem []byte) error {
 	for _, l := range [...]*lane{&b.lane, &b.previous} {
-		if i := l.find(address(mem)); i >= 0 && cap(mem) > 0 {
+		if i := l.find(address(mem)); i >= 0 && cap(mem) > 0 && !b.loans.has(mem) {
 			b.markPeak()
 			l.freed += uint64(l.records[i].size)
 			l.records[i].size = 0
@@ -144,7 +160,8 @@ func (b *bump) cut(depth, at int, next uintptr) {
 		}
 	}
 	b.dropped += uint64(len(b.records) - depth)
-	b.records, b.next = b.records[:depth], next
+	b.keep(depth)
+	b.next = next
 	if at != b.at {
 		b.at, b.mem = at, b.stretches[at].mem
 	}
@@ -165,8 +182,8 @@ func (b *bump) origin() Marker { return Marker{of: b} }
 
 func (b *bump) check(m Marker) error {
 	switch {
-	case b.closed != nil:
-		return b.closed
+	case b.unusable() != nil:
+		return b.unusable()
 	case m.of != b:
 		return b.invalid("Marker", "it is not one of this allocator's")
 	case m.depth > len(b.records) || m.depth > 0 && b.records[m.depth-1].total > m.total:

@@ -136,7 +136,7 @@ func (f *freeList) search(size, align int) ([]byte, error) {
 // Free gives a range back. See [Allocator].
 func (f *freeList) Free(b []byte) error {
 	link := f.live.find(b)
-	if link == nil {
+	if link == nil || f.loans.has(b) {
 		return f.badFree(b)
 	}
 	return f.release(link)
@@ -160,6 +160,13 @@ func (f *freeList) count(s *report.Allocator) {
 	}
 	f.fill(s)
 	s.FreeRanges, s.LargestFree, s.Fragmentation = all.FreeRanges, all.LargestFree, all.Fragmentation()
+}
+
+func (f *freeList) left() (n uint64) {
+	for i := range f.regions {
+		n += f.regions[i].ranges.Stats().Free
+	}
+	return n
 }
 
 func (f *freeList) forget() {

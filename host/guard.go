@@ -125,6 +125,8 @@ func (g *Guard) Free(b []byte) error {
 		return g.about(errGuardClosed)
 	case g.source != nil && g.source.closed != nil:
 		return g.source.closed
+	case g.source != nil && g.source.loans.has(b):
+		return g.source.badFree(b)
 	case a == nil || cap(b) == 0:
 		return g.about(fmt.Errorf("%w: it is already free, or is not an allocation of this guard", ErrBadFree))
 	case a.freed:
@@ -155,6 +157,17 @@ func (g *Guard) release(keep int) (err error) {
 		}
 	}
 	return err
+}
+
+// belowQuarantine returns a depth of the Stack, less the newest allocations that the
+// program has freed. A marker above those would go stale when their quarantine ends.
+func (g *Guard) belowQuarantine(depth int) int {
+	for i := range g.quarantine.Len() {
+		if a := *g.quarantine.At(i); a.whole != nil && depth > 0 && g.stack.find(address(a.whole)) == depth-1 {
+			depth--
+		}
+	}
+	return depth
 }
 
 // drop looks at an allocation for the last time.
@@ -199,7 +212,7 @@ func (g *Guard) Check() (err error) {
 }
 
 // Close checks everything and empties the quarantine. If allocations are live,
-// other than those of a Frame or Ring, the error matches ErrLeaked and names where
+// other than those of a Linear, Frame or Ring, the error matches ErrLeaked and names where
 // they were made. The allocator that it wraps stays open, and is closed after it.
 func (g *Guard) Close() error {
 	if g.closed {

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"math"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -23,7 +24,7 @@ func TestFullAndNearlyFull(t *testing.T) {
 		}
 		if kind != "ring" && kind != "slots" {
 			_, err := a.Alloc(size+1, 1)
-			wantError(t, err, host.ErrFull, kind, "no room for 65 B")
+			wantError(t, err, host.ErrFull, kind, "no room for 65 B, with 64 B left")
 		}
 		last := must(a.Alloc(size, 16))
 		if s := a.Stats(); s.Used != uint64(room) {
@@ -66,7 +67,7 @@ func TestBadRequests(t *testing.T) {
 		}
 		other := must(kinds[kind](host.Options{}))
 		wantError(t, a.Free(must(other.Alloc(8, 8))), host.ErrBadFree, "not this allocator's")
-		if err := other.Close(); kind == "frame" || kind == "double" || kind == "ring" {
+		if err := other.Close(); kind == "linear" || kind == "frame" || kind == "double" || kind == "ring" {
 			ok(t, err)
 		} else {
 			wantError(t, err, host.ErrLeaked, "1 live allocation")
@@ -181,4 +182,68 @@ func TestLockedSourceOfManyGoroutines(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 	ok(t, heap.Close())
+}
+
+func TestFreeToTheSourceIsForeign(t *testing.T) {
+	onEach(t, func(t *testing.T, _ string, a allocator) {
+		ok(t, a.Free(must(a.Alloc(8, 8)))) // so that the fast path is open
+		for _, source := range []host.Allocator{a, host.NewGuard(a, 0)} {
+			pool := must(host.NewSlotPool(16, 2, host.Options{From: source}))
+			first := must(pool.Alloc(16, 16))
+			wantError(t, source.Free(first), host.ErrBadFree, "draws from this one")
+			if heap, is := source.(*host.Heap); is {
+				_, err := heap.Realloc(first, 500)
+				wantError(t, err, host.ErrBadFree)
+			}
+			ok(t, pool.Free(first))
+			ok(t, pool.Close())
+			ok(t, source.Free(must(source.Alloc(32, 16))))
+		}
+	})
+}
+
+func TestZeroValuesAreRefused(t *testing.T) {
+	for _, a := range []allocator{
+		new(host.Linear), new(host.Stack), new(host.Frame), new(host.Ring), new(host.SlotPool), new(host.FreeList), new(host.Heap),
+	} {
+		_, err := a.Alloc(8, 8)
+		wantError(t, err, host.ErrInvalid, "zero value")
+		wantError(t, a.Free(make([]byte, 8)), host.ErrInvalid)
+		if r, is := a.(interface{ Reset() error }); is {
+			wantError(t, r.Reset(), host.ErrInvalid)
+		}
+		if s := a.Stats(); s.Size != 0 {
+			t.Errorf("%T has %+v", a, s)
+		}
+		ok(t, a.Close())
+	}
+	wantError(t, new(host.Frame).Turn(), host.ErrInvalid)
+	_, err := new(host.Pool[int]).Add(1)
+	wantError(t, err, host.ErrInvalid)
+	_, err = new(host.Dense[int]).Insert(1)
+	wantError(t, err, host.ErrInvalid)
+}
+
+// The race detector judges this too.
+func TestRewindLeavesAnEarlierBorrowerAlone(t *testing.T) {
+	level := must(host.NewLinear(1<<20, host.Options{}))
+	shared := host.NewLocked(level)
+	worker := must(host.NewLinear(16, host.Options{From: shared, MaxSize: 1 << 16}))
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for range 2000 {
+			if _, err := worker.Alloc(16, 1); err != nil {
+				t.Error(err)
+				return
+			}
+			runtime.Gosched()
+		}
+	})
+	for range 2000 {
+		shared.Do(func() { ok(t, level.Rewind(level.Mark())) })
+		runtime.Gosched()
+	}
+	wg.Wait()
+	ok(t, worker.Close())
+	ok(t, level.Close())
 }

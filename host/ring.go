@@ -76,7 +76,7 @@ func (r *Ring) recycle(end uint64) (err error) {
 
 // Free ends an allocation early, but gives no room back. It is optional.
 func (r *Ring) Free(b []byte) error {
-	if cap(b) == 0 || !extentOf(r.mem).holds(address(b)) {
+	if cap(b) == 0 || !extentOf(r.mem).holds(address(b)) || r.loans.has(b) {
 		return r.badFree(b)
 	}
 	offset := int(address(b) - address(r.mem))
@@ -95,8 +95,8 @@ func (r *Ring) Free(b []byte) error {
 
 // Reset frees everything. With ErrCorrupt, from a Guard, it has still done so.
 func (r *Ring) Reset() error {
-	if r.closed != nil {
-		return r.closed
+	if err := r.unusable(); err != nil {
+		return err
 	}
 	err := r.recycle(^uint64(0))
 	r.next = 0
