@@ -62,7 +62,7 @@ fault; 2 for bad usage or a file that cannot be loaded.`,
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	f.device.register(cmd, "sim")
-	f.format.register(cmd)
+	f.format.registerWithPage(cmd)
 	return cmd
 }
 

@@ -30,7 +30,7 @@ duplicate and one leak are planted in the scene, and do not fail the command.`,
 		RunE:              f.run,
 	}
 	f.device.register(cmd, "auto")
-	f.format.register(cmd)
+	f.format.registerWithPage(cmd)
 	return cmd
 }
 

@@ -17,11 +17,11 @@ import (
 // format is the value of --format.
 type format string
 
-var formats = []string{"text", "json", "html"}
+var formats = []string{"text", "json"}
 
 func (f *format) register(cmd *cobra.Command) {
 	*f = "text"
-	cmd.Flags().Var(f, "format", "the report's `FORMAT`: text, json or html")
+	cmd.Flags().Var(f, "format", "the report's `FORMAT`: text or json")
 	complete(cmd, "format", formats, cobra.ShellCompDirectiveNoFileComp)
 }
 

@@ -98,7 +98,25 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	return cmp.Or(write(w, s), w.Flush(), file.Close())
 }
 
-// writePage is --format html of the commands that make a report themselves.
+// pageFormat is the --format of the commands that make a report themselves, which may be html.
+type pageFormat struct{ *format }
+
+var pageFormats = append(slices.Clone(formats), "html")
+
+func (f *format) registerWithPage(cmd *cobra.Command) {
+	*f = "text"
+	cmd.Flags().Var(pageFormat{f}, "format", "the report's `FORMAT`: text, json or html")
+	complete(cmd, "format", pageFormats, cobra.ShellCompDirectiveNoFileComp)
+}
+
+func (f pageFormat) Set(s string) error {
+	if !slices.Contains(pageFormats, s) {
+		return errors.New(text.Suggest(s, pageFormats))
+	}
+	*f.format = format(s)
+	return nil
+}
+
 func writePage(w io.Writer, result printable) error {
 	s, ok := result.(*report.Snapshot)
 	if !ok {

@@ -78,10 +78,11 @@ func WriteData(w io.Writer, s *report.Snapshot) error {
 		report.Snapshot
 		Rows [][]any `json:"resources"`
 	}{*s, make([][]any, len(s.Resources))}
+	ranks := nameRanks(s.Resources)
 	for i, r := range s.Resources {
 		data.Rows[i] = []any{
 			r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
-			r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels,
+			r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, ranks[i],
 		}
 	}
 	return json.NewEncoder(w).Encode(&data)

@@ -1,10 +1,8 @@
 // The table of resources. Only the rows in view are elements.
 
 const rowHeight = 26; // as in page.css
-// Padded numbers put "tile2" before "tile10", far faster than a Collator does.
-const natural = text => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, "0"));
 const columns = [
-  { title: "Name", text: r => nameOf(r.name), order: r => natural(r.name) },
+  { title: "Name", text: r => nameOf(r.name), order: r => r.rank },
   { title: "Category", text: r => r.category && key(table.s.colors.get(r.category), r.category), order: r => r.category },
   { title: "Size", text: sizeOf, order: r => r.bytes, numeric: true },
   { title: "In", text: r => placeOf(r.where), order: r => r.where },

@@ -1,0 +1,171 @@
+package view_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/report"
+	"github.com/resmgr/resmgr/report/view"
+)
+
+// tab is a page in Chromium. Anything on its console fails the test.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T) tab {
+	var (
+		path string
+		err  error
+	)
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err = exec.LookPath(name); err == nil {
+			break
+		}
+	}
+	if err != nil {
+		testenv.Missing(t, "Chromium", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	var listening sync.WaitGroup
+	t.Cleanup(func() { cancel(); listening.Wait() })
+	console := chromedp.Console(ctx)
+	listening.Go(func() {
+		for message, err := range console {
+			if err != nil {
+				return
+			}
+			t.Errorf("console: %+v", message)
+		}
+	})
+	return tab{t, ctx}
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b tab) serve(h http.Handler, path string) {
+	b.t.Helper()
+	server := httptest.NewServer(h)
+	b.t.Cleanup(server.Close)
+	b.do(chromedp.Navigate(server.URL + path))
+}
+
+func (b tab) show(s *report.Snapshot) {
+	b.t.Helper()
+	b.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = view.WriteHTML(w, s) }), "/")
+}
+
+func (b tab) eval(script string) string {
+	b.t.Helper()
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.t.Fatalf("%s: %v", script, err)
+	}
+	return got
+}
+
+func (b tab) want(selector, want string) {
+	b.t.Helper()
+	if got := b.eval(fmt.Sprintf("document.querySelector(%q).textContent", selector)); got != want {
+		b.t.Errorf("%s says %q, want %q", selector, got, want)
+	}
+}
+
+const firstName, byName = "#rows .row div", "#columns button"
+
+func TestPageInBrowser(t *testing.T) {
+	browser := openBrowser(t)
+
+	t.Run("sort, search and zoom", func(t *testing.T) {
+		b := tab{t, browser.ctx}
+		b.show(scene(30))
+		b.want(firstName, "zone2/tile29")
+		b.want("#findings .stack li", "game/level.go:7 main.load")
+		b.want("#findings div:nth-child(2) .badge", "of-a-later-version")
+		b.do(chromedp.Click(chromedp.CSS(byName)))
+		b.want("#rows .row:nth-child(2) div", "zone0/tile3")
+		b.do(chromedp.KeyEvent("/TILE1 zone1"))
+		b.want("#count", "5 of 30 resources, 64.0 KiB")
+		b.do(chromedp.KeyEvent(kb.Escape), chromedp.Click(chromedp.CSS("#map .cell .cell .label")))
+		b.want("#crumbs", "All›world›zone2/ 165.0 KiB in 10 resources")
+		b.do(chromedp.KeyEvent(kb.Escape + kb.ArrowRight + kb.ArrowRight + kb.Enter))
+		b.want("#crumbs", "All›world›zone1/ 155.0 KiB in 10 resources")
+		b.do(chromedp.Focus(chromedp.CSS("#grid")), chromedp.KeyEvent(kb.End))
+		b.want("#detail b", "zone1/tile28")
+		b.do(chromedp.Focus(chromedp.CSS("#heaps canvas")), chromedp.KeyEvent(kb.Home+kb.Enter))
+		b.want("#detail b", "zone0/tile0")
+		b.do(chromedp.Focus(chromedp.CSS("#charts")), chromedp.KeyEvent(kb.Home))
+		b.want("#moment", "frame 1, at 0.00 s")
+	})
+
+	t.Run("names stay text", func(t *testing.T) {
+		b, s := tab{t, browser.ctx}, scene(1)
+		const name = "<!--<script></script><img src=x>\"'%s\x1b\u202e\n"
+		const shown = `<!--<script></script><img src=x>"'%s\x1b\u202e\n`
+		s.Device.Name, s.Resources[0].Name, s.Resources[0].Category, s.Leaks[0].Names = name, name, name, []string{name}
+		b.show(s)
+		for _, selector := range []string{firstName, "#legend .key", "#findings summary .dim"} {
+			b.want(selector, shown)
+		}
+		b.want("#device", shown+" · sim")
+	})
+
+	t.Run("empty", func(t *testing.T) {
+		b := tab{t, browser.ctx}
+		b.show(&report.Snapshot{})
+		b.want("#detail", "There are no resources.")
+		b.want("#findings", "")
+	})
+
+	t.Run("live", func(t *testing.T) {
+		b, mux := tab{t, browser.ctx}, http.NewServeMux()
+		var calls atomic.Int32
+		mux.Handle("/debug/gpu", view.Handler(func() *report.Snapshot { return scene(int(calls.Add(1))) }))
+		b.serve(mux, "/debug/gpu")
+		b.want("#count", "1 resource, 1.0 KiB")
+		b.eval(`document.getElementById("refresh").onclick().then(() => "")`)
+		b.want("#count", "2 resources, 3.0 KiB")
+	})
+
+	t.Run("100,000 resources", func(t *testing.T) {
+		b, start := tab{t, browser.ctx}, time.Now()
+		b.show(scene(100_000))
+		t.Logf("write and open: %v", time.Since(start).Round(time.Millisecond))
+		timed := func(what, script string) {
+			t.Logf("%s: %s ms", what, b.eval(`{ const q = s => document.querySelector(s), start = performance.now(); `+script+
+				`; document.body.offsetHeight; (performance.now() - start).toFixed(0) }`))
+		}
+		b.want(firstName, "zone0/tile99999")
+		timed("sort by name", `q("#columns button").click()`)
+		b.want(firstName, "zone0/tile0")
+		timed("search", `q("#search").value = "tile77777"; q("#search").oninput()`)
+		b.want(firstName, "zone2/tile77777")
+		timed("search again", `q("#search").value = "tile5"; q("#search").oninput()`)
+		timed("zoom", `q("#map .cell .cell").click()`)
+		b.want("#crumbs button:last-of-type", "zone0/")
+	})
+}
