@@ -63,7 +63,7 @@ fault, or a file cannot be verified; 2 for bad usage or a bad file.`,
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	f.device.register(cmd, "sim")
-	f.format.register(cmd)
+	f.format.registerWithPage(cmd)
 	return cmd
 }
 
