@@ -6,6 +6,9 @@
 # The shell asks, since make would do so before setup.sh has run.
 TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
 
+# Packages that start no goroutine and hold no lock, where the race detector has nothing to find.
+SERIAL = /(suballoc|pixel|budget|internal/(residency|simulate|registry|replay|diff|vk))(/|$$)
+
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
 
@@ -17,7 +20,7 @@ demo:
 test:
 	@sh scripts/setup.sh test
 	go test -tags opengl ./...
-	go test -tags opengl -race -short ./...
+	go test -tags opengl -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
 lint:
 	@sh scripts/lint.sh

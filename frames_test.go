@@ -6,6 +6,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 // stalledRig has a GPU that finishes only what is waited for.
@@ -80,6 +81,7 @@ func TestMappedVRAMIsWrittenInPlace(t *testing.T) {
 }
 
 func TestSteadyFrameAllocatesNothing(t *testing.T) {
+	testenv.Heavy(t)
 	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
 		data := noise(1, 256)
 		buffers := make([]resmgr.Buffer, 10_000)

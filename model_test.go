@@ -13,6 +13,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -169,6 +170,7 @@ func TestAgainstTheModel(t *testing.T) {
 }
 
 func TestAgainstTheModelOnEveryLayout(t *testing.T) {
+	testenv.Heavy(t)
 	for _, layout := range sim.Layouts() {
 		t.Run(layout, func(t *testing.T) {
 			runModel(newRig(t, testdev.Sim(t, sim.Options{Layout: layout, Latency: 3}), limited(MiB/4)), 7, 3000)

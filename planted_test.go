@@ -15,6 +15,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -176,6 +177,7 @@ func (f *planting) faults() []func() {
 }
 
 func TestPlantedFaultsAreFoundAndNothingElse(t *testing.T) {
+	testenv.Heavy(t)
 	const sound, loading, frames = 10000, 100, 2000
 	path := filepath.Join(t.TempDir(), "run.trace")
 	f := &planting{rig: simRig(t, resmgr.Options{TraceFile: path}), rng: rand.New(rand.NewPCG(8, 2))}

@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 func TestPrefetchedResourcesGiveWayToThoseInUse(t *testing.T) {
@@ -38,6 +39,7 @@ func TestPrefetchedResourcesGiveWayToThoseInUse(t *testing.T) {
 }
 
 func TestGeneratedMipsOfManyTimesTheBudget(t *testing.T) {
+	testenv.Heavy(t)
 	r := simRig(t, limited(4*MiB))
 	desc := evictable("tile", 256)
 	desc.GenerateMips = true

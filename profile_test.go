@@ -63,6 +63,7 @@ func TestCategoriesEvictFailOrWarn(t *testing.T) {
 }
 
 func TestUnifiedMemoryIsOnePool(t *testing.T) {
+	testenv.Heavy(t)
 	profile := budget.Profile{Name: "console", Unified: 24 * MiB, Reserved: []budget.Reservation{{Name: "engine", Bytes: 8 * MiB, RAM: true}}}
 	r := newRig(t, testdev.Sim(t, sim.Options{Layout: "apple-m1", Latency: 2}), resmgr.Options{Profile: profile, SpillDir: t.TempDir()})
 	_, err := r.NewBuffer(resmgr.BufferDesc{Size: 17 * MiB}, nil)
@@ -100,6 +101,7 @@ func TestSwappingTheProfile(t *testing.T) {
 }
 
 func TestAutoFollowsTheDriver(t *testing.T) {
+	testenv.Heavy(t)
 	r := simRig(t, resmgr.Options{Profile: budget.Profile{FollowDriver: true, VRAM: budget.Budget{Limit: 64 * MiB}}})
 	r.limit = 64 * MiB
 	tiles := r.tiles(120, evictable("tile", 256))

@@ -134,6 +134,7 @@ func TestTexturesThatCannotShrinkAreSkipped(t *testing.T) {
 }
 
 func TestFixedResourcesPushEvictableOnesOut(t *testing.T) {
+	testenv.Heavy(t)
 	onEach(t, limited(16*MiB), func(t *testing.T, r *rig) {
 		tiles := r.tiles(200, evictable("tile", 128))
 		r.settled(tiles...)

@@ -21,6 +21,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
@@ -130,6 +131,7 @@ func TestLateListenerLearnsAllThatIsAlive(t *testing.T) {
 }
 
 func TestCutOrDamagedTrace(t *testing.T) {
+	testenv.Heavy(t)
 	opts := resmgr.Options{TraceFile: filepath.Join(t.TempDir(), "run.trace")}
 	r := simRig(t, opts)
 	for i := range 40 {

@@ -75,6 +75,7 @@ func screenshot(t *testing.T, program string, args ...string) image.Image {
 }
 
 func TestGLViewerRunsOnVersion33(t *testing.T) {
+	testenv.Heavy(t)
 	needViewers(t)
 	t.Setenv("MESA_GL_VERSION_OVERRIDE", "3.3")
 	t.Setenv("MESA_GLSL_VERSION_OVERRIDE", "330")

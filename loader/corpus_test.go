@@ -18,6 +18,7 @@ import (
 )
 
 func TestCorpusAgreesWithItsIndex(t *testing.T) {
+	testenv.Heavy(t)
 	index := strings.Split(strings.TrimSpace(string(must(os.ReadFile(testenv.Corpus(t, "scenes", "INDEX.tsv"))))), "\n")
 	for _, line := range index[1:] {
 		row := strings.Split(line, "\t")
@@ -67,6 +68,7 @@ func TestCorpusOnVulkan(t *testing.T) {
 
 // Each file of each scene is cut in turn.
 func TestCorpusScenesCutShort(t *testing.T) {
+	testenv.Heavy(t)
 	for _, path := range must(filepath.Glob(testenv.Corpus(t, "scenes", "*", "*.gl*"))) {
 		m, main, files := onSim(t), filepath.Base(path), fstest.MapFS{}
 		for _, e := range must(os.ReadDir(filepath.Dir(path))) {

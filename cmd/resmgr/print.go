@@ -56,6 +56,9 @@ func notice(w io.Writer, l label, message string) {
 }
 
 func isTerminal(w io.Writer) bool {
+	if result, ok := w.(*resultWriter); ok {
+		w = result.w
+	}
 	f, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }

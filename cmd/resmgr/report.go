@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/text"
@@ -123,14 +122,6 @@ func writePage(w io.Writer, result printable) error {
 		return errors.New("a page shows one report: use --format text or json for this result")
 	}
 	return view.WriteHTML(w, s)
-}
-
-func isTerminal(w io.Writer) bool {
-	if result, ok := w.(*resultWriter); ok {
-		w = result.w
-	}
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 func sameFile(a, b string) bool {
