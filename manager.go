@@ -65,6 +65,9 @@ type Options struct {
 	// TraceFile, if set, gets every event as it happens, for `resmgr report` and
 	// `resmgr replay`. RESMGR_TRACE outranks it.
 	TraceFile string
+	// Sharing, if set, joins the daemon that shares the GPU between programs, now
+	// or whenever one runs. So does setting RESMGR_SOCKET.
+	Sharing *Sharing
 }
 
 // Manager owns the resources of one device.

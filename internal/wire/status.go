@@ -1,0 +1,148 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// DefaultSocket returns RESMGR_SOCKET, or else resmgr.sock in XDG_RUNTIME_DIR or,
+// without that, in the user's cache folder.
+func DefaultSocket() string {
+	if path := os.Getenv("RESMGR_SOCKET"); path != "" {
+		return path
+	}
+	if dir := os.Getenv("XDG_RUNTIME_DIR"); dir != "" {
+		return filepath.Join(dir, "resmgr.sock")
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = os.TempDir()
+	}
+	return filepath.Join(dir, "resmgr", "resmgr.sock")
+}
+
+// Status is a daemon at one moment. Sizes are in bytes, and no list is null.
+type Status struct {
+	// Capacity, Leased and Used are sums over the pools.
+	Capacity uint64 `json:"capacity"`
+	Leased   uint64 `json:"leased"`
+	Used     uint64 `json:"used"`
+	// Clients are those of all pools, oldest first.
+	Clients []ClientStatus `json:"clients"`
+	Pools   []PoolStatus   `json:"pools"`
+	// Departures are the latest, newest first.
+	Departures []Departure `json:"departures"`
+	Counters   Counters    `json:"counters"`
+
+	Protocol int       `json:"protocol"`
+	PID      int       `json:"pid"`
+	Started  time.Time `json:"started"`
+}
+
+// PoolStatus is one GPU.
+type PoolStatus struct {
+	Name     string `json:"name"`
+	Capacity uint64 `json:"capacity"`
+	Leased   uint64 `json:"leased"`
+	Used     uint64 `json:"used"`
+	// Awaited is kept for the clients of an earlier daemon, which have yet to rejoin.
+	Awaited uint64 `json:"awaited"`
+	Clients int    `json:"clients"`
+}
+
+// The states of a client.
+const (
+	Running   = "running"
+	Shrinking = "shrinking" // it has been asked for memory, and has yet to give it up
+	Stopped   = "stopped"   // it does not answer, as under SIGSTOP or a debugger, and keeps its lease
+)
+
+// ClientStatus is one Manager.
+type ClientStatus struct {
+	// ID is unique for the daemon's life; names and process IDs need not be.
+	ID       uint64 `json:"id"`
+	Name     string `json:"name"`
+	PID      int    `json:"pid"`
+	UID      int    `json:"uid"`
+	Pool     string `json:"pool"`
+	State    string `json:"state"`
+	Priority int    `json:"priority"`
+	Lease    uint64 `json:"lease"`
+	Used     uint64 `json:"used"`
+	// Target is what the lease is on its way to, and Demand what the client would use if it could.
+	Target  uint64 `json:"target"`
+	Demand  uint64 `json:"demand"`
+	Minimum uint64 `json:"minimum"`
+	// MinimumUnmet says that earlier clients' minimums leave no room for this one's.
+	MinimumUnmet bool      `json:"minimum_unmet"`
+	Resources    int       `json:"resources"`
+	Frames       uint64    `json:"frames"`
+	Joined       time.Time `json:"joined"`
+}
+
+// How a client left.
+const (
+	Closed  = "closed"  // it closed its Manager
+	Died    = "died"    // its connection ended without that
+	Dropped = "dropped" // the daemon ended the connection
+)
+
+// Departure is a client that has gone.
+type Departure struct {
+	Name string    `json:"name"`
+	PID  int       `json:"pid"`
+	Pool string    `json:"pool"`
+	Time time.Time `json:"time"`
+	How  string    `json:"how"`
+	// Reason is why it was dropped.
+	Reason      string `json:"reason,omitempty"`
+	Leaks       int    `json:"leaks"`
+	LeakedBytes uint64 `json:"leaked_bytes"`
+	// Report is the path of its JSON report, if that is kept.
+	Report string `json:"report,omitempty"`
+}
+
+// Counters only grow while a daemon runs.
+type Counters struct {
+	Joins    uint64 `json:"joins"`
+	Closed   uint64 `json:"closed"`
+	Died     uint64 `json:"died"`
+	Dropped  uint64 `json:"dropped"`
+	Requests uint64 `json:"requests"` // for more lease
+	Grants   uint64 `json:"grants"`   // times that a lease grew
+	Shrinks  uint64 `json:"shrinks"`  // times that a client was asked for memory
+	// GrantedBytes and ReclaimedBytes are by how much leases have grown and shrunk.
+	GrantedBytes   uint64 `json:"granted_bytes"`
+	ReclaimedBytes uint64 `json:"reclaimed_bytes"`
+	Reloads        uint64 `json:"reloads"`
+}
+
+// FetchStatus asks the daemon on a socket. Give ctx a deadline: a stopped daemon never answers.
+func FetchStatus(ctx context.Context, socket string) (*Status, error) {
+	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
+	}}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://resmgr"+StatusPath, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return nil, fmt.Errorf("no daemon answers on %s: %w", socket, err)
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the daemon on %s answers %s", socket, resp.Status)
+	}
+	s := new(Status)
+	if err := json.NewDecoder(resp.Body).Decode(s); err != nil {
+		return nil, fmt.Errorf("the status from %s: %w", socket, err)
+	}
+	return s, nil
+}
