@@ -55,6 +55,7 @@ Exit status: 0 if all is well, 1 for a finding, 2 for bad usage or unreadable in
 	root.SetVersionTemplate("resmgr {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(demoCommand(), checkCommand(), profilesCommand(), devicesCommand(), simulateCommand(), versionCommand())
+	root.AddCommand(daemonCommand(), daemonStatusCommand(), topCommand())
 
 	// Left alone, cobra answers an unknown shell with help text and success,
 	// which a user's start-up file would then run as a script.

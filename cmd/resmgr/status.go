@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/resmgr/resmgr/internal/monitor"
+	"github.com/resmgr/resmgr/internal/wire"
+)
+
+const statusTimeout = 3 * time.Second
+
+func daemonStatusCommand() *cobra.Command {
+	var (
+		socket socketFlag
+		output format
+	)
+	cmd := &cobra.Command{
+		Use:               "status",
+		Short:             "Show who holds what of the GPUs that the daemon shares",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status, err := socket.fetch(cmd.Context(), thisKernel())
+			if err != nil {
+				return err
+			}
+			return output.write(cmd, status)
+		},
+	}
+	socket.register(cmd)
+	output.register(cmd)
+	return cmd
+}
+
+func thisKernel() *monitor.Kernel { return &monitor.Kernel{Root: os.DirFS("/")} }
+
+// socketFlag is --socket.
+type socketFlag struct{ given string }
+
+func (f *socketFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.given, "socket", "", "the daemon's socket `PATH` (default $RESMGR_SOCKET, or $XDG_RUNTIME_DIR/resmgr.sock)")
+}
+
+func (f *socketFlag) path() string {
+	if f.given == "" {
+		return wire.DefaultSocket()
+	}
+	return f.given
+}
+
+func (f *socketFlag) fetch(ctx context.Context, kernel *monitor.Kernel) (*monitor.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	status, err := wire.FetchStatus(ctx, f.path())
+	switch {
+	case err == nil:
+		return kernel.Extend(status), nil
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
+		return nil, fmt.Errorf("no daemon is running on %s; start one with `resmgr daemon`", f.path())
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("permission to use %s is denied; its owner can share it with `resmgr daemon --group`", f.path())
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("the daemon on %s gave no answer in %v; it may be stopped", f.path(), statusTimeout)
+	}
+	return nil, err
+}
