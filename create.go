@@ -134,6 +134,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 	if m.share(c) {
 		return nil
 	}
+	m.widenFor(&c.request)
 	if c.stream != nil {
 		data, err = m.placeStream(c, data, src)
 	} else {

@@ -89,6 +89,7 @@ func (m *Manager) endFrame() error {
 	m.timeline.EndFrame(serial)
 	m.transfers.EndFrame()
 	m.core.EndFrame(m.timeline.Ended, &m.transfers.Totals)
+	m.core.Lease.Update()
 	m.streams.hold++
 	return err
 }

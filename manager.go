@@ -127,6 +127,11 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	opts.Timeout = cmp.Or(opts.Timeout, 30*time.Second)
 	opts.MoveBytesPerFrame = cmp.Or(opts.MoveBytesPerFrame, 16<<20)
 
+	sharing, err := opts.Sharing.resolve()
+	if err != nil {
+		return nil, err
+	}
+
 	c, err := core.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
 	if err != nil {
 		return nil, err
@@ -140,18 +145,28 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if sharing != nil {
+		m.join(sharing)
+	}
 	size := m.stagingSize()
 	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, false); err != nil {
+		c.Lease.End()
 		c.Abandon()
 		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
 	}
 	m.transfers = transfer.New(m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
 	c.Start(core.Outputs{Trace: opts.TraceFile, Report: opts.ReportFile})
+	if sharing != nil {
+		c.Lease.Keep()
+	}
 	return m, nil
 }
 
 func (m *Manager) stagingSize() uint64 {
 	limit := min(m.ledger.VRAM.Limit, cmp.Or(m.ledger.RAM.Limit, math.MaxUint64))
+	if l := m.core.Lease; l != nil && l.Joined() {
+		limit = min(limit, l.Grant.Capacity)
+	}
 	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
 }
 
@@ -165,6 +180,9 @@ func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, insist bool)
 	req.RequiresDedicated = req.RequiresDedicated || intent != alloc.Readback
 	if intent == alloc.Readback {
 		req.Align *= 3 // a copy starts on a whole texel of the block's buffer, and texels may have 3, 6 or 12 bytes
+	}
+	if m.transfers != nil { // staging is made before the lease binds
+		m.widenFor(&req)
 	}
 	if err = m.alloc.Overspend(&b.place, &req); err != nil && insist {
 		req.Later = true

@@ -196,7 +196,11 @@ func (m *Manager) makeFor(id registry.ID, b *backing, req *alloc.Request, spec *
 // placeNow finds a Ready place for a caller that cannot be Pending. It waits for
 // released memory, and evicts if it must. Render thread.
 func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
+	m.widenFor(req)
 	err := m.place(al, req)
+	for !m.evictionsSuffice(&m.ledger.VRAM, req.Size) && m.core.Lease.Rescue(err) {
+		err = m.place(al, req)
+	}
 	if err == nil {
 		err = m.awaitPlace(al)
 	}

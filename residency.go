@@ -78,6 +78,17 @@ func (m *Manager) Hint(t Texture, level int) error {
 // release of this handle. It gives ErrOverBudget if pins, mip tails and resources
 // that are not Evictable would alone exceed a budget.
 func (m *Manager) Pin(r Resource) error {
+	for {
+		err := m.pin(r)
+		m.mu.Lock()
+		again := m.core.Lease.Rescue(err)
+		if m.mu.Unlock(); !again {
+			return err
+		}
+	}
+}
+
+func (m *Manager) pin(r Resource) error {
 	return m.withStream(handleOf(r), trace.Pin, 0, func(holder *registry.Holder, s *stream) error {
 		if holder.Pinned {
 			return nil

@@ -31,6 +31,9 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 			}
 		}
 	}
+	if m.core.Lease != nil && r.Must && !m.betweenFrames {
+		m.core.Lease.Widen(req.Size, req.Size > r.obtainable())
+	}
 	if vram := &m.ledger.VRAM; r.Must && vram.Ceiling == 0 && !vram.Warns() && req.Size > r.obtainable() {
 		return r.refusal(vram, req.Size) // evicting would only do harm
 	}

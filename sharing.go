@@ -1,5 +1,19 @@
 package resmgr
 
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/alloc"
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/share"
+	"github.com/resmgr/resmgr/internal/wire"
+)
+
 // Sharing has a Manager share its GPU with other programs, through `resmgr daemon`.
 type Sharing struct {
 	// Socket is the daemon's; the default is the daemon's own default. RESMGR_SOCKET outranks it.
@@ -9,8 +23,10 @@ type Sharing struct {
 	// Priority is its weight, from 1 to 1,000: at 2 it gets twice the share of one
 	// at 1, the default. RESMGR_PRIORITY outranks it.
 	Priority int
-	// Minimum is the vram that it can always have back. RESMGR_MINIMUM outranks it.
+	// Minimum is the vram that is kept for it, used or not. RESMGR_MINIMUM outranks it.
 	Minimum uint64
+	// GPU names the pool. The default is the device's model, so set it to tell two of one model apart.
+	GPU string
 }
 
 // Lease is a Manager's part of a shared GPU.
@@ -24,7 +40,95 @@ type Lease struct {
 }
 
 // Lease returns the Manager's part of a shared GPU.
-func (m *Manager) Lease() Lease { return Lease{} }
+func (m *Manager) Lease() Lease {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	l := m.core.Lease
+	if l == nil {
+		return Lease{}
+	}
+	return Lease{Joined: l.Joined(), Bytes: l.Grant.Limit, MinimumUnmet: l.Grant.MinimumUnmet}
+}
 
 // SetPriority changes Sharing.Priority, as when a window gains the focus.
-func (m *Manager) SetPriority(priority int) error { return invalid("priority", "%d", priority) }
+// It does nothing to a Manager that does not share.
+func (m *Manager) SetPriority(priority int) error {
+	if err := checkPriority(priority); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.core.Lease != nil {
+		m.core.Lease.SetPriority(uint64(priority))
+	}
+	return m.core.Broken
+}
+
+func checkPriority(priority int) error {
+	if priority < 1 || priority > share.MaxWeight {
+		return invalid("Priority", "%d is not between 1 and %d", priority, share.MaxWeight)
+	}
+	return nil
+}
+
+// resolve returns a copy with the environment and the defaults applied, or nil if the Manager is not to share.
+func (s *Sharing) resolve() (_ *Sharing, err error) {
+	socket := os.Getenv("RESMGR_SOCKET")
+	if s == nil && socket == "" {
+		return nil, nil
+	}
+	r := *cmp.Or(s, new(Sharing))
+	r.Socket, r.Priority = cmp.Or(socket, r.Socket, wire.DefaultSocket()), cmp.Or(r.Priority, 1)
+	r.Name = cmp.Or(os.Getenv("RESMGR_NAME"), r.Name, filepath.Base(os.Args[0]))
+	if v := os.Getenv("RESMGR_PRIORITY"); v != "" {
+		if r.Priority, err = strconv.Atoi(v); err != nil {
+			return nil, invalid("RESMGR_PRIORITY", "%q is not a whole number", v)
+		}
+	}
+	if v := os.Getenv("RESMGR_MINIMUM"); v != "" {
+		if r.Minimum, err = bytesize.Parse(v); err != nil {
+			return nil, fmt.Errorf("%w RESMGR_MINIMUM: %w", ErrInvalid, err)
+		}
+	}
+	switch {
+	case max(len(r.Name), len(r.GPU)) > wire.MaxName:
+		return nil, invalid("Sharing", "a Name or GPU has at most %d bytes", wire.MaxName)
+	case r.Minimum > share.MaxBytes:
+		return nil, invalid("Minimum", "%s is more than any GPU has", bytesize.Format(r.Minimum))
+	}
+	return &r, checkPriority(r.Priority)
+}
+
+// model drops from a device's name what differs between its OpenGL and Vulkan drivers.
+func model(device string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(device, "Mesa "), " (")
+	name, _, _ = strings.Cut(name, "/")
+	return cmp.Or(name[:min(len(name), wire.MaxName)], "gpu")
+}
+
+func (m *Manager) join(s *Sharing) {
+	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, model(m.info.Name)), Minimum: s.Minimum, Usage: wire.Usage{Priority: uint64(s.Priority)}}
+	m.core.Join(s.Socket, hello, func() { m.streams.restless = m.streams.restless || m.streams.pressed })
+}
+
+// widenFor asks for more lease ahead of a request that may not fit. It may release the lock.
+func (m *Manager) widenFor(req *alloc.Request) {
+	if l := m.core.Lease; l != nil && m.alloc.Account(req) == &m.ledger.VRAM {
+		l.Widen(req.Size, false)
+	}
+}
+
+// reportWishes tells the daemon of the levels that are evicted and wanted.
+func (m *Manager) reportWishes() {
+	l := m.core.Lease
+	if l == nil {
+		return
+	}
+	l.Wished = 0
+	for _, s := range m.streams.wishes {
+		if m.live(s) && s.upgrade == nil && s.top > s.target() {
+			l.Wished += s.sizeAt(s.target())
+		}
+	}
+	l.Update()
+}

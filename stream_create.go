@@ -99,7 +99,10 @@ func (m *Manager) placeOrWait(c *creation, bytes uint64) error {
 		return m.waitForEvictions(c, m.refuse(&m.ledger.VRAM, bytes), m.ledger.VRAM.RoomLater()+m.alloc.Slack(&m.ledger.VRAM)+category.Evictable >= bytes)
 	}
 	if err := m.place(&c.place, &c.request); err != nil {
-		return m.waitForEvictions(c, err, false)
+		if err = m.waitForEvictions(c, err, false); m.core.Lease.Rescue(err) {
+			return m.placeOrWait(c, bytes)
+		}
+		return err
 	}
 	m.chargeCategory(c, bytes)
 	return nil

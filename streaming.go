@@ -81,6 +81,7 @@ func (m *Manager) streamRound() error {
 			return err
 		}
 	}
+	m.reportWishes()
 	clear(st.inUse)
 	clear(st.ahead)
 	st.inUse, st.ahead = st.inUse[:0], st.ahead[:0]

@@ -86,7 +86,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 // CanEverHold is false if a request alone is above a limit that is enforced.
 func (a *Allocator) CanEverHold(req *Request) bool {
 	account := a.Account(req)
-	return account == nil || account.Warns() || account.Limit == 0 || req.Size <= account.Limit
+	return account == nil || account.Warns() || account.Limit == 0 || req.Size <= account.Most()
 }
 
 // pad returns the size and alignment that keep a request off its neighbours'

@@ -37,6 +37,7 @@ type Core struct {
 	Ledger   *ledger.Ledger
 	Alloc    *alloc.Allocator
 	Registry registry.Registry
+	Lease    *Lease // nil unless the GPU is shared
 
 	raw   []raw // by registry.ID
 	away  int
@@ -157,6 +158,7 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 		}
 		c.Alloc.Close()
 	}
+	c.Lease.End()
 	c.dev.Release()
 	c.Mu.Unlock()
 	return errors.Join(leaked(c.final), err, c.publish(c.final))

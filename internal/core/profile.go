@@ -82,7 +82,7 @@ func (c *Core) Admits(spec *driver.Spec) error {
 // FollowDriver moves the vram limit toward what the driver's budget leaves for resmgr. It needs the lock.
 func (c *Core) FollowDriver() {
 	if available, known := c.Alloc.DriverRoom(); known && c.Ledger.Profile.FollowDriver {
-		if limit := ledger.Follow(c.Ledger.VRAM.Limit, available, c.Ledger.FullVRAMLimit()); limit != c.Ledger.VRAM.Limit {
+		if limit := ledger.Follow(c.Ledger.VRAM.Most(), available, c.Ledger.FullVRAMLimit()); limit != c.Ledger.VRAM.Most() {
 			c.Ledger.SetVRAMLimit(limit)
 			c.Alloc.Resize()
 		}

@@ -69,6 +69,9 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 	c.Leave()
 	defer c.ComeBack()
 	p, err := c.Alloc.NewPool(config)
+	if errors.Is(err, ledger.ErrOverBudget) && c.Lease.Widen(config.BlockSize*uint64(config.MinBlocks), true) {
+		p, err = c.Alloc.NewPool(config)
+	}
 	if err != nil {
 		return nil, c.Note(err)
 	}
@@ -87,6 +90,9 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 	}
 	var place alloc.Allocation
 	err := c.Alloc.Place(&place, req)
+	for c.Lease.Rescue(err) {
+		err = c.Alloc.Place(&place, req)
+	}
 	if err != nil && errors.Is(err, ledger.ErrOverBudget) {
 		err = c.Alloc.Overspend(&place, req)
 	}

@@ -1,8 +1,18 @@
 package daemon
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"log/slog"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
 	"time"
+
+	"github.com/resmgr/resmgr/internal/share"
+	"github.com/resmgr/resmgr/internal/wire"
 )
 
 // Config is a daemon's settings. The zero value of each field is a sound default.
@@ -23,4 +33,38 @@ type Config struct {
 	Grace time.Duration
 	// Log is slog.Default unless set.
 	Log *slog.Logger
+}
+
+const noGroup = -1
+
+// resolve fills in the defaults, and finds the group's number.
+func (c Config) resolve() (_ Config, gid int, err error) {
+	if c.Capacity > share.MaxBytes || c.MaxReports < 0 || c.Grace < 0 {
+		return c, 0, errors.New("the capacity is above 1 PiB, or the count of reports or the grace period is negative")
+	}
+	c.Socket, c.Log = cmp.Or(c.Socket, wire.DefaultSocket()), cmp.Or(c.Log, slog.Default())
+	c.MaxReports, c.Grace = cmp.Or(c.MaxReports, 100), cmp.Or(c.Grace, 3*time.Second)
+	if c.ReportDir == "" {
+		state := os.Getenv("XDG_STATE_HOME")
+		if state == "" {
+			if state, err = os.UserCacheDir(); err != nil {
+				state = filepath.Dir(c.Socket)
+			}
+		}
+		c.ReportDir = filepath.Join(state, "resmgr", "reports")
+	}
+	if c.ReportDir, err = filepath.Abs(c.ReportDir); err != nil || c.Group == "" {
+		return c, noGroup, err
+	}
+	if gid, err = strconv.Atoi(c.Group); err == nil && gid >= 0 {
+		return c, gid, nil
+	}
+	group, err := user.LookupGroup(c.Group)
+	if err == nil {
+		gid, err = strconv.Atoi(group.Gid)
+	}
+	if err != nil {
+		return c, 0, fmt.Errorf("the socket's group: %w", err)
+	}
+	return c, gid, nil
 }

@@ -20,7 +20,8 @@ type Ledger struct {
 
 	unified    Account // only its limit and peak; its use is that of the two
 	deviceSize uint64
-	shrinking  bool // a limit was lowered below its use, which has yet to come down
+	lease      uint64 // zero: none
+	shrinking  bool   // a limit was lowered below its use, which has yet to come down
 }
 
 // Account is one budget. Unless it only warns or has just been lowered, both Used
@@ -39,6 +40,7 @@ type Account struct {
 	Evictable uint64 // what evicting everything would free, in ranges
 	Wanted    uint64 // by resources that wait for evictions
 	peak      uint64
+	unleased  uint64 // what Limit would be without a lease
 
 	pool, other *Account // on unified memory
 }
@@ -90,7 +92,7 @@ func (l *Ledger) FullVRAMLimit() uint64 {
 // SetVRAMLimit changes the limit of vram, and of the categories that are parts of it.
 // What was used under earlier limits does not count against the new ones.
 func (l *Ledger) SetVRAMLimit(limit uint64) {
-	l.VRAM.Limit, l.shrinking = limit, true
+	l.VRAM.unleased, l.VRAM.Limit, l.shrinking = limit, min(limit, cmp.Or(l.lease, limit)), true
 	for i, c := range l.Profile.Categories {
 		if c.Limit == 0 && c.Percent > 0 {
 			l.Categories[i].Limit = max(uint64(float64(limit)*c.Percent/100), 1)
@@ -102,6 +104,18 @@ func (l *Ledger) SetVRAMLimit(limit uint64) {
 		}
 	})
 }
+
+// SetLease keeps vram within a daemon's lease too, whatever the profile. Categories do not follow it.
+func (l *Ledger) SetLease(bytes uint64) {
+	l.lease = max(bytes, 1)
+	l.SetVRAMLimit(l.VRAM.unleased)
+}
+
+// Most returns the limit that no lease can raise.
+func (a *Account) Most() uint64 { return max(a.unleased, a.Limit) }
+
+// Planned returns the use once all has come back, and every promise is kept.
+func (a *Account) Planned() uint64 { return a.Used - a.Returning + a.Promised }
 
 func (l *Ledger) each(visit func(*Account)) {
 	visit(&l.VRAM)
@@ -143,19 +157,18 @@ func (a *Account) left(taken func(*Account) uint64) uint64 {
 
 func (a *Account) charged() uint64   { return a.Used }
 func (a *Account) committed() uint64 { return a.Used + a.Promised }
-func (a *Account) planned() uint64   { return a.Used - a.Returning + a.Promised }
 
 // Room returns what can be charged now, without making a promise wait longer.
 func (a *Account) Room() uint64 { return a.left((*Account).committed) }
 
 // RoomLater returns what can be promised.
-func (a *Account) RoomLater() uint64 { return a.left((*Account).planned) }
+func (a *Account) RoomLater() uint64 { return a.left((*Account).Planned) }
 
 // Excess returns how far the account will be above its limit once all has come back.
 func (a *Account) Excess() uint64 {
-	excess := a.planned() - min(a.planned(), a.bound())
+	excess := a.Planned() - min(a.Planned(), a.bound())
 	if a.pool != nil {
-		both := a.planned() + a.other.planned()
+		both := a.Planned() + a.other.Planned()
 		excess = max(excess, both-min(both, a.pool.Limit))
 	}
 	return excess

@@ -25,6 +25,7 @@ type Refusal struct {
 	Need, Left, Limit uint64
 	Scattered         uint64 // free or released inside blocks that are charged
 	Ceiling           uint64 // as the account's
+	Leased            bool   // Limit is a daemon's lease
 
 	Profile string
 	Holders []Holder // largest first
@@ -34,7 +35,7 @@ type Refusal struct {
 // Refuse returns the error for a request of size bytes.
 func (a *Account) Refuse(size uint64) *Refusal {
 	r := &Refusal{Budget: a.Name, Need: size, Left: a.RoomLater(), Limit: a.Limit, Ceiling: a.Ceiling, Advice: "release some, mark some Evictable or raise the limit"}
-	if a.pool != nil && r.Left < a.bound()-min(a.planned(), a.bound()) {
+	if a.pool != nil && r.Left < a.bound()-min(a.Planned(), a.bound()) {
 		r.Budget, r.Limit = a.pool.Name, a.pool.Limit
 	}
 	if a.Action != budget.Evict || a.Name == "ram" {
@@ -42,6 +43,9 @@ func (a *Account) Refuse(size uint64) *Refusal {
 	}
 	if size > r.Limit {
 		r.Advice = "make it smaller or raise the limit"
+	}
+	if r.Leased = r.Budget == a.Name && a.Limit < a.Most(); r.Leased {
+		r.Advice = "release some, mark some Evictable, or raise Sharing.Minimum or Priority"
 	}
 	return r
 }
@@ -56,6 +60,9 @@ func (r *Refusal) Error() string {
 		scattered = fmt.Sprintf(", and %s more in pieces that it cannot use (Movable resources are defragmented)", bytesize.Format(r.Scattered))
 	}
 	limit := bytesize.Format(r.Limit)
+	if r.Leased {
+		limit += " (its lease of a shared GPU; see `resmgr status`)"
+	}
 	if r.Ceiling != 0 {
 		limit += fmt.Sprintf(" (the driver ran out at %s, which is the limit for now)", bytesize.Format(r.Ceiling))
 	}

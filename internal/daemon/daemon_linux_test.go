@@ -1,0 +1,216 @@
+package daemon_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/daemon"
+	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/wire"
+)
+
+func manager(tb testing.TB, opts resmgr.Options) *resmgr.Manager {
+	if opts.Report == nil {
+		opts.Report = io.Discard
+	}
+	m, err := resmgr.New(testdev.Sim(tb, sim.Options{NoContent: true}), opts)
+	must(tb, err)
+	tb.Cleanup(func() { _ = m.Close() })
+	return m
+}
+
+func joined(tb testing.TB, socket string) *resmgr.Manager {
+	m := manager(tb, resmgr.Options{Sharing: &resmgr.Sharing{Socket: socket}})
+	until(tb, socket, "it to join", func(*wire.Status) bool { return m.Lease().Joined })
+	return m
+}
+
+func create(m *resmgr.Manager, size uint64) error {
+	_, err := m.NewBuffer(resmgr.BufferDesc{Name: "level", Size: size, Usage: resmgr.Vertex}, nil)
+	return err
+}
+
+// dial joins by hand.
+func dial(tb testing.TB, socket string, instance uint64) *wire.Conn {
+	conn, err := wire.Dial(tb.Context(), socket, time.Now().Add(10*patience))
+	must(tb, err)
+	tb.Cleanup(func() { conn.Close(0) })
+	if instance != 0 {
+		must(tb, conn.SendHello(&wire.Hello{Name: "by hand", Instance: instance, GPU: "other", GPUSize: 1 << 40, Usage: wire.Usage{Priority: 1}}))
+	}
+	return conn
+}
+
+func TestAnIdlePoolIsThereAtOnce(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, 0))
+	m := joined(t, socket)
+	must(t, create(m, 1<<30))
+	for range 1000 {
+		must(t, create(m, 4*mib))
+	}
+	if s := status(t, socket); s.Clients[0].Lease < 5000*mib || s.Counters.Requests > 30 || s.Clients[0].PID != os.Getpid() {
+		t.Errorf("after 1,001 creates: %+v", s)
+	}
+}
+
+func TestACreateBeyondThePoolOrTheProfile(t *testing.T) {
+	socket := newSocket(t)
+	d := serve(t, configFor(socket, poolSize))
+	m := joined(t, socket)
+	if err := create(m, 2*poolSize); !errors.Is(err, resmgr.ErrOverBudget) || !strings.Contains(err.Error(), "lease") {
+		t.Errorf("beyond the pool: %v", err)
+	}
+	must(t, d.Reload(configFor(socket, 8*poolSize)))
+	until(t, socket, "the refused create's demand to be met", func(*wire.Status) bool { return m.Lease().Bytes > 2*poolSize })
+	must(t, create(m, 2*poolSize))
+	must(t, m.SetProfile(budget.Profile{VRAM: budget.Budget{Limit: 3 * poolSize}}))
+	if err := create(m, 2*poolSize); !errors.Is(err, resmgr.ErrOverBudget) {
+		t.Errorf("beyond the profile: %v", err)
+	}
+}
+
+func TestNoDaemonAndThenAStuckOne(t *testing.T) {
+	t.Parallel()
+	socket := newSocket(t)
+	m := manager(t, resmgr.Options{Sharing: &resmgr.Sharing{Socket: socket}})
+	must(t, create(m, 8*mib))
+	d := start(t, socket, "daemon")
+	until(t, socket, "it to join", func(s *wire.Status) bool { return len(s.Clients) == 1 && s.Clients[0].Resources == 1 })
+	must(t, d.Process.Signal(syscall.SIGSTOP))
+	began := time.Now()
+	for range 100 {
+		if err := create(m, 2*poolSize); !errors.Is(err, resmgr.ErrOverBudget) {
+			t.Fatal(err)
+		}
+	}
+	if took := time.Since(began); took > patience/2 {
+		t.Errorf("each create waited for the daemon: %v in all", took)
+	}
+	must(t, errors.Join(m.BeginFrame(), m.EndFrame(), manager(t, resmgr.Options{Sharing: &resmgr.Sharing{Socket: socket}}).Close()))
+}
+
+func TestAMinimumThatCannotBeMet(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	sharing := &resmgr.Sharing{Socket: socket, Minimum: 32 * mib}
+	first := manager(t, resmgr.Options{Sharing: sharing})
+	until(t, socket, "the first minimum", leases(32))
+	var told bytes.Buffer
+	second := manager(t, resmgr.Options{Sharing: sharing, Report: &told})
+	until(t, socket, "the second to be told", func(*wire.Status) bool { return second.Lease().MinimumUnmet })
+	if first.Lease().MinimumUnmet || !strings.Contains(told.String(), "minimum of 32.0 MiB cannot be met") {
+		t.Errorf("the first has %+v, and the second was told %q", first.Lease(), &told)
+	}
+	must(t, first.Close())
+	until(t, socket, "the second minimum", func(s *wire.Status) bool { return leases(32)(s) && !second.Lease().MinimumUnmet })
+}
+
+func TestReportsAreBounded(t *testing.T) {
+	socket := newSocket(t)
+	config := configFor(socket, poolSize)
+	config.MaxReports = 2
+	serve(t, config)
+	for i := range 4 {
+		m := joined(t, socket)
+		must(t, create(m, mib))
+		_ = m.Close()
+		if left := until(t, socket, "a departure", func(s *wire.Status) bool { return len(s.Departures) > i }).Departures[0]; left.How != wire.Closed || left.Leaks != 1 {
+			t.Errorf("it left as %+v", left)
+		}
+	}
+	if files, _ := os.ReadDir(config.ReportDir); len(files) != 2 {
+		t.Errorf("%d reports are kept", len(files))
+	}
+}
+
+func TestFaultyClientsAreDropped(t *testing.T) {
+	t.Parallel()
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	bystander := joined(t, socket)
+	for i, c := range []struct {
+		reason string
+		hello  bool
+		fault  func(*wire.Conn)
+	}{
+		{"must be a hello", false, func(c *wire.Conn) { _ = c.SendUsage(wire.Usage{Priority: 1}) }},
+		{"the hello", false, func(c *wire.Conn) { _ = c.Send(wire.KindHello, []byte("{")) }},
+		{"above the limit", true, func(c *wire.Conn) { _ = c.Send(wire.KindTrace, make([]byte, wire.MaxPayload+1)) }},
+		{"kind 99", true, func(c *wire.Conn) { _ = c.Send(99, nil) }},
+		{"priority 0", true, func(c *wire.Conn) { _ = c.SendUsage(wire.Usage{}) }},
+		{"not a resmgr trace", true, func(c *wire.Conn) { _, _ = c.Write(make([]byte, 64)) }},
+		{"is not alive", true, func(c *wire.Conn) {
+			w := trace.NewWriter(&trace.Sink{Writer: c, Failed: func(error) {}})
+			w.Simple(trace.Release, 7)
+			w.Flush()
+		}},
+		{"flooding", true, func(c *wire.Conn) {
+			for n := 0; n < 300_000 && c.SendUsage(wire.Usage{Priority: 1}) == nil; n++ {
+				continue
+			}
+		}},
+	} {
+		var instance uint64
+		if c.hello {
+			instance = uint64(i)
+		}
+		conn := dial(t, socket, instance)
+		conn.SetDeadline(time.Now().Add(patience))
+		c.fault(conn)
+		var err error
+		for err == nil {
+			_, err = conn.Next()
+		}
+		if !strings.Contains(err.Error(), c.reason) {
+			t.Errorf("the reason is %q, and should have %q", err, c.reason)
+		}
+	}
+	must(t, create(bystander, poolSize/2))
+}
+
+func TestTheSocket(t *testing.T) {
+	socket := newSocket(t)
+	config := configFor(socket, poolSize)
+	must(t, os.WriteFile(socket, nil, 0o600))
+	if _, err := daemon.Listen(config); err == nil || !strings.Contains(err.Error(), "not a socket") {
+		t.Errorf("on a file: %v", err)
+	}
+	must(t, os.Remove(socket))
+	stale, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	must(t, err)
+	stale.SetUnlinkOnClose(false)
+	must(t, stale.Close())
+
+	d := serve(t, config)
+	if _, err := daemon.Listen(config); !errors.Is(err, daemon.ErrRunning) {
+		t.Errorf("a second daemon: %v", err)
+	}
+	status(t, socket)
+	for _, c := range []struct {
+		group string
+		mode  os.FileMode
+	}{{"", 0o600}, {strconv.Itoa(os.Getgid()), 0o660}, {"", 0o600}} {
+		config.Group = c.group
+		must(t, d.Reload(config))
+		if info, err := os.Stat(socket); err != nil || info.Mode().Perm() != c.mode {
+			t.Errorf("with the group %q: %v, %v", c.group, info, err)
+		}
+	}
+	must(t, d.Close())
+	if _, err := os.Stat(socket); err == nil {
+		t.Error("the socket outlives Close")
+	}
+}

@@ -1,0 +1,87 @@
+package daemon
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// What one client's trace may cost.
+const (
+	maxChunk      = 2 << 20
+	maxHandles    = 1 << 18
+	maxText       = 512
+	maxStackBytes = 32 << 20
+	frameCost     = 64 // besides its text
+)
+
+// history is what a client's trace says is alive.
+type history struct {
+	live   atomic.Int64
+	frames atomic.Uint64
+
+	fold       registry.Fold
+	stackBytes int
+	ended      bool
+	full       bool // it met a bound, and stays as it was then
+	broken     bool
+}
+
+func clip(s string) string {
+	if len(s) <= maxText {
+		return s
+	}
+	return strings.Clone(s[:maxText])
+}
+
+// follow applies a trace until it ends.
+func (h *history) follow(in io.Reader) error {
+	r, err := trace.NewReader(in)
+	if err != nil {
+		return err
+	}
+	r.MaxChunk = maxChunk
+	for e := new(trace.Event); ; {
+		if err := r.Next(e); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if h.admit(e); h.full {
+			continue
+		}
+		if err := h.fold.Apply(e); err != nil {
+			return r.Damaged("%v", err)
+		}
+		if e.Kind == trace.Frame || e.Kind == trace.State {
+			h.live.Store(int64(h.fold.Live()))
+		}
+	}
+}
+
+// admit counts an event against the bounds, and cuts its texts to them.
+func (h *history) admit(e *trace.Event) {
+	switch e.Kind {
+	case trace.Create, trace.Share, trace.Retain:
+		e.Name, e.Category, h.full = clip(e.Name), clip(e.Category), h.full || h.fold.Live() >= maxHandles
+	case trace.Activity:
+		e.Counts.Failure, e.Counts.Elsewhere = clip(e.Counts.Failure), report.Place(clip(string(e.Counts.Elsewhere)))
+	case trace.Outlive:
+		e.Text = clip(e.Text)
+	case trace.Stack:
+		h.stackBytes += 4 * frameCost
+		for _, f := range e.Frames {
+			h.stackBytes += frameCost + len(f.Func) + len(f.File)
+		}
+		h.full = h.full || h.stackBytes > maxStackBytes
+	case trace.Frame:
+		h.frames.Store(e.Sample.Frame)
+	case trace.End:
+		h.ended = true
+	}
+}

@@ -1,0 +1,297 @@
+package daemon
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/resmgr/resmgr/internal/share"
+	"github.com/resmgr/resmgr/internal/wire"
+)
+
+const (
+	pingAfter    = 250 * time.Millisecond
+	stoppedAfter = time.Second
+	rosterPeriod = 200 * time.Millisecond
+	maxPools     = 64
+)
+
+type pool struct {
+	name    string
+	size    uint64    // of the GPU
+	members []*member // oldest first
+	claims  []share.Claim
+	shares  []share.Share
+}
+
+type member struct {
+	session *session // nil while it is awaited
+	// lease is the most that it may be using: it rises with grant.Limit, and falls only on its word.
+	lease   uint64
+	usage   wire.Usage
+	grant   wire.Grant // the last that was sent
+	raised  uint64     // the serial of the last grant that raised its limit
+	stopped bool
+	// inherited says that an earlier daemon recorded its lease, which may have grown since.
+	inherited bool
+
+	hello           wire.Hello
+	peer            peer
+	id              uint64
+	pool            *pool
+	joined          time.Time
+	heardAt, pinged time.Time
+	awaitedUntil    time.Time
+	lost            *session // that which ended while the process lived
+}
+
+func (m *member) status() wire.ClientStatus {
+	s := wire.ClientStatus{
+		ID: m.id, Name: m.hello.Name, PID: m.peer.PID, UID: m.peer.UID, Pool: m.pool.name, State: wire.Running,
+		Priority: int(m.usage.Priority), Lease: m.lease, Used: m.usage.Used, Target: m.grant.Target, Demand: m.usage.Demand,
+		Minimum: m.hello.Minimum, MinimumUnmet: m.grant.MinimumUnmet, Joined: m.joined,
+	}
+	if m.session != nil {
+		s.Resources, s.Frames = int(m.session.history.live.Load()), m.session.history.frames.Load()
+	}
+	if m.stopped {
+		s.State = wire.Stopped
+	} else if max(m.lease, m.usage.Held) > m.grant.Limit {
+		s.State = wire.Shrinking
+	}
+	return s
+}
+
+func (d *Daemon) capacity(p *pool) uint64 { return cmp.Or(d.config.Capacity, p.size) }
+
+// enrol returns the member that a process's client was, or else a new one.
+func (d *Daemon) enrol(who peer, h *wire.Hello) (*member, error) {
+	i := slices.IndexFunc(d.pools, func(p *pool) bool { return p.name == h.GPU })
+	count := 0
+	for j, p := range d.pools {
+		for _, m := range p.members {
+			// Without a process ID, only one that has no connection can be taken for the same.
+			if count++; j == i && m.peer == who && m.hello.Instance == h.Instance && (who.PID != 0 || m.session == nil && m.hello.Name == h.Name) {
+				return m, nil
+			}
+		}
+	}
+	if count >= maxClients || i < 0 && len(d.pools) >= maxPools {
+		return nil, fmt.Errorf("the daemon takes at most %d clients and %d GPUs", maxClients, maxPools)
+	}
+	if i < 0 {
+		i, d.pools = len(d.pools), append(d.pools, &pool{name: h.GPU, size: h.GPUSize})
+	}
+	d.lastID++
+	m := &member{hello: *h, usage: h.Usage, peer: who, id: d.lastID, pool: d.pools[i], joined: time.Now()}
+	m.pool.members = append(m.pool.members, m)
+	return m, nil
+}
+
+func (d *Daemon) join(s *session, h *wire.Hello) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	m, err := d.enrol(s.peer, h)
+	if err != nil {
+		return err
+	}
+	if m.session != nil {
+		m.session.conn.Close(0)
+	}
+	s.member, m.session, m.lost, m.hello, m.usage, m.heardAt = m, s, nil, *h, h.Usage, time.Now()
+	m.grant, m.raised, m.stopped, m.inherited, m.lease = wire.Grant{}, 0, false, false, min(m.lease, h.Held)
+	d.counters.Joins++
+	d.log.Info("joined", "name", h.Name, "pid", s.peer.PID, "pool", h.GPU, "priority", h.Priority, "minimum", h.Minimum, "held", h.Held)
+	d.saveRoster() // before any grant, so that the next daemon knows to wait
+	d.rebalance(m.pool)
+	return nil
+}
+
+func (d *Daemon) report(s *session, u wire.Usage, now time.Time) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	m := s.member
+	if m.session != s {
+		return
+	}
+	before, lease, stopped := m.usage, m.lease, m.stopped
+	m.usage, m.heardAt, m.stopped = u, now, false
+	// A word given before it saw its limit rise does not cover what it may take under that limit.
+	if u.Applied >= m.raised {
+		m.lease = min(lease, max(u.Held, m.grant.Limit))
+		d.counters.ReclaimedBytes += lease - m.lease
+	}
+	if stopped {
+		d.log.Info("answers again", "name", m.hello.Name, "pid", m.peer.PID)
+	}
+	if u.Request != before.Request {
+		d.counters.Requests++
+	}
+	if stopped || max(m.lease, u.Held) != max(lease, before.Held) || u.Request != before.Request || u.Demand != before.Demand || u.Priority != before.Priority {
+		d.rebalance(m.pool)
+	}
+}
+
+// adopt makes what members bring with them their leases, as far as the pool goes.
+// The word of those that are here outranks the roster, which may be out of date.
+// It reports whether any is inherited, in which case no lease may grow.
+func (p *pool) adopt(capacity uint64) (frozen bool) {
+	unleased, short := capacity, false
+	for _, m := range p.members {
+		if m.inherited {
+			m.lease, frozen = 0, true
+		}
+		unleased, short = unleased-min(unleased, m.lease), short || m.usage.Held > m.lease
+	}
+	if !short {
+		return frozen
+	}
+	for _, inherited := range [...]bool{false, true} {
+		for _, m := range p.members {
+			if m.inherited == inherited && m.usage.Held > m.lease {
+				step := min(m.usage.Held-m.lease, unleased)
+				m.lease, unleased = m.lease+step, unleased-step
+			}
+		}
+	}
+	return frozen
+}
+
+// rebalance sends each member the grant that the policy now gives it, if that is news.
+func (d *Daemon) rebalance(p *pool) {
+	if d.closed {
+		return
+	}
+	capacity := d.capacity(p)
+	frozen := p.adopt(capacity)
+	p.claims = p.claims[:0]
+	for _, m := range p.members {
+		c := share.Claim{Weight: m.usage.Priority, Minimum: m.hello.Minimum, Demand: m.usage.Demand, Lease: m.lease, Held: m.usage.Held}
+		if c.Fixed = m.stopped || m.session == nil; c.Fixed && m.grant.MinimumUnmet {
+			c.Minimum = 0
+		}
+		p.claims = append(p.claims, c)
+	}
+	p.shares, d.unsaved = share.Divide(capacity, p.claims, p.shares), true
+	for i, m := range p.members {
+		if p.claims[i].Fixed {
+			continue
+		}
+		s := &p.shares[i]
+		g := wire.Grant{Serial: m.grant.Serial, Answers: m.usage.Request, Limit: s.Limit, Target: s.Target, Capacity: capacity, MinimumUnmet: s.MinimumUnmet}
+		if frozen {
+			g.Limit = m.lease
+		}
+		if g != m.grant {
+			d.send(m, g)
+		}
+	}
+}
+
+func (d *Daemon) send(m *member, g wire.Grant) {
+	if g.Serial++; g.Limit > m.grant.Limit {
+		m.raised = g.Serial
+	} else if g.Limit < m.grant.Limit {
+		d.counters.Shrinks++
+	}
+	if g.Limit > m.lease {
+		d.counters.Grants++
+		d.counters.GrantedBytes += g.Limit - m.lease
+		m.lease = g.Limit
+	}
+	if g.MinimumUnmet && !m.grant.MinimumUnmet {
+		d.log.Warn("a minimum cannot be met", "name", m.hello.Name, "pid", m.peer.PID, "minimum", m.hello.Minimum, "capacity", g.Capacity)
+	}
+	m.grant = g
+	_ = m.session.conn.SendGrant(g) // its session ends
+}
+
+// tick finds the members that have stopped, and those that are not coming back.
+func (d *Daemon) tick() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return
+	}
+	now := time.Now()
+	var awaited []*member
+	for _, p := range d.pools {
+		for _, m := range p.members {
+			switch {
+			case m.session == nil:
+				awaited = append(awaited, m)
+			case !m.pinged.After(m.heardAt):
+				if now.Sub(m.heardAt) > pingAfter {
+					m.pinged = now
+					_ = m.session.conn.Send(wire.KindPing, nil) // its session ends
+				}
+			case !m.stopped && now.Sub(m.pinged) > stoppedAfter:
+				m.stopped = true
+				d.log.Warn("does not answer, and keeps its lease", "name", m.hello.Name, "pid", m.peer.PID, "lease", m.lease)
+				d.rebalance(p)
+			}
+		}
+	}
+	for _, m := range awaited {
+		d.await(m, now)
+	}
+	if d.unsaved && now.Sub(d.savedAt) > rosterPeriod {
+		d.saveRoster()
+	}
+}
+
+// await keeps a member that has no session, while its process is suspended or has time left to rejoin.
+func (d *Daemon) await(m *member, now time.Time) {
+	switch state := m.peer.liveness(); {
+	case state == suspended:
+		m.stopped, m.awaitedUntil = true, now.Add(d.config.Grace)
+		if m.inherited && now.Sub(d.started) > d.config.Grace {
+			m.inherited = false
+			d.rebalance(m.pool)
+		}
+	case state == gone || now.After(m.awaitedUntil):
+		if m.lost != nil {
+			d.depart(m.lost, wire.Died, "")
+		}
+		d.remove(m)
+	}
+}
+
+func (d *Daemon) remove(m *member) {
+	p := m.pool
+	d.counters.ReclaimedBytes += m.lease
+	if p.members = slices.DeleteFunc(p.members, func(o *member) bool { return o == m }); len(p.members) == 0 {
+		d.pools = slices.DeleteFunc(d.pools, func(o *pool) bool { return o == p })
+	}
+	d.rebalance(p)
+}
+
+// leave ends a session. Unless the client has closed, it may still hold its memory, so it is awaited.
+func (d *Daemon) leave(s *session, fault error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.conns, s.conn)
+	m := s.member
+	switch {
+	case d.closed:
+	case m == nil && fault != nil:
+		d.counters.Dropped++
+		d.log.Warn("dropped before it joined", "pid", s.peer.PID, "reason", fault.Error())
+	case m == nil || m.session != s:
+	case fault == nil && s.history.ended:
+		d.depart(s, wire.Closed, "")
+		d.remove(m)
+	default:
+		now := time.Now()
+		m.session, m.lost, m.stopped, m.awaitedUntil = nil, s, false, now.Add(d.config.Grace)
+		if fault != nil {
+			m.lost = nil
+			d.depart(s, wire.Dropped, fault.Error())
+		}
+		if m.peer.PID == 0 {
+			m.awaitedUntil = time.Time{}
+		}
+		d.await(m, now)
+	}
+}

@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	clientBacklog = 32 << 20
+	socketBuffer  = 4 << 20
+)
+
+// DropError is a daemon's reason for ending a connection.
+type DropError string
+
+func (e DropError) Error() string { return "the daemon refuses this program: " + string(e) }
+
+// Dial opens a client's connection. The deadline stays on it, for the Hello and its answer.
+func Dial(ctx context.Context, path string, deadline time.Time) (*Conn, error) {
+	dialed, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "unix", path)
+	if err != nil {
+		return nil, err
+	}
+	socket := dialed.(*net.UnixConn)
+	_ = socket.SetWriteBuffer(socketBuffer) // the system gives what it allows
+	c := NewConn(socket, bufio.NewReader(socket), clientBacklog)
+	c.SetDeadline(deadline)
+	if err := c.upgrade(); err != nil {
+		c.Close(0)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Conn) upgrade() error {
+	if _, err := io.WriteString(c.socket, "GET "+JoinPath+" HTTP/1.1\r\nHost: resmgr\r\nConnection: Upgrade\r\nUpgrade: "+Upgrade+"\r\n\r\n"); err != nil {
+		return err
+	}
+	resp, err := http.ReadResponse(c.in, nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusSwitchingProtocols {
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, 512))
+		return DropError(resp.Status + ": " + strings.TrimSpace(string(body)))
+	}
+	return nil
+}
+
+// SendHello sends one.
+func (c *Conn) SendHello(h *Hello) error {
+	payload, _ := json.Marshal(h) // plain data cannot fail
+	return c.Send(KindHello, payload)
+}
+
+// ParseHello decodes and checks one.
+func ParseHello(b []byte) (*Hello, error) {
+	h := new(Hello)
+	if err := json.Unmarshal(b, h); err != nil {
+		return nil, fmt.Errorf("%w: the hello: %w", ErrMalformed, err)
+	}
+	return h, h.Check()
+}
+
+// Next returns the daemon's next Grant, or for a ping the zero Grant. The client answers both with its Usage.
+func (c *Conn) Next() (Grant, error) {
+	for {
+		switch kind, payload, err := c.Receive(); {
+		case err != nil || kind == KindPing:
+			return Grant{}, err
+		case kind == KindGrant:
+			return ParseGrant(payload)
+		case kind == KindDrop:
+			return Grant{}, DropError(payload)
+		}
+	}
+}
