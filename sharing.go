@@ -126,7 +126,7 @@ func (m *Manager) reportWishes() {
 	}
 	l.Wished = 0
 	for _, s := range m.streams.wishes {
-		if m.live(s) && s.upgrade == nil && s.top > s.target() {
+		if m.live(s) && s.top > s.target() && (s.upgrade == nil || s.upgrade.top > s.target()) {
 			l.Wished += s.sizeAt(s.target())
 		}
 	}

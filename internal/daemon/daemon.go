@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,6 +25,7 @@ import (
 
 const (
 	tickPeriod = 50 * time.Millisecond
+	gcPercent  = 40
 	maxClients = 1024
 	maxCallers = 1024 // connections that speak HTTP
 	httpWait   = 5 * time.Second
@@ -84,8 +86,12 @@ func (d *Daemon) countCaller(c net.Conn, state http.ConnState) {
 	}
 }
 
-// Serve answers clients until Close, and then returns nil.
+// Serve answers clients until Close, and then returns nil. Meanwhile it tunes the process's collector, unless GOGC is set.
 func (d *Daemon) Serve() error {
+	// The heap is mostly the clients' long-lived tables, and Go's default would let it double.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	}
 	d.log.Info("serving", "socket", d.socket.path, "protocol", wire.Version)
 	go func() {
 		ticker := time.NewTicker(tickPeriod)

@@ -112,7 +112,7 @@ func (s *session) receive() (wire.Kind, []byte) {
 // Read gives the client's trace, and acts on the other messages that come between its parts.
 func (s *session) Read(p []byte) (int, error) {
 	for len(s.trace) == 0 {
-		if s.over || s.fault != nil {
+		if s.trace = nil; s.over || s.fault != nil {
 			return 0, io.EOF
 		}
 		switch kind, payload := s.receive(); {

@@ -75,6 +75,9 @@ func (r *Reader) Damaged(format string, args ...any) error {
 }
 
 func (r *Reader) nextChunk() error {
+	if r.MaxChunk != 0 && r.chunk.Cap() > r.in.Size() && r.in.Buffered() == 0 {
+		r.chunk, r.rest = bytes.Buffer{}, nil // a stream may be idle for long, and one of many
+	}
 	var header [chunkHeader]byte
 	// A file system may leave zeros where a crash kept it from writing.
 	if _, err := io.ReadFull(r.in, header[:]); errors.Is(err, io.ErrUnexpectedEOF) || err == nil && header == [chunkHeader]byte{} && r.onlyZerosLeft() {
@@ -87,7 +90,9 @@ func (r *Reader) nextChunk() error {
 	if ^length != binary.LittleEndian.Uint32(header[4:]) || length > maxChunk || r.MaxChunk != 0 && int(length) > r.MaxChunk {
 		return r.Damaged("a chunk's length is wrong, or too great")
 	}
-	r.chunk.Reset()
+	if r.chunk.Reset(); r.MaxChunk != 0 {
+		r.chunk.Grow(int(length) + bytes.MinRead)
+	}
 	n, err := io.CopyN(&r.chunk, r.in, int64(length))
 	if r.cut = errors.Is(err, io.EOF); err != nil && !r.cut {
 		return err

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	headerSize = 5
+	headerSize  = 5
+	keptPayload = 4 << 10 // while a connection is idle, as most of a daemon's are
 	// MaxPayload bounds a message.
 	MaxPayload = 128 << 10
 )
@@ -101,6 +102,9 @@ func (c *Conn) Write(p []byte) (int, error) {
 
 // Receive returns the next message, whose payload is good until the next call.
 func (c *Conn) Receive() (Kind, []byte, error) {
+	if cap(c.payload) > keptPayload && c.in.Buffered() == 0 {
+		c.payload = nil
+	}
 	header, err := c.in.Peek(headerSize)
 	if err != nil {
 		return 0, nil, c.cause(err)
