@@ -41,6 +41,7 @@ type Core struct {
 	Refused error
 	// Restored is the bytes of evicted levels that have been brought back.
 	Restored uint64
+	Lease    *Lease // nil unless the GPU is shared
 
 	raw   []raw // by registry.ID
 	away  int
@@ -161,6 +162,7 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 		}
 		c.Alloc.Close()
 	}
+	c.Lease.End()
 	c.dev.Release()
 	c.Mu.Unlock()
 	return errors.Join(leaked(c.final), err, c.publish(c.final))
