@@ -16,7 +16,12 @@ import (
 // A program that handles those signals itself should call Close instead.
 func (m *Manager) ReportOnCrash() (stop func()) {
 	signals, done := make(chan os.Signal, 1), make(chan struct{})
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		// An ignored signal would not end the program, which would then be deaf to the other.
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
 	go func() {
 		select {
 		case <-done:

@@ -199,17 +199,24 @@ func TestCrashChild(t *testing.T) {
 	}
 	_ = errors.Join(m.BeginFrame(), m.EndFrame())
 	self, _ := os.FindProcess(os.Getpid())
+	if how == "ignored" {
+		_, how = self.Signal(os.Interrupt), "terminated"
+		time.Sleep(200 * time.Millisecond)
+	}
 	_ = self.Signal(map[string]os.Signal{"interrupt": os.Interrupt, "terminated": syscall.SIGTERM, "killed": os.Kill}[how])
-	time.Sleep(time.Minute)
+	time.Sleep(10 * time.Second)
 }
 
 func TestReportOnCrash(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a process cannot signal itself")
 	}
-	for how, status := range map[string]string{"panic": "exit status 2", "interrupt": "interrupt", "terminated": "terminated", "killed": "killed"} {
+	for how, status := range map[string]string{"panic": "exit status 2", "interrupt": "interrupt", "terminated": "terminated", "killed": "killed", "ignored": "terminated"} {
 		dir := t.TempDir()
 		cmd := exec.Command(os.Args[0], "-test.run=^TestCrashChild$")
+		if how == "ignored" { // as a script starts a program in the background
+			cmd = exec.Command("sh", append([]string{"-c", `trap "" INT; exec "$@"`, "sh"}, cmd.Args...)...)
+		}
 		cmd.Env = append(os.Environ(), "RESMGR_TEST_CRASH="+how, "RESMGR_TRACE="+dir+"/t", "RESMGR_REPORT="+dir+"/r.json")
 		out, err := cmd.CombinedOutput()
 		if err == nil || !strings.HasSuffix(err.Error(), status) || strings.Contains(string(out), "held at the crash") == (how == "killed") {
