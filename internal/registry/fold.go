@@ -166,6 +166,7 @@ func (f *Fold) Snapshot(over bool) *report.Snapshot {
 	s := f.head
 	s.Schema, s.CutOff = report.Schema, over && !f.ended
 	s.Budgets, s.Findings, s.Leaks = append([]report.Budget(nil), s.Budgets...), append([]report.Finding(nil), s.Findings...), append([]report.Leak(nil), s.Leaks...)
+	s.Fits = s.Fits || f.head.Schema == 0 && len(s.Budgets) == 0 // before the first State, no budget is known
 	f.registry.Describe(&s, over || f.ended)
 	if f.stale {
 		f.catchUp(&s)
@@ -203,5 +204,6 @@ func (f *Fold) catchUp(s *report.Snapshot) {
 			b.Used, b.Peak = max(b.Used, ram), max(b.Peak, peakRAM)
 		}
 		b.Peak = max(b.Peak, b.Used)
+		s.Fits = s.Fits && (b.Limit == 0 || b.Peak <= b.Limit)
 	}
 }

@@ -70,6 +70,24 @@ func TestFoldingAMillionEventsFollowsWhatIsAlive(t *testing.T) {
 	}
 }
 
+func TestVerdictOfATraceThatWasCutOff(t *testing.T) {
+	for used, want := range map[uint64]bool{100: true, 101: false} {
+		var (
+			log bytes.Buffer
+			r   Registry
+		)
+		r.Record(&trace.Sink{Writer: &log}, &report.Snapshot{Fits: true, Budgets: []report.Budget{{Name: "vram", Limit: 100}}})
+		r.EndFrame(report.Sample{Frame: 1, VRAM: used})
+		r.EndFrame(report.Sample{Frame: 2})
+		if s, err := FoldTrace(&log); err != nil || s.Fits != want {
+			t.Errorf("with %d of 100 bytes after the last state: %+v, %v", used, s, err)
+		}
+	}
+	if s, err := FoldTrace(bytes.NewReader([]byte("resmgr trace\n\x01"))); err != nil || !s.Fits || !s.CutOff {
+		t.Errorf("with no state, and so no budget to overspend: %+v, %v", s, err)
+	}
+}
+
 func FuzzFold(f *testing.F) {
 	var log bytes.Buffer
 	churn(&log, 3)
