@@ -1,9 +1,11 @@
 package reportfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/resmgr/resmgr/internal/registry"
@@ -60,7 +62,7 @@ func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot
 	}
 	s := f.Snapshot(false)
 	s.Fits, s.CutOff, s.Timeline, s.Transfers = end.Fits, end.CutOff, end.Timeline, end.Transfers
-	s.Leaks, s.Duplicates, s.Findings = end.Leaks, end.Duplicates, end.Findings
+	s.Leaks, s.Duplicates, s.Findings = end.Leaks, end.Duplicates, withPassing(end.Findings, s.Findings)
 	for i, b := range s.Budgets {
 		for _, last := range end.Budgets {
 			if last.Name == b.Name && last.Category == b.Category {
@@ -69,6 +71,22 @@ func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot
 		}
 	}
 	return s, nil
+}
+
+// withPassing adds to the findings of the end those of a moment that last only
+// while their handles live, which a tidy shutdown would hide.
+func withPassing(end, moment []report.Finding) []report.Finding {
+	all := slices.Clone(end)
+	for _, f := range moment {
+		same := func(e report.Finding) bool {
+			return e.Kind == f.Kind && slices.Equal(e.Stack[:min(len(e.Stack), 1)], f.Stack[:min(len(f.Stack), 1)])
+		}
+		if (f.Kind == report.Growing || f.Kind == report.Idle || f.Kind == report.Outlived) && !slices.ContainsFunc(end, same) {
+			all = append(all, f)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return all
 }
 
 // peakFrame returns the last frame of those with the highest use, but prefers

@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/report"
 )
 
 func must[T any](v T, err error) T {
@@ -68,5 +69,31 @@ func TestMomentsAndPage(t *testing.T) {
 	}
 	if html := string(must(os.ReadFile(page))); !strings.HasPrefix(html, "<!doctype html>") || !strings.Contains(html, `["leaked"]`) {
 		t.Error("the report file is not the run's page")
+	}
+}
+
+func TestMomentKeepsGrowthThatShutdownReleases(t *testing.T) {
+	for _, tidy := range []bool{true, false} {
+		trace, dev := filepath.Join(t.TempDir(), "run"), must(sim.Open(sim.Options{}))
+		m := must(resmgr.New(dev, resmgr.Options{Report: io.Discard, TraceFile: trace}))
+		var cache []resmgr.Buffer
+		for frame := range 400 {
+			must(0, m.BeginFrame())
+			cache = append(cache, must(m.NewBuffer(resmgr.BufferDesc{Size: 64, Usage: resmgr.Vertex}, nil)))
+			must(m.UseBuffer(cache[frame]))
+			must(0, m.EndFrame())
+		}
+		for i := 0; tidy && i < len(cache); i++ {
+			must(0, m.Release(cache[i]))
+		}
+		if err := m.Close(); (err == nil) != tidy {
+			t.Fatalf("Close gives %v", err)
+		}
+		must(0, dev.Close())
+		for _, at := range []reportfile.Moment{reportfile.Peak, 400} {
+			if found := must(reportfile.OpenAt(trace, at)).Findings; len(found) != 1 || found[0].Kind != report.Growing {
+				t.Errorf("released at the end: %t; moment %d has %+v", tidy, at, found)
+			}
+		}
 	}
 }
