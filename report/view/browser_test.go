@@ -134,6 +134,22 @@ func TestPageInBrowser(t *testing.T) {
 		b.want("#device", shown+" · sim")
 	})
 
+	t.Run("files and allocators", func(t *testing.T) {
+		b, s := tab{t, browser.ctx}, scene(1)
+		name := s.Resources[0].Name
+		s.Fits, s.Failed, s.Allocators = true, []string{"<b>.png: cut off"}, []report.Allocator{{Name: "sparks", Kind: "ring"}}
+		s.Files = []report.File{
+			{Name: name, Resource: name, Path: "art/a.ktx2", Computed: true, ComputedFrom: "UASTC"},
+			{Name: "copy", Resource: name, Path: "art/b.png"},
+		}
+		b.show(s)
+		b.want("#allocators td", "sparks")
+		b.want("#verdict", "Fits, but incomplete")
+		b.want("#findings p", "<b>.png: cut off")
+		b.do(chromedp.KeyEvent("/b.png"), chromedp.Focus(chromedp.CSS("#grid")), chromedp.KeyEvent(kb.Home))
+		b.want("#detail .files", "From art/a.ktx2 (size computed from UASTC), art/b.png")
+	})
+
 	t.Run("empty", func(t *testing.T) {
 		b := tab{t, browser.ctx}
 		b.show(&report.Snapshot{})

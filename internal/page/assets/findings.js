@@ -29,6 +29,7 @@ function showFindings(s) {
     el("div", some(a.changes ?? [], 20, change)));
 
   fill($("findings"), [
+    ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],
     [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak], ["Duplicates", s.duplicates, duplicate],
     ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
   ].filter(([, items]) => items.length).map(([title, items, render], i) =>

@@ -2,7 +2,8 @@
 
 function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
-  fill($("verdict"), s.fits ? "Fits" : "Does not fit").className = "badge " + (s.fits ? "good" : "bad");
+  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length ? ["Fits, but incomplete", "warn"] : ["Fits", "good"];
+  fill($("verdict"), verdict).className = "badge " + tone;
   fill($("device"), [s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
   const last = s.timeline.at(-1)?.frame ?? 0;

@@ -26,7 +26,8 @@ function sorted(s, column, descending) {
 }
 
 const searchText = (s, r) => r.text ??=
-  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.where, r.format, s.sites[r.stack]].join(" ")).toLowerCase();
+  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.where, r.format, s.sites[r.stack],
+    r.files?.map(f => f.path).join(" ")].join(" ")).toLowerCase();
 
 // prepareSearch works ahead in slices, so that the first key need not wait.
 function prepareSearch(s, from = 0) {
@@ -72,6 +73,7 @@ function select(r) {
       count(r.bytes, "byte") + (r.estimated ? " (estimated)" : "") + ` in ${placeOf(r.where)}`, shapeOf(r), r.format,
       r.block && `block ${r.block}, offset ${number(r.offset)}`, r.uploaded && `${size(r.uploaded)} uploaded`, r.readBack && `${size(r.readBack)} read back`,
     ].filter(Boolean).join(" · ")),
+    r.files && el("p.files", "From " + [...new Set(r.files.map(f => f.path + (f.computed ? ` (size computed from ${f.computed_from})` : "")))].join(", ")),
     stackList(table.s.stacks[r.stack]),
   ] : el("span.dim", table.rows.length ? "Select a row for its stack." : table.s.resources.length ? "Nothing matches." : "There are no resources."));
 }
