@@ -12,7 +12,6 @@ import (
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/internal/transfer"
 )
 
@@ -213,33 +212,6 @@ func (m *Manager) request(req *alloc.Request, spec *driver.Spec, t traits, name 
 	return m.alloc.Ask(&req.Needs, spec)
 }
 
-// load reads a Source into c's payload.
-func (m *Manager) load(c *creation, src Source) (data []byte, err error) {
-	size := suppliedSize(&c.spec)
-	// Hashing reads the content back, which is slow unless staging is cached. A stream may upload only a part.
-	if c.stream == nil && m.stagingCached() {
-		c.payload, _ = m.transfers.InRing(size, &c.spec)
-	}
-	if !c.payload.Staged() {
-		if c.payload, err = m.transfers.InRAM(size); err != nil {
-			return nil, err
-		}
-	}
-	data = c.payload.Bytes
-	if err = m.readSource(src, data); err != nil {
-		return nil, err
-	}
-	m.mu.Unlock()
-	c.identify(data)
-	m.mu.Lock()
-	return data, m.core.Broken
-}
-
-func (m *Manager) stagingCached() bool {
-	_, typ := m.staging.place.Memory()
-	return m.info.Types[typ].Flags&driver.HostCached != 0
-}
-
 // shareable reports whether c may stand in for its like, and the reverse.
 func (c *creation) shareable() bool { return c.traits.immutable && c.content.Known() && c.pool == nil }
 
@@ -265,144 +237,4 @@ func (m *Manager) share(c *creation) bool {
 		c.handle = m.registry.Share(id, c.label, &c.at)
 	}
 	return ok
-}
-
-// fill copies the content to where it goes next: the new buffer itself, which
-// the GPU cannot be using yet, or a payload. If data is c's payload already, it
-// moves only to spare the render thread a copy.
-func (m *Manager) fill(c *creation, data []byte) (err error) {
-	size, old := uint64(len(data)), c.payload
-	var next transfer.Payload
-	var dst []byte
-	if c.object.Handle != 0 && c.request.Intent == alloc.Direct {
-		dst = c.place.Mapped()
-	}
-	inPlace := dst != nil
-	if !inPlace {
-		if old.Staged() {
-			return nil
-		}
-		var ok bool
-		if next, ok = m.transfers.InRing(size, &c.resident); !ok {
-			if len(old.Bytes) == len(data) {
-				return nil
-			}
-			if next, err = m.transfers.InRAM(size); err != nil {
-				return err
-			}
-		}
-		dst = next.Bytes
-	}
-	m.mu.Unlock()
-	if copy(dst, data); inPlace {
-		err = m.alloc.Flush(&c.place, 0, size)
-	}
-	m.mu.Lock()
-	m.transfers.Discard(old)
-	c.payload = next
-	return err
-}
-
-// publish moves c into the tables.
-func (m *Manager) publish(c *creation, filled bool) {
-	var id registry.ID
-	c.handle, id = m.add(c.label, &c.at)
-	res, record := &m.resources[id], m.registry.Resource(id)
-	res.backing, res.traits, res.state = c.backing, c.traits, Ready
-	record.Spec, record.Traits, record.Priority, record.Category = c.spec, c.recordedTraits(), c.traits.priority, c.category
-	if len(m.ledger.Categories) > 0 || c.category != 0 { // the profile may have changed meanwhile
-		c.refund()
-		record.Category = uint16(m.ledger.Category(c.label.Category))
-	}
-	absent := c.stream != nil && c.stream.evicted() && !c.stream.tailed
-	if c.object.Handle == 0 && (!c.request.External || c.unplaced) && !absent {
-		res.state = Pending
-	}
-	if c.unplaced {
-		m.want(id, c.request.Size)
-	}
-	if s := c.stream; s != nil {
-		s.id, res.stream, c.stream = id, s, nil
-		m.streams.policy.Add(id, s.priority, int(record.Category))
-	}
-	m.settle(id)
-	redundant := false
-	if c.shareable() {
-		key := c.key()
-		redundant = m.registry.SetContent(id, c.content, &key)
-	} else if c.content.Known() {
-		redundant = m.registry.SetContent(id, c.content, nil)
-	}
-
-	if c.request.Texture && !absent {
-		m.queue(id, transfer.Write{Kind: driver.OpInit})
-	}
-	switch {
-	case absent:
-		m.transfers.Discard(c.payload)
-	case c.payload.Bytes != nil:
-		first := firstWrite(&c.resident, c.payload)
-		first.Redundant = redundant
-		if m.queue(id, first); c.spec.Mips && c.spec.Levels > 1 {
-			m.queue(id, transfer.Write{Kind: driver.OpMips})
-		}
-	case filled:
-		m.transfers.CountUpload(c.spec.Size, redundant)
-		m.registry.Activity(id).Uploaded = c.spec.Size
-	}
-	if res.state == Pending {
-		m.wait(id)
-	}
-	c.place, c.payload.Bytes = alloc.Allocation{}, nil
-	m.ledger.MarkPeak()
-}
-
-func (c *creation) recordedTraits() (all trace.Traits) {
-	add := func(t trace.Traits, has bool) {
-		if has {
-			all |= t
-		}
-	}
-	add(trace.Immutable, c.traits.immutable)
-	add(trace.Movable, c.traits.movable)
-	add(trace.Evictable, c.traits.evictable)
-	add(trace.Tracked, c.request.External)
-	add(trace.Estimated, c.request.Estimated)
-	return all
-}
-
-// firstWrite fills an object from its start.
-func firstWrite(spec *driver.Spec, payload transfer.Payload) transfer.Write {
-	if spec.Shape == driver.Buffer {
-		return transfer.Write{Kind: driver.OpCopy, Payload: payload}
-	}
-	return transfer.Write{Kind: driver.OpUpload, Payload: payload, Region: spec.Level(0)}
-}
-
-// add enters a resource in the registry, and makes room for the Manager's side of it.
-func (m *Manager) add(label registry.Label, at *stack.Trace) (registry.Handle, registry.ID) {
-	h, id := m.registry.Add(label, at)
-	for int(id) >= len(m.resources) {
-		m.resources = append(m.resources, resource{})
-	}
-	return h, id
-}
-
-// settle tells the registry where a resource now is, and the allocator whose that place is.
-func (m *Manager) settle(id registry.ID) {
-	res, record := &m.resources[id], m.registry.Resource(id)
-	record.Where = res.place.Where()
-	record.Resident = res.object.Handle != 0 || m.tracked(id) && res.place.Placed()
-	if record.Resident && res.traits.movable {
-		m.alloc.Own(&res.place, id)
-	}
-	if s := res.stream; s != nil {
-		record.Bytes += s.tail.place.Size()
-		m.registry.Placed(id)
-		m.describeStream(s)
-		m.offer(s)
-	} else {
-		m.registry.Placed(id)
-		m.core.Charge(id, record.Bytes)
-	}
 }

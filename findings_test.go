@@ -157,3 +157,19 @@ func TestCloseReportsTheMostCopiesEverHeld(t *testing.T) {
 		t.Errorf("%+v", r.Snapshot().Duplicates)
 	}
 }
+
+func TestGrowthIsReportedAfterATidyShutdown(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	var pile []resmgr.Buffer
+	for i := range uint64(400) {
+		pile = append(pile, r.buffer("particle", noise(i, 8)))
+		r.frame(pile[i])
+	}
+	for _, b := range pile {
+		r.ok(r.Release(b))
+	}
+	r.ok(r.Close())
+	if f := r.Snapshot().Findings; len(f) != 1 || f[0].Kind != report.Growing || f[0].Count != 390 || f[0].Names[0] != "particle" {
+		t.Errorf("%+v", f)
+	}
+}

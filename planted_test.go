@@ -216,6 +216,7 @@ func TestPlantedFaultsAreFoundAndNothingElse(t *testing.T) {
 		f.ok(f.EndFrame())
 	}
 	f.expect("growing spark ×100", growing, &f.running)
+	f.expect("growing spark ×99", growing, &f.atExit) // as of the last check
 
 	compare := func(when string, s *report.Snapshot, want []string) {
 		t.Helper()

@@ -192,6 +192,7 @@ func TestCrashChild(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer m.Close()
 	defer m.ReportOnCrash()()
 	_, _ = m.NewBuffer(resmgr.BufferDesc{Name: "held at the crash", Size: 4}, nil)
 	if how == "panic" {

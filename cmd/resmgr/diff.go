@@ -73,6 +73,8 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("%s: --fail-on-leak needs a run that closed its Manager", paths[1])
 	case len(d.Exceeded) > 0 || f.failOnLeak && len(d.NewLeaks) > 0:
 		return errFinding
+	case limited && after.CutOff:
+		return fmt.Errorf("%s: the run was cut off, so --max-growth proves nothing", paths[1])
 	}
 	return nil
 }

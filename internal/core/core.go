@@ -48,6 +48,7 @@ type Core struct {
 	back  sync.Cond
 	final *report.Snapshot
 
+	crashed   bool // ReportNow has given the report, and no frame has ended since
 	outputs   Outputs
 	traceFile *os.File
 	started   time.Time
@@ -165,5 +166,8 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 	c.Lease.End()
 	c.dev.Release()
 	c.Mu.Unlock()
+	if c.final.CutOff {
+		return err
+	}
 	return errors.Join(leaked(c.final), err, c.publish(c.final))
 }

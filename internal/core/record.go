@@ -63,6 +63,7 @@ func (c *Core) Record(sink *trace.Sink) { c.Registry.Record(sink, c.head(false))
 
 // EndFrame counts a frame. It needs the lock.
 func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
+	c.crashed = false // it has recovered
 	c.Registry.EndFrame(report.Sample{
 		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used, RAM: c.Ledger.RAM.Used,
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
@@ -75,7 +76,8 @@ func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 // finish takes the snapshot at exit and ends the trace. It needs the lock.
 func (c *Core) finish() *report.Snapshot {
 	s := c.snapshot(true)
-	if c.Registry.EndTrace(); c.traceFile != nil {
+	s.CutOff = c.crashed
+	if c.Registry.EndTrace(!c.crashed); c.traceFile != nil {
 		_ = c.traceFile.Close() // every write has been checked
 	}
 	return s
@@ -104,7 +106,7 @@ func (c *Core) ReportNow(why string) {
 		return
 	}
 	s := c.snapshot(true)
-	s.CutOff = true
+	s.CutOff, c.crashed = true, true
 	c.Mu.Unlock()
 	fmt.Fprintf(c.report, "resmgr: %s\n", why)
 	if err := c.publish(s); err != nil {

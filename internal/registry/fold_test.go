@@ -30,7 +30,7 @@ func churn(w io.Writer, steps int) {
 			r.EndFrame(report.Sample{Frame: uint64(i/50 + 1), VRAM: uint64(i)})
 		}
 	}
-	r.EndTrace()
+	r.EndTrace(true)
 }
 
 // watcher samples the live heap as a trace is read.

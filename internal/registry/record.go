@@ -144,10 +144,12 @@ func (r *Registry) FlushTrace() {
 	}
 }
 
-// EndTrace tells every sink that the program has ended its use, and stops recording.
-func (r *Registry) EndTrace() {
+// EndTrace stops recording. If orderly, it tells every sink that the program has ended its use.
+func (r *Registry) EndTrace(orderly bool) {
 	if r.FlushTrace(); r.Recording() {
-		r.log.Simple(trace.End, 0)
+		if orderly {
+			r.log.Simple(trace.End, 0)
+		}
 		r.log.Flush()
 		r.log = recorder{}
 	}

@@ -175,7 +175,11 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 		r.logActivity(holder.Resource)
 		r.log.Simple(trace.Release, holder.slot())
 	}
-	if r.sites[holder.stack].live--; holder.outlived {
+	s := &r.sites[holder.stack]
+	if s.live--; s.rises >= growthRises {
+		s.lastName = holder.Name
+	}
+	if holder.outlived {
 		delete(r.outlived, holder)
 	}
 	last = r.detach(holder)

@@ -27,6 +27,7 @@ type site struct {
 	live, high  int32
 	rises       int32
 	since, rose uint32 // the frames of its first and last rise
+	lastName    string // of the last handle released while it was rising
 
 	// Those of its resources that went without ever being used.
 	wasted      int
@@ -59,8 +60,11 @@ func (r *Registry) watchSites() {
 }
 
 // growing is false again once a site has been level for three times the usual gap between its rises.
-func (s *site) growing(now uint32) bool {
-	return s.rises >= growthRises && s.live >= s.high-s.high/5 && now-s.rose <= 3*(s.rose-s.since)/uint32(s.rises-1)
+func (s *site) growing(now uint32) bool { return s.rising(now) && s.live >= s.high-s.high/5 }
+
+// rising is growing as of the last check, whatever has been released since.
+func (s *site) rising(now uint32) bool {
+	return s.rises >= growthRises && now-s.rose <= 3*(s.rose-s.since)/uint32(s.rises-1)
 }
 
 // Used records that the program asked for a resource's native object, or read it.
@@ -125,6 +129,7 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 			f.Names = append(f.Names, name)
 		}
 	}
+	const grows = "this line has kept making more than are released"
 	unused := fmt.Sprintf("not used once in %d frames or more", neverUsed)
 	for _, res := range r.Live {
 		for h := res.holders; h != nil; h = h.next {
@@ -134,7 +139,7 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 			}
 			switch {
 			case r.sites[h.stack].growing(r.frame):
-				add(report.Growing, h.stack, "this line has kept making more than are released", h.Name, 1, bytes)
+				add(report.Growing, h.stack, grows, h.Name, 1, bytes)
 			case h.outlived:
 				add(report.Outlived, h.stack, fmt.Sprintf("still held by this line after scope %q ended", r.outlived[h]), h.Name, 1, bytes)
 			case h.next == nil && r.neverUsed(res):
@@ -145,6 +150,10 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 		}
 	}
 	for at, s := range r.sites {
+		// A tidy shutdown releases what piled up, and must not hide that it did.
+		if past && s.rising(r.frame) && !s.growing(r.frame) {
+			add(report.Growing, stack.ID(at), grows, s.lastName, int(s.high), 0)
+		}
 		if past && s.wasted > 0 {
 			add(report.NeverUsed, stack.ID(at), unused, s.wastedName, s.wasted, s.wastedBytes)
 		}
