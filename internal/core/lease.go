@@ -48,7 +48,7 @@ type Lease struct {
 	requested uint64 // the demand of the last request, or a lower one sent since
 	second    time.Time
 	updates   int           // in that second
-	granted   chan struct{} // closed at the next message or loss, if anyone waits
+	granted   chan struct{} // closed at the next message, loss or rejoining, if anyone waits
 	// A wait has been in vain, so there is no other until the daemon speaks, or the limit rises.
 	silent, starved bool
 }
@@ -107,6 +107,14 @@ func (l *Lease) begin() {
 		l.apply()
 		l.core.Record(&trace.Sink{Writer: l.conn, Failed: func(error) {}}) // listen fails too
 	}
+	l.wake()
+}
+
+func (l *Lease) wake() {
+	if l.granted != nil {
+		close(l.granted)
+		l.granted = nil
+	}
 }
 
 func (l *Lease) run(ctx context.Context, conn *wire.Conn) {
@@ -154,10 +162,7 @@ func (l *Lease) listen(conn *wire.Conn) error {
 			l.note(g)
 			l.apply()
 		}
-		if l.granted != nil {
-			close(l.granted)
-			l.granted = nil
-		}
+		l.wake()
 		if l.core.Mu.Unlock(); err != nil {
 			return err
 		}
@@ -240,9 +245,9 @@ func (l *Lease) SetPriority(priority uint64) {
 
 // Widen asks for room for size bytes more, if the lease lacks it, and reports whether
 // it rose. If patient, it also waits for what other programs have been asked
-// to give up. It may release the lock, and does nothing on a nil Lease.
+// to give up, and for a daemon that restarts. It may release the lock, and does nothing on a nil Lease.
 func (l *Lease) Widen(size uint64, patient bool) bool {
-	if l == nil || l.conn == nil || l.silent {
+	if l == nil || l.conn == nil && !patient || l.silent {
 		return false
 	}
 	vram := &l.core.Ledger.VRAM
@@ -257,6 +262,19 @@ func (l *Lease) Widen(size uint64, patient bool) bool {
 	if need >= l.asked {
 		l.asked, l.askedAt = need, time.Now()
 	}
+	if l.conn != nil {
+		l.ask(need, patient)
+	}
+	if patient && l.conn == nil && vram.Limit <= before {
+		if l.silent = !l.wait(answerWait, l.Joined); l.conn != nil {
+			l.ask(need, patient)
+		}
+	}
+	return vram.Limit > before && l.core.Broken == nil
+}
+
+// ask requests a lease of need bytes from the daemon that is joined, and waits as Widen says.
+func (l *Lease) ask(need uint64, patient bool) {
 	// A daemon that has heard this demand, or gives less than an earlier one, would have no other answer.
 	if u := l.usage(); u.Demand > l.requested && (l.Grant.Target >= l.requested || l.Grant.Answers < u.Request) {
 		u.Request++
@@ -268,10 +286,9 @@ func (l *Lease) Widen(size uint64, patient bool) bool {
 	if request := l.sent.Request; l.Grant.Answers < request {
 		l.silent = !l.wait(answerWait, func() bool { return l.Grant.Answers >= request })
 	}
-	if patient && !l.silent && !l.starved {
+	if patient && l.conn != nil && !l.silent && !l.starved {
 		l.starved = !l.wait(shrinkWait, func() bool { return l.Grant.Limit >= need || l.Grant.Target < need })
 	}
-	return vram.Limit > before && l.core.Broken == nil
 }
 
 // Rescue is a patient Widen for what an error says that vram lacks.
@@ -283,11 +300,11 @@ func (l *Lease) Rescue(err error) bool {
 	return ok && refusal.Leased && l.Widen(refusal.Need, true)
 }
 
-// wait releases the lock until done or the connection ends. It reports false if the time ran out.
+// wait releases the lock until done or the connection changes. It reports false if the time ran out.
 func (l *Lease) wait(most time.Duration, done func() bool) bool {
 	timeout := time.NewTimer(most)
 	defer timeout.Stop()
-	for conn := l.conn; conn != nil && l.conn == conn && !done() && l.core.Broken == nil; {
+	for conn := l.conn; l.conn == conn && !done() && l.core.Broken == nil; {
 		if l.granted == nil {
 			l.granted = make(chan struct{})
 		}

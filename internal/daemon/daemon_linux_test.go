@@ -214,3 +214,26 @@ func TestTheSocket(t *testing.T) {
 		t.Error("the socket outlives Close")
 	}
 }
+
+func TestACreateWaitsForARestart(t *testing.T) {
+	socket := newSocket(t)
+	d := serve(t, configFor(socket, 0))
+	m := joined(t, socket)
+	// The wait is half a second of the clock, which a busy machine may now and then miss.
+	var err error
+	for range 5 {
+		until(t, socket, "it to rejoin", func(s *wire.Status) bool { return len(s.Clients) == 1 && m.Lease().Joined })
+		must(t, d.Close())
+		for m.Lease().Joined {
+			time.Sleep(time.Millisecond)
+		}
+		size, done := m.Lease().Bytes+mib, make(chan error)
+		go func() { done <- create(m, size) }()
+		time.Sleep(5 * time.Millisecond)
+		d = serve(t, configFor(socket, 0))
+		if err = <-done; err == nil {
+			return
+		}
+	}
+	t.Error(err)
+}
