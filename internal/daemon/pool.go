@@ -246,7 +246,8 @@ func (d *Daemon) await(m *member, now time.Time) {
 	switch state := m.peer.liveness(); {
 	case state == suspended:
 		m.stopped, m.awaitedUntil = true, now.Add(d.config.Grace)
-		if m.inherited && now.Sub(d.started) > d.config.Grace {
+		// It cannot rejoin, and a create waits less than Grace for the pool to thaw.
+		if m.inherited && now.Sub(d.started) > min(d.config.Grace, stoppedAfter) {
 			m.inherited = false
 			d.rebalance(m.pool)
 		}

@@ -127,3 +127,18 @@ func TestStoppedClient(t *testing.T) {
 	must(t, two[0].Process.Signal(syscall.SIGCONT))
 	until(t, socket, "equal shares again", leases(16, 16, 16))
 }
+
+func TestAStoppedClientDoesNotFreezeARestartedDaemon(t *testing.T) {
+	t.Parallel()
+	socket := newSocket(t)
+	config := configFor(socket, 10*poolSize)
+	config.Grace = time.Hour
+	d := serve(t, config)
+	stopped := start(t, socket, "sim", "TEST_RETRY=1")
+	until(t, socket, "it to join", func(s *wire.Status) bool { return len(s.Clients) == 1 })
+	must(t, stopped.Process.Signal(syscall.SIGSTOP))
+	must(t, d.Close())
+	serve(t, config)
+	m := joined(t, socket)
+	until(t, socket, "a lease for the newcomer", func(*wire.Status) bool { return m.Lease().Bytes > 0 })
+}
