@@ -237,3 +237,16 @@ func TestACreateWaitsForARestart(t *testing.T) {
 	}
 	t.Error(err)
 }
+
+func TestALeaseLeavesThePeakAlone(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	m := joined(t, socket)
+	b, err := m.NewBuffer(resmgr.BufferDesc{Size: 32 * mib, Usage: resmgr.Vertex}, nil)
+	must(t, errors.Join(err, m.Release(b), m.WaitIdle()))
+	manager(t, resmgr.Options{Sharing: &resmgr.Sharing{Socket: socket, Minimum: 40 * mib}})
+	until(t, socket, "the lease to fall", func(*wire.Status) bool { return m.Lease().Bytes <= 8*mib })
+	if s := m.Snapshot(); s.Budgets[0].Peak < 32*mib || !s.Fits {
+		t.Errorf("vram is %+v, and fits %v", s.Budgets[0], s.Fits)
+	}
+}

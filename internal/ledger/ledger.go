@@ -100,15 +100,16 @@ func (l *Ledger) SetVRAMLimit(limit uint64) {
 	}
 	l.each(func(a *Account) {
 		if a.Limit != 0 {
-			a.peak = min(a.peak, a.Limit)
+			a.peak = min(a.peak, a.Most())
 		}
 	})
 }
 
-// SetLease keeps vram within a daemon's lease too, whatever the profile. Categories do not follow it.
+// SetLease keeps vram within a daemon's lease too, whatever the profile. Categories,
+// peaks and verdicts do not follow it: a lease rises and falls with use.
 func (l *Ledger) SetLease(bytes uint64) {
 	l.lease = max(bytes, 1)
-	l.SetVRAMLimit(l.VRAM.unleased)
+	l.VRAM.Limit = min(l.VRAM.unleased, l.lease)
 }
 
 // Most returns the limit that no lease can raise.
@@ -194,7 +195,7 @@ func (l *Ledger) MarkPeak() {
 	}
 	over := false
 	l.each(func(a *Account) {
-		if l.shrinking && !a.Warns() && a.Limit != 0 && a.Used > a.Limit {
+		if l.shrinking && !a.Warns() && a.Limit != 0 && a.Used > a.Most() {
 			over = true
 		} else {
 			a.peak = max(a.peak, a.Used)
@@ -211,6 +212,7 @@ func (l *Ledger) Describe(s *report.Snapshot) {
 	s.Profile, s.Fits = l.Profile.Name, true
 	l.each(func(a *Account) {
 		b := a.Describe()
+		b.Limit = a.Most()
 		b.Category = a != &l.VRAM && a != &l.RAM && a != &l.unified
 		s.Budgets = append(s.Budgets, b)
 		s.Fits = s.Fits && (b.Limit == 0 || b.Peak <= b.Limit)
