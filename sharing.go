@@ -72,9 +72,9 @@ func checkPriority(priority int) error {
 }
 
 // resolve returns a copy with the environment and the defaults applied, or nil if the Manager is not to share.
-func (s *Sharing) resolve() (_ *Sharing, err error) {
+func (s *Sharing) resolve(alone bool) (_ *Sharing, err error) {
 	socket := os.Getenv("RESMGR_SOCKET")
-	if s == nil && socket == "" {
+	if s == nil && (socket == "" || alone) {
 		return nil, nil
 	}
 	r := *cmp.Or(s, new(Sharing))

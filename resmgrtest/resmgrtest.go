@@ -70,6 +70,7 @@ func New(t testing.TB, options ...Option) *resmgr.Manager {
 		t.Fatalf("resmgrtest: %v", err)
 	}
 	(*driver.Device)(dev).OwnProfile = true
+	(*driver.Device)(dev).Alone = true
 	m, err := resmgr.New(dev, c.manager)
 	if err != nil {
 		t.Fatalf("resmgrtest: %v", errors.Join(err, dev.Close()))

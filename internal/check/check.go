@@ -18,6 +18,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/report"
@@ -91,6 +92,7 @@ func manage(dev *device.Device, p budget.Profile) (*resmgr.Manager, error) {
 		p.Reserved[i].InProgram = false
 	}
 	// Content that is written in place would take this machine's RAM even on the simulator.
+	(*driver.Device)(dev).Alone = true
 	return resmgr.New(dev, resmgr.Options{Profile: p, Report: io.Discard, AlwaysStage: dev.Info().API == "sim"})
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/resmgrtest"
 )
 
 func manager(tb testing.TB, opts resmgr.Options) *resmgr.Manager {
@@ -248,5 +249,15 @@ func TestALeaseLeavesThePeakAlone(t *testing.T) {
 	until(t, socket, "the lease to fall", func(*wire.Status) bool { return m.Lease().Bytes <= 8*mib })
 	if s := m.Snapshot(); s.Budgets[0].Peak < 32*mib || !s.Fits {
 		t.Errorf("vram is %+v, and fits %v", s.Budgets[0], s.Fits)
+	}
+}
+
+func TestTheVariableJoinsNothingThatMeasures(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	t.Setenv("RESMGR_SOCKET", socket)
+	resmgrtest.New(t)
+	if s := status(t, socket); s.Counters.Joins != 0 {
+		t.Errorf("a test's Manager joined: %+v", s)
 	}
 }

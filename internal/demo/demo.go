@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -25,6 +26,7 @@ const frames = 8
 // Run plays the scene. The Snapshot is that of the last frame, with the leaks that Close found.
 func Run(dev *device.Device) (*report.Snapshot, error) {
 	profile := budget.Profile{Name: "demo", VRAM: budget.Budget{Limit: 256 << 20}}
+	(*driver.Device)(dev).Alone = true
 	m, err := resmgr.New(dev, resmgr.Options{Profile: profile, Report: io.Discard})
 	if err != nil {
 		return nil, err

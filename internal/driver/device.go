@@ -20,6 +20,8 @@ type Device struct {
 	driver Driver
 	// OwnProfile, set before the device is used, keeps RESMGR_PROFILE from replacing its users' profiles.
 	OwnProfile bool
+	// Alone, set likewise, keeps RESMGR_SOCKET from joining to a daemon those who do not ask to share.
+	Alone bool
 
 	mu     sync.Mutex
 	users  int
