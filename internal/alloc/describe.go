@@ -124,7 +124,7 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 		if got := (sums{account.Used, account.Returning, account.Promised}); got != *s {
 			errs = append(errs, fmt.Errorf("budget %q counts %+v, and its blocks %+v", account.Name, got, *s))
 		}
-		if !account.Warns() && !l.Shrinking() && account.Limit != 0 && max(s.used, s.used-s.returning+s.promised) > account.Limit {
+		if !account.Warns() && !l.Shrinking() && account.Limit != 0 && max(s.used, s.used-s.returning+s.promised) > account.Most() {
 			errs = append(errs, fmt.Errorf("budget %q of %d bytes is overspent: %+v", account.Name, account.Limit, *s))
 		}
 	}
