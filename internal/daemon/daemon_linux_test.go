@@ -19,6 +19,7 @@ import (
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/resmgrtest"
 )
 
 func manager(tb testing.TB, opts resmgr.Options) *resmgr.Manager {
@@ -212,5 +213,51 @@ func TestTheSocket(t *testing.T) {
 	must(t, d.Close())
 	if _, err := os.Stat(socket); err == nil {
 		t.Error("the socket outlives Close")
+	}
+}
+
+func TestACreateWaitsForARestart(t *testing.T) {
+	socket := newSocket(t)
+	d := serve(t, configFor(socket, 0))
+	m := joined(t, socket)
+	// The wait is half a second of the clock, which a busy machine may now and then miss.
+	var err error
+	for range 5 {
+		until(t, socket, "it to rejoin", func(s *wire.Status) bool { return len(s.Clients) == 1 && m.Lease().Joined })
+		must(t, d.Close())
+		for m.Lease().Joined {
+			time.Sleep(time.Millisecond)
+		}
+		size, done := m.Lease().Bytes+mib, make(chan error)
+		go func() { done <- create(m, size) }()
+		time.Sleep(5 * time.Millisecond)
+		d = serve(t, configFor(socket, 0))
+		if err = <-done; err == nil {
+			return
+		}
+	}
+	t.Error(err)
+}
+
+func TestALeaseLeavesThePeakAlone(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	m := joined(t, socket)
+	b, err := m.NewBuffer(resmgr.BufferDesc{Size: 32 * mib, Usage: resmgr.Vertex}, nil)
+	must(t, errors.Join(err, m.Release(b), m.WaitIdle()))
+	manager(t, resmgr.Options{Sharing: &resmgr.Sharing{Socket: socket, Minimum: 40 * mib}})
+	until(t, socket, "the lease to fall", func(*wire.Status) bool { return m.Lease().Bytes <= 8*mib })
+	if s := m.Snapshot(); s.Budgets[0].Peak < 32*mib || !s.Fits {
+		t.Errorf("vram is %+v, and fits %v", s.Budgets[0], s.Fits)
+	}
+}
+
+func TestTheVariableJoinsNothingThatMeasures(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	t.Setenv("RESMGR_SOCKET", socket)
+	resmgrtest.New(t)
+	if s := status(t, socket); s.Counters.Joins != 0 {
+		t.Errorf("a test's Manager joined: %+v", s)
 	}
 }
