@@ -21,9 +21,9 @@ const (
 	askMemory   = 2 * time.Second        // for which a request that was not met counts as demand
 	firstRetry  = 20 * time.Millisecond
 	lastRetry   = 500 * time.Millisecond
-	dropRetry   = 5 * time.Second
-	maxUpdates  = 1000     // in a second, far below what a daemon takes for flooding
-	maxHeadroom = 64 << 20 // of a program that uses next to nothing
+	dropRetry   = 2 * time.Second // within the time for which a daemon keeps its lease
+	maxUpdates  = 1000            // in a second, far below what a daemon takes for flooding
+	maxHeadroom = 64 << 20        // of a program that uses next to nothing
 )
 
 var instances atomic.Uint64
