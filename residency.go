@@ -161,7 +161,7 @@ func (m *Manager) SetProfile(p budget.Profile) error {
 				m.want(registry.ID(id), wanted)
 			}
 			if s := res.stream; s != nil {
-				s.offered, s.wanted, s.restAt, s.denials, s.stuck = 0, 0, 0, 0, false
+				s.offered, s.wanted, s.restAt, s.denials, s.stuck, s.futile = 0, 0, 0, 0, false, false
 				m.streams.policy.Remove(s.id)
 				m.streams.policy.Add(s.id, s.priority, int(m.registry.Resource(s.id).Category))
 				if s.used != 0 {

@@ -134,6 +134,7 @@ func (r *room) evictOne(category int) (freed uint64) {
 		} else if s := r.donor(category); s != nil {
 			freed, r.err = r.shrink(s, min(max(s.top+1, s.want), s.floor))
 			r.rest(s)
+			r.streams.harried = r.streams.harried || s.strikes >= harriedStrikes
 		} else {
 			return r.abandonUpgrade(category)
 		}
@@ -172,6 +173,9 @@ func (s *stream) share() residency.Share {
 }
 
 func (r *room) donor(category int) (best *stream) {
+	if !r.Must && r.self != nil && r.self.futile {
+		return nil
+	}
 	for _, s := range r.streams.inUse {
 		if r.live(s) && r.canShrink(s) && r.inCategory(s, category) && r.MayTake(s.share()) && (best == nil || s.share().GivesBefore(best.share())) {
 			best = s

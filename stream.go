@@ -49,6 +49,7 @@ type stream struct {
 	used, heldIn     uint64 // the tick and the hold of its last Use
 	prefetched       uint64 // the tick of its last Prefetch
 	shrunkAt, restAt uint64 // the tick of its last eviction, and that until which it may not grow
+	futile           bool   // it took levels from one in use, again and again, and was still refused; it takes no more
 	strikes          uint8  // evictions in a row that it came straight back from
 	denials          uint8  // rounds in a row in which it had to become whole, and could not
 	wishUntil        uint64 // the tick until which it is on the list of wishes; 0 if it is not
@@ -73,6 +74,7 @@ type streaming struct {
 	stalledAt    uint64 // the capacity then
 	ceilingUntil uint64 // the tick at which the driver is asked for more again
 	pressed      bool   // anything has ever been evicted, or made evicted
+	harried      bool   // the present claim has taken from a resource with many strikes
 	wished       bool   // a wish has been listed since the last round
 	restless     bool   // the last round left something to do
 	pressure     Pressure

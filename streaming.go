@@ -14,6 +14,7 @@ const (
 	pingPongTicks     = 60  // a return this soon after an eviction is reported
 	reboundTicks      = 2   // and one this soon makes the resource rest
 	ceilingTicks      = 600 // for which a driver that ran out is not asked for more
+	harriedStrikes    = 4   // a resource that has given way so often in a row is being harried
 	maxRefusals       = 8   // of wishes, in one round
 	maxDenials        = 3   // after which one that must become whole claims memory as any other
 )
@@ -34,6 +35,7 @@ func (m *Manager) touch(s *stream) {
 			s.strikes = 0
 		}
 	}
+	s.futile = s.futile && s.used+1 == st.tick
 	s.used, st.inUse = st.tick, append(st.inUse, s)
 	st.policy.Touch(s.id, st.tick)
 	m.wish(s, useWishTicks)
@@ -42,6 +44,9 @@ func (m *Manager) touch(s *stream) {
 // rest keeps a stream that lost levels it was using from growing for a while,
 // longer each time, so that resources do not take memory from each other in turns.
 func (m *Manager) rest(s *stream) {
+	if m.streams.tick > s.restAt+prefetchWishTicks {
+		s.strikes = 0
+	}
 	s.restAt, s.strikes = m.streams.tick+4<<s.strikes, min(s.strikes+1, 6)
 }
 
@@ -165,7 +170,9 @@ func (m *Manager) grantWishes() error {
 			m.lapse(s)
 			continue
 		}
+		st.harried = false
 		err := m.startUpgrade(s, s.target()+claim.Deficit, claim)
+		s.futile = err != nil && (s.futile || st.harried)
 		if claim.Must && outOfRoom(err) {
 			s.denials, st.restless = s.denials+1, true
 		}
@@ -183,7 +190,7 @@ func (m *Manager) grantWishes() error {
 		case errors.Is(err, errNoRoomInCategory):
 			st.pressure.short = true
 		case outOfRoom(err):
-			if st.pressure.short, refusals = true, refusals+1; !unmet.InUse {
+			if st.pressure.short, refusals = true, refusals+1; !unmet.InUse && !s.futile {
 				unmet = claim
 			}
 		default:
