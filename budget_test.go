@@ -145,6 +145,7 @@ func TestSmallBuffersShareBlocks(t *testing.T) {
 			made[i], err = r.NewBuffer(resmgr.BufferDesc{Size: uint64(64 << (i % 7)), Usage: resmgr.Uniform}, nil)
 			r.ok(err)
 		}
+		r.ok(r.Flush())
 		n := r.spy.Counts().Allocations
 		if t.Logf("%d driver allocations", n); n >= 64 {
 			t.Fail()

@@ -69,8 +69,9 @@ func (a *Allocator) scale(l *list) {
 	// A block is at most 1/32 of the budget and a range 1/256, so that the unused
 	// ends of blocks cost little, and dedicated blocks are few.
 	limit := l.heap.Size
-	if l.heap.account.Limit != 0 {
-		limit = min(limit, l.heap.account.Limit)
+	if account := l.heap.account; account.Limit != 0 {
+		// A lease grows with use. Blocks scaled to it alone would be many, and slow to search.
+		limit = min(limit, account.Most(), 8*min(account.Limit, limit))
 	}
 	l.blockSize = min(max(limit/32, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
 	l.large = min(max(limit/256, minBlockSize/4), l.blockSize/2)
