@@ -120,8 +120,7 @@ func (r *room) evictOne(category int) (freed uint64) {
 		// A call that waits runs before its frame has used all that it will. What the
 		// frame before used is likely among that, and goes only after the upgrades.
 		if !r.betweenFrames {
-			if id, ok := r.streams.policy.Victim(r.streams.tick-1, category); ok && r.resources[id].stream != r.self {
-				s := r.resources[id].stream
+			if s := r.unusedSince(r.streams.tick-1, category); s != nil {
 				freed, r.err = r.shrink(s, s.floor)
 				continue
 			}
@@ -142,11 +141,19 @@ func (r *room) evictOne(category int) (freed uint64) {
 	return freed
 }
 
+// unusedSince returns the policy's choice among the streams last used before a tick, unless that is the claimant.
+func (r *room) unusedSince(tick uint64, category int) *stream {
+	if id, ok := r.streams.policy.Victim(tick, category); ok && r.resources[id].stream != r.self {
+		return r.resources[id].stream
+	}
+	return nil
+}
+
 // victim returns the unused stream that goes next. Those that were just prefetched
 // go last, and not to another prefetch.
 func (r *room) victim(category int) (best *stream) {
-	if id, ok := r.streams.policy.Victim(r.streams.tick, category); ok && r.resources[id].stream != r.self {
-		return r.resources[id].stream
+	if s := r.unusedSince(r.streams.tick, category); s != nil {
+		return s
 	}
 	if !r.Must && !r.InUse {
 		return nil

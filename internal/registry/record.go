@@ -46,14 +46,6 @@ func (r *Registry) Record(sink *trace.Sink, head *report.Snapshot) {
 	r.FlushTrace()
 }
 
-// StopRecording ends a sink's trace, with all that has happened so far.
-func (r *Registry) StopRecording(sink *trace.Sink) {
-	if r.FlushTrace(); r.Recording() {
-		r.log.Leave(sink)
-		r.FlushTrace()
-	}
-}
-
 // logWhole writes the events that would have led to a resource as it is.
 func (r *Registry) logWhole(id ID) {
 	res := &r.resources[id]

@@ -46,12 +46,6 @@ func (w *Writer) Join(o *Writer) {
 	w.sinks = append(w.sinks, o.sinks...)
 }
 
-// Leave sends a sink what is buffered, and then nothing more.
-func (w *Writer) Leave(sink *Sink) {
-	w.Flush()
-	w.sinks = slices.DeleteFunc(w.sinks, func(s *Sink) bool { return s == sink })
-}
-
 // Idle reports whether no sink is left.
 func (w *Writer) Idle() bool { return len(w.sinks) == 0 }
 
