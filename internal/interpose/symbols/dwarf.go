@@ -1,0 +1,121 @@
+package symbols
+
+import (
+	"debug/dwarf"
+	"slices"
+
+	"github.com/resmgr/resmgr/report"
+)
+
+// debugInfo is a file's DWARF. Only the first entry of each unit is read
+// before an address falls in that unit.
+type debugInfo struct {
+	file   *elfFile
+	data   *dwarf.Data
+	units  []*unit // by offset
+	byAddr spans[*unit]
+}
+
+// readDebugInfo returns nil if the file has none. Unlike elf.File.DWARF it
+// copies no section, and leaves out those that describe variables and macros.
+func readDebugInfo(file *elfFile) *debugInfo {
+	section := func(name string) []byte {
+		if data := file.section(".debug_" + name); data != nil {
+			return data
+		}
+		return file.section(".zdebug_" + name)
+	}
+	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), section("line"), nil, section("ranges"), section("str"))
+	if err != nil {
+		return nil
+	}
+	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
+		if err := data.AddSection(".debug_"+name, section(name)); err != nil {
+			return nil
+		}
+	}
+	d := &debugInfo{file: file, data: data}
+	for r := data.Reader(); ; r.SkipChildren() {
+		e, err := r.Next()
+		// A damaged link to a sibling can lead backwards.
+		if err != nil || e == nil || len(d.units) > 0 && e.Tag != 0 && e.Offset <= d.units[len(d.units)-1].root.Offset {
+			break
+		}
+		if e.Tag == 0 {
+			continue
+		}
+		u := &unit{root: e}
+		d.units = append(d.units, u)
+		for _, code := range d.ranges(e) {
+			d.byAddr.add(code[0], code[1], u)
+		}
+	}
+	d.byAddr.sort()
+	return d
+}
+
+// ranges returns the code of an entry. What the linker has discarded is still
+// described, at or near address 0, and could cover code that was kept.
+func (d *debugInfo) ranges(e *dwarf.Entry) [][2]uint64 {
+	ranges, _ := d.data.Ranges(e)
+	return slices.DeleteFunc(ranges, func(r [2]uint64) bool { return !d.file.isCode(r[0]) })
+}
+
+// frames returns the calls at addr, innermost first, or nil.
+func (d *debugInfo) frames(addr uint64) []report.Frame {
+	u, ok := d.byAddr.find(addr)
+	if !ok {
+		return nil
+	}
+	d.readLines(u)
+	d.readFuncs(u)
+	at, _ := u.lines.find(addr)
+	frame := report.Frame{File: u.path(at.file), Line: at.line}
+	fn, ok := u.funcs.find(addr)
+	if !ok {
+		return []report.Frame{frame}
+	}
+	var frames []report.Frame
+	for _, e := range slices.Backward(d.inlined(fn, addr)) {
+		frame.Func = d.funcName(e)
+		frames = append(frames, frame)
+		// An inlined function's entry says where its caller stands.
+		line, _ := e.Val(dwarf.AttrCallLine).(int64)
+		frame = report.Frame{Line: int(line)}
+		if i, ok := e.Val(dwarf.AttrCallFile).(int64); ok && i >= 0 && i < int64(len(u.files)) {
+			frame.File = u.path(u.files[i])
+		}
+	}
+	return frames
+}
+
+// inlined returns the function at fn, then those inlined at addr, outermost first.
+func (d *debugInfo) inlined(fn dwarf.Offset, addr uint64) []*dwarf.Entry {
+	r := d.data.Reader()
+	r.Seek(fn)
+	var chain []*dwarf.Entry
+	// depth counts from the last entry of the chain.
+	for depth := 0; ; {
+		e, err := r.Next()
+		if err != nil || e == nil {
+			return chain
+		}
+		switch {
+		case e.Tag == 0:
+			if depth--; depth < 0 {
+				return chain
+			}
+		case chain == nil, e.Tag == dwarf.TagInlinedSubroutine && d.covers(e, addr):
+			chain, depth = append(chain, e), 0
+			if !e.Children {
+				return chain
+			}
+		case e.Children:
+			depth++
+		}
+	}
+}
+
+func (d *debugInfo) covers(e *dwarf.Entry, addr uint64) bool {
+	return slices.ContainsFunc(d.ranges(e), func(r [2]uint64) bool { return r[0] <= addr && addr < r[1] })
+}

@@ -1,0 +1,117 @@
+package symbols
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxSuppressionBytes = 1 << 20
+
+// Suppressions are the patterns that excuse known leaks.
+type Suppressions struct {
+	patterns []*regexp.Regexp
+}
+
+var (
+	lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\uFEFF", "")
+	// After a pattern, a comment's mark stands alone: names such as "atlas #2" have one too.
+	comment   = regexp.MustCompile(`^\s*#.*|\s#(\s.*|$)`)
+	endsInPos = regexp.MustCompile(`(:\d+|\+0x[[:xdigit:]]+)$`)
+)
+
+// LoadSuppressions reads a file with one pattern a line. A pattern matches
+// anywhere in a text unless ^ or $ ties it to an end, and * in it stands for
+// anything. It may follow "leak:", as in LeakSanitizer's files. A comment is a
+// line that begins with #, or follows " # ".
+func LoadSuppressions(path string) (*Suppressions, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, fmt.Errorf("suppressions: %w", err)
+	}
+	s := &Suppressions{}
+	for i, line := range strings.Split(content, "\n") {
+		if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); line == "" {
+			continue
+		}
+		pattern, err := compile(line)
+		if err != nil {
+			return nil, fmt.Errorf("suppressions: %s:%d: %w", path, i+1, err)
+		}
+		s.patterns = append(s.patterns, pattern)
+	}
+	return s, nil
+}
+
+// readText takes UTF-8 and UTF-16, with or without a byte order mark, and any line ends.
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSuppressionBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxSuppressionBytes {
+		return "", fmt.Errorf("%s is larger than 1 MiB, so it is not a list of patterns", path)
+	}
+	unmarked := unicode.UTF8
+	switch bytes.IndexByte(data, 0) {
+	case 0:
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case 1:
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	if err != nil || bytes.ContainsFunc(data, func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }) {
+		return "", fmt.Errorf("%s is not text; write one pattern a line, in UTF-8", path)
+	}
+	return lineEnds.Replace(string(data)), nil
+}
+
+func compile(line string) (*regexp.Regexp, error) {
+	if rest, ok := strings.CutPrefix(line, "leak:"); ok && !strings.HasPrefix(rest, ":") {
+		line = strings.TrimSpace(rest)
+	}
+	line, atStart := strings.CutPrefix(line, "^")
+	line, atEnd := strings.CutSuffix(line, "$")
+	if line == "" {
+		return nil, errors.New("the pattern is empty; name a function, a file, a module or an object")
+	}
+	expr := strings.ReplaceAll(regexp.QuoteMeta(line), `\*`, `(?s:.*)`)
+	if atStart {
+		expr = "^" + expr
+	}
+	if atEnd {
+		expr += "$"
+	} else if endsInPos.MatchString(line) {
+		expr += `(?:[^[:xdigit:]]|$)` // line 12 is not line 120
+	}
+	return regexp.Compile(expr)
+}
+
+// Match reports whether a pattern matches one of an object's names, or the
+// function, file, "file:line" or module of a call that made it. A nil s matches nothing.
+func (s *Suppressions) Match(names []string, calls []Call) bool {
+	if s == nil {
+		return false
+	}
+	return slices.ContainsFunc(names, s.matches) || slices.ContainsFunc(calls, func(c Call) bool {
+		return s.matches(c.Func) || s.matches(c.Module) || s.matches(c.File) || c.Line > 0 && s.matches(c.File+":"+strconv.Itoa(c.Line))
+	})
+}
+
+func (s *Suppressions) matches(text string) bool {
+	return text != "" && slices.ContainsFunc(s.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
+}

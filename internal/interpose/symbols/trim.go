@@ -1,0 +1,131 @@
+package symbols
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxCalls = 16
+
+// role is what a module is to the program.
+type role int
+
+const (
+	program    role = iota
+	interposer      // our own library
+	driver          // also loaders, layers and libraries of bindings
+	system          // the C and C++ runtimes, which start threads and which drivers call through
+	unmapped        // generated code, or a module that was not announced
+)
+
+var (
+	driverFile = anyOf(
+		`libvulkan[._]`, `libVkLayer`, `libMangoHud`, `librenderdoc\.`, `libvkbasalt`, `steamoverlayvulkanlayer`, `gameoverlayrenderer`,
+		`lib(GL|OpenGL|GLdispatch|GLEW|epoxy|glapi|gbm|OSMesa)\.so`, `lib(EGL|GLX|GLESv\d)[._]`, // the last two also ANGLE's
+		`.*_dri\.so`, `libgallium`, `dri_gbm\.`,
+		`libnvidia-`, `(lib)?amdvlk`, `libvk_swiftshader`, `lib[mM]ali[.-]`,
+	)
+	systemFile = anyOf(
+		`lib(c|pthread|dl|gcc_s|stdc\+\+|c\+\+)(-[\d.]+)?\.so`, `ld-(linux|musl|[\d.]+\.so)`, `libc\.musl`, `lib[atl]san\.so`,
+	)
+	// wrapperFunc matches what is compiled into a program, and only passes its calls on.
+	wrapperFunc = anyOf(
+		`(\(anonymous namespace\)::)?[vV]ma[A-Z]`, `vma::`,
+		`<?(ash|vk_mem|glow)::`, `glad_`, `epoxy_`,
+		`_cgo_`, `.*\._Cfunc_`, `runtime\.(asm)?cgocall`, `glow[A-Z]`, `github\.com/go-gl/gl/`,
+		// The standard library constructs vk::raii objects for make_unique and emplace_back.
+		`<?(std|__gnu_cxx|core::(ops|option|result|iter))::`,
+	)
+	// scaffoldFunc matches what runs main or a thread, in a file of the program's own.
+	scaffoldFunc = anyOf(
+		`_start$`, `__libc_start_`, `start_thread$`, `_*clone3?$`, `execute_native_thread_routine$`,
+		`std::(thread::|__invoke|__thread_)`, `runtime\.(main|goexit)(\.abi0)?$`,
+	)
+)
+
+// anyOf matches a string that begins with one of the patterns.
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile("^(?:" + strings.Join(patterns, "|") + ")")
+}
+
+func roleOf(file string) role {
+	switch name := path.Base(file); {
+	case strings.HasPrefix(name, "libresmgr-interpose"):
+		return interposer
+	case driverFile.MatchString(name):
+		return driver
+	case systemFile.MatchString(name):
+		return system
+	}
+	return program
+}
+
+func (s site) role() role {
+	if s.module == nil {
+		return unmapped
+	}
+	return s.module.role
+}
+
+func isWrapper(c Call) bool {
+	file := path.Base(c.File)
+	if strings.HasPrefix(c.Func, "vk::") {
+		// Engines have namespaces of this name too.
+		return c.Line == 0 || strings.HasPrefix(file, "vulkan") && strings.HasSuffix(file, ".hpp")
+	}
+	return file == "vk_mem_alloc.h" || wrapperFunc.MatchString(c.Func)
+}
+
+// trim resolves the part of a stack that is worth showing. It decides by
+// module first, so that the files of what is dropped stay closed.
+func trim(sites []site, resolve func([]Call, site) []Call) []Call {
+	for len(sites) > 0 && sites[len(sites)-1].role() == system {
+		sites = sites[:len(sites)-1]
+	}
+	if calls := collect(pastDriver(sites), resolve, isWrapper); len(calls) > 0 {
+		return calls
+	}
+	return collect(sites, resolve, func(Call) bool { return false })
+}
+
+// pastDriver drops all up to the last of the driver's sites that precede the program's first.
+func pastDriver(sites []site) []site {
+	start := 0
+	for i, s := range sites {
+		if s.role() == program {
+			break
+		}
+		if s.role() == driver {
+			start = i + 1
+		}
+	}
+	return sites[start:]
+}
+
+// collect resolves sites, less the leading calls that skip names and the trailing scaffolding.
+func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bool) []Call {
+	var calls []Call
+	// kept counts the calls up to the last that is not scaffolding.
+	kept := 0
+	for _, s := range sites {
+		if kept >= maxCalls {
+			break
+		}
+		from := len(calls)
+		if s.role() == system && from == 0 {
+			continue
+		}
+		calls = resolve(calls, s)
+		for from == 0 && len(calls) > 0 && skip(calls[0]) {
+			calls = calls[1:]
+		}
+		for i := from; i < len(calls); i++ {
+			if s.role() != system && !scaffoldFunc.MatchString(calls[i].Func) {
+				kept = i + 1
+			}
+		}
+	}
+	return slices.Clip(calls[:min(kept, maxCalls)])
+}
