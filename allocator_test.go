@@ -15,7 +15,7 @@ import (
 func TestAllocatorSharesTheManagersBudgetAndReport(t *testing.T) {
 	onEach(t, limited(16*MiB), func(t *testing.T, r *rig) {
 		a := r.Allocator()
-		_, err := a.Allocate(device.Requirements{Size: 12 * MiB, TypeBits: math.MaxUint32}, device.AllocateOptions{Name: "own image"})
+		_, err := a.Alloc(device.Requirements{Size: 12 * MiB, TypeBits: math.MaxUint32}, device.AllocOptions{Name: "own image"})
 		if r.Snapshot().Device.API == "opengl" {
 			wantError(t, err, errors.ErrUnsupported)
 			return

@@ -143,14 +143,14 @@ func TestStartedReadsDoNotWait(t *testing.T) {
 		r.ok(err)
 		second, err := r.StartReadTexture(tex, resmgr.Region{Y: 5, Height: 1}, row)
 		r.ok(err)
-		_, err = first.Done()
+		_, err = first.Poll()
 		r.ok(err)
 		r.spy.Fail(nil)
 		r.ok(r.WriteBuffer(buf, 0, noise(2, 200)))
 		r.ok(r.Release(tex))
 		r.ok(r.EndFrame())
 		r.ok(second.Wait())
-		if done, err := first.Done(); !done || err != nil || !bytes.Equal(part, data[3:103]) || !bytes.Equal(row, data[5*256:6*256]) {
+		if done, err := first.Poll(); !done || err != nil || !bytes.Equal(part, data[3:103]) || !bytes.Equal(row, data[5*256:6*256]) {
 			t.Errorf("done %v, %v, or the bytes differ", done, err)
 		}
 	})

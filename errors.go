@@ -6,16 +6,20 @@ import (
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/transfer"
 )
 
 // Errors to test for with errors.Is. What a device cannot do matches
 // errors.ErrUnsupported, and package device has the errors of drivers.
 var (
 	// ErrStaleHandle means a handle that was released, is zero, or is another Manager's.
-	ErrStaleHandle = handles.ErrStale
+	ErrStaleHandle = handles.ErrStaleHandle
 	// ErrOverBudget means that a request does not fit. The message names the
 	// budget, its limit, the request and the largest holders.
 	ErrOverBudget = ledger.ErrOverBudget
+	// ErrBacklog comes with ErrOverBudget where only queued uploads hold the RAM that
+	// a create or write needs. The call can be repeated after a Flush or BeginFrame.
+	ErrBacklog = transfer.ErrBacklog
 	// ErrLeaked is what Close returns if handles were never released.
 	ErrLeaked = core.ErrLeaked
 	// ErrInvalid means an impossible descriptor, region or argument, or a call out of order.

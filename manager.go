@@ -127,7 +127,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	opts.Timeout = cmp.Or(opts.Timeout, 30*time.Second)
 	opts.MoveBytesPerFrame = cmp.Or(opts.MoveBytesPerFrame, 16<<20)
 
-	sharing, err := opts.Sharing.resolve(dev != nil && (*driver.Device)(dev).Alone)
+	sharing, err := opts.Sharing.resolve(dev != nil && (*driver.Device)(dev).Alone())
 	if err != nil {
 		return nil, err
 	}

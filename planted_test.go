@@ -116,7 +116,7 @@ func (f *planting) faults() []func() {
 			f.expect("leaked buffer mesh ×1", thisLine()-1, exit)
 		},
 		func() {
-			_, err := f.Allocator().Allocate(device.Requirements{Size: 100, TypeBits: 255}, device.AllocateOptions{Name: "raw"})
+			_, err := f.Allocator().Alloc(device.Requirements{Size: 100, TypeBits: 255}, device.AllocOptions{Name: "raw"})
 			f.expect("leaked memory raw ×1", thisLine()-1, exit)
 			f.ok(err)
 		},

@@ -45,7 +45,7 @@ func TestCategoriesEvictFailOrWarn(t *testing.T) {
 	r.tiles(2, in("ui"))
 	_, err = r.NewTexture(in("ui"), nil)
 	wantError(t, err, resmgr.ErrOverBudget, `budget "ui"`, `largest holders: "ui tile"`)
-	_, err = r.Allocator().Allocate(device.Requirements{Size: MiB, TypeBits: math.MaxUint32}, device.AllocateOptions{Category: "ui"})
+	_, err = r.Allocator().Alloc(device.Requirements{Size: MiB, TypeBits: math.MaxUint32}, device.AllocOptions{Category: "ui"})
 	wantError(t, err, resmgr.ErrOverBudget, `budget "ui"`)
 	if !r.Snapshot().Fits {
 		t.Errorf("%+v", r.Snapshot().Budgets)

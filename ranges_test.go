@@ -58,8 +58,8 @@ func TestStartedReadsOfOddTexels(t *testing.T) {
 		r.ok(err)
 		// These keep the reads' own buffers from the start of a block.
 		for range 3 {
-			_, err := r.Allocator().Allocate(device.Requirements{Size: 64, Alignment: 64, TypeBits: ^uint32(0), Linear: true},
-				device.AllocateOptions{Placement: device.Placement{Access: device.Readback}})
+			_, err := r.Allocator().Alloc(device.Requirements{Size: 64, Align: 64, TypeBits: ^uint32(0), Linear: true},
+				device.AllocOptions{Placement: device.Placement{Access: device.Readback}})
 			if !errors.Is(err, errors.ErrUnsupported) {
 				r.ok(err)
 			}

@@ -151,8 +151,8 @@ func (m *Manager) deliverReads(serial uint64) error {
 	return nil
 }
 
-// Done reports whether the bytes have arrived in dst, without waiting. Render thread.
-func (r Read) Done() (bool, error) {
+// Poll reports whether the bytes have arrived in dst, without waiting. Render thread.
+func (r Read) Poll() (bool, error) {
 	return r.progress(func() error { return r.m.poll() })
 }
 

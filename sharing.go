@@ -50,9 +50,9 @@ func (m *Manager) Lease() Lease {
 	return Lease{Joined: l.Joined(), Bytes: l.Grant.Limit, MinimumUnmet: l.Grant.MinimumUnmet}
 }
 
-// SetPriority changes Sharing.Priority, as when a window gains the focus.
+// SetSharingPriority changes Sharing.Priority, as when a window gains the focus.
 // It does nothing to a Manager that does not share.
-func (m *Manager) SetPriority(priority int) error {
+func (m *Manager) SetSharingPriority(priority int) error {
 	if err := checkPriority(priority); err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func eventful(r *rig, check func()) {
 			_, err := r.RetainBuffer(kept)
 			r.ok(errors.Join(err, r.ReplaceBuffer(kept, with), r.WriteBuffer(kept, 0, noise(3, 4)), r.WriteBuffer(kept, 0, noise(3, 4))))
 			r.ok(errors.Join(level.Hold(r.Owned(kept)), level.Drain(), r.Hint(tiles[0].Texture, 1)))
-			_, _ = r.Allocator().Allocate(device.Requirements{Size: 100, TypeBits: 255}, device.AllocateOptions{Name: "raw"})
+			_, _ = r.Allocator().Alloc(device.Requirements{Size: 100, TypeBits: 255}, device.AllocOptions{Name: "raw"})
 			check()
 		}
 	}

@@ -142,8 +142,8 @@ func (p *allocatorPlayer) play(_ int, ops []op, each []time.Duration) (took time
 				return 0, err
 			}
 		}
-		needs := device.Requirements{Size: o.size, Alignment: uint64(o.align), TypeBits: math.MaxUint32, Linear: true}
-		if *al, err = p.a.Allocate(needs, device.AllocateOptions{Name: "mesh"}); err != nil {
+		needs := device.Requirements{Size: o.size, Align: uint64(o.align), TypeBits: math.MaxUint32, Linear: true}
+		if *al, err = p.a.Alloc(needs, device.AllocOptions{Name: "mesh"}); err != nil {
 			return 0, err
 		}
 		watch.lap(i)

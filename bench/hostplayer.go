@@ -127,7 +127,7 @@ func linearWaves(l *host.Linear, live []*byte, ops []hostOp, waves []uint32) err
 	return nil
 }
 
-func freeListPlayer(fit host.Fit) func(*hostTrace) (hostPlayer, error) {
+func freeListPlayer(fit host.Strategy) func(*hostTrace) (hostPlayer, error) {
 	return func(t *hostTrace) (hostPlayer, error) {
 		f, err := host.NewFreeList(blobArena, fit, host.Options{})
 		if err != nil {

@@ -17,9 +17,9 @@ import (
 // Requirements is what Vulkan says that an object needs: its
 // VkMemoryRequirements and VkMemoryDedicatedRequirements.
 type Requirements struct {
-	Size      uint64
-	Alignment uint64 // need not be a power of two; 0 means 1
-	TypeBits  uint32
+	Size     uint64
+	Align    uint64 // need not be a power of two; 0 means 1
+	TypeBits uint32
 
 	RequiresDedicated, PrefersDedicated bool
 	// Buffer or Image is the VkBuffer or VkImage, for memory that turns out
@@ -30,8 +30,8 @@ type Requirements struct {
 	Linear bool
 }
 
-// AllocateOptions says what memory is for. The zero value is memory for the GPU alone.
-type AllocateOptions struct {
+// AllocOptions says what memory is for. The zero value is memory for the GPU alone.
+type AllocOptions struct {
 	Name     string
 	Category string
 	Placement
@@ -67,8 +67,8 @@ type Allocation struct {
 	handle registry.Handle
 }
 
-// Allocate returns memory that meets the requirements.
-func (a *Allocator) Allocate(needs Requirements, opts AllocateOptions) (Allocation, error) {
+// Alloc returns memory that meets the requirements.
+func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (Allocation, error) {
 	var at stack.Trace
 	stack.Capture(&at)
 	c := a.shared()
@@ -81,12 +81,12 @@ func (a *Allocator) Allocate(needs Requirements, opts AllocateOptions) (Allocati
 	return describe(c, h), nil
 }
 
-func (n *Requirements) check(opts *AllocateOptions) error {
+func (n *Requirements) check(opts *AllocOptions) error {
 	switch {
 	case n.Size == 0:
 		return core.Invalid("Size", "memory cannot be 0 bytes long")
-	case n.Alignment > math.MaxUint32:
-		return core.Invalid("Alignment", "%d is above 4 GiB", n.Alignment)
+	case n.Align > math.MaxUint32:
+		return core.Invalid("Align", "%d is above 4 GiB", n.Align)
 	case n.Buffer != 0 && n.Image != 0:
 		return core.Invalid("Buffer and Image", "dedicated memory is for one object")
 	case opts.Movable && opts.Pool != nil:
@@ -104,7 +104,7 @@ func checkPriority(p float32) error {
 	return core.Invalid("Priority", "%v is not between 0 and 1", p)
 }
 
-func allocate(c *core.Core, needs *Requirements, opts *AllocateOptions, at *stack.Trace) (h registry.Handle, err error) {
+func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (h registry.Handle, err error) {
 	if err := c.Admit(); err != nil {
 		return h, err
 	}
@@ -113,7 +113,7 @@ func allocate(c *core.Core, needs *Requirements, opts *AllocateOptions, at *stac
 	}
 	req := alloc.Request{
 		Needs: driver.Needs{
-			Size: needs.Size, Align: max(needs.Alignment, 1), Types: needs.TypeBits,
+			Size: needs.Size, Align: max(needs.Align, 1), Types: needs.TypeBits,
 			RequiresDedicated: needs.RequiresDedicated, PrefersDedicated: needs.PrefersDedicated,
 		},
 		Texture: !needs.Linear && needs.Buffer == 0, Priority: opts.Priority, NoGrowth: opts.NoNewBlock, Upper: opts.Upper,

@@ -29,8 +29,8 @@ func Example() {
 	defer a.Close()
 
 	// The figures come from vkGetBufferMemoryRequirements.
-	needs := device.Requirements{Size: 4096, Alignment: 256, TypeBits: 0xff, Linear: true}
-	al, _ := a.Allocate(needs, device.AllocateOptions{Name: "camera", Placement: device.Placement{Access: device.Upload}})
+	needs := device.Requirements{Size: 4096, Align: 256, TypeBits: 0xff, Linear: true}
+	al, _ := a.Alloc(needs, device.AllocOptions{Name: "camera", Placement: device.Placement{Access: device.Upload}})
 	// Now vkBindBufferMemory(device, buffer, al.Memory, al.Offset).
 	n := copy(al.Mapped, "matrices")
 	fmt.Println(len(al.Mapped), a.Flush(al, 0, uint64(n)), a.Free(al))
@@ -69,11 +69,11 @@ func onLayout(t *testing.T, layout string) *device.Allocator {
 }
 
 func sized(size uint64) device.Requirements {
-	return device.Requirements{Size: size, Alignment: 256, TypeBits: math.MaxUint32, Linear: true}
+	return device.Requirements{Size: size, Align: 256, TypeBits: math.MaxUint32, Linear: true}
 }
 
-func access(a device.Access) device.AllocateOptions {
-	return device.AllocateOptions{Placement: device.Placement{Access: a}}
+func access(a device.Access) device.AllocOptions {
+	return device.AllocOptions{Placement: device.Placement{Access: a}}
 }
 
 // app plays a program that makes and binds objects of its own.
@@ -87,9 +87,9 @@ type object struct {
 	device.Allocation
 }
 
-func (p app) bind(spec driver.Spec, opts device.AllocateOptions) object {
+func (p app) bind(spec driver.Spec, opts device.AllocOptions) object {
 	needs := must(p.drv.Needs(spec))
-	al := must(p.Allocate(device.Requirements{Size: needs.Size, Alignment: needs.Align, TypeBits: needs.Types, Linear: spec.Shape == driver.Buffer}, opts))
+	al := must(p.Alloc(device.Requirements{Size: needs.Size, Align: needs.Align, TypeBits: needs.Types, Linear: spec.Shape == driver.Buffer}, opts))
 	return object{must(p.drv.Create(spec, driver.Memory{Handle: al.Memory}, al.Offset, al.Size)), al}
 }
 
@@ -147,13 +147,13 @@ func TestMemoryTypeChoice(t *testing.T) {
 		{Required: device.HostVisible}: 5, {Access: device.Upload, Preferred: device.HostCached}: 4,
 		{Preferred: device.DeviceLocal | device.HostCached}: 1,
 	} {
-		al := must(a.Allocate(sized(64), device.AllocateOptions{Placement: p}))
+		al := must(a.Alloc(sized(64), device.AllocOptions{Placement: p}))
 		if first := must(a.MemoryType(math.MaxUint32, p)); al.Type != want || first != want {
 			t.Errorf("%+v: type %d and %d, want %d", p, al.Type, first, want)
 		}
 	}
 	// The small BAR heap cannot hold it.
-	if al := must(a.Allocate(sized(300*MiB), access(device.Dynamic))); al.Flags&device.DeviceLocal != 0 || !al.Dedicated {
+	if al := must(a.Alloc(sized(300*MiB), access(device.Dynamic))); al.Flags&device.DeviceLocal != 0 || !al.Dedicated {
 		t.Errorf("type %d", al.Type)
 	}
 	_, err := a.MemoryType(0b110, device.Placement{Access: device.Upload})
@@ -164,22 +164,22 @@ func TestBadCalls(t *testing.T) {
 	a, other := onLayout(t, ""), onLayout(t, "")
 	for word, c := range map[string]struct {
 		needs device.Requirements
-		opts  device.AllocateOptions
+		opts  device.AllocOptions
 	}{
-		"Size": {}, "Access": {sized(1), access(9)}, "Upper": {sized(1), device.AllocateOptions{Upper: true}},
-		"Priority":  {sized(1), device.AllocateOptions{Priority: float32(math.NaN())}},
-		"Alignment": {needs: device.Requirements{Size: 1, Alignment: 1 << 63}},
-		"Pool":      {sized(1), device.AllocateOptions{Pool: must(other.NewPool(device.PoolOptions{BlockSize: MiB}))}},
+		"Size": {}, "Access": {sized(1), access(9)}, "Upper": {sized(1), device.AllocOptions{Upper: true}},
+		"Priority": {sized(1), device.AllocOptions{Priority: float32(math.NaN())}},
+		"Align":    {needs: device.Requirements{Size: 1, Align: 1 << 63}},
+		"Pool":     {sized(1), device.AllocOptions{Pool: must(other.NewPool(device.PoolOptions{BlockSize: MiB}))}},
 	} {
-		_, err := a.Allocate(c.needs, c.opts)
+		_, err := a.Alloc(c.needs, c.opts)
 		wantError(t, err, resmgr.ErrInvalid, word)
 	}
-	_, err := a.Allocate(sized(math.MaxUint64), device.AllocateOptions{Name: "vast"})
+	_, err := a.Alloc(sized(math.MaxUint64), device.AllocOptions{Name: "vast"})
 	wantError(t, err, resmgr.ErrOverBudget, `memory "vast"`)
-	_, err = a.Allocate(sized(1), device.AllocateOptions{NoNewBlock: true})
+	_, err = a.Alloc(sized(1), device.AllocOptions{NoNewBlock: true})
 	wantError(t, err, device.ErrOutOfMemory, "may not open")
 
-	gpu, mapped := must(a.Allocate(sized(100), device.AllocateOptions{})), must(a.Allocate(sized(100), access(device.Upload)))
+	gpu, mapped := must(a.Alloc(sized(100), device.AllocOptions{})), must(a.Alloc(sized(100), access(device.Upload)))
 	wantError(t, a.Flush(gpu, 0, 1), resmgr.ErrInvalid, "not mapped")
 	wantError(t, a.Invalidate(mapped, 1, 100), resmgr.ErrInvalid, "outside")
 	wantError(t, other.Free(gpu), resmgr.ErrStaleHandle, "foreign")
@@ -192,18 +192,18 @@ func TestBadCalls(t *testing.T) {
 func TestDriverBudget(t *testing.T) {
 	dev, spy := testdev.Spy(testdev.Sim(t, sim.Options{}))
 	a := open(t, dev, 0)
-	within := device.AllocateOptions{WithinDriverBudget: true, Placement: device.Placement{Required: device.DeviceLocal}}
+	within := device.AllocOptions{WithinDriverBudget: true, Placement: device.Placement{Required: device.DeviceLocal}}
 	needs := sized(300 * MiB)
 	needs.TypeBits = 1 << must(a.MemoryType(math.MaxUint32, within.Placement))
 	for budget, fits := range map[driver.HeapBudget]bool{
 		{}: true, {Budget: math.MaxUint64}: true, {Budget: 400 * MiB, Usage: 200 * MiB}: false, {Budget: MiB, Usage: 2 * MiB}: false,
 	} {
 		spy.SetBudgets([]driver.HeapBudget{budget})
-		if _, err := a.Allocate(needs, within); (err == nil) != fits {
+		if _, err := a.Alloc(needs, within); (err == nil) != fits {
 			t.Errorf("%+v: %v", budget, err)
 		}
 		pool := must(a.NewPool(device.PoolOptions{TypeBits: needs.TypeBits, BlockSize: needs.Size}))
-		if _, err := a.Allocate(needs, device.AllocateOptions{Pool: pool, WithinDriverBudget: true}); (err == nil) != fits {
+		if _, err := a.Alloc(needs, device.AllocOptions{Pool: pool, WithinDriverBudget: true}); (err == nil) != fits {
 			t.Errorf("%+v, in a pool: %v", budget, err)
 		}
 		if h := a.Snapshot().Heaps[0]; h.DriverBudget != min(budget.Budget, h.Size) {
@@ -228,20 +228,20 @@ func TestPools(t *testing.T) {
 			}
 		}
 		expect(1, 4096)
-		in := device.AllocateOptions{Pool: pool}
-		_, err := a.Allocate(sized(5000), in)
+		in := device.AllocOptions{Pool: pool}
+		_, err := a.Alloc(sized(5000), in)
 		wantError(t, err, errors.ErrUnsupported, "do not fit")
 		expect(1, 4096)
-		if al, err := a.Allocate(sized(1024), device.AllocateOptions{Pool: pool, Upper: true}); strategy != device.Linear {
+		if al, err := a.Alloc(sized(1024), device.AllocOptions{Pool: pool, Upper: true}); strategy != device.Linear {
 			wantError(t, err, errors.ErrUnsupported, "not Linear")
 		} else if ok(t, a.Free(al)); al.Offset != 3072 {
 			t.Errorf("the upper stack starts at %d", al.Offset)
 		}
 		var all []device.Allocation
 		for range 16 {
-			all = append(all, must(a.Allocate(sized(1024), in)))
+			all = append(all, must(a.Alloc(sized(1024), in)))
 		}
-		_, err = a.Allocate(sized(1), in)
+		_, err = a.Alloc(sized(1), in)
 		wantError(t, err, device.ErrOutOfMemory, `4 blocks of pool "p"`)
 		if expect(4, 0); pool.Close() == nil {
 			t.Error("a pool in use was closed")
@@ -252,7 +252,7 @@ func TestPools(t *testing.T) {
 		expect(2, 8192)
 		ok(t, pool.Close())
 		expect(0, 0)
-		_, err = a.Allocate(sized(1), in)
+		_, err = a.Alloc(sized(1), in)
 		wantError(t, err, resmgr.ErrInvalid, "closed")
 	}
 }
@@ -280,7 +280,7 @@ func TestDefragmentOffersMoves(t *testing.T) {
 	live := map[[2]uint64]byte{}
 	var holes []device.Allocation
 	for i := range 2000 {
-		al := must(a.Allocate(sized(10_240), opts))
+		al := must(a.Alloc(sized(10_240), opts))
 		if al.Mapped[0] = byte(i); i%4 == 0 {
 			live[[2]uint64{al.Memory, al.Offset}] = byte(i)
 		} else {
@@ -315,7 +315,7 @@ func TestDefragmentNeverChainsMoves(t *testing.T) {
 		a, rng := open(t, testdev.Sim(t, sim.Options{}), MiB), rand.New(rand.NewPCG(seed, 1))
 		var holes []device.Allocation
 		for range 600 {
-			if al := must(a.Allocate(sized(1+rng.Uint64N(200_000)), device.AllocateOptions{Movable: true})); rng.IntN(10) < 6 {
+			if al := must(a.Alloc(sized(1+rng.Uint64N(200_000)), device.AllocOptions{Movable: true})); rng.IntN(10) < 6 {
 				holes = append(holes, al)
 			}
 		}
@@ -340,10 +340,10 @@ func TestDefragmentNeverChainsMoves(t *testing.T) {
 }
 
 func TestDeclinedMovesLeaveTheirBlocksUsable(t *testing.T) {
-	a, movable := open(t, testdev.Sim(t, sim.Options{}), MiB), device.AllocateOptions{Movable: true}
+	a, movable := open(t, testdev.Sim(t, sim.Options{}), MiB), device.AllocOptions{Movable: true}
 	var holes []device.Allocation
 	for i := range 160 {
-		if al := must(a.Allocate(sized(64<<10), movable)); i%16 > 1 {
+		if al := must(a.Alloc(sized(64<<10), movable)); i%16 > 1 {
 			holes = append(holes, al)
 		}
 	}
@@ -354,7 +354,7 @@ func TestDeclinedMovesLeaveTheirBlocksUsable(t *testing.T) {
 		ok(t, a.Free(moves[0].To))
 	}
 	for range holes {
-		must(a.Allocate(sized(64<<10), movable))
+		must(a.Alloc(sized(64<<10), movable))
 	}
 	if h := a.Snapshot().Heaps[0]; h.Blocks != 10 {
 		t.Errorf("%d blocks for what 10 hold", h.Blocks)
@@ -368,7 +368,7 @@ func TestManyGoroutines(t *testing.T) {
 		wg.Go(func() {
 			var mine []device.Allocation
 			for i := range 2000 {
-				al := must(a.Allocate(sized(uint64(1+i*37%9000)), access(device.Upload)))
+				al := must(a.Alloc(sized(uint64(1+i*37%9000)), access(device.Upload)))
 				al.Mapped[0], al.Mapped[al.Size-1] = byte(g), byte(g)
 				if mine = append(mine, al); len(mine) > 20 {
 					if al, mine = mine[0], mine[1:]; al.Mapped[0] != byte(g) || al.Mapped[al.Size-1] != byte(g) || a.Free(al) != nil {

@@ -74,7 +74,7 @@ func (p Placement) resolve(c *core.Core, typeBits uint32) (intent alloc.Intent, 
 	return intent, allowed, preferred, err
 }
 
-// MemoryType returns the index of the type that Allocate would try first.
+// MemoryType returns the index of the type that Alloc would try first.
 func (a *Allocator) MemoryType(typeBits uint32, p Placement) (int, error) {
 	c := a.shared()
 	c.Mu.Lock()

@@ -39,7 +39,7 @@ type PoolOptions struct {
 	MinBlocks, MaxBlocks int
 	// KeepEmpty is how many empty blocks are kept for reuse.
 	KeepEmpty int
-	// Priority is as in AllocateOptions, for the pool's blocks.
+	// Priority is as in AllocOptions, for the pool's blocks.
 	Priority float32
 }
 
@@ -96,7 +96,7 @@ func (o PoolOptions) newStrategy(size uint64) alloc.Strategy {
 	case NextFit:
 		return suballoc.NewFreeList(size, suballoc.NextFit)
 	case Slots:
-		return suballoc.NewPool(o.SlotSize, int(size/o.SlotSize))
+		return suballoc.NewSlotPool(o.SlotSize, int(size/o.SlotSize))
 	case Linear:
 		return suballoc.NewLinear(size)
 	}

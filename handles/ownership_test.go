@@ -53,7 +53,7 @@ func TestStaleHandleSaysWhereItEnded(t *testing.T) {
 	s.Add("heir")
 	for h, want := range map[handles.Handle[string]]string{first: fmt.Sprint("test.go:", line-2), second: fmt.Sprint("test.go:", line-1)} {
 		_, err := s.Get(h)
-		if !errors.Is(err, handles.ErrStale) || !strings.HasSuffix(err.Error(), want) || strings.Contains(err.Error(), "move") != (h == first) {
+		if !errors.Is(err, handles.ErrStaleHandle) || !strings.HasSuffix(err.Error(), want) || strings.Contains(err.Error(), "move") != (h == first) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestCyclesAreRefused(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if err := handles.Adopt(handles.Owned{}, s.Owned(a)); !errors.Is(err, handles.ErrStale) {
+	if err := handles.Adopt(handles.Owned{}, s.Owned(a)); !errors.Is(err, handles.ErrStaleHandle) {
 		t.Errorf("got %v", err)
 	}
 	// Once c is moved out of the family, it can be a's parent.

@@ -16,14 +16,14 @@ import (
 	"github.com/resmgr/resmgr/internal/own"
 )
 
-// ErrStale is matched by the error for every handle that names nothing in a
+// ErrStaleHandle is matched by the error for every handle that names nothing in a
 // table: one that was removed, the zero Handle, or one of another table.
-var ErrStale = own.ErrStale
+var ErrStaleHandle = own.ErrStaleHandle
 
 var (
-	errRemoved = fmt.Errorf("%w: it was already released", ErrStale)
-	errZero    = fmt.Errorf("%w: it is the zero handle, which was never created", ErrStale)
-	errForeign = fmt.Errorf("%w: it is foreign, and belongs to another owner", ErrStale)
+	errRemoved = fmt.Errorf("%w: it was already released", ErrStaleHandle)
+	errZero    = fmt.Errorf("%w: it is the zero handle, which was never created", ErrStaleHandle)
+	errForeign = fmt.Errorf("%w: it is foreign, and belongs to another owner", ErrStaleHandle)
 )
 
 // Handle names a value in a Table. It is comparable, and the zero Handle names nothing.

@@ -27,10 +27,10 @@ func TestBadHandlesSayWhy(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, h := range map[string]Handle[int]{"zero": {}, "foreign": hb, "released": gone} {
-		if _, err := a.Remove(h); !errors.Is(err, ErrStale) || !strings.Contains(err.Error(), want) {
+		if _, err := a.Remove(h); !errors.Is(err, ErrStaleHandle) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s handle: %v", want, err)
 		}
-		if _, err := empty.Get(h); !errors.Is(err, ErrStale) {
+		if _, err := empty.Get(h); !errors.Is(err, ErrStaleHandle) {
 			t.Errorf("%s handle in an empty table: %v", want, err)
 		}
 	}

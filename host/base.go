@@ -19,8 +19,8 @@ const (
 	publishPeriod = 4096 // calls
 )
 
-// strategy is what differs between allocators, off their fast paths.
-type strategy interface {
+// variant is what differs between allocators, off their fast paths.
+type variant interface {
 	// count fills in all but the name, kind, size and failures.
 	count(*report.Allocator)
 	// forget frees every allocation, and leaves the fast paths nothing to work with.
@@ -29,7 +29,7 @@ type strategy interface {
 
 // base is what every allocator has: a name, memory, and perhaps an Owner.
 type base struct {
-	self     strategy
+	self     variant
 	kind     string
 	opts     Options
 	entry    *hostlink.Entry
@@ -49,7 +49,7 @@ type base struct {
 }
 
 // open checks the options and enters the allocator with its Owner. It has no memory yet.
-func (b *base) open(self strategy, kind string, size int, opts Options, turn func() error) (err error) {
+func (b *base) open(self variant, kind string, size int, opts Options, turn func() error) (err error) {
 	b.self, b.kind, b.opts = self, kind, opts
 	switch {
 	case size <= 0:

@@ -72,7 +72,7 @@ type bump struct {
 	base
 }
 
-func (b *bump) init(self strategy, kind string, size int, opts Options, turn func() error) error {
+func (b *bump) init(self variant, kind string, size int, opts Options, turn func() error) error {
 	mem, err := b.start(self, kind, size, anyAlign(opts), opts, turn)
 	if err == nil {
 		b.lane = newLane(mem)

@@ -37,7 +37,7 @@ func anyAlign(opts Options) int {
 }
 
 // start opens the allocator and draws its first chunk.
-func (b *base) start(self strategy, kind string, size, align int, opts Options, turn func() error) ([]byte, error) {
+func (b *base) start(self variant, kind string, size, align int, opts Options, turn func() error) ([]byte, error) {
 	if err := b.open(self, kind, size, opts, turn); err != nil {
 		return nil, err
 	}

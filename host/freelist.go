@@ -5,13 +5,13 @@ import (
 	"github.com/resmgr/resmgr/suballoc"
 )
 
-// Fit is how a FreeList chooses among its free ranges.
-type Fit int
+// Strategy is how a FreeList chooses among its free ranges.
+type Strategy int
 
-// The fits. All but TLSF take time in the logarithm of the number of free ranges.
+// The strategies. All but TLSF take time in the logarithm of the number of free ranges.
 const (
 	// TLSF takes a range that is nearly the shortest, in constant time. Start with it.
-	TLSF Fit = iota
+	TLSF Strategy = iota
 	// FirstFit takes the lowest.
 	FirstFit
 	// BestFit takes the shortest.
@@ -27,9 +27,9 @@ var exactFits = [...]suballoc.Fit{FirstFit: suballoc.FirstFit, BestFit: suballoc
 type FreeList struct{ freeList }
 
 // NewFreeList returns a free list of size bytes.
-func NewFreeList(size int, fit Fit, opts Options) (*FreeList, error) {
+func NewFreeList(size int, strategy Strategy, opts Options) (*FreeList, error) {
 	f := new(FreeList)
-	if err := f.init("free-list", size, fit, opts); err != nil {
+	if err := f.init("free-list", size, strategy, opts); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -37,9 +37,9 @@ func NewFreeList(size int, fit Fit, opts Options) (*FreeList, error) {
 
 // freeList is the allocator behind FreeList and Heap.
 type freeList struct {
-	regions []region
-	live    rangeIndex
-	fit     Fit
+	regions  []region
+	live     rangeIndex
+	strategy Strategy
 	tally
 	cache // a Heap's
 	base
@@ -57,10 +57,10 @@ type region struct {
 	}
 }
 
-func (f *freeList) init(kind string, size int, fit Fit, opts Options) error {
-	f.kind, f.opts, f.fit = kind, opts, fit
-	if fit < TLSF || fit > NextFit {
-		return f.invalid("Fit", "%d is none of TLSF, FirstFit, BestFit and NextFit", fit)
+func (f *freeList) init(kind string, size int, strategy Strategy, opts Options) error {
+	f.kind, f.opts, f.strategy = kind, opts, strategy
+	if strategy < TLSF || strategy > NextFit {
+		return f.invalid("Strategy", "%d is none of TLSF, FirstFit, BestFit and NextFit", strategy)
 	}
 	mem, err := f.start(f, kind, size, anyAlign(opts), opts, nil)
 	if err == nil {
@@ -73,17 +73,17 @@ func (f *freeList) init(kind string, size int, fit Fit, opts Options) error {
 func (f *freeList) addRegion(mem []byte) {
 	addr := address(mem) | maxAlign
 	r := region{mem: mem, align: int(addr & -addr)}
-	if f.fit == TLSF {
+	if f.strategy == TLSF {
 		r.tlsf = suballoc.NewTLSF(uint64(len(mem)))
 		r.ranges = r.tlsf
 	} else {
-		r.ranges = suballoc.NewFreeList(uint64(len(mem)), exactFits[f.fit])
+		r.ranges = suballoc.NewFreeList(uint64(len(mem)), exactFits[f.strategy])
 	}
 	f.regions = append(f.regions, r)
 	f.publish()
 }
 
-// Alloc takes a range that the fit chooses, in the oldest chunk that has one. See [Allocator].
+// Alloc takes a range that the strategy chooses, in the oldest chunk that has one. See [Allocator].
 func (f *freeList) Alloc(size, align int) ([]byte, error) {
 	if len(f.regions) == 0 || !sound(size, align) {
 		return nil, f.admit(size, align)

@@ -15,7 +15,7 @@ type container struct {
 	base
 }
 
-func (c *container) init(self strategy, kind string, t reflect.Type, n int, opts Options) error {
+func (c *container) init(self variant, kind string, t reflect.Type, n int, opts Options) error {
 	c.kind, c.opts, c.valueSize = kind, opts, max(int(t.Size()), 1)
 	size, ok := product(n, c.valueSize)
 	switch {

@@ -53,7 +53,7 @@ func wantError(t *testing.T, err, target error, words ...string) {
 
 func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 
-func freeList(fit host.Fit) func(host.Options) (allocator, error) {
+func freeList(fit host.Strategy) func(host.Options) (allocator, error) {
 	return func(o host.Options) (allocator, error) { return host.NewFreeList(arena, fit, o) }
 }
 

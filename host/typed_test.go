@@ -112,7 +112,7 @@ func TestHeapReusesRangesUntilItNeedsTheirRoom(t *testing.T) {
 }
 
 func TestFitsAndFragmentation(t *testing.T) {
-	for fit, want := range map[host.Fit]int{host.FirstFit: 0, host.BestFit: 3, host.TLSF: 3, host.NextFit: 5} {
+	for fit, want := range map[host.Strategy]int{host.FirstFit: 0, host.BestFit: 3, host.TLSF: 3, host.NextFit: 5} {
 		f := must(host.NewFreeList(8*64, fit, host.Options{}))
 		var b [6][]byte
 		for i := range b {
@@ -141,7 +141,7 @@ func TestPoolOwnsItsValues(t *testing.T) {
 	_, err := p.Add("c")
 	wantError(t, err, host.ErrFull)
 	ok(t, p.Release(a))
-	wantError(t, p.Release(a), handles.ErrStale)
+	wantError(t, p.Release(a), handles.ErrStaleHandle)
 	moved := must(p.Move(shared))
 	if must(p.Get(moved)) != first || len(cleaned) != 0 {
 		t.Error("the value did not stay")
@@ -170,7 +170,7 @@ func TestDense(t *testing.T) {
 	}
 	for i, h := range named {
 		if v, err := d.Get(h); i%3 == 1 {
-			wantError(t, err, handles.ErrStale)
+			wantError(t, err, handles.ErrStaleHandle)
 		} else if *v != int64(i) {
 			t.Errorf("handle %d names %d", i, *v)
 		}

@@ -57,8 +57,8 @@ func (d *disk) write(name string, data []byte) {
 }
 
 func newLoader(t *testing.T, m *resmgr.Manager, fsys fs.FS, opts loader.Options) *loader.Loader {
-	if opts.Report == nil {
-		opts.Report = func(string, error) {}
+	if opts.OnDone == nil {
+		opts.OnDone = func(string, error) {}
 	}
 	l := must(loader.New(m, fsys, opts))
 	t.Cleanup(func() { check(t, l.Close()) })
@@ -84,7 +84,7 @@ func TestAPlaceholderStandsIn(t *testing.T) {
 		m := must(resmgr.New(dev, resmgr.Options{Report: &findings}))
 		d := &disk{files: fixture.Triangle(), hold: make(chan struct{})}
 		var failures atomic.Int32
-		l := must(loader.New(m, d, loader.Options{Report: func(_ string, err error) {
+		l := must(loader.New(m, d, loader.Options{OnDone: func(_ string, err error) {
 			if err != nil {
 				failures.Add(1)
 			}
@@ -163,7 +163,7 @@ func TestScenesThatFailOrAreDroppedLeaveNothing(t *testing.T) {
 	m, files := onSim(t), fixture.Triangle()
 	files["bad.gltf"] = fixture.Triangle(`"bufferView":2,`, `"bufferView":0,`)["scene.gltf"]
 	for i := range 200 {
-		l := must(loader.New(m, files, loader.Options{Report: func(string, error) {}}))
+		l := must(loader.New(m, files, loader.Options{OnDone: func(string, error) {}}))
 		bad, dropped := l.Scene("bad.gltf", loader.Request{}), l.Scene("embedded.gltf", loader.Request{})
 		l.Scene("scene.gltf", loader.Request{})
 		time.Sleep(time.Duration(i%20) * 20 * time.Microsecond)
@@ -288,7 +288,7 @@ func TestHotReload(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, d := onSim(t), &disk{files: fixture.Triangle()}
 		reports := make(chan error, 16)
-		l := newLoader(t, m, d, loader.Options{Watch: time.Second, Report: func(_ string, err error) { reports <- err }})
+		l := newLoader(t, m, d, loader.Options{Watch: time.Second, OnDone: func(_ string, err error) { reports <- err }})
 		scene, late := must(l.Scene("scene.gltf", loader.Request{}).Wait()), l.Texture("late.png", loader.Request{})
 		if late.Wait() == nil || <-reports != nil || <-reports == nil {
 			t.Fatal("the scene should load, and the missing file should not")

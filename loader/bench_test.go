@@ -34,7 +34,7 @@ func unvalidated(b *testing.B) *resmgr.Manager {
 // timeLoad times a load until the device has it. It then frees the device's memory, so that the next allocates anew.
 func timeLoad(b *testing.B, m *resmgr.Manager, path string) (time.Duration, []string) {
 	start := time.Now()
-	a := must(loader.Load(m, path, loader.Options{Created: m.Flush}))
+	a := must(loader.Load(m, path, loader.Options{OnCreate: m.Flush}))
 	check(b, m.WaitIdle())
 	took := time.Since(start)
 	check(b, errors.Join(a.Release(), m.WaitIdle()))
@@ -84,8 +84,8 @@ func BenchmarkTextureFile(b *testing.B) {
 				start := time.Now()
 				f := must(os.Open(path))
 				must(io.ReadFull(f, file))
-				memory := must(m.Allocator().Allocate(device.Requirements{Size: uint64(len(file)), TypeBits: ^uint32(0), Linear: true},
-					device.AllocateOptions{Placement: device.Placement{Required: device.DeviceLocal | device.HostVisible}}))
+				memory := must(m.Allocator().Alloc(device.Requirements{Size: uint64(len(file)), TypeBits: ^uint32(0), Linear: true},
+					device.AllocOptions{Placement: device.Placement{Required: device.DeviceLocal | device.HostVisible}}))
 				copy(memory.Mapped, file)
 				copying += time.Since(start)
 				check(b, errors.Join(f.Close(), m.Allocator().Free(memory), m.WaitIdle()))

@@ -137,7 +137,7 @@ func TestLoadDecodesWithinTheRAMBudget(t *testing.T) {
 	files["my colour.png"].Data = fixture.DDS(98, 512, 512, 1, 1, false, make([]byte, 512*512))
 	m := limited(t, resmgr.Options{StagingSize: 256 << 10, Profile: budget.Profile{RAM: budget.Budget{Limit: 2 << 20}, Formats: []pixel.Format{pixel.RGBA8}}})
 	var running atomic.Int32
-	keep(t, must(loader.LoadFS(m, files, "scene.gltf", loader.Options{Workers: 4, Created: m.Flush, Decoders: loader.Decoders{
+	keep(t, must(loader.LoadFS(m, files, "scene.gltf", loader.Options{Workers: 4, OnCreate: m.Flush, Decoders: loader.Decoders{
 		Blocks: func(_ []byte, _ pixel.Format, _ []byte, _ pixel.Format, _, _ int) error {
 			defer running.Add(-1)
 			if running.Add(1) > 1 {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/transfer"
 )
 
 const (
@@ -89,7 +88,7 @@ func (g *gate) create(ctx context.Context, create func() error) error {
 	var used uint64
 	for since := g.flushes.Load(); ctx.Err() == nil; time.Sleep(backlogPoll) {
 		err := g.attempt(create)
-		if !errors.As(err, new(transfer.Backlog)) {
+		if !errors.Is(err, resmgr.ErrBacklog) {
 			return err
 		}
 		if _, ram := g.m.Budgets(); ram.Used != used || g.creating.Load() > 0 {

@@ -110,8 +110,8 @@ func (l *Loader) origin(name string, req Request) (*origin, error) {
 func (l *Loader) report(name string, err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
-	case l.opts.Report != nil:
-		l.opts.Report(name, err)
+	case l.opts.OnDone != nil:
+		l.opts.OnDone(name, err)
 	case err != nil:
 		log.Print("resmgr: ", err)
 	}

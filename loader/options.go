@@ -27,18 +27,18 @@ type Options struct {
 	// Workers is how many files are decoded at once. The default is GOMAXPROCS.
 	Workers int
 
-	// Created, if set, is called by Load and LoadFS after each resource is made;
+	// OnCreate, if set, is called by Load and LoadFS after each resource is made;
 	// an error ends the load. On the render thread, set it to the Manager's
 	// Flush, so that a large scene's uploads do not pile up in RAM.
-	Created func() error
+	OnCreate func() error
 
 	// Watch, if positive, is how often a Loader looks for changed files. One that
 	// then stays the same for as long again is swapped in behind its handles.
 	Watch time.Duration
-	// Report is told of each load and reload of a Loader that ends, unless it was
+	// OnDone is told of each load and reload of a Loader that ends, unless it was
 	// cancelled. It runs on any goroutine, and must not wait for a load or close
 	// the Loader. By default, errors go to the standard logger.
-	Report func(name string, err error)
+	OnDone func(name string, err error)
 }
 
 // Decoders are the application's own. Any may be nil. They are called on

@@ -83,10 +83,10 @@ func (a *Asset) addResources(r *reading, scene *gltf.Scene, room int64) error {
 }
 
 func (o *Options) created() error {
-	if o.Created == nil {
+	if o.OnCreate == nil {
 		return nil
 	}
-	return o.Created()
+	return o.OnCreate()
 }
 
 // fill starts as many images as there is room for.

@@ -69,8 +69,8 @@ func New(t testing.TB, options ...Option) *resmgr.Manager {
 	if err != nil {
 		t.Fatalf("resmgrtest: %v", err)
 	}
-	(*driver.Device)(dev).OwnProfile = true
-	(*driver.Device)(dev).Alone = true
+	(*driver.Device)(dev).SetOwnProfile()
+	(*driver.Device)(dev).SetAlone()
 	m, err := resmgr.New(dev, c.manager)
 	if err != nil {
 		t.Fatalf("resmgrtest: %v", errors.Join(err, dev.Close()))

@@ -40,7 +40,7 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 	raw := func(m *resmgr.Manager) {
-		_, _ = m.Allocator().Allocate(device.Requirements{Size: 2 << 20, TypeBits: 255}, device.AllocateOptions{Name: "raw"})
+		_, _ = m.Allocator().Alloc(device.Requirements{Size: 2 << 20, TypeBits: 255}, device.AllocOptions{Name: "raw"})
 	}
 	type options = []resmgrtest.Option
 	small := resmgrtest.VRAM(1 << 20)

@@ -7,7 +7,7 @@
 //   - [TLSF] serves any size and alignment in constant time. Start with it.
 //   - [FreeList] places ranges exactly by first, best or next fit.
 //   - [Linear] is a stack, a double stack or a ring.
-//   - [Pool] serves one size.
+//   - [SlotPool] serves one size.
 //   - [Plan] places ranges whose lifetimes are all known beforehand.
 //
 // Every Free is checked, and a bad one changes nothing: see [ErrBadFree]. Once

@@ -25,8 +25,8 @@ func Example() {
 	// double free caught: true
 }
 
-func ExamplePool() {
-	pool := suballoc.NewPool(256, 2)
+func ExampleSlotPool() {
+	pool := suballoc.NewSlotPool(256, 2)
 	for range 3 {
 		r, ok := pool.Alloc(200, 64)
 		fmt.Println(r.Offset, ok)

@@ -29,7 +29,7 @@ func eachStrategy(t *testing.T, test func(t *testing.T, newBlock func() allocato
 	for name, newBlock := range anySize {
 		t.Run(name, func(t *testing.T) { test(t, func() allocator { return newBlock(64 * 256) }) })
 	}
-	t.Run("Pool", func(t *testing.T) { test(t, func() allocator { return NewPool(256, 64) }) })
+	t.Run("SlotPool", func(t *testing.T) { test(t, func() allocator { return NewSlotPool(256, 64) }) })
 }
 
 func mustAlloc(t testing.TB, a allocator, size, align uint64) Range {
@@ -92,7 +92,7 @@ func TestBadFreeChangesNothing(t *testing.T) {
 			"foreign":            foreign,
 			"of a larger block":  mustAlloc(t, NewTLSF(1<<40), 100, 1),
 			"of a smaller block": mustAlloc(t, NewTLSF(100), 100, 1),
-			"of a pool":          mustAlloc(t, NewPool(256, 1), 100, 1),
+			"of a pool":          mustAlloc(t, NewSlotPool(256, 1), 100, 1),
 			"literal":            {Offset: live.Offset, Size: live.Size},
 			"moved":              altered(other.Offset, 100),
 			"shrunk":             altered(0, 99),

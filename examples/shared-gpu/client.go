@@ -69,7 +69,7 @@ func renderLoop(m *resmgr.Manager, textures []resmgr.Texture) error {
 			if !open {
 				return nil
 			}
-			err = m.SetPriority(priority)
+			err = m.SetSharingPriority(priority)
 		}
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ type sizeClass struct {
 type slab struct {
 	block *Block
 	rng   suballoc.Range
-	slots *suballoc.Pool
+	slots *suballoc.SlotPool
 	live  int
 	index int // in sizeClass.partial, while there
 }
@@ -62,7 +62,7 @@ func (a *Allocator) slabFor(c *sizeClass, l *list, size uint64) *slab {
 	}
 	s := c.spare
 	if c.spare = nil; s == nil {
-		s = &slab{slots: suballoc.NewPool(size, slabSlots)}
+		s = &slab{slots: suballoc.NewSlotPool(size, slabSlots)}
 	}
 	s.block, s.rng = whole.block, whole.rng
 	c.add(s)

@@ -92,7 +92,7 @@ func manage(dev *device.Device, p budget.Profile) (*resmgr.Manager, error) {
 		p.Reserved[i].InProgram = false
 	}
 	// Content that is written in place would take this machine's RAM even on the simulator.
-	(*driver.Device)(dev).Alone = true
+	(*driver.Device)(dev).SetAlone()
 	return resmgr.New(dev, resmgr.Options{Profile: p, Report: io.Discard, AlwaysStage: dev.Info().API == "sim"})
 }
 

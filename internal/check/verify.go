@@ -40,7 +40,7 @@ func (c *checker) verify(files []*asset) (transfers report.Transfers, err error)
 			continue
 		}
 		f.tried = true
-		loaded[i], err = loader.Load(m, f.path, loader.Options{Root: f.scope, Created: m.Flush})
+		loaded[i], err = loader.Load(m, f.path, loader.Options{Root: f.scope, OnCreate: m.Flush})
 		if errors.Is(err, errors.ErrUnsupported) {
 			c.Verified.Impossible = append(c.Verified.Impossible, err)
 		} else {

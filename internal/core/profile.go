@@ -13,7 +13,7 @@ import (
 
 // chosen returns the profile that RESMGR_PROFILE names, or else the program's own, checked.
 func chosen(dev *driver.Device, p budget.Profile) (budget.Profile, error) {
-	if name := os.Getenv("RESMGR_PROFILE"); name != "" && !dev.OwnProfile {
+	if name := os.Getenv("RESMGR_PROFILE"); name != "" && !dev.OwnProfile() {
 		p, err := budget.LoadProfile(name)
 		if err != nil {
 			return p, fmt.Errorf("RESMGR_PROFILE: %w", err)

@@ -122,7 +122,7 @@ func playClient(kind string) error {
 			case "frame":
 				err = frame()
 			case "focus":
-				err = m.SetPriority(2)
+				err = m.SetSharingPriority(2)
 			case "leak":
 				for i := 0; i < 500 && err == nil; i++ {
 					_, err = m.NewBuffer(resmgr.BufferDesc{Name: "last", Size: 256, Usage: resmgr.Vertex}, nil)

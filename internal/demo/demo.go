@@ -26,7 +26,7 @@ const frames = 8
 // Run plays the scene. The Snapshot is that of the last frame, with the leaks that Close found.
 func Run(dev *device.Device) (*report.Snapshot, error) {
 	profile := budget.Profile{Name: "demo", VRAM: budget.Budget{Limit: 256 << 20}}
-	(*driver.Device)(dev).Alone = true
+	(*driver.Device)(dev).SetAlone()
 	m, err := resmgr.New(dev, resmgr.Options{Profile: profile, Report: io.Discard})
 	if err != nil {
 		return nil, err

@@ -18,10 +18,8 @@ var (
 // while programs see no field of it.
 type Device struct {
 	driver Driver
-	// OwnProfile, set before the device is used, keeps RESMGR_PROFILE from replacing its users' profiles.
-	OwnProfile bool
-	// Alone, set likewise, keeps RESMGR_SOCKET from joining to a daemon those who do not ask to share.
-	Alone bool
+	// Both are set before the device is used.
+	ownProfile, alone bool
 
 	mu     sync.Mutex
 	users  int
@@ -33,6 +31,18 @@ func NewDevice(d Driver) *Device { return &Device{driver: d} }
 
 // Driver returns the driver, without counting a user.
 func (d *Device) Driver() Driver { return d.driver }
+
+// SetOwnProfile keeps RESMGR_PROFILE from replacing the profiles of the device's users.
+func (d *Device) SetOwnProfile() { d.ownProfile = true }
+
+// OwnProfile reports whether SetOwnProfile was called.
+func (d *Device) OwnProfile() bool { return d.ownProfile }
+
+// SetAlone keeps RESMGR_SOCKET from joining to a daemon those users who do not ask to share.
+func (d *Device) SetAlone() { d.alone = true }
+
+// Alone reports whether SetAlone was called.
+func (d *Device) Alone() bool { return d.alone }
 
 // Acquire returns the driver, and keeps it open until the matching Release.
 func (d *Device) Acquire() (Driver, error) {

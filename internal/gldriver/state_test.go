@@ -207,7 +207,7 @@ func TestNoCallChangesState(t *testing.T) {
 	after("StartReadBuffer", err)
 	after("EndFrame", m.EndFrame())
 	after("WaitIdle", m.WaitIdle())
-	done, err := read.Done()
+	done, err := read.Poll()
 	after("Done", err)
 	if !done || !bytes.Equal(got, data[7:107]) {
 		t.Errorf("done: %v, with % x", done, got)

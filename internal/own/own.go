@@ -11,9 +11,9 @@ import (
 
 // Errors that package handles exports.
 var (
-	ErrStale = errors.New("stale handle")
-	ErrCycle = errors.New("a parent would own itself")
-	ErrEnded = errors.New("the scope has ended")
+	ErrStaleHandle = errors.New("stale handle")
+	ErrCycle       = errors.New("a parent would own itself")
+	ErrEnded       = errors.New("the scope has ended")
 )
 
 // Owner is a table of things that handles of type K name.
@@ -33,7 +33,7 @@ type Owned[K comparable] struct {
 // New pairs a handle with its owner.
 func New[K comparable](owner Owner[K], key K) Owned[K] { return Owned[K]{owner, key} }
 
-var errZero = fmt.Errorf("%w: it is the zero Owned", ErrStale)
+var errZero = fmt.Errorf("%w: it is the zero Owned", ErrStaleHandle)
 
 // entry is a handle to release, or a nested scope to end.
 type entry[K comparable] struct {
@@ -104,7 +104,7 @@ func (s *Scope[K]) Drain() (err error) {
 		s.mu.Unlock()
 		if e.nested != nil {
 			err = errors.Join(err, e.nested.End())
-		} else if failed := e.owner.Drop(e.key, s.name); failed != nil && !errors.Is(failed, ErrStale) {
+		} else if failed := e.owner.Drop(e.key, s.name); failed != nil && !errors.Is(failed, ErrStaleHandle) {
 			err = errors.Join(err, failed)
 		}
 	}
@@ -151,7 +151,7 @@ func Adopt[K comparable](parent, adopted Owned[K]) error {
 		return ErrCycle
 	}
 	if err := above.Hold(adopted); err != nil {
-		return fmt.Errorf("parent: %w", ErrStale)
+		return fmt.Errorf("parent: %w", ErrStaleHandle)
 	}
 	if len(above.children) == cap(above.children) {
 		above.forgetStale()

@@ -44,8 +44,8 @@ func Play(in io.Reader, dev *device.Device, profile budget.Profile) (_ *Result, 
 	if err != nil {
 		return nil, err
 	}
-	(*driver.Device)(dev).OwnProfile = true
-	(*driver.Device)(dev).Alone = true
+	(*driver.Device)(dev).SetOwnProfile()
+	(*driver.Device)(dev).SetAlone()
 	p := &player{made: map[registry.ID]*made{}, tick: 1, judge: newJudge(profile)}
 	if p.m, err = resmgr.New(dev, resmgr.Options{Profile: p.judge.strict, Report: io.Discard}); err != nil {
 		return nil, err

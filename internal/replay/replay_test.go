@@ -187,7 +187,7 @@ func TestEveryKindOfResource(t *testing.T) {
 		check(g.ReplaceBuffer(a, g.buffer("replacement", 6*MiB)))
 		check(g.Release(g.buffer("gone", 1)))
 		must(g.TrackBuffer(resmgr.BufferDesc{Name: "tracked", Size: 4 * MiB}))
-		must(g.Allocator().Allocate(device.Requirements{Size: 3 * MiB, TypeBits: 255}, device.AllocateOptions{Name: "raw"}))
+		must(g.Allocator().Alloc(device.Requirements{Size: 3 * MiB, TypeBits: 255}, device.AllocOptions{Name: "raw"}))
 		pass := resmgr.BufferDesc{Name: "aliased", Size: 4 * MiB}
 		_, passes, err := g.NewAliased(nil, []resmgr.AliasedBuffer{{BufferDesc: pass}, {BufferDesc: pass, FirstPass: 1, LastPass: 1}})
 		check(errors.Join(err, g.Release(passes[0])))

@@ -70,11 +70,11 @@ func (p *player) make(res *made, e *trace.Event) error {
 	case e.Traits&trace.Tracked != 0:
 		return p.track(res, e)
 	case e.Traits&trace.Raw != 0:
-		opts := device.AllocateOptions{Name: e.Name, Category: e.Category}
+		opts := device.AllocOptions{Name: e.Name, Category: e.Category}
 		if !e.Where.InVRAM {
 			opts.Access = device.Upload
 		}
-		a, err := p.m.Allocator().Allocate(device.Requirements{Size: e.Spec.Size, TypeBits: math.MaxUint32, Linear: true}, opts)
+		a, err := p.m.Allocator().Alloc(device.Requirements{Size: e.Spec.Size, TypeBits: math.MaxUint32, Linear: true}, opts)
 		if err == nil {
 			res.raw = &a
 		}

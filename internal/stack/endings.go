@@ -9,7 +9,7 @@ import (
 
 const maxEndings = 16384
 
-var errMoved = fmt.Errorf("%w: it was moved", own.ErrStale)
+var errMoved = fmt.Errorf("%w: it was moved", own.ErrStaleHandle)
 
 // Endings remembers where the latest handles of type K were released or moved.
 // The zero value is ready; its owner's lock guards it.

@@ -1,6 +1,8 @@
 package transfer
 
 import (
+	"errors"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/hostmem"
 	"github.com/resmgr/resmgr/internal/ring"
@@ -45,10 +47,13 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 	return Payload{hostmem.Piece{Bytes: q.mapped[offset : offset+size : offset+size]}, offset, t}, true
 }
 
-// Backlog is a refusal that will not recur once the queued uploads have been submitted.
-type Backlog struct{ error }
+// ErrBacklog is matched by a refusal that will not recur once the queued uploads have been submitted.
+var ErrBacklog = errors.New("queued uploads hold the RAM")
 
-func (b Backlog) Unwrap() error { return b.error }
+type backlog struct{ error }
+
+func (b backlog) Unwrap() error        { return b.error }
+func (b backlog) Is(target error) bool { return target == ErrBacklog }
 
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {
@@ -57,7 +62,7 @@ func (q *Queue) InRAM(size uint64) (Payload, error) {
 		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
 		if size <= q.ram.Room()+q.inRAM {
 			refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending), or raise the limit"
-			return Payload{}, Backlog{refusal}
+			return Payload{}, backlog{refusal}
 		}
 		return Payload{}, refusal
 	}

@@ -115,7 +115,7 @@ func readBack(t *testing.T, dev *device.Device, run func(resmgr.NativeBuffer) er
 
 func poll(t *testing.T, read resmgr.Read) {
 	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(time.Millisecond) {
-		done, err := read.Done()
+		done, err := read.Poll()
 		check(t, err)
 		if done {
 			return

@@ -38,7 +38,7 @@ func main() {
 	first := must(m.NewTexture(icon, make([]byte, 64*64*4)))
 	icon.Name = "icon copy"
 	must(m.NewTexture(icon, make([]byte, 64*64*4)))
-	must(m.Allocator().Allocate(device.Requirements{Size: 4096, TypeBits: 255}, device.AllocateOptions{Name: "raw"}))
+	must(m.Allocator().Alloc(device.Requirements{Size: 4096, TypeBits: 255}, device.AllocOptions{Name: "raw"}))
 	swapchain := must(m.TrackBuffer(resmgr.BufferDesc{Name: "swapchain", Size: 1 << 20}))
 
 	level := handles.NewScope("level")

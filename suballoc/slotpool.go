@@ -6,45 +6,45 @@ import (
 	"math/bits"
 )
 
-// Pool divides a block into equal slots. Alloc, Free and Stats take constant
+// SlotPool divides a block into equal slots. Alloc, Free and Stats take constant
 // time. A range holds its whole slot, so it wastes the slot's size less its own.
-type Pool struct {
+type SlotPool struct {
 	slotSize uint64
 	capacity int
 	live     int
 	slots    []slot // those that have ever been handed out
 	freed    uint32 // 1 + the index of the slot freed last, or 0
 	gens     generations
-	invalid  error // why NewPool gave it no slots
+	invalid  error // why NewSlotPool gave it no slots
 }
 
 type slot struct {
 	size       uint64 // as asked for; 0 while free
 	generation uint32
-	nextFreed  uint32 // like Pool.freed
+	nextFreed  uint32 // like SlotPool.freed
 }
 
 // eagerSlots bounds the records made up front, so that a huge pool costs only
 // what is used of it.
 const eagerSlots = 1024
 
-// NewPool returns a pool over a block of slotSize × slots bytes. If slotSize is
+// NewSlotPool returns a pool over a block of slotSize × slots bytes. If slotSize is
 // 0, slots is negative or above 2^31−1, or their product overflows, the pool
 // has no slots and Validate says why.
-func NewPool(slotSize uint64, slots int) *Pool {
+func NewSlotPool(slotSize uint64, slots int) *SlotPool {
 	overflow, _ := bits.Mul64(slotSize, uint64(slots))
 	if slotSize == 0 || slots < 0 || slots > math.MaxInt32 || overflow != 0 {
-		return &Pool{invalid: fmt.Errorf(
+		return &SlotPool{invalid: fmt.Errorf(
 			"suballoc: a pool cannot have %d slots of %d bytes: it needs 0 to 2^31-1 slots of at least 1 byte, and under 2^64 bytes in all",
 			slots, slotSize)}
 	}
-	return &Pool{slotSize: slotSize, capacity: slots, slots: make([]slot, 0, min(slots, eagerSlots))}
+	return &SlotPool{slotSize: slotSize, capacity: slots, slots: make([]slot, 0, min(slots, eagerSlots))}
 }
 
 // Alloc takes a slot. It reports false if none is free, if size is 0 or more
 // than a slot, or if align does not divide the slot's size, since only some
 // slots would then be aligned. An align of 0 means 1.
-func (p *Pool) Alloc(size, align uint64) (Range, bool) {
+func (p *SlotPool) Alloc(size, align uint64) (Range, bool) {
 	if size == 0 || size > p.slotSize || p.live == p.capacity || padding(p.slotSize, max(align, 1)) != 0 {
 		return Range{}, false
 	}
@@ -64,7 +64,7 @@ func (p *Pool) Alloc(size, align uint64) (Range, bool) {
 
 // Free gives r's slot back. If r is not live in p, it changes nothing and
 // returns an error that wraps [ErrBadFree].
-func (p *Pool) Free(r Range) error {
+func (p *SlotPool) Free(r Range) error {
 	if uint(r.index) >= uint(len(p.slots)) || r.Size == 0 {
 		return badFree(r)
 	}
@@ -80,7 +80,7 @@ func (p *Pool) Free(r Range) error {
 
 // Stats counts whole slots. Free slots never merge, so each is one free range,
 // and Fragmentation says nothing of a pool's health.
-func (p *Pool) Stats() Stats {
+func (p *SlotPool) Stats() Stats {
 	free := p.capacity - p.live
 	return Stats{
 		Size:        uint64(p.capacity) * p.slotSize,
@@ -93,7 +93,7 @@ func (p *Pool) Stats() Stats {
 }
 
 // Validate recounts every slot and reports the first inconsistency.
-func (p *Pool) Validate() error {
+func (p *SlotPool) Validate() error {
 	if p.invalid != nil {
 		return p.invalid
 	}

@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-func TestPoolAgainstModel(t *testing.T) {
+func TestSlotPoolAgainstModel(t *testing.T) {
 	const slotSize, slots = 96, 40
 	rng := rand.New(rand.NewPCG(1, 1))
-	p := NewPool(slotSize, slots)
+	p := NewSlotPool(slotSize, slots)
 	var live []Range
 	for step := range 20_000 {
 		if freeOdds := 1 + step/1000%2*4; len(live) > 0 && rng.IntN(10) < freeOdds {
@@ -37,7 +37,7 @@ func TestPoolAgainstModel(t *testing.T) {
 }
 
 func TestImpossiblePoolIsEmptyAndSaysWhy(t *testing.T) {
-	for _, p := range []*Pool{NewPool(0, 8), NewPool(1, -1), NewPool(1<<63, 2)} {
+	for _, p := range []*SlotPool{NewSlotPool(0, 8), NewSlotPool(1, -1), NewSlotPool(1<<63, 2)} {
 		mustRefuse(t, p, 1, 1)
 		if p.Stats() != (Stats{}) || p.Validate() == nil {
 			t.Errorf("%+v, %v", p.Stats(), p.Validate())
@@ -46,7 +46,7 @@ func TestImpossiblePoolIsEmptyAndSaysWhy(t *testing.T) {
 }
 
 func TestHugePool(t *testing.T) {
-	p := NewPool(1<<32, math.MaxInt32)
+	p := NewSlotPool(1<<32, math.MaxInt32)
 	for i := range uint64(2 * eagerSlots) {
 		if r := mustAlloc(t, p, 1<<32, 256); r.Offset != i<<32 {
 			t.Fatalf("slot %d is at %d", i, r.Offset)
@@ -55,15 +55,15 @@ func TestHugePool(t *testing.T) {
 	mustValidate(t, p)
 }
 
-func TestPoolValidateFindsDamage(t *testing.T) {
-	for name, damage := range map[string]func(*Pool){
-		"count":     func(p *Pool) { p.live++ },
-		"size":      func(p *Pool) { p.slots[1].size = 999 },
-		"lost slot": func(p *Pool) { p.freed = 0 },
-		"cycle":     func(p *Pool) { p.slots[0].nextFreed = 1 },
-		"live slot": func(p *Pool) { p.freed = 2 },
+func TestSlotPoolValidateFindsDamage(t *testing.T) {
+	for name, damage := range map[string]func(*SlotPool){
+		"count":     func(p *SlotPool) { p.live++ },
+		"size":      func(p *SlotPool) { p.slots[1].size = 999 },
+		"lost slot": func(p *SlotPool) { p.freed = 0 },
+		"cycle":     func(p *SlotPool) { p.slots[0].nextFreed = 1 },
+		"live slot": func(p *SlotPool) { p.freed = 2 },
 	} {
-		p := NewPool(64, 4)
+		p := NewSlotPool(64, 4)
 		first := mustAlloc(t, p, 64, 1)
 		mustAlloc(t, p, 64, 1)
 		mustFree(t, p, first)
@@ -76,6 +76,6 @@ func TestPoolValidateFindsDamage(t *testing.T) {
 func BenchmarkNewPool(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		NewPool(256, 64)
+		NewSlotPool(256, 64)
 	}
 }
