@@ -6,7 +6,6 @@ import (
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/driver"
 )
 
 // Access says who reads and writes memory, from which its type is chosen.
@@ -32,11 +31,11 @@ type MemoryFlags uint32
 
 // The properties of a memory type.
 const (
-	DeviceLocal     = MemoryFlags(driver.DeviceLocal)
-	HostVisible     = MemoryFlags(driver.HostVisible)
-	HostCoherent    = MemoryFlags(driver.HostCoherent)
-	HostCached      = MemoryFlags(driver.HostCached)
-	LazilyAllocated = MemoryFlags(driver.LazilyAllocated)
+	DeviceLocal     MemoryFlags = 0x1
+	HostVisible     MemoryFlags = 0x2
+	HostCoherent    MemoryFlags = 0x4
+	HostCached      MemoryFlags = 0x8
+	LazilyAllocated MemoryFlags = 0x10
 )
 
 // Placement chooses a memory type. Access is enough for most memory.

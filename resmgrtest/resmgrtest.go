@@ -24,8 +24,8 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// Option changes what New makes.
-type Option func(*config)
+// Option changes what New makes. The zero Option changes nothing.
+type Option struct{ apply func(*config) }
 
 type config struct {
 	profile       *string
@@ -36,19 +36,19 @@ type config struct {
 }
 
 // Profile sets the budgets and the GPU's layout, by a built-in name or a file's path.
-func Profile(nameOrPath string) Option { return func(c *config) { c.profile = &nameOrPath } }
+func Profile(nameOrPath string) Option { return Option{func(c *config) { c.profile = &nameOrPath }} }
 
 // VRAM sets the limit of vram in bytes, in place of the profile's.
-func VRAM(limit uint64) Option { return func(c *config) { c.vram = limit } }
+func VRAM(limit uint64) Option { return Option{func(c *config) { c.vram = limit }} }
 
 // Manager sets the Manager's options. Profile and VRAM outrank theirs.
-func Manager(opts resmgr.Options) Option { return func(c *config) { c.manager = opts } }
+func Manager(opts resmgr.Options) Option { return Option{func(c *config) { c.manager = opts }} }
 
 // Device sets the simulator's options. Its Layout defaults to the profile's.
-func Device(opts sim.Options) Option { return func(c *config) { c.device = opts } }
+func Device(opts sim.Options) Option { return Option{func(c *config) { c.device = opts }} }
 
 // AllowRefusals is for a test of what a program does with ErrOverBudget, which otherwise fails the test.
-func AllowRefusals() Option { return func(c *config) { c.allowRefusals = true } }
+func AllowRefusals() Option { return Option{func(c *config) { c.allowRefusals = true }} }
 
 // New returns a Manager that is closed when the test ends, after the clean-ups that
 // are registered later. The test then fails if a handle was never released, if a
@@ -60,7 +60,9 @@ func New(t testing.TB, options ...Option) *resmgr.Manager {
 	t.Helper()
 	var c config
 	for _, option := range options {
-		option(&c)
+		if option.apply != nil {
+			option.apply(&c)
+		}
 	}
 	if err := c.resolve(); err != nil {
 		t.Fatalf("resmgrtest: %v", err)

@@ -1,22 +1,39 @@
-package shaders
+package shaders_test
 
 import (
+	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
+
+	"github.com/resmgr/resmgr/shaders"
 )
 
+func Example() {
+	stages, _ := fs.Glob(shaders.Files(), "scene.*.spv")
+	fmt.Println(stages)
+	// Output: [scene.frag.spv scene.vert.spv]
+}
+
 func TestSPIRVWasBuiltFromTheSource(t *testing.T) {
+	read := func(name string) string {
+		content, err := fs.ReadFile(shaders.Files(), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(content)
+	}
 	// Git may have changed the line ends of the source, or of the copy that was compiled.
 	unix := strings.NewReplacer("\r\n", "\n")
-	for stage, s := range map[string]struct{ module, source string }{
-		"vertex": {VertexSPIRV, source}, "fragment": {FragmentSPIRV, source}, "compute": {AccumulateSPIRV, AccumulateGLSL},
+	for stage, glsl := range map[string]string{
+		"scene.vert.spv": "scene.glsl", "scene.frag.spv": "scene.glsl", "accumulate.comp.spv": "accumulate.glsl",
 	} {
-		module, source := s.module, s.source
+		module, source := read(stage), read(glsl)
 		if !strings.HasPrefix(module, "\x03\x02\x23\x07") || len(module)%4 != 0 {
-			t.Errorf("the %s stage is not a SPIR-V module", stage)
+			t.Errorf("%s is not a SPIR-V module", stage)
 		}
 		if !strings.Contains(unix.Replace(module), unix.Replace(source)+"\x00") {
-			t.Errorf("the %s stage is stale: run `go generate ./shaders`", stage)
+			t.Errorf("%s is stale: run `go generate ./shaders`", stage)
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/internal/testenv"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 const (

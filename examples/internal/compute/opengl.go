@@ -8,7 +8,7 @@ import (
 	"github.com/go-gl/gl/v3.3-core/gl"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/shaders"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 )
 
 // OpenGL is the pass on the current context, which has version 4.3 or later.

@@ -92,7 +92,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/shaders"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 )
 
 // Vulkan is the pass on the device and queue that resmgr uses.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-gl/gl/v3.3-core/gl"
 
-	"github.com/resmgr/resmgr/shaders"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 )
 
 const uniformBinding = 0

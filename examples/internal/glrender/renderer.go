@@ -13,10 +13,10 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/opengl"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // Renderer is a viewer.Renderer. The objects that it makes itself hold no

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // passBuilder turns Frames into Passes. It keeps its slices from frame to frame.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // Renderer draws on one graphics API. Its methods are called on the render thread,

@@ -41,8 +41,8 @@ import "C"
 import (
 	"errors"
 
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // frame is what one frame in flight records into. It needs no fence: BeginFrame

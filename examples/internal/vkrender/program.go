@@ -110,9 +110,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // program is the shaders, and the pipelines and samplers that draws have asked for so far.

@@ -49,9 +49,9 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/shaders"
 )
 
 // scratch holds what C is given the address of, which would otherwise be allocated for each draw.
