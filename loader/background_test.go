@@ -20,9 +20,9 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 // unvalidated is a Manager on Vulkan as a program ships with it.

@@ -14,9 +14,9 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/host/jobs"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 // assets stands for an embed.FS, a zip archive or os.DirFS.

@@ -15,9 +15,9 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 // must unwraps a result that the test cannot go on without.

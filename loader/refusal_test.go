@@ -13,9 +13,9 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 // refused checks that a load failed with all of words in its error, and left nothing.

@@ -7,8 +7,8 @@ import (
 	"hash/crc32"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 func TestAWrongChecksumInAZipIsAnError(t *testing.T) {

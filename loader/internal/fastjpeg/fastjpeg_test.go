@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/internal/testenv"
-	"github.com/resmgr/resmgr/loader/internal/fixture"
 )
 
 // matchStandard allows the difference of 1 that two correct transforms may have.

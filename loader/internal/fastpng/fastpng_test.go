@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/internal/fixture"
 )
 
 func chunk(name string, body []byte) []byte {

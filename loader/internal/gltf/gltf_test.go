@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/internal/fixture"
 )
 
 func storeOf(files fstest.MapFS, name string) *Store {

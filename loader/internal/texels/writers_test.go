@@ -8,7 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/resmgr/resmgr/loader/internal/fixture"
+	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -28,19 +28,16 @@ func deflate(data []byte) []byte {
 }
 
 func ktx2(f pixel.Format, s shape, scheme stored.Scheme, levels ...[]byte) []byte {
-	head := slices.Concat([]byte("\xabKTX 20\xbb\r\n\x1a\n"), words(uint32(f), 1, s.w, s.h, s.depth, s.layers, max(s.faces, 1), s.levels, uint32(scheme)), make([]byte, 32))
-	var body []byte
-	for _, level := range levels {
+	packed := slices.Clone(levels)
+	for i, level := range levels {
 		switch scheme {
 		case stored.Zlib:
-			level = deflate(level)
+			packed[i] = deflate(level)
 		case stored.Zstd:
-			level = zstd.EncodeTo(nil, level)
+			packed[i] = zstd.EncodeTo(nil, level)
 		}
-		head = append(head, words(uint32(80+24*len(levels)+len(body)), 0, uint32(len(level)), 0, 0, 0)...)
-		body = append(body, level...)
 	}
-	return append(head, body...)
+	return fixture.KTX2(uint32(f), s.w, s.h, s.depth, s.layers, max(s.faces, 1), s.levels, uint32(scheme), packed...)
 }
 
 // basisFile has one block, and an sRGB descriptor with a sample for each channel id.
