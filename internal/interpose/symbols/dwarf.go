@@ -12,6 +12,7 @@ import (
 type debugInfo struct {
 	file   *elfFile
 	data   *dwarf.Data
+	lines  []byte  // the section of line tables
 	units  []*unit // by offset
 	byAddr spans[*unit]
 }
@@ -25,7 +26,8 @@ func readDebugInfo(file *elfFile) *debugInfo {
 		}
 		return file.section(".zdebug_" + name)
 	}
-	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), section("line"), nil, section("ranges"), section("str"))
+	lines := section("line")
+	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), lines, nil, section("ranges"), section("str"))
 	if err != nil {
 		return nil
 	}
@@ -34,16 +36,19 @@ func readDebugInfo(file *elfFile) *debugInfo {
 			return nil
 		}
 	}
-	d := &debugInfo{file: file, data: data}
-	for r := data.Reader(); ; r.SkipChildren() {
+	d := &debugInfo{file: file, data: data, lines: lines}
+	// At a number that never ends the reader gives null entries for ever.
+	const maxPadding = 1 << 12
+	for r, padding := data.Reader(), 0; padding < maxPadding; r.SkipChildren() {
 		e, err := r.Next()
-		// A damaged link to a sibling can lead backwards.
-		if err != nil || e == nil || len(d.units) > 0 && e.Tag != 0 && e.Offset <= d.units[len(d.units)-1].root.Offset {
+		if err != nil || e == nil {
 			break
 		}
 		if e.Tag == 0 {
+			padding++
 			continue
 		}
+		padding = 0
 		u := &unit{root: e}
 		d.units = append(d.units, u)
 		for _, code := range d.ranges(e) {

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"debug/gosym"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/resmgr/resmgr/report"
@@ -50,9 +51,12 @@ func (o *object) lookUp(addr uint64) []report.Frame {
 	if frames == nil {
 		frames = []report.Frame{guarded(func() report.Frame { return goFrame(o.golang(), addr) })}
 	}
-	if outer := &frames[len(frames)-1]; outer.Func == "" {
-		name, _ := o.symbols().find(addr)
-		outer.Func = symbolName(name)
+	// Debug information that is only meant for lines gives no name, or none of its scopes.
+	if outer := &frames[len(frames)-1]; !strings.ContainsAny(outer.Func, ":.") {
+		symbol, _ := o.symbols().find(addr)
+		if name := symbolName(symbol); outer.Func == "" || strings.HasSuffix(name, "::"+outer.Func) {
+			outer.Func = name
+		}
 	}
 	return frames
 }

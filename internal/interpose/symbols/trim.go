@@ -81,6 +81,10 @@ func isWrapper(c Call) bool {
 // trim resolves the part of a stack that is worth showing. It decides by
 // module first, so that the files of what is dropped stay closed.
 func trim(sites []site, resolve func([]Call, site) []Call) []Call {
+	// What calls the C library from the very bottom is _start, which may have no name.
+	if n := len(sites); n > 2 && sites[n-2].role() == system {
+		sites = sites[:n-1]
+	}
 	for len(sites) > 0 && sites[len(sites)-1].role() == system {
 		sites = sites[:len(sites)-1]
 	}

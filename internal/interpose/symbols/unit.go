@@ -45,6 +45,10 @@ func (d *debugInfo) readLines(u *unit) {
 		return
 	}
 	u.hasLines = true
+	offset, ok := u.root.Val(dwarf.AttrStmtList).(int64)
+	if !ok || !guarded(func() bool { return countsFit(d.lines[offset:], d.file.ByteOrder) }) {
+		return
+	}
 	r, err := d.data.LineReader(u.root)
 	if err != nil || r == nil {
 		return
