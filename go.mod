@@ -21,7 +21,6 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-
 require (
 	github.com/chromedp/cdproto v0.161.4 // indirect
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
