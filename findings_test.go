@@ -113,6 +113,22 @@ func TestDuplicates(t *testing.T) {
 	})
 }
 
+func TestOnlyWhatIsAlikeInEveryTraitIsShared(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	data := noise(1, KiB)
+	for i, desc := range []resmgr.BufferDesc{
+		{}, {Usage: resmgr.Index}, {Movable: true}, {Evictable: true}, {Evictable: true, Priority: 1}, {Evictable: true, Priority: -1},
+	} {
+		desc.Size, desc.Immutable = KiB, true
+		for range 2 {
+			_, err := r.NewBuffer(desc, data)
+			if r.ok(err); len(r.Snapshot().Resources) != i+1 {
+				t.Fatalf("with %+v there are %d resources, want %d", desc, len(r.Snapshot().Resources), i+1)
+			}
+		}
+	}
+}
+
 func TestProgramOutsideTheModule(t *testing.T) {
 	testenv.Heavy(t)
 	testdev.Vulkan(t)

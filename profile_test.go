@@ -2,8 +2,10 @@ package resmgr_test
 
 import (
 	"errors"
+	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/resmgr/resmgr"
@@ -60,6 +62,20 @@ func TestCategoriesEvictFailOrWarn(t *testing.T) {
 	if b := r.budget("terrain"); r.Snapshot().Fits || b.Used != sum || b.Limit != 64*MiB/20 || r.budget("debug").Used < 4*340*KiB {
 		t.Errorf("%+v; the rows sum to %d", r.Snapshot().Budgets, sum)
 	}
+}
+
+func TestAFailedCreateRefundsItsCategory(t *testing.T) {
+	opts := limited(64 * MiB)
+	opts.Profile.Categories = []budget.Category{{Name: "ui", Budget: budget.Budget{Limit: MiB, AtLimit: budget.Fail}}}
+	r := simRig(t, opts)
+	desc := resmgr.BufferDesc{Category: "ui", Size: MiB}
+	_, err := r.NewBufferFrom(desc, strings.NewReader("short"))
+	wantError(t, err, io.ErrUnexpectedEOF)
+	if used := r.budget("ui").Used; used != 0 {
+		t.Errorf("%d bytes are still charged", used)
+	}
+	_, err = r.NewBuffer(desc, nil)
+	r.ok(err)
 }
 
 func TestUnifiedMemoryIsOnePool(t *testing.T) {

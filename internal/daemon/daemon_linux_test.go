@@ -182,6 +182,36 @@ func TestFaultyClientsAreDropped(t *testing.T) {
 	must(t, create(bystander, poolSize/2))
 }
 
+func TestAWordThatCrossesAGrantFreesNothing(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	conn := dial(t, socket, 1)
+	// say sends a word that gives up everything, and returns the grant that answers it.
+	var request uint64
+	say := func(applied, demand uint64) (g wire.Grant) {
+		request++
+		must(t, conn.SendUsage(wire.Usage{Request: request, Applied: applied, Demand: demand, Priority: 1}))
+		for err := error(nil); g.Answers < request; must(t, err) {
+			g, err = conn.Next()
+		}
+		return g
+	}
+	all := say(0, poolSize)
+	none := say(0, 0)
+	if all.Limit != poolSize || none.Limit != 0 {
+		t.Fatalf("the grants are %+v and %+v", all, none)
+	}
+	// It may yet take up the first of them, and fill the pool.
+	say(all.Serial-1, 0)
+	if lease := status(t, socket).Clients[0].Lease; lease != poolSize {
+		t.Errorf("before it has seen its grant, its lease is %d", lease)
+	}
+	say(none.Serial, 0)
+	if lease := status(t, socket).Clients[0].Lease; lease != 0 {
+		t.Errorf("after it has given up its grant, its lease is %d", lease)
+	}
+}
+
 func TestTheSocket(t *testing.T) {
 	socket := newSocket(t)
 	config := configFor(socket, poolSize)

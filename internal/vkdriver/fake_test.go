@@ -5,6 +5,7 @@ package vkdriver
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -235,6 +236,33 @@ func TestWhatAnAllocationAsksFor(t *testing.T) {
 				t.Errorf("%+v asked for %q", c.req, got)
 			}
 		})
+	}
+}
+
+// A software driver finishes each command before the next, and the validation
+// layer does not follow the host, so neither would miss these.
+func TestTransfersAreFencedOffFromTheProgramAndTheHost(t *testing.T) {
+	d := openFake(t)
+	mem, err := d.Allocate(driver.Request{Size: 8192, Map: true})
+	check(t, err)
+	defer d.Free(mem)
+	buf, err := d.Create(buffer(256), mem, 0, 256)
+	check(t, err)
+	defer d.Destroy([]driver.Object{buf})
+	_, err = d.Submit([]driver.Op{
+		{Kind: driver.OpCopy, Src: buf, Dst: buf, DstOffset: 64, Size: 64},
+		{Kind: driver.OpCopy, Src: buf, SrcOffset: 64, Dst: buf, DstOffset: 128, Size: 64},
+	})
+	check(t, err)
+
+	const allStages, transfer, host = 0x10000, 0x1000, 0x4000
+	const anyRead, anyWrite, transferRead, transferWrite, hostRead, hostWrite = 0x8000, 0x10000, 0x800, 0x1000, 0x2000, 0x4000
+	want := fmt.Sprintf(strings.Repeat("%x %x > %x %x;", 3),
+		allStages, anyWrite, transfer, transferRead|transferWrite,
+		transfer, transferWrite, transfer, transferRead|transferWrite,
+		transfer, transferWrite, allStages|host, anyRead|anyWrite|hostRead|hostWrite)
+	if got, _, _ := strings.Cut(string(mem.Mapped), "\x00"); got != want {
+		t.Errorf("the barriers are %q, want %q", got, want)
 	}
 }
 

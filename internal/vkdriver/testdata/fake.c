@@ -2,7 +2,7 @@
 // each call, is the name of a function, a space, and the result that it gives.
 // The count of live objects is the name of its GPU. With FAKE_RICH set it has
 // budgets, priorities, addresses and lazy memory, and a mapping starts with what
-// the last allocation asked for.
+// the last allocation asked for, followed by the barriers since.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +61,11 @@ static void vkGetPhysicalDeviceMemoryProperties2(VkPhysicalDevice g, VkPhysicalD
 	b->heapBudget[0] = 1ull << 40, b->heapUsage[0] = 77;
 }
 static uint64_t vkGetBufferDeviceAddressKHR(void) { return 1ull << 50; }
+
+static void vkCmdPipelineBarrier(VkCommandBuffer c, uint32_t before, uint32_t after, uint32_t flags, uint32_t n, const VkMemoryBarrier *all) {
+	size_t at = strlen(mapping);
+	if (n) snprintf(mapping + at, sizeof mapping - at, "%x %x > %x %x;", before, all->srcAccessMask, after, all->dstAccessMask);
+}
 
 static VkResult nothing(void) { return 0; }
 static void destroy(void) { live--; }
@@ -142,7 +147,7 @@ void *vkGetInstanceProcAddr(VkInstance instance, const char *name) {
 	GIVE(vkAllocateCommandBuffers) GIVE(vkMapMemory) GIVE(vkEnumerateInstanceVersion) GIVE(vkEnumerateInstanceExtensionProperties)
 	GIVE(vkEnumerateDeviceExtensionProperties) GIVE(vkEnumeratePhysicalDevices) GIVE(vkGetPhysicalDeviceProperties)
 	GIVE(vkGetPhysicalDeviceMemoryProperties) GIVE(vkGetPhysicalDeviceQueueFamilyProperties) GIVE(vkGetDeviceQueue)
-	GIVE(vkGetBufferMemoryRequirements2) GIVE(vkGetImageMemoryRequirements2)
+	GIVE(vkGetBufferMemoryRequirements2) GIVE(vkGetImageMemoryRequirements2) GIVE(vkCmdPipelineBarrier)
 	GIVE(vkGetPhysicalDeviceFeatures2) GIVE(vkGetPhysicalDeviceMemoryProperties2) GIVE(vkGetBufferDeviceAddressKHR)
 	if (!strcmp(name, "vkGetDeviceProcAddr")) return vkGetInstanceProcAddr;
 	if (!strcmp(name, "vkEnumerateInstanceLayerProperties")) return none;
