@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test lint soak mutants bench clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -24,6 +24,11 @@ test:
 
 lint:
 	@sh scripts/lint.sh
+
+# M names the mutants to try; the default is all.
+mutants:
+	@sh scripts/setup.sh test
+	go run ./internal/mutants $(M)
 
 bench:
 	bench/run.sh
