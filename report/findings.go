@@ -22,6 +22,7 @@ const (
 	mostBlocks     = 5
 	mostLines      = 10
 	mostSamples    = 8
+	mostFunctions  = 16
 )
 
 // WriteFindings writes only what calls for action: leaks with their stacks,
@@ -57,7 +58,24 @@ func (s *Snapshot) overspent() []string {
 }
 
 func (s *Snapshot) leakText() string {
-	if len(s.Leaks) == 0 {
+	handle, memory := "handle", "memory range"
+	if s.Run != nil {
+		handle, memory = "object", "allocation"
+	}
+	var proven, alive []Leak
+	for _, l := range s.Leaks {
+		if s.CutOff && !l.Proven {
+			alive = append(alive, l)
+		} else {
+			proven = append(proven, l)
+		}
+	}
+	return leakList(proven, "leak", "never released", memory) + leakList(alive, handle, "alive when the run was cut off, and not proven leaked", memory)
+}
+
+// leakList has a total, of things that noun names and state describes, and then each line with its stack.
+func leakList(leaks []Leak, noun, state, memory string) string {
+	if len(leaks) == 0 {
 		return ""
 	}
 	var (
@@ -65,20 +83,17 @@ func (s *Snapshot) leakText() string {
 		count int
 		total uint64
 	)
-	for _, l := range largestFirst(s.Leaks, func(l Leak) uint64 { return l.Bytes }) {
+	for _, l := range largestFirst(leaks, func(l Leak) uint64 { return l.Bytes }) {
 		count += l.Count
-		total += l.Bytes
-		noun := text.Escape(string(l.Kind))
+		total += l.Bytes - min(l.Within, l.Bytes)
+		kind := text.Escape(string(l.Kind))
 		if l.Kind == Memory {
-			noun = "memory range"
+			kind = memory
 		}
-		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, noun), text.Names(l.Names, mostNames))
+		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, kind), text.Names(l.Names, mostNames))
 		out.WriteString(stackText(l.Stack, l.Retained))
 	}
-	if s.CutOff {
-		return fmt.Sprintf("%s, %s alive when the run was cut off, and not proven leaked\n%s", text.Count(count, "handle"), bytesize.Format(total), out.String())
-	}
-	return fmt.Sprintf("%s, %s never released\n%s", text.Count(count, "leak"), bytesize.Format(total), out.String())
+	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
 }
 
 // stackText has a line for each call. The first made a resource, or else retained one.

@@ -28,10 +28,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	for i, d := range out.Duplicates {
 		out.Duplicates[i].Names, out.Duplicates[i].Stack = list(d.Names), list(d.Stack)
 	}
-	out.Leaks = list(s.Leaks)
-	for i, l := range out.Leaks {
-		out.Leaks[i].Names, out.Leaks[i].Stack = list(l.Names), list(l.Stack)
-	}
+	out.Leaks = leakLists(s.Leaks)
 	out.Findings = list(s.Findings)
 	for i, f := range out.Findings {
 		out.Findings[i].Names, out.Findings[i].Stack = list(f.Names), list(f.Stack)
@@ -41,10 +38,23 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 		out.Advice[i].Changes = list(a.Changes)
 	}
 	out.Files, out.Failed = list(s.Files), list(s.Failed)
+	if s.Run != nil {
+		run := *s.Run
+		run.Command, run.Calls, run.AliveAtExit = list(run.Command), list(run.Calls), leakLists(run.AliveAtExit)
+		out.Run = &run
+	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
 	return enc.Encode(&out)
+}
+
+func leakLists(leaks []Leak) []Leak {
+	leaks = list(leaks)
+	for i, l := range leaks {
+		leaks[i].Names, leaks[i].Stack = list(l.Names), list(l.Stack)
+	}
+	return leaks
 }
 
 // list returns a copy that is not nil.

@@ -15,14 +15,22 @@ func (s *Snapshot) timelineText() string {
 		return ""
 	}
 	rows := [][]string{{"to frame", "vram", "ram", "uploaded", "evicted"}}
+	frameless := s.Timeline[len(s.Timeline)-1].Frame == 0
+	if frameless {
+		rows[0][0] = "to second"
+	}
 	var before Sample
 	for span := range slices.Chunk(s.Timeline, (len(s.Timeline)+mostSamples-1)/mostSamples) {
 		last := span[len(span)-1]
 		for _, sample := range span {
 			last.VRAM, last.RAM = max(last.VRAM, sample.VRAM), max(last.RAM, sample.RAM)
 		}
+		until := strconv.FormatUint(last.Frame, 10)
+		if frameless {
+			until = fmt.Sprintf("%.3f", float64(last.Micros)/1e6)
+		}
 		rows = append(rows, []string{
-			strconv.FormatUint(last.Frame, 10), bytesize.Format(last.VRAM), bytesize.Format(last.RAM),
+			until, bytesize.Format(last.VRAM), bytesize.Format(last.RAM),
 			bytesize.Format(last.Uploaded - min(before.Uploaded, last.Uploaded)), bytesize.Format(last.Evicted - min(before.Evicted, last.Evicted)),
 		})
 		before = last
@@ -71,4 +79,13 @@ func (s *Snapshot) lineText() string {
 	return section("Lines", "rrl", rows) + more(len(all)-mostLines)
 }
 
-func (f Frame) text() string { return text.Escape(fmt.Sprintf("%s:%d (%s)", f.File, f.Line, f.Func)) }
+func (f Frame) text() string {
+	s := f.File
+	if f.Line != 0 {
+		s += ":" + strconv.Itoa(f.Line)
+	}
+	if f.Func != "" {
+		s += " (" + f.Func + ")"
+	}
+	return text.Escape(s)
+}

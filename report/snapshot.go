@@ -30,6 +30,7 @@ type Snapshot struct {
 	Advice     []Advice      `json:"advice"`   // from `resmgr check`, if it does not fit
 	Files      []File        `json:"files"`    // from `resmgr check`: what each file became, shared or not
 	Failed     []string      `json:"failed"`   // from `resmgr check`: why each file that is missing from the sum is so
+	Run        *Run          `json:"run,omitempty"` // from `resmgr run`
 }
 
 // Device names the GPU.
@@ -244,13 +245,17 @@ type Leak struct {
 	Stack []Frame  `json:"stack"` // that line first, then its callers
 	// Retained says that the line retained or moved handles, and did not make their resources.
 	Retained bool `json:"retained"`
+	// Within is the part of Bytes that is bound to memory which is listed too, and that a sum leaves out.
+	Within uint64 `json:"within,omitempty"`
+	// Proven says, in a report that is CutOff, that their device or context had been destroyed.
+	Proven bool `json:"proven,omitempty"`
 }
 
 // Frame is one call in a stack.
 type Frame struct {
 	Func string `json:"func"`
 	File string `json:"file"`
-	Line int    `json:"line"`
+	Line int    `json:"line"` // 0 for native code without debug information: File is then its module and offset
 }
 
 // Transfers counts the bytes that have passed between host and device.

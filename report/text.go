@@ -18,8 +18,8 @@ import (
 func (s *Snapshot) WriteText(w io.Writer) error {
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(),
-		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.leakText(), s.adviceText(),
+		s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
+		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.Run.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))
@@ -27,14 +27,14 @@ func (s *Snapshot) WriteText(w io.Writer) error {
 }
 
 func (s *Snapshot) headText() string {
-	rows := [][]string{
-		{"Device", text.Escape(fmt.Sprintf("%s (%s)", s.Device.Name, s.Device.API))},
-		{"Profile", text.Escape(cmp.Or(s.Profile, "none: the device's own size"))},
-	}
+	rows := append(s.Run.headRows(),
+		[]string{"Device", text.Escape(fmt.Sprintf("%s (%s)", s.Device.Name, s.Device.API))},
+		[]string{"Profile", text.Escape(cmp.Or(s.Profile, "none: the device's own size"))},
+	)
 	if s.Frame > 0 {
 		rows = append(rows, []string{"Frames", strconv.FormatUint(s.Frame, 10)})
 	}
-	if s.CutOff {
+	if s.CutOff && s.Run == nil {
 		rows = append(rows, []string{"Cut off", "the program had not closed its Manager"})
 	}
 	if t := s.Transfers; t != (Transfers{}) {
@@ -134,7 +134,11 @@ func (s *Snapshot) resourceText() string {
 		}
 		rows = append(rows, []string{size, text.Escape(string(r.Where)), shape(r), text.Escape(cmp.Or(r.Format, "-")), name})
 	}
-	title := fmt.Sprintf("Largest resources (%s in %s)", bytesize.Format(total), text.Count(len(s.Resources), "resource"))
+	when := ""
+	if n := len(s.Timeline); s.Run != nil && s.Run.Ended != "" && (n == 0 || s.Frame >= s.Timeline[n-1].Frame) {
+		when = " at the peak"
+	}
+	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(s.Resources), "resource"))
 	return section(title, "rllll", rows) + more(len(s.Resources)-mostResources) + note
 }
 

@@ -69,6 +69,8 @@ func (h *history) admit(e *trace.Event) {
 	switch e.Kind {
 	case trace.Create, trace.Share, trace.Retain:
 		e.Name, e.Category, h.full = clip(e.Name), clip(e.Category), h.full || h.fold.Live() >= maxHandles
+	case trace.Redefine:
+		e.Name, e.Category = clip(e.Name), clip(e.Category)
 	case trace.Activity:
 		e.Counts.Failure, e.Counts.Elsewhere = clip(e.Counts.Failure), report.Place(clip(string(e.Counts.Elsewhere)))
 	case trace.Outlive:

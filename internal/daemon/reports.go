@@ -70,7 +70,7 @@ func (h *history) save(dir string, left *wire.Departure) (err error) {
 	}
 	snapshot := h.fold.Snapshot(true)
 	for _, l := range snapshot.Leaks {
-		left.Leaks, left.LeakedBytes = left.Leaks+l.Count, left.LeakedBytes+l.Bytes
+		left.Leaks, left.LeakedBytes = left.Leaks+l.Count, left.LeakedBytes+l.Bytes-min(l.Within, l.Bytes)
 	}
 	if left.How == wire.Dropped && left.Leaks == 0 {
 		return nil // so that a faulty client does not push out the reports of others

@@ -62,12 +62,15 @@ func (f *Fold) Alive(id ID) bool { return f.registry.resources[id].holders != ni
 // Apply takes the next event. One that cannot follow those before is an error, and changes nothing.
 func (f *Fold) Apply(e *trace.Event) error {
 	r := &f.registry
+	if (e.Kind == trace.Create || e.Kind == trace.Redefine) && e.Spec.Shape > driver.Volume {
+		return fmt.Errorf("shape %d is not known", e.Spec.Shape)
+	}
 	switch e.Kind {
 	case trace.Stack:
 		if int(e.StackID) != r.stacks.Len() {
 			return fmt.Errorf("stack %d is out of order", e.StackID)
 		}
-		r.stacks.AddResolved(e.Frames)
+		r.AddStack(e.Frames)
 	case trace.Frame:
 		r.EndFrame(e.Sample)
 		f.stale = true
@@ -79,6 +82,7 @@ func (f *Fold) Apply(e *trace.Event) error {
 		f.head, f.stale = head, false
 	case trace.End:
 		f.ended = true
+	case trace.Fullest:
 	case trace.Create, trace.Share, trace.Retain:
 		return f.open(e)
 	default:
@@ -104,14 +108,12 @@ func (f *Fold) open(e *trace.Event) error {
 		return fmt.Errorf("stack %d is not known", at)
 	case e.Kind != trace.Create && err != nil:
 		return err
-	case e.Kind == trace.Create && e.Spec.Shape > driver.Volume:
-		return fmt.Errorf("shape %d is not known", e.Spec.Shape)
 	}
 	var h Handle
 	switch e.Kind {
 	case trace.Create:
 		var id ID
-		h, id = r.add(label, at)
+		h, id = r.AddAt(label, at)
 		res := &r.resources[id]
 		res.Spec, res.Traits, res.Priority, res.Where, f.stale = e.Spec, e.Traits, e.Priority, e.Where, true
 	case trace.Share:
@@ -144,6 +146,9 @@ func (f *Fold) change(e *trace.Event) error {
 		r.Rebind(h, to, func(*Holder) {})
 	case trace.Place:
 		r.resources[id].Where = e.Where
+	case trace.Redefine:
+		res := &r.resources[id]
+		h.Label, res.Spec, res.Traits, res.Where, f.stale = Label{e.Name, e.Category}, e.Spec, e.Traits, e.Where, true
 	case trace.Content:
 		if r.ForgetContent(id); e.Hash[2] != 0 {
 			r.SetContent(id, dedup.FromBits(e.Hash), nil)

@@ -80,10 +80,12 @@ func (r *Registry) logStacks(upTo stack.ID) {
 	}
 }
 
-func (r *Registry) logCreate(h *Holder) {
+func (r *Registry) logCreate(h *Holder) { r.logDefinition(trace.Create, h) }
+
+func (r *Registry) logDefinition(kind trace.Kind, h *Holder) {
 	res := &r.resources[h.Resource]
 	r.logStacks(h.stack)
-	r.log.Create(h.slot(), h.Name, h.Category, uint32(h.stack), &res.Spec, res.Traits, res.Priority, &res.Where)
+	r.log.Define(kind, h.slot(), h.Name, h.Category, uint32(h.stack), &res.Spec, res.Traits, res.Priority, &res.Where)
 }
 
 // Placed says that a resource's record has been filled in, or that its Where has
@@ -98,6 +100,21 @@ func (r *Registry) Placed(id ID) {
 		r.logCreate(res.holders)
 	} else {
 		r.log.Place(r.slot(id), &res.Where)
+	}
+}
+
+// Redefined says that a holder's label has changed, or the Spec of its resource, and perhaps its Where too.
+func (r *Registry) Redefined(h *Holder) {
+	if r.Recording() {
+		r.logDefinition(trace.Redefine, h)
+	}
+}
+
+// RecordFullest is RecordState for the moment that a watched program's report is to show, unless a later one follows.
+func (r *Registry) RecordFullest(head *report.Snapshot) {
+	if r.FlushTrace(); r.Recording() {
+		r.RecordState(head)
+		r.log.Simple(trace.Fullest, 0)
 	}
 }
 

@@ -102,13 +102,20 @@ func (r *Registry) All() iter.Seq2[Handle, *Holder] { return r.holders.All() }
 
 // Add records a new resource, to be filled in by the caller, with its first handle.
 func (r *Registry) Add(label Label, at *stack.Trace) (Handle, ID) {
-	return r.add(label, r.stacks.Intern(at))
+	return r.AddAt(label, r.stacks.Intern(at))
+}
+
+// AddStack keeps a stack that another process took, for AddAt.
+func (r *Registry) AddStack(frames []report.Frame) stack.ID {
+	r.stacks.AddResolved(frames)
+	return stack.ID(r.stacks.Len() - 1)
 }
 
 // AddLike is Add with the label and stack of another holder.
-func (r *Registry) AddLike(like *Holder) (Handle, ID) { return r.add(like.Label, like.stack) }
+func (r *Registry) AddLike(like *Holder) (Handle, ID) { return r.AddAt(like.Label, like.stack) }
 
-func (r *Registry) add(label Label, at stack.ID) (Handle, ID) {
+// AddAt is Add with a stack that the registry knows.
+func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
 	id := ID(len(r.resources))
 	if n := len(r.free); n > 0 {
 		id, r.free = r.free[n-1], r.free[:n-1]

@@ -40,10 +40,11 @@ func (t *timeline) add(s report.Sample) {
 	t.samples, t.filled = append(t.samples, s), 1
 }
 
-// EndFrame counts a frame, and sends its events to the sinks.
+// EndFrame counts a frame, and sends its events to the sinks. A sample that repeats the last frame's number only adds to the timeline.
 func (r *Registry) EndFrame(s report.Sample) {
+	before := r.frame
 	r.frame = uint32(s.Frame)
-	if r.timeline.add(s); r.frame%growthPeriod == 0 {
+	if r.timeline.add(s); r.frame != before && r.frame%growthPeriod == 0 {
 		r.watchSites()
 	}
 	if r.Recording() {

@@ -60,8 +60,38 @@ func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot
 	if err != nil {
 		return nil, err
 	}
-	s := f.Snapshot(false)
-	s.Fits, s.CutOff, s.Timeline, s.Transfers = end.Fits, end.CutOff, end.Timeline, end.Transfers
+	return WithWholeRun(f.Snapshot(false), end), nil
+}
+
+// fullest returns the report of a watched program, from the trace that folds to end.
+func fullest(in io.ReadSeeker, end *report.Snapshot) (*report.Snapshot, error) {
+	marks := 0
+	err := walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.Fullest {
+			marks++
+		}
+		return nil
+	})
+	if err != nil || marks == 0 {
+		return end, err
+	}
+	var f registry.Fold
+	err = walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.Fullest {
+			if marks--; marks == 0 {
+				return io.EOF
+			}
+		}
+		return f.Apply(e)
+	})
+	s := WithWholeRun(f.Snapshot(false), end)
+	s.Frame = end.Frame
+	return s, err
+}
+
+// WithWholeRun gives the state at a moment the peaks, timeline, transfers and findings of the end, and returns it.
+func WithWholeRun(s, end *report.Snapshot) *report.Snapshot {
+	s.Fits, s.CutOff, s.Timeline, s.Transfers, s.Run = end.Fits, end.CutOff, end.Timeline, end.Transfers, end.Run
 	s.Leaks, s.Duplicates, s.Findings = end.Leaks, end.Duplicates, withPassing(end.Findings, s.Findings)
 	for i, b := range s.Budgets {
 		for _, last := range end.Budgets {
@@ -70,7 +100,7 @@ func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot
 			}
 		}
 	}
-	return s, nil
+	return s
 }
 
 // withPassing adds to the findings of the end those of a moment that last only

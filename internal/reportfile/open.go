@@ -42,7 +42,10 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 	switch start := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark))); {
 	case trace.Recognizes(head):
 		end, err := registry.FoldTrace(in)
-		if err != nil || at == End {
+		switch {
+		case err == nil && end.Run != nil && end.Run.Ended != "" && (at == End || at == Peak):
+			return fullest(f, end)
+		case err != nil || at == End:
 			return end, err
 		}
 		return rewind(f, end, at)

@@ -168,13 +168,13 @@ func (r *Reader) create(e *Event) {
 
 func (r *Reader) decode(e *Event) {
 	switch e.Kind, e.Slot = Kind(r.bytes(1)[0]), r.small(); e.Kind {
-	case Release, Forget, Use, End:
+	case Release, Forget, Use, End, Fullest:
 	case Stack:
 		e.StackID, e.Frames = e.Slot, nil
 		for n := r.number(); n > 0 && !r.short; n-- {
 			e.Frames = append(e.Frames, report.Frame{Func: r.text(), File: r.text(), Line: int(r.small())})
 		}
-	case Create:
+	case Create, Redefine:
 		r.create(e)
 	case Share:
 		e.Other = r.small()

@@ -112,7 +112,7 @@ func where(b []byte, at *Where) []byte {
 	return numbers(b, at.Bytes, at.Offset, uint64(at.Block)<<2|bit(at.InVRAM, 0)|bit(at.Resident, 1))
 }
 
-// Simple writes an event that has a slot alone: Release, Forget, Use, or with slot 0 End.
+// Simple writes an event that has a slot alone: Release, Forget, Use, or with slot 0 End or Fullest.
 func (w *Writer) Simple(kind Kind, slot uint32) { w.buf = w.begin(kind, slot) }
 
 // Stack writes the event of that kind, as do the methods that follow.
@@ -124,9 +124,9 @@ func (w *Writer) Stack(id uint32, frames []report.Frame) {
 	w.buf = b
 }
 
-// Create writes one.
-func (w *Writer) Create(slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
-	b := append(w.label(w.begin(Create, slot), name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
+// Define writes a Create or a Redefine.
+func (w *Writer) Define(kind Kind, slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
+	b := append(w.label(w.begin(kind, slot), name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
 	if b = numbers(b, s.Size, uint64(s.Usage)); s.Shape != driver.Buffer {
 		b = numbers(b, uint64(s.Format), uint64(s.Width), uint64(s.Height), uint64(s.Depth), uint64(s.Layers), uint64(s.Levels), uint64(s.Samples))
 	}

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+// Run is what `resmgr run` adds to the report of a program that it has watched. The budgets' use,
+// the heaps, blocks and resources of such a report are those of the program's fullest moment.
+type Run struct {
+	Command []string `json:"command"`
+	Ended   string   `json:"ended"` // how, for people; empty while it runs
+	// Processes is how many used an API.
+	Processes int    `json:"processes"`
+	Calls     []Call `json:"calls"` // by name
+	// AliveAtExit is what was never destroyed, and neither was its device or context. Largest first.
+	AliveAtExit []Leak `json:"alive_at_exit"`
+	Suppressed  int    `json:"suppressed"` // objects that would be among the Leaks or AliveAtExit
+	Refused     int    `json:"refused"`    // calls that --enforce failed
+}
+
+// Call is how often a program called one of an API's functions.
+type Call struct {
+	Name  string `json:"name"`
+	Count uint64 `json:"count"`
+}
+
+func (r *Run) headRows() (rows [][]string) {
+	if r == nil {
+		return nil
+	}
+	command := text.Name(strings.Join(r.Command, " "))
+	if r.Processes > 1 {
+		command += fmt.Sprintf(" (%d processes used the GPU)", r.Processes)
+	}
+	rows = append(rows, []string{"Program", command})
+	if r.Ended != "" {
+		rows = append(rows, []string{"Ended", text.Escape(r.Ended)})
+	}
+	if r.Refused > 0 {
+		rows = append(rows, []string{"Refused", text.Count(r.Refused, "call") + ", for want of memory on the target"})
+	}
+	return rows
+}
+
+func (r *Run) callText() string {
+	if r == nil {
+		return ""
+	}
+	rows := [][]string{{"times", "function"}}
+	for _, c := range largestFirst(r.Calls, func(c Call) uint64 { return c.Count })[:min(len(r.Calls), mostFunctions)] {
+		rows = append(rows, []string{strconv.FormatUint(c.Count, 10), text.Escape(c.Name)})
+	}
+	return section("Calls", "rl", rows) + more(len(r.Calls)-mostFunctions)
+}
+
+func (r *Run) aliveText() string {
+	if r == nil {
+		return ""
+	}
+	return leakList(r.AliveAtExit, "object", "alive at exit, with their device or context", "allocation")
+}
+
+// cleanText says what an empty list of leaks does not.
+func (s *Snapshot) cleanText() string {
+	if s.Run == nil {
+		return ""
+	}
+	var lines string
+	if len(s.Leaks) == 0 && s.Run.Ended != "" && !s.CutOff {
+		lines = "No leaks\n"
+	}
+	if n := s.Run.Suppressed; n > 0 {
+		lines += text.Count(n, "object") + " suppressed\n"
+	}
+	return lines
+}
