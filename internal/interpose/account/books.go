@@ -1,0 +1,173 @@
+// Package account keeps the books of a watched program: what its processes hold, against the target's
+// budgets. It knows no API. Its owner's lock guards it.
+package account
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/ledger"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/reportfile"
+	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+const (
+	statePeriod = 60 // frames
+	// Up to so many objects, the fullest moment is exact. Above, it is within a 64th, which bounds the cost of finding it.
+	exactPeak = 256
+)
+
+// Books is those of one run.
+type Books struct {
+	registry registry.Registry
+	ledger   *ledger.Ledger
+	run      report.Run
+	calls    map[string]uint64
+
+	device  report.Device
+	size    uint64 // of the device's largest local heap, or 0 if that is not known
+	heaps   []*Heap
+	blocks  map[uint32]*Object
+	blockID uint32
+	objects int
+	bound   uint64 // bytes of objects that lie in blocks
+
+	sizeless bool // the profile leaves the limit to the device
+	proven   leakSet
+	cutOff   leakSet
+	atExit   leakSet
+	history
+
+	peak        *report.Snapshot
+	peakVRAM    uint64
+	peakWeight  uint64
+	incomplete  bool
+	stateFrames uint64
+}
+
+// Heap is one of a device's.
+type Heap struct {
+	gpu         string
+	index       int
+	size        uint64
+	DeviceLocal bool
+}
+
+// New opens the books of a command. Categories do not apply, since its objects have none of a profile's.
+func New(command []string, profile budget.Profile) *Books {
+	profile.Categories = nil
+	return &Books{
+		ledger: ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
+		run: report.Run{Command: command}, calls: map[string]uint64{}, blocks: map[uint32]*Object{},
+	}
+}
+
+// Limits returns the limit of vram and of ram, or 0 for none, and what the profile reserves of each.
+func (b *Books) Limits() (vram, vramReserved, ram, ramReserved uint64) {
+	l := b.ledger
+	return l.VRAM.Limit, l.VRAM.Reserved, cmp.Or(l.RAM.Limit, l.Profile.Unified), l.RAM.Reserved
+}
+
+// Used returns what the program holds of vram and of ram.
+func (b *Books) Used() (vram, ram uint64) {
+	l := b.ledger
+	return l.VRAM.Used - l.VRAM.Reserved, l.RAM.Used - l.RAM.Reserved
+}
+
+// Device returns the GPU that reports name, and its size or 0. The name is empty until the program has opened one.
+func (b *Books) Device() (report.Device, uint64) { return b.device, b.size }
+
+// Opened says that the program uses a GPU, whose size may be unknown. Reports name the first, or the first whose size is known.
+func (b *Books) Opened(device report.Device, size uint64) {
+	if b.device.Name != "" && (b.size != 0 || size == 0) {
+		return
+	}
+	if b.device, b.size = device, size; b.sizeless && size != 0 {
+		b.ledger.SetVRAMLimit(size)
+		b.ledger.MarkPeak()
+	}
+}
+
+// Heap returns the same heap for all devices of one GPU.
+func (b *Books) Heap(gpu string, index int, size uint64, deviceLocal bool) *Heap {
+	want := Heap{gpu, index, size, deviceLocal}
+	if i := slices.IndexFunc(b.heaps, func(h *Heap) bool { return *h == want }); i >= 0 {
+		return b.heaps[i]
+	}
+	b.heaps = append(b.heaps, &want)
+	return &want
+}
+
+// Count notes a call of one of an API's functions.
+func (b *Books) Count(function string) { b.calls[function]++ }
+
+// Record starts a trace to a sink, from all that is alive now.
+func (b *Books) Record(sink *trace.Sink) { b.registry.Record(sink, b.head()) }
+
+// Flush sends the events so far to the sinks, with the state if frames have not brought one since the last Flush.
+func (b *Books) Flush() {
+	if b.registry.Recording() && b.changed && b.frames == b.stateFrames {
+		b.registry.RecordState(b.head())
+		b.changed = false
+	}
+	b.stateFrames = b.frames
+	b.registry.FlushTrace()
+}
+
+// head is the part of a snapshot that the registry does not know.
+func (b *Books) head() *report.Snapshot {
+	run := b.run
+	s := &report.Snapshot{Schema: report.Schema, Device: b.device, Frame: b.frames, Transfers: b.transfers, Run: &run}
+	b.ledger.Describe(s)
+	s.Fits = s.Fits && run.Refused == 0
+	for _, name := range slices.Sorted(maps.Keys(b.calls)) {
+		run.Calls = append(run.Calls, report.Call{Name: name, Count: b.calls[name]})
+	}
+	s.Leaks, run.AliveAtExit = sorted(slices.Concat(b.proven.leaks, b.cutOff.leaks)), sorted(slices.Clone(b.atExit.leaks))
+	b.describeBlocks(s)
+	return s
+}
+
+// notePeak comes before all that lowers use.
+func (b *Books) notePeak() {
+	vram, ram := b.Used()
+	weight, margin := vram+ram+b.bound, b.peakWeight/64
+	if b.objects <= exactPeak {
+		margin = 0
+	}
+	fuller := vram >= b.peakVRAM && weight > b.peakWeight+margin || vram > b.peakVRAM+margin
+	if b.peak != nil && !fuller || b.objects == 0 {
+		return
+	}
+	b.peak, b.peakVRAM, b.peakWeight = b.head(), vram, weight
+	b.registry.RecordFullest(b.peak)
+	b.registry.Describe(b.peak, false)
+}
+
+// Incomplete says that some events were lost.
+func (b *Books) Incomplete() { b.incomplete = true }
+
+// Close ends the traces and returns the report. Every Process must have ended. ended says how the
+// program did, and cutOff that it was not of its own accord.
+func (b *Books) Close(ended string, cutOff bool) *report.Snapshot {
+	b.run.Ended = ended
+	cutOff = cutOff || b.incomplete || len(b.cutOff.leaks) > 0
+	for i := range b.proven.leaks {
+		b.proven.leaks[i].Proven = cutOff
+	}
+	b.sample()
+	end := b.head()
+	b.registry.RecordState(end)
+	b.registry.EndTrace(!cutOff)
+	b.registry.Describe(end, true)
+	if end.CutOff = cutOff; b.peak == nil {
+		return end
+	}
+	s := reportfile.WithWholeRun(b.peak, end)
+	s.Frame = end.Frame
+	return s
+}

@@ -1,0 +1,108 @@
+package account
+
+import (
+	"github.com/resmgr/resmgr/internal/dedup"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/trace"
+)
+
+// Object is one of a program's: a block of memory, something that is bound to one, or something with memory of its own.
+type Object struct {
+	holder  *registry.Holder // nil once it is destroyed
+	site    *site
+	serial  uint64
+	charged uint64 // to a budget
+
+	block  *block    // if it is one
+	ranges []binding // if it is bound
+}
+
+// Definition is what an object is.
+type Definition struct {
+	Name, Category string
+	Spec           driver.Spec
+}
+
+func (p *Process) resource(o *Object) *registry.Resource { return p.registry.Resource(o.holder.Resource) }
+
+func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where trace.Where) *Object {
+	p.made++
+	o := &Object{site: p.site(returns), serial: p.made}
+	h, id := p.registry.AddAt(registry.Label{Name: p.prefix + d.Name, Category: d.Category}, o.site.id)
+	o.holder, _ = p.registry.Get(h) // it is new
+	res := p.registry.Resource(id)
+	res.Spec, res.Traits, res.Where = d.Spec, traits|trace.Watched|trace.Tracked, where
+	p.registry.Placed(id)
+	p.alive[o], p.objects = true, p.objects+1
+	return o
+}
+
+// NewUnbound adds an object that takes nothing until it is bound to a block. returns is its stack.
+func (p *Process) NewUnbound(d Definition, returns []uint64) *Object {
+	return p.add(d, returns, 0, trace.Where{Resident: true})
+}
+
+// NewEstimated adds an object whose memory the driver keeps to itself, and charges an estimate of that to vram.
+func (p *Process) NewEstimated(d Definition, bytes uint64, returns []uint64) *Object {
+	o := p.add(d, returns, trace.Estimated, trace.Where{Bytes: bytes, InVRAM: true, Resident: true})
+	o.charged = bytes
+	p.charge(true, 0, bytes)
+	return o
+}
+
+// Redefine gives an object of NewEstimated new storage.
+func (p *Process) Redefine(o *Object, spec driver.Spec, bytes uint64) {
+	if res := p.resource(o); res.Spec == spec && res.Bytes == bytes {
+		return
+	}
+	if bytes < o.charged {
+		p.notePeak()
+	}
+	res := p.resource(o)
+	res.Spec, res.Bytes = spec, bytes
+	p.registry.Redefined(o.holder)
+	p.charge(true, o.charged, bytes)
+	o.charged = bytes
+}
+
+// Rename gives an object the program's own name for it.
+func (p *Process) Rename(o *Object, name string) {
+	if name = p.prefix + name; name != o.holder.Name {
+		o.holder.Name = name
+		p.registry.Redefined(o.holder)
+	}
+}
+
+// Destroy ends an object, as the program asked.
+func (p *Process) Destroy(o *Object) {
+	p.notePeak()
+	p.unbind(o)
+	if o.block != nil {
+		p.free(o)
+	}
+	p.charge(p.resource(o).InVRAM, o.charged, 0)
+	p.registry.Release(o.holder)
+	delete(p.alive, o)
+	o.holder, p.objects = nil, p.objects-1
+}
+
+// Uploaded counts bytes sent to an object, at a place: a number that tells its regions apart. The
+// content may be unknown. It reports whether this repeats the object's last upload, which is a finding.
+func (p *Process) Uploaded(o *Object, bytes uint64, content dedup.Content, place uint64) (repeated bool) {
+	id := o.holder.Resource
+	p.registry.Activity(id).Uploaded += bytes
+	p.transfers.Uploaded += bytes
+	if repeated = p.registry.NoteWrite(id, content, place); repeated {
+		p.transfers.Redundant += bytes
+	}
+	return repeated
+}
+
+// Holds says what an object now holds as a whole, which finds duplicates, or with the zero Content that this is not known.
+func (p *Process) Holds(o *Object, content dedup.Content) {
+	id := o.holder.Resource
+	if p.registry.ForgetContent(id); content.Known() && p.registry.SetContent(id, content, nil) {
+		p.transfers.Redundant += content.Size()
+	}
+}

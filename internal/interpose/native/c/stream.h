@@ -1,0 +1,44 @@
+// The stream of events from a watched process to `resmgr run`. Package stream is its other end.
+#ifndef RM_STREAM_H
+#define RM_STREAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RM_EXPORT __attribute__((visibility("default")))
+
+enum {
+	RM_STACK = 1, // the event has its caller's stack
+	RM_ASK = 2,   // it is a question, and waits for the answer
+};
+
+// Sends one event: the name of an API's function, or another name that starts with a dot, up to 255 words, and a
+// text, which may be null. Any thread may call it, and errno stays. It returns false only for a question that was
+// answered with no: without a listener all is allowed, and nothing waits for more than a second.
+bool rm_send(const char *call, unsigned flags, const char *text, size_t text_len, const uint64_t *words, size_t count);
+
+#define RM_SEND(call, flags, text, text_len, ...) \
+	rm_send(call, flags, text, text_len, (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / 8)
+
+// One of the target's two budgets. A limit of 0 is none.
+struct rm_budget {
+	uint64_t limit, reserved, used;
+};
+
+// Reports whether --enforce is on.
+bool rm_enforcing(void);
+// Gives the budgets, with every event so far counted.
+void rm_budgets(struct rm_budget *vram, struct rm_budget *ram);
+
+// RM_TIMED adds the rest of its block to the time spent in the interposers, in a build with RM_TIMING. Blocks may nest,
+// and none may hold the call that is being passed on.
+#ifdef RM_TIMING
+uint64_t rm_timer_start(void);
+void rm_timer_stop(const uint64_t *started);
+#define RM_TIMED __attribute__((cleanup(rm_timer_stop))) const uint64_t rm_started = rm_timer_start()
+#else
+#define RM_TIMED ((void)0)
+#endif
+
+#endif
