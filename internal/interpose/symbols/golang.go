@@ -42,9 +42,9 @@ func (f *elfFile) pointer(section string, n uint64) uint64 {
 	word := f.ByteOrder.Uint64(data[8*n:])
 	// In a position-independent file the value may be in a relocation alone: a place, a type and an addend.
 	place := f.Section(section).Addr + 8*n
-	for rela := f.section(".rela.dyn"); word == 0 && len(rela) >= 24; rela = rela[24:] {
-		if f.ByteOrder.Uint64(rela) == place {
-			word = f.ByteOrder.Uint64(rela[16:])
+	for entries := f.section(".rela.dyn"); word == 0 && len(entries) >= 24; entries = entries[24:] {
+		if f.ByteOrder.Uint64(entries) == place {
+			word = f.ByteOrder.Uint64(entries[16:])
 		}
 	}
 	if !f.isCode(word) {

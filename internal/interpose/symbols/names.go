@@ -11,12 +11,15 @@ import (
 // maxLinks bounds the references followed for one name, which in a damaged file may form a ring.
 const maxLinks = 32
 
+// emptyArguments removes what is left of a Rust function's generic arguments.
+var emptyArguments = strings.NewReplacer("::<>", "", "<>", "")
+
 // symbolName returns a function's name with its namespace and class, and with
 // neither parameters nor template arguments, which can fill a screen.
 func symbolName(symbol string) string {
 	name, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.NoABITags, demangle.MaxLength(10))
 	if err == nil {
-		return name
+		return emptyArguments.Replace(name)
 	}
 	// The optimiser names the pieces and copies of a C function after it.
 	for _, suffix := range []string{".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."} {

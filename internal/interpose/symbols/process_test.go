@@ -54,7 +54,7 @@ func TestTrim(t *testing.T) {
 		"U/jit main":                                                      "U/jit main",
 		"compare S/qsort main S/a":                                        "compare S/qsort main",
 		"D/a D/b S/start S/clone":                                         "D/a D/b",
-		"D/a VmaBlockVector::Allocate vmaCreateImage":                     "D/a VmaBlockVector::Allocate vmaCreateImage",
+		"D/a VmaBlockVector::Allocate vmaCreateImage":                     "VmaBlockVector::Allocate vmaCreateImage",
 		"D/a vmaCreateImage vmalloc vmaMapMemory main":                    "vmalloc vmaMapMemory main",
 		"vk::raii::Image::Image std::make_unique Sky::Sky":                "Sky::Sky",
 		"ash::device::Device::create_image game::main":                    "game::main",
@@ -63,7 +63,8 @@ func TestTrim(t *testing.T) {
 		"main __libc_start_call_main __libc_start_main _start":            "main",
 		"work std::__invoke_impl std::thread::_State_impl::_M_run S/next": "work",
 		"main S/a S/b unnamed":                                            "main",
-		"":                                                                "",
+		"game::main core::ops::function::FnOnce::call_once std::sys::__rust_begin_short_backtrace std::rt::lang_start main": "game::main",
+		"": "",
 	} {
 		var sites []site
 		for name := range strings.FieldsSeq(stack) {
@@ -93,6 +94,7 @@ func TestSymbolName(t *testing.T) {
 		"_ZN3gfx4PoolIiE4growIdEEviT_":          "gfx::Pool::grow",
 		"_ZN4game3sky4load17h0123456789abcdefE": "game::sky::load",
 		"_RNvNtCs1234_4game3sky4load":           "game::sky::load",
+		"_RINvCs1234_4game4loadlE":              "game::load",
 		"_Znonsense":                            "_Znonsense",
 	} {
 		if got := symbolName(symbol); got != want {

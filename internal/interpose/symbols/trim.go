@@ -41,7 +41,7 @@ var (
 	// scaffoldFunc matches what runs main or a thread, in a file of the program's own.
 	scaffoldFunc = anyOf(
 		`_start$`, `__libc_start_`, `start_thread$`, `_*clone3?$`, `execute_native_thread_routine$`,
-		`std::(thread::|__invoke|__thread_)`, `runtime\.(main|goexit)(\.abi0)?$`,
+		`std::(thread::|__invoke|__thread_)`, `.*core::ops::function::FnOnce>?::call_once$`, `runtime\.(main|goexit)(\.abi0)?$`,
 	)
 )
 
@@ -91,7 +91,12 @@ func trim(sites []site, resolve func([]Call, site) []Call) []Call {
 	if calls := collect(pastDriver(sites), resolve, isWrapper); len(calls) > 0 {
 		return calls
 	}
-	return collect(sites, resolve, func(Call) bool { return false })
+	// backtrace() ends at cgo's stub, which still says more than the driver's frames.
+	none := func(Call) bool { return false }
+	if calls := collect(pastDriver(sites), resolve, none); len(calls) > 0 {
+		return calls
+	}
+	return collect(sites, resolve, none)
 }
 
 // pastDriver drops all up to the last of the driver's sites that precede the program's first.
@@ -126,6 +131,10 @@ func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bo
 			calls = calls[1:]
 		}
 		for i := from; i < len(calls); i++ {
+			// Rust marks where the calls of its runtime begin.
+			if strings.Contains(calls[i].Func, "_rust_begin_short_backtrace") {
+				return slices.Clip(calls[:min(kept, maxCalls)])
+			}
 			if s.role() != system && !scaffoldFunc.MatchString(calls[i].Func) {
 				kept = i + 1
 			}
