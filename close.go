@@ -12,6 +12,9 @@ import (
 // error matches ErrLeaked if a handle was never released. A second Close does
 // nothing. Render thread.
 func (m *Manager) Close() error {
+	if m == nil || m.core == nil {
+		return nil
+	}
 	return errors.Join(m.frameScope.End(), m.core.Close(m.quiesce, m.freeAll))
 }
 

@@ -216,3 +216,25 @@ func TestLostDevice(t *testing.T) {
 		}
 	})
 }
+
+func TestBacklogIsARefusalThatAFlushEnds(t *testing.T) {
+	opts := limited(64 * MiB)
+	opts.Profile.RAM.Limit, opts.StagingSize, opts.AlwaysStage = 4*MiB, 64<<10, true
+	r := newRig(t, testdev.Sim(t, sim.Options{}), opts)
+	create := func(size uint64) error {
+		_, err := r.NewBuffer(resmgr.BufferDesc{Size: size}, make([]byte, size))
+		return err
+	}
+	if err := create(3 * MiB); err != nil {
+		t.Fatal(err)
+	}
+	if err := create(5 * MiB); !errors.Is(err, resmgr.ErrOverBudget) || errors.Is(err, resmgr.ErrBacklog) {
+		t.Errorf("what can never fit: %v", err)
+	}
+	if err := create(3 * MiB); !errors.Is(err, resmgr.ErrOverBudget) || !errors.Is(err, resmgr.ErrBacklog) {
+		t.Errorf("behind queued uploads: %v", err)
+	}
+	if err := errors.Join(r.Flush(), create(3*MiB)); err != nil {
+		t.Errorf("after a Flush: %v", err)
+	}
+}

@@ -70,7 +70,8 @@ type Options struct {
 	Sharing *Sharing
 }
 
-// Manager owns the resources of one device.
+// Manager owns the resources of one device. It comes from New: on a nil or zero
+// Manager, only Close can be called.
 type Manager struct {
 	opts       Options
 	core       *core.Core

@@ -16,6 +16,8 @@ import (
 
 // Sharing has a Manager share its GPU with other programs, through `resmgr daemon`.
 type Sharing struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// Socket is the daemon's; the default is the daemon's own default. RESMGR_SOCKET outranks it.
 	Socket string
 	// Name is what status and reports call the program. The default is its file's name. RESMGR_NAME outranks it.

@@ -32,6 +32,8 @@ type Requirements struct {
 
 // AllocOptions says what memory is for. The zero value is memory for the GPU alone.
 type AllocOptions struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Name     string
 	Category string
 	Placement

@@ -36,6 +36,9 @@ type Heap struct {
 
 // Info describes the device. It is safe from any goroutine.
 func (d *Device) Info() Info {
+	if d == nil || (*driver.Device)(d).Driver() == nil {
+		return Info{}
+	}
 	in := (*driver.Device)(d).Driver().Info()
 	out := Info{Name: in.Name, API: in.API, Version: in.Version}
 	for _, h := range in.Heaps {

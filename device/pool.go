@@ -26,6 +26,8 @@ const (
 
 // PoolOptions describes a custom pool.
 type PoolOptions struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Name string
 	// TypeBits and Placement choose the pool's one memory type. Give the
 	// memoryTypeBits of an object like those that it is for, or 0 for any.
@@ -103,8 +105,19 @@ func (o PoolOptions) newStrategy(size uint64) alloc.Strategy {
 	return suballoc.NewTLSF(size)
 }
 
+func (p *Pool) unmade() bool {
+	if p == nil {
+		return true
+	}
+	c, _ := (*core.Pool)(p).Parts()
+	return c == nil
+}
+
 // Stats sums the pool's blocks, and counts them.
 func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
+	if p.unmade() {
+		return sum, 0
+	}
 	c, pool := (*core.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
@@ -113,6 +126,9 @@ func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
 
 // Validate recounts every range of the pool, and reports any inconsistency.
 func (p *Pool) Validate() error {
+	if p.unmade() {
+		return core.Invalid("Pool", "it does not come from NewPool")
+	}
 	c, pool := (*core.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
@@ -121,6 +137,9 @@ func (p *Pool) Validate() error {
 
 // Close gives the pool's blocks back. It fails, and does nothing, while any memory of it is in use.
 func (p *Pool) Close() error {
+	if p.unmade() {
+		return nil
+	}
 	c, pool := (*core.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()

@@ -82,6 +82,8 @@ func (g *Guard) Alloc(size, align int) ([]byte, error) {
 	switch {
 	case g.closed:
 		return nil, g.about(errGuardClosed)
+	case g.inner == nil:
+		return nil, errNoAllocator
 	case !sound(size, align):
 		return nil, g.about(unsound(size, align))
 	case size > math.MaxInt-front-canarySize:

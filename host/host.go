@@ -57,6 +57,9 @@ type Options struct {
 	// does at Stats, when it grows or is full, at each reset, rewind and turn, and
 	// otherwise about once in 4,096 calls.
 	Owner *Owner
+	// TraceReleases is for a Pool, and as in handles.Store. For the others, a Guard
+	// tells where memory was freed.
+	TraceReleases bool
 }
 
 // Owner is what resmgr.Manager.HostOwner returns.
@@ -79,3 +82,5 @@ var (
 	// ErrClosed means that the allocator, or its Owner, is closed. It is resmgr.ErrClosed.
 	ErrClosed = core.ErrClosed
 )
+
+var errNoAllocator = core.Invalid("allocator", "it is nil, or a Locked or Guard that wraps none")

@@ -25,7 +25,7 @@ func NewPool[T any](n int, cleanUp func(*T), opts Options) (*Pool[T], error) {
 	if err := p.c.init(p, "pool", reflect.TypeFor[T](), n, opts); err != nil {
 		return nil, err
 	}
-	p.rest, p.store.CleanUp = make([]T, n), p.recycle
+	p.rest, p.store.CleanUp, p.store.TraceReleases = make([]T, n), p.recycle, opts.TraceReleases
 	return p, nil
 }
 

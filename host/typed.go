@@ -18,6 +18,9 @@ func New[T any](a Allocator) (*T, error) {
 
 // Slice is New for n values. An append moves them to the Go heap.
 func Slice[T any](a Allocator, n int) ([]T, error) {
+	if a == nil {
+		return nil, errNoAllocator
+	}
 	t := reflect.TypeFor[T]()
 	if err := plain.Check(t); err != nil {
 		return nil, core.Invalid("type", "%v, which the garbage collector would not see; keep it in a host.Pool or a host.Dense", err)
@@ -36,6 +39,9 @@ func Slice[T any](a Allocator, n int) ([]T, error) {
 
 // Destroy frees what New returned.
 func Destroy[T any](a Allocator, p *T) error {
+	if a == nil {
+		return errNoAllocator
+	}
 	if p == nil || unsafe.Sizeof(*p) == 0 {
 		return a.Free(nil)
 	}
@@ -45,7 +51,7 @@ func Destroy[T any](a Allocator, p *T) error {
 // DestroySlice frees what Slice returned, whatever its length is now.
 func DestroySlice[T any](a Allocator, s []T) error {
 	if cap(s) == 0 {
-		return a.Free(nil)
+		return Destroy[T](a, nil)
 	}
 	return Destroy(a, unsafe.SliceData(s))
 }

@@ -155,6 +155,15 @@ func TestPoolOwnsItsValues(t *testing.T) {
 	}
 }
 
+func TestPoolTracesReleases(t *testing.T) {
+	p := must(host.NewPool[int](1, nil, host.Options{TraceReleases: true}))
+	h := must(p.Add(1))
+	ok(t, p.Release(h))
+	_, err := p.Get(h)
+	wantError(t, err, handles.ErrStaleHandle, "typed_test.go:")
+	ok(t, p.Close())
+}
+
 func TestDense(t *testing.T) {
 	d := must(host.NewDense[int64](2, host.Options{MaxSize: 5 * 8}))
 	var named []handles.Handle[int64]

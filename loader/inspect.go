@@ -317,6 +317,9 @@ func (p *Part) Sample() (sum [16]byte, err error) {
 }
 
 func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {
+	if p.origin == nil {
+		return sum, fmt.Errorf("%w Part: it does not come from Inspect", resmgr.ErrInvalid)
+	}
 	r := p.origin.read()
 	defer r.close()
 	h := xxh3.New()

@@ -38,6 +38,8 @@ type Loader struct {
 // Request adjusts one load of a Loader. Category, Linear and Priority outrank
 // the Loader's Options unless they are zero.
 type Request struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// Urgency orders the loads that have yet to start: higher ones go first.
 	// Asking for a file again with a higher one moves it up.
 	Urgency  int
@@ -75,6 +77,9 @@ func New(m *resmgr.Manager, fsys fs.FS, opts Options) (*Loader, error) {
 // watching. Texture handles, and scenes that Wait has returned, stay valid and
 // are still to be released.
 func (l *Loader) Close() error {
+	if l == nil || l.ctx == nil {
+		return nil
+	}
 	l.mu.Lock()
 	l.stop()
 	l.mu.Unlock()
@@ -98,7 +103,7 @@ func (l *Loader) Close() error {
 
 // origin needs the lock, which orders it with Close.
 func (l *Loader) origin(name string, req Request) (*origin, error) {
-	if l.ctx.Err() != nil {
+	if l.ctx == nil || l.ctx.Err() != nil {
 		return nil, errClosed
 	}
 	opts := l.opts
@@ -197,6 +202,15 @@ func (l *Loader) refuse(name string, err error) *outcome {
 	return o
 }
 
+// orUnstarted stands in for the outcome of a zero SceneLoad or TextureLoad.
+func (o *outcome) orUnstarted() *outcome {
+	if o == nil {
+		o = &outcome{done: make(chan struct{})}
+		o.end(fmt.Errorf("%w load: no Loader started it", resmgr.ErrInvalid))
+	}
+	return o
+}
+
 func (o *outcome) ended() bool {
 	select {
 	case <-o.done:
@@ -208,7 +222,7 @@ func (o *outcome) ended() bool {
 
 // wait makes no call of the Manager once the load has ended.
 func (l *Loader) wait(o *outcome) error {
-	if !o.ended() {
+	if o = o.orUnstarted(); !o.ended() {
 		if err := l.gate.flushUntil(o.done); err != nil {
 			return err
 		}

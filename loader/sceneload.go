@@ -13,6 +13,8 @@ import (
 
 // SceneLoad is a scene that is loading, or has been loaded.
 type SceneLoad struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	l      *Loader
 	result *outcome
 
@@ -47,7 +49,7 @@ func (l *Loader) Scene(name string, req Request) *SceneLoad {
 }
 
 // Done is as for a TextureLoad.
-func (s *SceneLoad) Done() <-chan struct{} { return s.result.done }
+func (s *SceneLoad) Done() <-chan struct{} { return s.result.orUnstarted().done }
 
 // Wait returns the scene, the same one each time. Until Done it is for the
 // render thread, and flushes uploads as they come. After that it returns at
@@ -77,6 +79,9 @@ func (s *SceneLoad) Wait() (*Asset, error) {
 // Release cancels the load, or releases the scene: all that no other load holds
 // goes. Releasing the Asset does the same. A second Release does nothing.
 func (s *SceneLoad) Release() error {
+	if s.l == nil {
+		return nil
+	}
 	s.l.mu.Lock()
 	a := s.asset
 	s.asset = nil

@@ -14,6 +14,8 @@ import (
 
 // TextureLoad is a texture that is loading, or has been loaded.
 type TextureLoad struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// Handle can be used at once. It names the placeholder until the texture is
 	// ready, and for good if that fails; Manager.Changed lists it when it changes.
 	// It is zero only if not even a placeholder could be made.
@@ -44,7 +46,7 @@ func (l *Loader) Texture(name string, req Request) *TextureLoad {
 
 // Done is closed when the load has ended. Until then it may need the render
 // thread to begin frames or flush, so that thread must use Wait to wait.
-func (t *TextureLoad) Done() <-chan struct{} { return t.result.done }
+func (t *TextureLoad) Done() <-chan struct{} { return t.result.orUnstarted().done }
 
 // Wait returns how the load ended. Until Done it is for the render thread, and
 // flushes uploads as they come. After that it returns at once, on any goroutine.

@@ -14,6 +14,8 @@
 // an allocator has grown to its peak number of ranges it makes no Go
 // allocation, and its tables hold no pointers for the collector to scan.
 //
+// The zero value of an allocator has a block of no bytes.
+//
 // An allocator is not safe for concurrent use, and must not be copied.
 // Different allocators may be used from different goroutines.
 package suballoc

@@ -49,7 +49,7 @@ func NewFreeList(size uint64, fit Fit) *FreeList {
 // two; 0 means 1. It reports false if size is 0 or no free range can hold it.
 func (f *FreeList) Alloc(size, align uint64) (Range, bool) {
 	align = max(align, 1)
-	if size == 0 || f.block.misses.covers(size, align) {
+	if size == 0 || f.block == nil || f.block.misses.covers(size, align) {
 		return Range{}, false
 	}
 	b := f.tree.first(f.rover, size, align)
@@ -83,7 +83,7 @@ func (f *FreeList) Alloc(size, align uint64) (Range, bool) {
 // Free gives r back. If r is not live in f, it changes nothing and returns an
 // error that wraps [ErrBadFree].
 func (f *FreeList) Free(r Range) error {
-	if !f.block.isRange(r.index) {
+	if f.block == nil || !f.block.isRange(r.index) {
 		return badFree(r)
 	}
 	n := f.block.nodes[r.index]
@@ -106,6 +106,9 @@ func (f *FreeList) Free(r Range) error {
 
 // Stats takes constant time.
 func (f *FreeList) Stats() Stats {
+	if f.block == nil {
+		return Stats{}
+	}
 	s := f.block.counters()
 	s.LargestFree = f.tree.branches[f.tree.root].best.length
 	return s

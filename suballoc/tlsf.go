@@ -207,6 +207,9 @@ func (t *TLSF) discard(i uint32, n *node) {
 // Stats reads counters, but for LargestFree, for which it visits the free
 // ranges within 1/32 of the largest.
 func (t *TLSF) Stats() Stats {
+	if t.nodes == nil {
+		return Stats{}
+	}
 	s, bin := t.counters(), t.bins.last()
 	for i := t.nodes[bin].after; i != bin; i = t.nodes[i].after {
 		s.LargestFree = max(s.LargestFree, t.nodes[i].length)

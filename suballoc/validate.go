@@ -9,6 +9,9 @@ func corrupt(format string, args ...any) error {
 // Validate recounts every range, bin and total from scratch, and reports the
 // first inconsistency. It takes time in proportion to the number of ranges.
 func (t *TLSF) Validate() error {
+	if t.nodes == nil {
+		return nil
+	}
 	unfiled, err := t.validateRanges()
 	if err != nil {
 		return err
@@ -123,7 +126,7 @@ func (t *TLSF) link(i uint32) uint32 {
 // Validate recounts every range, branch and total from scratch, and reports the
 // first inconsistency. It takes time in proportion to the number of ranges.
 func (f *FreeList) Validate() error {
-	if f.invalid != nil {
+	if f.invalid != nil || f.block == nil {
 		return f.invalid
 	}
 	if err := f.block.Validate(); err != nil {

@@ -55,6 +55,8 @@ import (
 
 // Options choose the device. The zero value is a discrete GPU of 8 GiB.
 type Options struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	// Layout is one of Layouts, or the path of a layout file.
 	Layout string
 	// Latency is how far the device runs behind: a submit is carried out only

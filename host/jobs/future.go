@@ -8,6 +8,7 @@ import (
 )
 
 // Future is the result of a job, now or later. It is safe for concurrent use.
+// The zero Future, which a nil or zero Pool gives, has ended with ErrClosed.
 type Future[T any] struct {
 	pool  *Pool
 	task  task
@@ -39,6 +40,9 @@ func (e *PanicError) Unwrap() error {
 // equal ones in order. If ctx ends before the job starts, it never does, and
 // the result is the context's error.
 func Submit[T any](ctx context.Context, p *Pool, priority int, job func(context.Context) (T, error)) *Future[T] {
+	if p == nil || p.running == nil {
+		return new(Future[T])
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	f := &Future[T]{pool: p, done: make(chan struct{}), task: task{cancel: cancel, priority: priority, index: -1}}
 	t := &f.task
@@ -78,24 +82,39 @@ func Submit[T any](ctx context.Context, p *Pool, priority int, job func(context.
 }
 
 // Done is closed once the job has ended, or will never start.
-func (f *Future[T]) Done() <-chan struct{} { return f.done }
+func (f *Future[T]) Done() <-chan struct{} {
+	if f.pool == nil {
+		done := make(chan struct{})
+		close(done)
+		return done
+	}
+	return f.done
+}
 
 // Wait waits until Done, and returns the job's result. A job that finished in
 // spite of a cancellation keeps its result, so that what it made is not lost.
 func (f *Future[T]) Wait() (T, error) {
+	if f.pool == nil {
+		return f.value, ErrClosed
+	}
 	<-f.done
 	return f.value, f.err
 }
 
 // Cancel ends a queued job with context.Canceled, and cancels the context of one that runs.
 func (f *Future[T]) Cancel() {
-	f.pool.withdraw(&f.task, context.Canceled)
-	f.task.cancel()
+	if f.pool != nil {
+		f.pool.withdraw(&f.task, context.Canceled)
+		f.task.cancel()
+	}
 }
 
 // SetPriority moves a job that is still queued.
 func (f *Future[T]) SetPriority(priority int) {
 	p := f.pool
+	if p == nil {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t := &f.task; t.index >= 0 {

@@ -17,18 +17,28 @@ import (
 // Door is a way into a Core for memory alone. The public device.Allocator is
 // defined as this type, as is device.Pool as Pool, so programs see no field of either.
 type Door struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	core  *Core
 	owner bool
 }
 
 // NewDoor returns a door. Closing that of an owner closes the Core.
-func NewDoor(c *Core, owner bool) *Door { return &Door{c, owner} }
+func NewDoor(c *Core, owner bool) *Door { return &Door{core: c, owner: owner} }
 
 // Core returns what lies behind the door, and whether the door owns it.
-func (d *Door) Core() (c *Core, owner bool) { return d.core, d.owner }
+// Behind a nil or zero Door is a Core that is closed.
+func (d *Door) Core() (c *Core, owner bool) {
+	if d == nil || d.core == nil {
+		return &Core{Broken: ErrClosed, Info: new(driver.Info), Ledger: new(ledger.Ledger), final: &report.Snapshot{Schema: report.Schema}}, false
+	}
+	return d.core, d.owner
+}
 
 // Pool is a custom pool of a Core.
 type Pool struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	core *Core
 	pool *alloc.Pool
 }
@@ -77,7 +87,7 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 		return nil, c.Note(err)
 	}
 	c.Ledger.MarkPeak()
-	return &Pool{c, p}, nil
+	return &Pool{core: c, pool: p}, nil
 }
 
 // AllocateRaw places and commits memory, and returns its handle. It needs the lock.

@@ -17,6 +17,8 @@ var (
 // defined as this type, so packages of this module convert between the two,
 // while programs see no field of it.
 type Device struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	driver Driver
 	// Both are set before the device is used.
 	ownProfile, alone bool

@@ -14,6 +14,9 @@ import (
 // WriteCSV writes a heading and a row for each resource. Control characters are
 // spelled out, and text that a spreadsheet would run as a formula gets an apostrophe before it.
 func WriteCSV(w io.Writer, s *report.Snapshot) error {
+	if s == nil {
+		return errNoSnapshot
+	}
 	out := csv.NewWriter(w)
 	err := out.Write([]string{
 		"name", "aliases", "kind", "category", "where", "bytes", "estimated", "content_bytes", "block", "offset", "uploaded", "read_back",

@@ -43,7 +43,7 @@ func Handler(snapshot func() *report.Snapshot) http.Handler {
 		}
 		s := snapshot()
 		if s == nil {
-			http.Error(w, "there is no snapshot", http.StatusServiceUnavailable)
+			http.Error(w, errNoSnapshot.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		var body bytes.Buffer

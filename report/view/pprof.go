@@ -15,6 +15,9 @@ import (
 // Bytes of the resources that are there, and "resources", which counts all.
 // Samples are tagged with name, category, kind and format.
 func WritePprof(w io.Writer, s *report.Snapshot) error {
+	if s == nil {
+		return errNoSnapshot
+	}
 	b := builder{locations: map[report.Frame]*profile.Location{}, functions: map[report.Frame]*profile.Function{}}
 	b.SampleType = []*profile.ValueType{{Type: "resources", Unit: "count"}, {Type: "ram", Unit: "bytes"}, {Type: "vram", Unit: "bytes"}}
 	b.DefaultSampleType = "vram"

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"errors"
 	"io"
 
 	"github.com/resmgr/resmgr/internal/page"
@@ -10,7 +11,14 @@ import (
 )
 
 // WriteHTML writes one page that holds all that it needs, and uses no network.
-func WriteHTML(w io.Writer, s *report.Snapshot) error { return page.Write(w, s) }
+func WriteHTML(w io.Writer, s *report.Snapshot) error {
+	if s == nil {
+		return errNoSnapshot
+	}
+	return page.Write(w, s)
+}
+
+var errNoSnapshot = errors.New("there is no snapshot")
 
 // stackOf returns the calls that made r. A snapshot from a file may lack them.
 func stackOf(s *report.Snapshot, r *report.Resource) []report.Frame {
