@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: build demo test lint soak mutants bench clean
+.PHONY: api build demo test lint soak mutants bench clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -29,6 +29,11 @@ lint:
 mutants:
 	@sh scripts/setup.sh test
 	go run ./internal/mutants $(M)
+
+# Adds to the records in api/ what is newly exported. It never drops a line.
+API = -update-api
+api:
+	go test $(TAGS) ./api ./cmd/resmgr ./internal/daemon ./internal/monitor ./report/view -run '^TestRecordOf' $(API)
 
 bench:
 	bench/run.sh

@@ -66,16 +66,24 @@ func Listen(config Config) (*Daemon, error) {
 	}
 	d := &Daemon{socket: s, log: config.Log, started: time.Now(), done: make(chan struct{}), config: config, conns: map[*wire.Conn]struct{}{}}
 	mux := http.NewServeMux()
-	for _, path := range []string{"/{$}", "/status", wire.StatusPath} {
-		mux.HandleFunc("GET "+path, d.serveStatus)
+	for pattern, serve := range d.routes() {
+		mux.Handle(pattern, serve)
 	}
-	mux.HandleFunc("GET "+wire.JoinPath, d.serveJoin)
 	d.server = &http.Server{
 		Handler: mux, ReadTimeout: httpWait, WriteTimeout: httpWait, MaxHeaderBytes: 4 << 10,
 		ConnState: d.countCaller, ErrorLog: slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
 	}
 	d.loadRoster()
 	return d, nil
+}
+
+func (d *Daemon) routes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"GET /{$}":               d.serveStatus,
+		"GET /status":            d.serveStatus,
+		"GET " + wire.StatusPath: d.serveStatus,
+		"GET " + wire.JoinPath:   d.serveJoin,
+	}
 }
 
 func (d *Daemon) countCaller(c net.Conn, state http.ConnState) {

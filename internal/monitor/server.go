@@ -55,18 +55,24 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + 
 // Loopback tells whether only this machine can connect.
 func (s *Server) Loopback() bool { return s.listener.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
+var routes = []struct {
+	pattern, contentType string
+	write                func(*Status, io.Writer) error
+}{
+	{"/{$}", "text/html; charset=utf-8", (*Status).writePage},
+	{"/metrics", "text/plain; version=0.0.4; charset=utf-8", (*Status).writeMetrics},
+	{"/status", "application/json", (*Status).WriteJSON},
+}
+
 // Serve answers until Close, and then returns nil.
 func (s *Server) Serve(status func() *Status) error {
 	mux := http.NewServeMux()
-	view := func(pattern, contentType string, write func(*Status, io.Writer) error) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", contentType)
-			_ = write(status(), w) // it fails only when the reader has gone
+	for _, r := range routes {
+		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", r.contentType)
+			_ = r.write(status(), w) // it fails only when the reader has gone
 		})
 	}
-	view("/{$}", "text/html; charset=utf-8", (*Status).writePage)
-	view("/metrics", "text/plain; version=0.0.4; charset=utf-8", (*Status).writeMetrics)
-	view("/status", "application/json", (*Status).WriteJSON)
 	s.http.Handler = s.guard(mux)
 	if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
