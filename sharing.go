@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/bytesize"
@@ -101,15 +100,8 @@ func (s *Sharing) resolve(alone bool) (_ *Sharing, err error) {
 	return &r, checkPriority(r.Priority)
 }
 
-// model drops from a device's name what differs between its OpenGL and Vulkan drivers.
-func model(device string) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(device, "Mesa "), " (")
-	name, _, _ = strings.Cut(name, "/")
-	return cmp.Or(name[:min(len(name), wire.MaxName)], "gpu")
-}
-
 func (m *Manager) join(s *Sharing) {
-	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, model(m.info.Name)), Minimum: s.Minimum, Usage: wire.Usage{Priority: uint64(s.Priority)}}
+	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, wire.Model(m.info.Name)), Minimum: s.Minimum, Usage: wire.Usage{Priority: uint64(s.Priority)}}
 	m.core.Join(s.Socket, hello, func() { m.streams.restless = m.streams.restless || m.streams.pressed })
 }
 

@@ -4,7 +4,6 @@
 package examples
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -16,7 +15,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/resmgr/resmgr/device/vulkan"
@@ -38,29 +36,12 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(scratch)
-	var server *exec.Cmd
-	if server, displayErr = startDisplay(); displayErr == nil {
-		defer func() { _ = errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()) }()
+	display, stop, err := testenv.StartDisplay(scratch)
+	if displayErr = err; err == nil {
+		defer stop()
+		displayErr = os.Setenv("DISPLAY", display)
 	}
 	m.Run()
-}
-
-// startDisplay starts Xvfb on a free display, and points DISPLAY at it.
-func startDisplay() (*exec.Cmd, error) {
-	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", "-fbdir", scratch)
-	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
-	out, err := server.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := server.Start(); err != nil {
-		return nil, err
-	}
-	number, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		return nil, errors.Join(err, server.Wait())
-	}
-	return server, os.Setenv("DISPLAY", ":"+strings.TrimSpace(number))
 }
 
 // onScreen reports whether the screen shows a picture with its corner at x, y.

@@ -60,7 +60,7 @@ func (s *Snapshot) lineText() string {
 	}
 	var all []line
 	index := map[Frame]int{}
-	for _, r := range s.Resources {
+	for _, r := range s.takingMemory() {
 		if len(s.Leaks) > 0 || r.Stack < 0 || r.Stack >= len(s.Stacks) || len(s.Stacks[r.Stack]) == 0 {
 			continue
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,14 @@ type Run struct {
 type Call struct {
 	Name  string `json:"name"`
 	Count uint64 `json:"count"`
+}
+
+// takingMemory leaves out of the resources a watched program's memory that is all bound.
+func (s *Snapshot) takingMemory() []Resource {
+	if s.Run == nil {
+		return s.Resources
+	}
+	return slices.DeleteFunc(slices.Clone(s.Resources), func(r Resource) bool { return r.Kind == Memory && r.Bytes == 0 })
 }
 
 func (r *Run) headRows() (rows [][]string) {

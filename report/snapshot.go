@@ -25,11 +25,11 @@ type Snapshot struct {
 	Leaks      []Leak        `json:"leaks"`      // largest first; empty until the program has ended its use
 	Findings   []Finding     `json:"findings"`   // all that is neither a duplicate nor a leak
 	Transfers  Transfers     `json:"transfers"`
-	Stacks     [][]Frame     `json:"stacks"`   // those that made the Resources
-	Timeline   []Sample      `json:"timeline"` // at most 512, over the whole run
-	Advice     []Advice      `json:"advice"`   // from `resmgr check`, if it does not fit
-	Files      []File        `json:"files"`    // from `resmgr check`: what each file became, shared or not
-	Failed     []string      `json:"failed"`   // from `resmgr check`: why each file that is missing from the sum is so
+	Stacks     [][]Frame     `json:"stacks"`        // those that made the Resources
+	Timeline   []Sample      `json:"timeline"`      // at most 512, over the whole run
+	Advice     []Advice      `json:"advice"`        // from `resmgr check`, if it does not fit
+	Files      []File        `json:"files"`         // from `resmgr check`: what each file became, shared or not
+	Failed     []string      `json:"failed"`        // from `resmgr check`: why each file that is missing from the sum is so
 	Run        *Run          `json:"run,omitempty"` // from `resmgr run`
 }
 

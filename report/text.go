@@ -107,6 +107,12 @@ func (s *Snapshot) heapText() string {
 			bytesize.Format(h.LargestFree), fmt.Sprintf("%.0f%%", 100*h.Fragmentation),
 		})
 	}
+	if s.Run != nil {
+		rows[0][2], rows[0][3], rows[0][4], rows[0][5] = "allocations", "allocated", "bound", "unbound"
+		for i, h := range s.Heaps {
+			rows[i+1][5] = bytesize.Format(h.Reserved - min(h.Used, h.Reserved))
+		}
+	}
 	return section("Heaps", "lrrrrrrr", rows)
 }
 
@@ -117,7 +123,8 @@ func (s *Snapshot) resourceText() string {
 	rows := [][]string{{"size", "in", "shape", "format", "name"}}
 	var total uint64
 	note := ""
-	for i, r := range largestFirst(s.Resources, func(r Resource) uint64 { return r.Bytes }) {
+	all := s.takingMemory()
+	for i, r := range largestFirst(all, func(r Resource) uint64 { return r.Bytes }) {
 		total += r.Bytes
 		if i >= mostResources {
 			continue
@@ -129,6 +136,9 @@ func (s *Snapshot) resourceText() string {
 		if r.Computed {
 			name += " (computed)"
 		}
+		if s.Run != nil && r.Kind == Memory {
+			name += " (the unbound part of " + bytesize.Format(r.ContentBytes) + ")"
+		}
 		if len(r.Aliases) > 0 {
 			name += " (also " + text.Names(r.Aliases, 2) + ")"
 		}
@@ -138,8 +148,8 @@ func (s *Snapshot) resourceText() string {
 	if n := len(s.Timeline); s.Run != nil && s.Run.Ended != "" && (n == 0 || s.Frame >= s.Timeline[n-1].Frame) {
 		when = " at the peak"
 	}
-	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(s.Resources), "resource"))
-	return section(title, "rllll", rows) + more(len(s.Resources)-mostResources) + note
+	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(all), "resource"))
+	return section(title, "rllll", rows) + more(len(all)-mostResources) + note
 }
 
 // computedText sums the sizes that no load has shown, by what they were computed from.
@@ -211,7 +221,7 @@ func (s *Snapshot) categoryText() string {
 		index = map[string]int{}
 		total uint64
 	)
-	for _, r := range s.Resources {
+	for _, r := range s.takingMemory() {
 		i, ok := index[r.Category]
 		if !ok {
 			i, index[r.Category] = len(all), len(all)

@@ -28,11 +28,14 @@ func run(args []string, stdout, stderr io.Writer) int {
 	if out.err != nil {
 		err = fmt.Errorf("writing the result: %w", out.err)
 	}
+	var child childStatus
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFinding):
 		return 1
+	case errors.As(err, &child):
+		return child.exit()
 	case !errors.Is(err, errInput):
 		notice(stderr, failure, err.Error())
 	}
@@ -55,7 +58,7 @@ Exit status: 0 if all is well, 1 for a finding, 2 for bad usage or unreadable in
 	root.SetVersionTemplate("resmgr {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(demoCommand(), checkCommand(), profilesCommand(), devicesCommand(), simulateCommand(), versionCommand())
-	root.AddCommand(reportCommand(), diffCommand(), replayCommand())
+	root.AddCommand(reportCommand(), diffCommand(), replayCommand(), runCommand())
 	root.AddCommand(daemonCommand(), daemonStatusCommand(), topCommand())
 
 	// Left alone, cobra answers an unknown shell with help text and success,

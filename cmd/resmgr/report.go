@@ -27,7 +27,7 @@ var (
 		"html": view.WriteHTML, "pprof": view.WritePprof, "csv": view.WriteCSV,
 	}
 	reportFormats     = slices.Sorted(maps.Keys(reportWriters))
-	formatOfExtension = map[string]string{".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".pprof": "pprof", ".gz": "pprof"}
+	formatOfExtension = map[string]string{".txt": "text", ".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".pprof": "pprof", ".gz": "pprof"}
 )
 
 type reportFlags struct{ format, output, at string }

@@ -33,8 +33,8 @@ const (
 	Frame                    // a frame ended, with the totals of Sample
 	State                    // Text is a Snapshot in JSON, less all that other events tell
 	End                      // the program closed its Manager, and what is alive has leaked
-	Redefine // Slot and its resource now have these fields, which are Create's
-	Fullest // a watched program holds more than at any such event before
+	Redefine                 // Slot and its resource now have these fields, which are Create's
+	Fullest                  // a watched program holds more than at any such event before
 )
 
 // Traits are what a descriptor says of how to keep a resource.

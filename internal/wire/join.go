@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -53,6 +54,13 @@ func (c *Conn) upgrade() error {
 		return DropError(resp.Status + ": " + strings.TrimSpace(string(body)))
 	}
 	return nil
+}
+
+// Model drops from a device's name what differs between its OpenGL and Vulkan drivers.
+func Model(device string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(device, "Mesa "), " (")
+	name, _, _ = strings.Cut(name, "/")
+	return cmp.Or(name[:min(len(name), MaxName)], "gpu")
 }
 
 // SendHello sends one.

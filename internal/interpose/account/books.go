@@ -38,14 +38,13 @@ type Books struct {
 
 	sizeless bool // the profile leaves the limit to the device
 	proven   leakSet
-	cutOff   leakSet
-	atExit   leakSet
+	left     leakSet // by processes that have gone
+	cutOff   bool
 	history
 
 	peak        *report.Snapshot
 	peakVRAM    uint64
 	peakWeight  uint64
-	incomplete  bool
 	stateFrames uint64
 }
 
@@ -127,7 +126,11 @@ func (b *Books) head() *report.Snapshot {
 	for _, name := range slices.Sorted(maps.Keys(b.calls)) {
 		run.Calls = append(run.Calls, report.Call{Name: name, Count: b.calls[name]})
 	}
-	s.Leaks, run.AliveAtExit = sorted(slices.Concat(b.proven.leaks, b.cutOff.leaks)), sorted(slices.Clone(b.atExit.leaks))
+	if b.cutOff {
+		s.Leaks = sorted(slices.Concat(b.proven.leaks, b.left.leaks))
+	} else {
+		s.Leaks, run.AliveAtExit = sorted(slices.Clone(b.proven.leaks)), sorted(slices.Clone(b.left.leaks))
+	}
 	b.describeBlocks(s)
 	return s
 }
@@ -148,14 +151,10 @@ func (b *Books) notePeak() {
 	b.registry.Describe(b.peak, false)
 }
 
-// Incomplete says that some events were lost.
-func (b *Books) Incomplete() { b.incomplete = true }
-
 // Close ends the traces and returns the report. Every Process must have ended. ended says how the
-// program did, and cutOff that it was not of its own accord.
+// program did, and cutOff that it was not seen to exit of its own accord.
 func (b *Books) Close(ended string, cutOff bool) *report.Snapshot {
-	b.run.Ended = ended
-	cutOff = cutOff || b.incomplete || len(b.cutOff.leaks) > 0
+	b.run.Ended, b.cutOff = ended, cutOff
 	for i := range b.proven.leaks {
 		b.proven.leaks[i].Proven = cutOff
 	}

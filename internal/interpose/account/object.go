@@ -24,7 +24,9 @@ type Definition struct {
 	Spec           driver.Spec
 }
 
-func (p *Process) resource(o *Object) *registry.Resource { return p.registry.Resource(o.holder.Resource) }
+func (p *Process) resource(o *Object) *registry.Resource {
+	return p.registry.Resource(o.holder.Resource)
+}
 
 func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where trace.Where) *Object {
 	p.made++

@@ -89,14 +89,10 @@ func (p *Process) Settle(thread uint32) {
 	}
 }
 
-// End says that the process has gone, with all that it held: by its own exit, or else cut off.
-func (p *Process) End(cutOff bool) {
+// End says that the process has gone, with all that it held.
+func (p *Process) End() {
 	for thread := range p.promises {
 		p.Settle(thread)
 	}
-	into := &p.atExit
-	if cutOff {
-		into = &p.cutOff
-	}
-	p.abandon(into, slices.Collect(maps.Keys(p.alive)))
+	p.abandon(&p.left, slices.Collect(maps.Keys(p.alive)))
 }

@@ -30,7 +30,7 @@ type shared struct {
 }
 
 // Ring is the events of one process, from its first call of an API until it ends or runs another program.
-// Any goroutine may call Pulse; the rest is for one.
+// Any goroutine may call Pulse and Ended; the rest is for one.
 type Ring struct {
 	PID int
 

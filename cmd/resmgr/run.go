@@ -1,0 +1,199 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/interpose"
+	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/report"
+)
+
+var failKinds = []string{"leak", "budget", "alive"}
+
+type runFlags struct {
+	profiles, failOn                []string
+	report, format, trace, suppress string
+	enforce, quiet, noPreload       bool
+	socket                          socketFlag
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- PROGRAM [ARGS...]",
+		Short: "Watch any Vulkan or OpenGL program for leaks, and against a budget",
+		Long: `Run a Vulkan or OpenGL program, unmodified, and report its GPU memory on standard error
+when it exits, crashes or is killed. Its child processes are watched too. Linux only.
+
+What is alive when its device or context is destroyed is a leak. What is alive because
+the program just exited is listed apart. Build with -g to get files and lines.
+
+Exit status: the program's. If that is 0, it becomes 1 for a finding that --fail-on names,
+and 2 if --fail-on could not judge or a report could not be written. 2 if the program did not start.`,
+		Example: `  resmgr run -- ./game --level 3
+  resmgr run --profile steam-deck --fail-on leak,budget --report run.html -- ./game
+  resmgr run --profile desktop-2gb --enforce -- ./game`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || args[0] == "" {
+				return usageError(cmd, errors.New("name the program to run, after --"))
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringArrayVar(&f.profiles, "profile", nil, "the budgets, as a built-in `NAME` or a TOML file (default: $"+profileVariable+", or the device's own size)")
+	flags.BoolVar(&f.enforce, "enforce", false, "show the program the profile's heap sizes, and give it out-of-memory errors past them")
+	flags.StringSliceVar(&f.failOn, "fail-on", nil, "turn a status of 0 into 1 for these `KINDS`: leak, budget, alive (at exit)")
+	flags.StringVar(&f.report, "report", "", "write the report to `FILE` too")
+	flags.StringVar(&f.format, "format", "", "the `FORMAT` of --report, or else of standard error: text, json, html, pprof or csv (default: by the file's name, else json)")
+	flags.StringVar(&f.trace, "trace", "", "record a trace in `FILE`")
+	flags.StringVar(&f.suppress, "suppress", "", "excuse the leaks that match a pattern in `FILE`")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only leaks, duplicates, findings and overspent budgets")
+	flags.BoolVar(&f.noPreload, "no-preload", false, "preload nothing, and so watch Vulkan alone")
+	f.socket.register(cmd)
+	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
+	complete(cmd, "fail-on", failKinds, cobra.ShellCompDirectiveNoFileComp)
+	complete(cmd, "format", reportFormats, cobra.ShellCompDirectiveNoFileComp)
+	return cmd
+}
+
+func (f *runFlags) check() error {
+	for i, kind := range f.failOn {
+		if f.failOn[i] = strings.ToLower(strings.TrimSpace(kind)); !slices.Contains(failKinds, f.failOn[i]) {
+			return fmt.Errorf("--fail-on %q: %s", kind, text.Suggest(kind, failKinds))
+		}
+	}
+	switch {
+	case f.format != "" && reportWriters[f.format] == nil:
+		return fmt.Errorf("unknown format %q: %s", f.format, text.Suggest(f.format, reportFormats))
+	case f.format == "pprof" && f.report == "":
+		return errors.New("a pprof profile is binary: give --report FILE")
+	}
+	return nil
+}
+
+func (f *runFlags) options(cmd *cobra.Command, args []string) (interpose.Options, error) {
+	opt := interpose.Options{
+		Command: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Enforce: f.enforce, NoPreload: f.noPreload, Socket: f.socket.path(),
+		Warn: func(message string) { notice(cmd.ErrOrStderr(), warning, message) },
+	}
+	if err := f.check(); err != nil {
+		return opt, usageError(cmd, err)
+	}
+	profiles, err := loadProfiles(f.profiles)
+	if err != nil {
+		return opt, err
+	}
+	if len(profiles) > 1 {
+		return opt, usageError(cmd, errors.New("a run takes one profile"))
+	}
+	if opt.Profile = profiles[0]; f.enforce && opt.Profile.VRAM.Limit|opt.Profile.Unified == 0 {
+		return opt, usageError(cmd, errors.New("--enforce needs a --profile that limits vram"))
+	}
+	if f.suppress != "" {
+		opt.Suppressions, err = symbols.LoadSuppressions(f.suppress)
+	}
+	return opt, err
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	opt, err := f.options(cmd, args)
+	if err != nil {
+		return err
+	}
+	reportFile, err := reserveOutput(f.report)
+	if err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	defer reportFile.close()
+	traceFile, err := reserveOutput(f.trace)
+	if err != nil {
+		return fmt.Errorf("--trace: %w", err)
+	}
+	defer traceFile.close()
+	if sameFile(f.report, f.trace) {
+		return usageError(cmd, errors.New("--report and --trace name one file"))
+	}
+	if traceFile != nil {
+		opt.Trace = traceFile
+	}
+	result, err := interpose.Run(cmd.Context(), opt)
+	if err != nil {
+		return err
+	}
+
+	stderr := cmd.ErrOrStderr()
+	if result.Report == nil {
+		reportFile.discard()
+		traceFile.discard()
+		if !result.Incomplete {
+			notice(stderr, warning, text.Name(args[0])+" used neither Vulkan nor OpenGL, so there is no report\n"+
+				"A program is not seen if it is setuid or sandboxed, clears its environment, or is built for another architecture.")
+		}
+	} else if err = f.print(stderr, reportFile, result.Report); err != nil {
+		notice(stderr, failure, "writing the report: "+err.Error())
+	}
+	switch {
+	case result.Status != 0:
+		return childStatus{result.Status, result.Signal}
+	case err != nil:
+		return errInput
+	}
+	return f.judge(stderr, result)
+}
+
+func (f *runFlags) print(stderr io.Writer, file *output, s *report.Snapshot) (err error) {
+	onScreen := cmp.Or(f.format, "text")
+	if file != nil {
+		onScreen = "text"
+		w, extension := bufio.NewWriter(file), strings.ToLower(filepath.Ext(f.report))
+		err = cmp.Or(reportWriters[cmp.Or(f.format, formatOfExtension[extension], "json")](w, s), w.Flush())
+	}
+	if f.quiet && onScreen == "text" {
+		return cmp.Or(err, s.WriteFindings(stderr))
+	}
+	return cmp.Or(err, reportWriters[onScreen](stderr, s))
+}
+
+// judge applies --fail-on to a program that has succeeded. A gate that saw nothing does not pass.
+func (f *runFlags) judge(stderr io.Writer, r *interpose.Result) error {
+	if len(f.failOn) == 0 {
+		return nil
+	}
+	s := r.Report
+	if s == nil || s.CutOff {
+		notice(stderr, failure, "--fail-on cannot judge a program that was not watched to its end")
+		return errInput
+	}
+	found := map[string]bool{"leak": len(s.Leaks) > 0, "budget": !s.Fits, "alive": len(s.Run.AliveAtExit) > 0}
+	if slices.ContainsFunc(f.failOn, func(kind string) bool { return found[kind] }) {
+		return errFinding
+	}
+	return nil
+}
+
+// childStatus is the end of a program that did not succeed, and becomes this one's.
+type childStatus struct{ status, signal int }
+
+func (c childStatus) Error() string { return fmt.Sprintf("exit status %d", c.status) }
+
+func (c childStatus) exit() int {
+	if c.signal != 0 {
+		interpose.DieBy(c.signal)
+	}
+	return c.status
+}

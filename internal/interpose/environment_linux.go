@@ -1,0 +1,88 @@
+package interpose
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/interpose/native"
+)
+
+const (
+	layerName       = "VK_LAYER_RESMGR_run"
+	manifestName    = "resmgr-layer.json"
+	enforceVariable = "RESMGR_RUN_ENFORCE"
+	manifest        = `{"file_format_version": "1.1.2", "layer": {
+	"name": "` + layerName + `", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
+	"description": "Watches GPU memory for resmgr run",
+	"functions": {"vkNegotiateLoaderLayerInterfaceVersion": "resmgrNegotiateLayer"}}}
+`
+)
+
+// variables is an environment.
+type variables []string
+
+func (v variables) get(name string) string {
+	for _, entry := range slices.Backward(v) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// set removes a variable whose value is empty.
+func (v *variables) set(name, value string) {
+	if *v = slices.DeleteFunc(*v, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }); value != "" {
+		*v = append(*v, name+"="+value)
+	}
+}
+
+// prepend puts an item first in a list with colons, in place of that of an outer run.
+func (v *variables) prepend(name, item string) {
+	others := slices.DeleteFunc(strings.Split(v.get(name), ":"), func(s string) bool {
+		return s == "" || s == item || strings.HasPrefix(filepath.Base(s), native.Prefix)
+	})
+	v.set(name, strings.Join(append([]string{item}, others...), ":"))
+}
+
+// environment returns the child's, and writes the layer's manifest to the run's folder. What the user has set stays in force.
+func environment(opt *Options, folder string, books *account.Books) ([]string, error) {
+	env := variables(slices.Clone(opt.Env))
+	library := opt.Library
+	if strings.ContainsAny(library, ": $") { // LD_PRELOAD has no way to quote these
+		library = filepath.Join(folder, filepath.Base(library))
+		if err := os.Symlink(opt.Library, library); err != nil {
+			return nil, err
+		}
+	}
+	if strings.ContainsAny(library, ": $") || strings.Contains(folder, ":") {
+		return nil, fmt.Errorf("the loaders cannot take a path with a colon, a space or a dollar sign, as %q has: set XDG_RUNTIME_DIR to a plainer one", folder)
+	}
+	quoted, _ := json.Marshal(library) // a string cannot fail
+	if err := os.WriteFile(filepath.Join(folder, manifestName), fmt.Appendf(nil, manifest, quoted), 0o644); err != nil {
+		return nil, fmt.Errorf("writing the layer's manifest: %w", err)
+	}
+
+	env.set(folderVariable, folder)
+	env.prepend("VK_INSTANCE_LAYERS", layerName)
+	if env.get("VK_LAYER_PATH") != "" { // the loader then ignores the other
+		env.prepend("VK_LAYER_PATH", folder)
+	} else {
+		env.prepend("VK_ADD_LAYER_PATH", folder)
+	}
+	if !opt.NoPreload {
+		env.prepend("LD_PRELOAD", library)
+		// The address sanitizer's runtime refuses to start unless it is loaded first.
+		env.prepend("ASAN_OPTIONS", "verify_asan_link_order=0")
+	}
+	if env.set(enforceVariable, ""); opt.Enforce {
+		vram, vramReserved, ram, ramReserved := books.Limits()
+		env.set(enforceVariable, fmt.Sprint(vram, vramReserved, ram, ramReserved))
+	}
+	return env, nil
+}

@@ -1,0 +1,71 @@
+package interpose
+
+import (
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/interpose/stream"
+	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/interpose/vkwatch"
+)
+
+// process takes the events of one ring. Its watcher's lock guards it.
+type process struct {
+	watcher *watcher
+	pid     int
+	name    string
+	modules *symbols.Process
+
+	// These are nil until its first call of an API.
+	books  *account.Process
+	vulkan *vkwatch.Watcher
+}
+
+func (p *process) take(e *stream.Event) (answer stream.Answer) {
+	w := p.watcher
+	if p.modules == nil {
+		p.modules = w.files.NewProcess()
+	}
+	switch e.Call {
+	case ".process":
+		p.name = e.Text
+	case ".module":
+		if p.modules.Map(e.Text, e.Word(0), e.Word(1), e.Word(2)); p.books != nil {
+			p.books.ForgetStacks()
+		}
+	case ".sync":
+	default:
+		answer.Refused = !p.enter(e)
+	}
+	answer.VRAM, answer.RAM = w.books.Used()
+	return answer
+}
+
+func (p *process) enter(e *stream.Event) (allowed bool) {
+	if w := p.watcher; p.books == nil {
+		p.books = w.books.NewProcess(p.name, p.pid, p.resolve, w.opt.Suppressions)
+		p.vulkan = vkwatch.New(p.books)
+	}
+	p.books.At(e.Nanos)
+	p.books.Settle(e.Thread)
+	call, internal := strings.CutPrefix(e.Call, ".")
+	if !internal && !e.Ask {
+		p.books.Count(call)
+	}
+	if strings.HasPrefix(call, "vk") {
+		return p.vulkan.Take(e)
+	}
+	return true
+}
+
+func (p *process) resolve(returns []uint64) []symbols.Call {
+	p.watcher.resolving.Store(true)
+	defer p.watcher.resolving.Store(false)
+	return p.modules.Resolve(returns)
+}
+
+func (p *process) end() {
+	if p.books != nil {
+		p.books.End()
+	}
+}

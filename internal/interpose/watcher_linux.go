@@ -1,0 +1,221 @@
+package interpose
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/interpose/stream"
+	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/trace"
+)
+
+// watcher finds the rings of a run's processes, and reads each on a goroutine of its own.
+type watcher struct {
+	opt    *Options
+	folder string
+
+	stop      chan struct{}
+	running   sync.WaitGroup // all goroutines
+	work      atomic.Uint64  // rises with each event
+	resolving atomic.Bool    // a stack, which may take seconds in a large program
+
+	ringsMu sync.Mutex                     // guards rings, and is never held for long
+	rings   map[*stream.Ring]chan struct{} // each is closed when all of its ring is in the books
+
+	mu         sync.Mutex // guards all below
+	books      *account.Books
+	files      symbols.Files
+	member     member
+	incomplete bool
+	ownTime    time.Duration
+}
+
+func newWatcher(opt *Options, folder string) *watcher {
+	return &watcher{
+		opt: opt, folder: folder, books: account.New(opt.Command, opt.Profile),
+		stop: make(chan struct{}), rings: map[*stream.Ring]chan struct{}{},
+	}
+}
+
+func (w *watcher) start() {
+	if w.opt.Trace != nil {
+		w.books.Record(&trace.Sink{Writer: w.opt.Trace, Failed: func(err error) {
+			w.opt.Warn(fmt.Sprintf("the trace ends here, and the program goes on: %v", err))
+		}})
+	}
+	var seen uint64
+	w.every(poll, func() {
+		w.discover()
+		// A process that waits gives up once it sees no progress, which is right only if there is none.
+		if work := w.work.Load(); work != seen || w.resolving.Load() {
+			seen = work
+			w.pulse()
+		}
+	})
+	w.every(250*time.Millisecond, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.books.Flush()
+	})
+	if w.member.watcher = w; w.opt.Socket != "" {
+		w.every(100*time.Millisecond, w.member.update)
+	}
+}
+
+func (w *watcher) every(period time.Duration, do func()) {
+	w.running.Go(func() {
+		tick := time.NewTicker(period)
+		defer tick.Stop()
+		for {
+			select {
+			case <-w.stop:
+				return
+			case <-tick.C:
+				do()
+			}
+		}
+	})
+}
+
+func (w *watcher) pulse() {
+	w.ringsMu.Lock()
+	defer w.ringsMu.Unlock()
+	for ring := range w.rings {
+		ring.Pulse()
+	}
+}
+
+// discover begins to read the rings that are new.
+func (w *watcher) discover() {
+	w.ringsMu.Lock()
+	defer w.ringsMu.Unlock()
+	var live []*stream.Ring
+	entries, _ := os.ReadDir(w.folder)
+	for _, entry := range entries {
+		path := filepath.Join(w.folder, entry.Name())
+		pid, _, _ := strings.Cut(entry.Name(), ".")
+		var err error
+		switch filepath.Ext(path) {
+		case ".failed":
+			_ = os.Remove(path)
+			err = fmt.Errorf("there is no room for its events in %s", filepath.Dir(w.folder))
+		case ".ring":
+			var ring *stream.Ring
+			if ring, err = stream.Open(path); err == nil && ring.Ended() {
+				w.add(ring)
+			} else if err == nil {
+				live = append(live, ring)
+			}
+		}
+		if err != nil {
+			w.running.Go(func() { w.lose(fmt.Sprintf("process %s is not watched: %v", pid, err)) })
+		}
+	}
+	for _, ring := range live {
+		w.add(ring)
+	}
+}
+
+// add follows a ring after those whose processes have ended, so that one process is not counted beside the one before it.
+func (w *watcher) add(ring *stream.Ring) {
+	var before []chan struct{}
+	for other, done := range w.rings {
+		if other.Ended() {
+			before = append(before, done)
+		}
+	}
+	w.rings[ring] = make(chan struct{})
+	w.running.Go(func() {
+		for _, done := range before {
+			<-done
+		}
+		w.follow(ring)
+	})
+}
+
+// stillRunning returns a process that is being watched, if there is one.
+func (w *watcher) stillRunning() (pid int, ok bool) {
+	w.discover()
+	w.ringsMu.Lock()
+	defer w.ringsMu.Unlock()
+	for ring := range w.rings {
+		if !ring.Ended() {
+			return ring.PID, true
+		}
+	}
+	return 0, false
+}
+
+// finish reads what is left, and closes the books. how and killed say how the child ended.
+func (w *watcher) finish(r *Result, how string, killed bool) {
+	_, abandoned := w.stillRunning()
+	close(w.stop)
+	w.running.Wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer w.member.leave()
+	w.files.Close()
+	s := w.books.Close(how, killed || abandoned || w.incomplete)
+	if r.Incomplete, r.OwnTime = w.incomplete, w.ownTime; s.Device.API != "" {
+		r.Report = s
+	}
+}
+
+func (w *watcher) lose(why string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.incomplete = true
+	w.opt.Warn(why)
+}
+
+// follow reads a ring until its process or the run ends.
+func (w *watcher) follow(ring *stream.Ring) {
+	p := &process{watcher: w, pid: ring.PID}
+	take := func(e *stream.Event) stream.Answer {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.work.Add(1)
+		return p.take(e)
+	}
+	var (
+		err                   error
+		ended, lost, stopping bool
+	)
+	for ; ; ring.Wait(poll) {
+		ended, lost, stopping = ring.Ended(), ring.Lost(), closed(w.stop)
+		if err = ring.Read(take); err != nil || ended || lost || stopping {
+			break
+		}
+	}
+	switch {
+	case err != nil:
+		w.lose(fmt.Sprintf("process %d is no longer watched: %v", p.pid, err))
+	case lost:
+		w.lose(fmt.Sprintf("process %d went on unwatched, since resmgr had stalled: the report ends there", p.pid))
+	}
+	w.mu.Lock()
+	p.end()
+	w.ownTime += ring.OwnTime()
+	w.mu.Unlock()
+
+	w.ringsMu.Lock()
+	defer w.ringsMu.Unlock()
+	close(w.rings[ring])
+	delete(w.rings, ring)
+	_ = ring.Close() // nothing was written through its descriptor
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
