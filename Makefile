@@ -25,6 +25,14 @@ test:
 lint:
 	@sh scripts/lint.sh
 
+# Each device gets a process of its own, whose memory is then that device's alone.
+OPS = 10000000
+soak:
+	@sh scripts/setup.sh test
+	for api in vulkan opengl; do \
+		nice go test ./internal/soak -v -timeout 2h -run TestSoak/$$api -ops $(OPS) -validate=false || exit; \
+	done
+
 # M names the mutants to try; the default is all.
 mutants:
 	@sh scripts/setup.sh test
