@@ -6,7 +6,6 @@ package examples
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"image"
 	"os"

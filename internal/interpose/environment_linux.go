@@ -1,6 +1,7 @@
 package interpose
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,12 +14,12 @@ import (
 )
 
 const (
-	layerName       = "VK_LAYER_RESMGR_run"
-	manifestName    = "resmgr-layer.json"
+	// The layer is implicit: of one in VK_INSTANCE_LAYERS the loader warns, through the program's own debug messenger.
+	manifestName    = "vulkan/implicit_layer.d/resmgr.json"
 	enforceVariable = "RESMGR_RUN_ENFORCE"
 	manifest        = `{"file_format_version": "1.1.2", "layer": {
-	"name": "` + layerName + `", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
-	"description": "Watches GPU memory for resmgr run",
+	"name": "VK_LAYER_RESMGR_run", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
+	"description": "Watches GPU memory for resmgr run", "disable_environment": {"RESMGR_RUN_NO_LAYER": "1"},
 	"functions": {"vkNegotiateLoaderLayerInterfaceVersion": "resmgrNegotiateLayer"}}}
 `
 )
@@ -64,16 +65,15 @@ func environment(opt *Options, folder string, books *account.Books) ([]string, e
 		return nil, fmt.Errorf("the loaders cannot take a path with a colon, a space or a dollar sign, as %q has: set XDG_RUNTIME_DIR to a plainer one", folder)
 	}
 	quoted, _ := json.Marshal(library) // a string cannot fail
-	if err := os.WriteFile(filepath.Join(folder, manifestName), fmt.Appendf(nil, manifest, quoted), 0o644); err != nil {
+	path := filepath.Join(folder, manifestName)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, fmt.Appendf(nil, manifest, quoted), 0o644)); err != nil {
 		return nil, fmt.Errorf("writing the layer's manifest: %w", err)
 	}
 
 	env.set(folderVariable, folder)
-	env.prepend("VK_INSTANCE_LAYERS", layerName)
-	if env.get("VK_LAYER_PATH") != "" { // the loader then ignores the other
-		env.prepend("VK_LAYER_PATH", folder)
-	} else {
-		env.prepend("VK_ADD_LAYER_PATH", folder)
+	env.set("XDG_CONFIG_DIRS", folder+":"+cmp.Or(env.get("XDG_CONFIG_DIRS"), "/etc/xdg"))
+	if env.get("VK_IMPLICIT_LAYER_PATH") != "" { // the loader then looks nowhere else
+		env.prepend("VK_IMPLICIT_LAYER_PATH", filepath.Dir(path))
 	}
 	if !opt.NoPreload {
 		env.prepend("LD_PRELOAD", library)

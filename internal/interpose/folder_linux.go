@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -64,7 +65,7 @@ func (f *folder) remove() {
 func removeAbandoned(parent string) {
 	manifests, _ := filepath.Glob(filepath.Join(parent, folderPattern, manifestName))
 	for _, manifest := range manifests {
-		path := filepath.Dir(manifest)
+		path := strings.TrimSuffix(manifest, "/"+manifestName)
 		if info, err := os.Lstat(manifest); err != nil || time.Since(info.ModTime()) < time.Minute {
 			continue
 		}

@@ -86,6 +86,8 @@ func (p *player) play(e *trace.Event, id registry.ID) error {
 		id, _ = p.fold.Named(e.Slot)
 		p.made[id] = &made{spec: e.Spec, evictable: e.Traits&trace.Evictable != 0}
 		return p.create(p.made[id], e)
+	case trace.Redefine:
+		return p.redefine(p.made[id], e)
 	case trace.Release, trace.Rebind:
 		return p.letGo(id)
 	case trace.Use:
@@ -93,6 +95,9 @@ func (p *player) play(e *trace.Event, id registry.ID) error {
 	case trace.Steer:
 		return p.steer(p.made[id], e)
 	case trace.Frame:
+		if e.Sample.Frame == p.frame { // a sample between frames
+			return nil
+		}
 		err := p.begin()
 		if err == nil {
 			err = p.retire()

@@ -35,7 +35,12 @@ type aliasGroup struct {
 }
 
 func (p *player) create(res *made, e *trace.Event) error {
-	res.name = e.Name
+	if res.name = e.Name; e.Traits&trace.Watched != 0 {
+		if e = asCharged(e); e.Spec.Size == 0 {
+			return nil
+		}
+		res.spec = e.Spec
+	}
 	if !e.Spec.Aliased {
 		p.group = nil
 	} else {
@@ -63,6 +68,34 @@ func (p *player) create(res *made, e *trace.Event) error {
 		p.reject(e.Name, ruledOut)
 	}
 	return err
+}
+
+// asCharged turns a watched program's object into the bytes that it is charged: none, if it is bound to memory of the program's.
+func asCharged(e *trace.Event) *trace.Event {
+	plain := &trace.Event{Name: e.Name, Category: e.Category, Traits: trace.Tracked, Where: e.Where}
+	switch {
+	case e.Traits&trace.Raw != 0:
+		if plain.Spec.Size, plain.Category = e.Spec.Size, ""; !e.Where.InVRAM {
+			plain.Traits = trace.Raw
+		}
+	case e.Traits&trace.Estimated != 0:
+		plain.Spec.Size = e.Where.Bytes
+	}
+	return plain
+}
+
+// redefine follows a watched program's object to its new storage.
+func (p *player) redefine(res *made, e *trace.Event) error {
+	if res.name = e.Name; asCharged(e).Spec.Size == res.spec.Size && res.handle != nil || res.raw != nil {
+		return nil
+	}
+	if res.handle == nil {
+		return p.create(res, e)
+	}
+	p.takeLargest()
+	err := p.release(res)
+	*res = made{}
+	return errors.Join(err, p.retire(), p.create(res, e))
 }
 
 func (p *player) make(res *made, e *trace.Event) error {

@@ -91,7 +91,7 @@ func trim(sites []site, resolve func([]Call, site) []Call) []Call {
 	if calls := collect(pastDriver(sites), resolve, isWrapper); len(calls) > 0 {
 		return calls
 	}
-	// backtrace() ends at cgo's stub, which still says more than the driver's frames.
+	// A stack that ends in a binding still says more there than in the driver.
 	none := func(Call) bool { return false }
 	if calls := collect(pastDriver(sites), resolve, none); len(calls) > 0 {
 		return calls

@@ -144,8 +144,9 @@ int main(int argc, char **argv) {
 		STEP("signal-parent=") kill(getppid(), n);
 		STEP("drop-descriptors") closefrom(3);
 		STEP("clear-environment") clearenv();
-		STEP("fork") { if (fork() > 0) return wait(NULL) < 0; }
-		STEP("exec") execv(argv[0], arg);
+		STEP("fork") { int status; if (fork() > 0) return wait(&status) < 0 || status != 0; }
+		STEP("quit") _exit(0); // in a forked child, the driver's exit handlers would wait for threads that it lacks
+		STEP("exec") *arg = argv[0], execv(argv[0], arg);
 		STEP("read") { char c; if (read(0, &c, 1) < 0) return 9; }
 		STEP("say") puts(*arg);
 		STEP("exit=") return n;

@@ -14,8 +14,8 @@ function showFindings(s) {
     el("div", item.names?.length > 3 && el("p.dim", names(item.names, 200)),
       stackList(item.stack) || el("p.dim", "No stack was recorded.")));
 
-  const leak = (l, i) => Object.assign(entry("bad", s.cut_off ? "alive" : "leak", l,
-    `${count(l.count, l.kind === "memory" ? "memory range" : l.kind)} ${l.retained ? "retained and " : ""}never released`), { open: i === 0 });
+  const held = l => `${count(l.count, l.kind !== "memory" ? l.kind : s.run ? "allocation" : "memory range")} ${l.retained ? "retained and " : ""}never released`;
+  const leak = (l, i) => Object.assign(entry("bad", s.cut_off && !l.proven ? "alive" : "leak", l, held(l)), { open: i === 0 });
   const duplicate = d => entry(d.shared && d.kind === "content" ? "good" : "warn", d.kind === "content" ? "duplicate" : d.kind, d,
     d.kind === "reupload" ? `uploaded ${count(d.copies, "time")}` : d.kind === "ram+vram" ? "in both RAM and VRAM" :
       d.shared ? "shared, held once" : `held ${count(d.copies, "time")}, ${size(waste(d))} wasted`);
@@ -30,7 +30,9 @@ function showFindings(s) {
 
   fill($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],
-    [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak], ["Duplicates", s.duplicates, duplicate],
+    [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak],
+    ["Alive at exit, with their device or context", s.run?.alive_at_exit ?? [], l => entry("warn", "alive", l, held(l))],
+    ["Duplicates", s.duplicates, duplicate],
     ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
   ].filter(([, items]) => items.length).map(([title, items, render], i) =>
     el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render))));

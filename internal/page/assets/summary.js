@@ -4,13 +4,16 @@ function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
   const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length ? ["Fits, but incomplete", "warn"] : ["Fits", "good"];
   fill($("verdict"), verdict).className = "badge " + tone;
-  fill($("device"), [s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
+  fill($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
   const last = s.timeline.at(-1)?.frame ?? 0;
   fill($("note"), [
-    s.cut_off && "The program did not close its Manager, so the leaks are only what was alive at the end.",
+    s.run?.ended && `The program ended ${s.run.ended}.`,
+    s.cut_off && (s.run ? "What it held then is not proven leaked." : "The program did not close its Manager, so the leaks are only what was alive at the end."),
+    s.run?.refused > 0 && `${count(s.run.refused, "call")} failed for want of memory on the target.`,
+    s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",
     s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
-    s.frame >= last && last > 0 && !s.resources.length &&
+    !s.run && s.frame >= last && last > 0 && !s.resources.length &&
       "Nothing is alive at the end of this run. To see it at its fullest, record it with RESMGR_TRACE and give the trace to resmgr report.",
   ].filter(Boolean).join(" "));
 
@@ -23,7 +26,8 @@ function showSummary(s) {
       `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
     t.uploaded > 0 && tile("Uploaded", t.uploaded, t.peak_frame ? `at most ${size(t.peak_frame)} a frame` : `${size(t.redundant)} redundant`),
     t.evicted > 0 && tile("Evicted", t.evicted, `${size(t.read_back)} read back`),
-    s.stacks.length + s.leaks.length > 0 && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes), count(sum(s.leaks, l => l.count), "handle")),
+    s.stacks.length + s.leaks.length > 0 && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes - (l.within ?? 0)),
+      count(sum(s.leaks, l => l.count), s.run ? "object" : "handle")),
     wasted > 0 && tile("Duplicated", wasted, count(s.duplicates.filter(waste).length, "duplicate")));
 
   fill($("budgets"), s.budgets.length ? some(s.budgets, 12, b => budgetBar(s, b)) : el("p.dim", "There are no budgets."));

@@ -7,7 +7,9 @@ function svg(tag, values, ...children) {
 function showTimeline(s) {
   const samples = s.timeline, charts = $("charts");
   if (($("timeline").hidden = samples.length < 2)) return;
-  const left = 68, right = charts.clientWidth - 4, first = samples[0].frame, last = samples.at(-1).frame;
+  // A watched program may load for long between frames, or have none.
+  const when = s.run ? p => p.micros / 1000 : p => p.frame, label = s.run ? ms => `${number(ms)} ms` : number;
+  const left = 68, right = charts.clientWidth - 4, first = when(samples[0]), last = when(samples.at(-1));
   const x = frame => left + (right - left) * (frame - first) / (last - first || 1);
   const level = field => samples.map(p => p[field]);
   // Samples hold totals, and may span several frames.
@@ -32,7 +34,7 @@ function showTimeline(s) {
       svg("svg", { height, "aria-hidden": true },
         (peak ? [0, top] : [0]).map(v => [rule(v, ""), svg("text", { x: left - 6, y: y(v) + 4, "text-anchor": "end" }, size(v))]),
         series.map(([, color, values]) => {
-          const points = values.map((v, i) => `${x(samples[i].frame).toFixed(1)},${y(v).toFixed(1)}`).join(" ");
+          const points = values.map((v, i) => `${x(when(samples[i])).toFixed(1)},${y(v).toFixed(1)}`).join(" ");
           return css(svg("g", {}, svg("polygon", { class: "area", points: `${left},${y(0)} ${points} ${right},${y(0)}` }),
             svg("polyline", { class: "series", points })), { "--c": color });
         }), limit > 0 && rule(limit, "limit"), cursors.at(-1)),
@@ -45,25 +47,26 @@ function showTimeline(s) {
   fill(charts,
     chart("Use", 76, [["VRAM", palette[0], level("vram")], ["RAM", palette[2], level("ram")]],
       s.budgets.find(b => b.name === "vram" && !b.category)?.limit),
-    chart("Transfers a frame", 48, [["uploaded", palette[1], rate("uploaded")], ["read back", palette[5], rate("read_back")], ["moved", palette[3], rate("moved")]]),
+    (!s.run || samples.at(-1).uploaded > 0) && chart("Transfers a frame", 48, [["uploaded", palette[1], rate("uploaded")], ["read back", palette[5], rate("read_back")], ["moved", palette[3], rate("moved")]]),
     samples.at(-1).evicted > 0 && chart("Evictions a frame", 48, [["evicted", palette[4], rate("evicted")]]),
     svg("svg", { height: 14, "aria-hidden": true },
-      ticks.map(frame => svg("text", { x: x(frame), y: 10, "text-anchor": x(frame) > right - 30 ? "end" : "middle" }, number(frame)))));
+      ticks.map(frame => svg("text", { x: x(frame), y: 10, "text-anchor": x(frame) > right - 30 ? "end" : "middle" }, label(frame)))));
 
-  const nearest = frame => samples.reduce((best, p, i) => Math.abs(p.frame - frame) < Math.abs(samples[best].frame - frame) ? i : best, 0);
+  const nearest = frame => samples.reduce((best, p, i) => Math.abs(when(p) - frame) < Math.abs(when(samples[best]) - frame) ? i : best, 0);
+  const shown = s.run ? samples.reduce((best, p, i) => p.vram > samples[best].vram ? i : best, 0) : nearest(s.frame);
   let at;
   function point(i) {
     const p = samples[at = i];
-    for (const c of cursors) attrs(c, { x1: x(p.frame), x2: x(p.frame) });
+    for (const c of cursors) attrs(c, { x1: x(when(p)), x2: x(when(p)) });
     for (const show of readouts) show(i);
     fill($("moment"), `frame ${number(p.frame)}, at ${(p.micros / 1e6).toFixed(2)} s`);
     attrs(charts, {
-      "aria-valuemin": first, "aria-valuemax": last, "aria-valuenow": p.frame,
+      "aria-valuemin": first, "aria-valuemax": last, "aria-valuenow": when(p),
       "aria-valuetext": `frame ${p.frame}: VRAM ${size(p.vram)}, RAM ${size(p.ram)}`,
     });
   }
   charts.onpointermove = e => point(nearest(first + (last - first) * (e.clientX - charts.getBoundingClientRect().left - left) / (right - left)));
-  charts.onpointerleave = () => point(nearest(s.frame));
+  charts.onpointerleave = () => point(shown);
   charts.onkeydown = e => point(stepped(e, at, samples.length, "ArrowLeft", "ArrowRight") ?? at);
-  point(nearest(s.frame));
+  point(shown);
 }

@@ -77,7 +77,7 @@ static void ring_doorbell(struct rm_shared *s) {
 	syscall(SYS_futex, &s->doorbell, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
-static uint64_t now_ns(void) {
+uint64_t rm_nanos(void) {
 	struct timespec t;
 	clock_gettime(CLOCK_MONOTONIC, &t);
 	return (uint64_t)t.tv_sec * 1000000000 + (uint64_t)t.tv_nsec;
@@ -94,9 +94,9 @@ static bool await_reader(struct rm_shared *s, uint64_t position) {
 			stalled = false;
 			return true;
 		}
-		uint64_t nap = now_ns();
+		uint64_t nap = rm_nanos();
 		syscall(SYS_futex, &s->progress, FUTEX_WAIT, stalled_at, &(struct timespec){.tv_nsec = NAP_NS}, NULL, 0);
-		nap = now_ns() - nap;
+		nap = rm_nanos() - nap;
 		idle = s->progress != stalled_at ? 0 : idle + (nap < NAP_NS ? nap : NAP_NS);
 	}
 	stalled = true;

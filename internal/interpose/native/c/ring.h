@@ -26,6 +26,9 @@ struct rm_shared {
 // Returns this process's ring, which the first call makes, or null if there is none to write to.
 struct rm_shared *rm_ring(void);
 
+// Reads the monotonic clock.
+uint64_t rm_nanos(void);
+
 // Appends a record, whose size is a multiple of 8. With ask, it waits for the reader, and returns false if that refuses.
 bool rm_ring_write(const void *record, size_t size, bool ask);
 
