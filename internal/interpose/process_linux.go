@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/interpose/glwatch"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	"github.com/resmgr/resmgr/internal/interpose/vkwatch"
@@ -19,6 +20,7 @@ type process struct {
 	// These are nil until its first call of an API.
 	books  *account.Process
 	vulkan *vkwatch.Watcher
+	opengl *glwatch.Watcher
 }
 
 func (p *process) take(e *stream.Event) (answer stream.Answer) {
@@ -44,7 +46,7 @@ func (p *process) take(e *stream.Event) (answer stream.Answer) {
 func (p *process) enter(e *stream.Event) (allowed bool) {
 	if w := p.watcher; p.books == nil {
 		p.books = w.books.NewProcess(p.name, p.pid, p.resolve, w.opt.Suppressions)
-		p.vulkan = vkwatch.New(p.books)
+		p.vulkan, p.opengl = vkwatch.New(p.books), glwatch.New(p.books)
 	}
 	p.books.At(e.Nanos)
 	p.books.Settle(e.Thread)
@@ -55,7 +57,7 @@ func (p *process) enter(e *stream.Event) (allowed bool) {
 	if strings.HasPrefix(call, "vk") {
 		return p.vulkan.Take(e)
 	}
-	return true
+	return p.opengl.Take(e)
 }
 
 func (p *process) resolve(returns []uint64) []symbols.Call {
@@ -66,6 +68,7 @@ func (p *process) resolve(returns []uint64) []symbols.Call {
 
 func (p *process) end() {
 	if p.books != nil {
+		p.opengl.End()
 		p.books.End()
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Process is the part of the books that one process holds.
 type Process struct {
 	*Books
-	// OverVulkan says that its OpenGL driver is built on Vulkan, so that the memory is counted there.
+	// OverVulkan says that its OpenGL driver is built on Vulkan, so that memory is counted there, and frames at its swaps.
 	OverVulkan bool
 
 	prefix   string // of its objects' names

@@ -57,7 +57,9 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 	d := w.devices[e.Word(0)]
 	switch {
 	case e.Call == "vkQueuePresentKHR":
-		w.books.EndFrame()
+		if !w.books.OverVulkan {
+			w.books.EndFrame()
+		}
 	case e.Call == "vkCreateDevice":
 		w.open(e)
 	case d == nil:

@@ -1,0 +1,161 @@
+// The GL shim. Package glwatch reads its events, and numbers the operations and the words as they are here.
+//
+// Every hooked function takes integers and pointers only. So one dispatcher serves them all, by the table in
+// gl_calls.h, and a hook is a stub that gives it an entry's number.
+#ifndef RM_GL_H
+#define RM_GL_H
+
+#include <limits.h> // for __GLIBC__
+
+#include "stream.h"
+
+// Elsewhere the library is the Vulkan layer alone.
+#if defined(__GLIBC__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#define RM_GL 1
+#endif
+
+enum rm_gl_op {
+	OP_CREATE,
+	OP_DESTROY,
+	OP_TERMINATE,
+	OP_CURRENT,
+	OP_SWAP,
+	OP_LABEL,
+	OP_NEW_TEXTURES,
+	OP_EXPOSE_TEXTURES,
+	OP_DELETE_TEXTURES,
+	OP_DELETE_BUFFERS,
+	OP_DELETE_RENDERBUFFERS,
+	OP_IMAGE,
+	OP_STORAGE,
+	OP_SUBIMAGE,
+	OP_MIPMAP,
+	OP_VIEW,
+	OP_IMPORT_TEXTURE,
+	OP_CHANGE_TEXTURE, // in a way that cannot be followed
+	OP_EXPOSE_TEXTURE, // to shaders or drawing, which may change it at any time
+	OP_BUFFER_DATA,
+	OP_BUFFER_STORAGE,
+	OP_BUFFER_SUBDATA,
+	OP_MAP_BUFFER,
+	OP_CHANGE_BUFFER,
+	OP_RENDERBUFFER,
+	// These send no event.
+	OP_GET_PROC,
+	OP_GET_ERROR,
+	OP_GET_INTEGERS,
+	OP_GET_INTEGERS64,
+};
+
+enum rm_gl_word {
+	W_OP,
+	W_DONE, // the driver took the call, or for a question that it is yet to be made
+	W_TARGET,
+	W_NAME, // a list of names starts here, and takes the place of the other words
+	W_OTHER,
+	W_LEVEL,
+	W_INTERNAL,
+	W_WIDTH,
+	W_HEIGHT,
+	W_DEPTH,
+	W_X,
+	W_Y,
+	W_Z,
+	W_FORMAT,
+	W_TYPE,
+	W_SAMPLES,
+	W_SIZE,
+	W_FLAGS,
+	W_UPLOADED, // bytes
+	W_CONTENT,  // an rm_gl_content
+	W_HASH_HIGH,
+	W_HASH_LOW,
+	// These are not sent.
+	W_DATA,
+	W_UNIT,
+	W_IGNORED,
+	W_COUNT,
+};
+
+enum rm_gl_content { CONTENT_UNKNOWN, CONTENT_HASHED, CONTENT_ZEROS };
+
+enum { RM_GL_MOST_ARGS = 15 };
+
+struct rm_gl_function {
+	const char *name, *letters;
+	enum rm_gl_op op;
+};
+
+// A call on its way to the driver.
+struct rm_gl_call {
+	const struct rm_gl_function *function;
+	void *real;
+	uint64_t args[RM_GL_MOST_ARGS], words[W_COUNT];
+};
+
+// What is known of the context that is current on a thread.
+struct rm_gl_context {
+	uint64_t handle; // 0 for none
+	bool egl, es;
+	int version; // 45 for 4.5
+	bool has_row_length, has_unpack_buffer;
+	uint32_t error; // taken from the driver, or made up, and owed to the program
+	uint32_t (*get_error)(void);
+	const char *(*get_string)(uint32_t name);
+	void (*get_integers)(uint32_t name, int32_t *into);
+	void (*get_unit_integers)(uint32_t name, uint32_t unit, int32_t *into);
+};
+
+// gl_entry.c
+
+// Returns the hooked function of a name, or null.
+const struct rm_gl_function *rm_gl_function(const char *name);
+// Returns a hook that passes its calls to real, or real itself if that is null or needs none.
+void *rm_gl_hook(const struct rm_gl_function *function, void *real);
+bool rm_gl_is_hook(const void *address);
+// Makes the call, and returns its result.
+uint64_t rm_gl_pass(const struct rm_gl_call *call);
+bool rm_gl_send(const struct rm_gl_call *call, unsigned flags, const char *text, size_t text_len);
+
+// gl_lookup.c
+
+// Finds the function that an export stands in front of, and keeps its library loaded.
+void *rm_gl_behind(const char *name);
+// Finds a function in the library of another, or else in any.
+void *rm_gl_beside(const void *other, const char *name);
+bool rm_gl_in_driver(const void *address);
+
+// gl_context.c
+
+// Returns null if no context is current.
+struct rm_gl_context *rm_gl_current(void);
+uint64_t rm_gl_context_call(struct rm_gl_call *call);
+int32_t rm_gl_integer(const struct rm_gl_context *context, uint32_t name);
+
+// gl_errors.c
+
+// Empties the driver's error flag. The program gets the first such error from its next glGetError.
+void rm_gl_keep_errors(struct rm_gl_context *context);
+// Reports whether the driver has raised an error since rm_gl_keep_errors, and keeps that too.
+bool rm_gl_failed(struct rm_gl_context *context);
+void rm_gl_raise(struct rm_gl_context *context, uint32_t error);
+uint32_t rm_gl_get_error(const struct rm_gl_call *call, bool nested);
+// An error that is owed stays with its context while that is not current.
+void rm_gl_park_error(uint64_t handle, uint32_t error);
+uint32_t rm_gl_unpark_error(uint64_t handle);
+
+// gl_objects.c
+
+uint64_t rm_gl_object_call(struct rm_gl_call *call);
+
+// gl_uploads.c
+
+// These fill in the words about the data of a call that the driver has taken, and so has read too.
+void rm_gl_note_pixels(const struct rm_gl_context *context, struct rm_gl_call *call);
+void rm_gl_note_bytes(struct rm_gl_call *call);
+
+// gl_meminfo.c
+
+void rm_gl_get_integers(const struct rm_gl_call *call);
+
+#endif

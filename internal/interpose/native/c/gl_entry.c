@@ -1,0 +1,141 @@
+// The hooks, and the dispatcher that they all lead to.
+//
+// An entry pairs a function with the address to pass it to. The first are the exports. The rest are handed out for
+// look-ups, one for each address, since a process may hold two implementations of GL, or an overlay in front of one.
+#include "gl.h"
+
+#ifdef RM_GL
+#include <stdlib.h>
+#include <string.h>
+
+static const struct rm_gl_function functions[] = {
+#define CALL(name, op, letters) {#name, letters, OP_##op},
+#include "gl_calls.h"
+#undef CALL
+};
+
+#define SPARE_ENTRIES 4096
+#define QUOTED(x) #x
+#define TEXT(x) QUOTED(x)
+
+enum { EXPORTS = sizeof functions / sizeof *functions, ENTRIES = EXPORTS + SPARE_ENTRIES, STUB_BYTES = 16 };
+
+static struct entry {
+	const struct rm_gl_function *function; // set before real, and not for an export
+	void *_Atomic real;
+} entries[ENTRIES];
+static _Atomic unsigned entries_used = EXPORTS;
+
+// A stub loads its number. Then the arguments that came in registers are stored, and rm_gl_enter is called.
+#ifdef __x86_64__
+enum { REGISTER_ARGS = 6 };
+#define STUB "endbr64\n movl $.Lentry, %eax\n jmp .Lgather\n"
+#define GATHER \
+	"subq $56, %rsp\n .cfi_adjust_cfa_offset 56\n" \
+	"movq %rdi, (%rsp)\n movq %rsi, 8(%rsp)\n movq %rdx, 16(%rsp)\n movq %rcx, 24(%rsp)\n movq %r8, 32(%rsp)\n movq %r9, 40(%rsp)\n" \
+	"movl %eax, %edi\n movq %rsp, %rsi\n leaq 64(%rsp), %rdx\n movq 56(%rsp), %rcx\n call rm_gl_enter\n" \
+	"addq $56, %rsp\n .cfi_adjust_cfa_offset -56\n ret\n"
+#else
+enum { REGISTER_ARGS = 8 };
+#define STUB "hint 34\n mov w9, .Lentry\n b .Lgather\n"
+#define GATHER \
+	"stp x29, x30, [sp, -80]!\n .cfi_def_cfa_offset 80\n .cfi_offset 29, -80\n .cfi_offset 30, -72\n mov x29, sp\n" \
+	"stp x0, x1, [sp, 16]\n stp x2, x3, [sp, 32]\n stp x4, x5, [sp, 48]\n stp x6, x7, [sp, 64]\n" \
+	"mov w0, w9\n add x1, sp, 16\n add x2, sp, 80\n mov x3, x30\n bl rm_gl_enter\n" \
+	"ldp x29, x30, [sp], 80\n .cfi_restore 29\n .cfi_restore 30\n .cfi_def_cfa_offset 0\n ret\n"
+#endif
+#define NEXT_STUB STUB ".balign 16\n .set .Lentry, .Lentry + 1\n"
+
+__asm__(".pushsection .text\n .balign 16\n .globl rm_gl_stubs\n .hidden rm_gl_stubs\n rm_gl_stubs:\n .cfi_startproc\n .set .Lentry, 0\n"
+#define CALL(name, op, letters) ".globl " #name "\n .type " #name ", %function\n .size " #name ", 16\n" #name ":\n" NEXT_STUB
+#include "gl_calls.h"
+#undef CALL
+        ".rept " TEXT(SPARE_ENTRIES) "\n" NEXT_STUB ".endr\n .Lgather:\n" GATHER ".cfi_endproc\n .popsection\n");
+
+extern char rm_gl_stubs[] __attribute__((visibility("hidden")));
+
+bool rm_gl_is_hook(const void *address) { return (uintptr_t)address - (uintptr_t)rm_gl_stubs < ENTRIES * STUB_BYTES; }
+
+static int by_name(const void *name, const void *function) { return strcmp(name, ((const struct rm_gl_function *)function)->name); }
+
+const struct rm_gl_function *rm_gl_function(const char *name) { return bsearch(name, functions, EXPORTS, sizeof *functions, by_name); }
+
+void *rm_gl_hook(const struct rm_gl_function *function, void *real) {
+	if (!real || rm_gl_is_hook(real)) return real;
+	unsigned i = EXPORTS, used = entries_used;
+	for (; i < used && i < ENTRIES; i++)
+		if (entries[i].real == real && entries[i].function == function) return rm_gl_stubs + i * STUB_BYTES;
+	if (used >= ENTRIES || (i = entries_used++) >= ENTRIES) return real;
+	entries[i].function = function;
+	entries[i].real = real;
+	return rm_gl_stubs + i * STUB_BYTES;
+}
+
+// In both calling conventions a function ignores arguments past its own.
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+uint64_t rm_gl_pass(const struct rm_gl_call *call) {
+	typedef uint64_t w;
+	const w *a = call->args;
+	w (*real)(w, w, w, w, w, w, w, w, w, w, w, w, w, w, w) = call->real;
+	return real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14]);
+}
+
+bool rm_gl_send(const struct rm_gl_call *call, unsigned flags, const char *text, size_t text_len) {
+	return rm_send(call->function->name, flags, text, text_len, call->words, W_DATA);
+}
+
+static void sort_arguments(struct rm_gl_call *call) {
+	RM_TIMED;
+	static const uint8_t word_of[128] = {
+	    ['t'] = W_TARGET, ['n'] = W_NAME,  ['o'] = W_OTHER, ['l'] = W_LEVEL, ['i'] = W_INTERNAL, ['w'] = W_WIDTH,   ['h'] = W_HEIGHT,
+	    ['d'] = W_DEPTH,  ['x'] = W_X,     ['y'] = W_Y,     ['z'] = W_Z,     ['f'] = W_FORMAT,   ['k'] = W_TYPE,    ['s'] = W_SAMPLES,
+	    ['c'] = W_SIZE,   ['g'] = W_FLAGS, ['p'] = W_DATA,  ['u'] = W_UNIT,  ['-'] = W_IGNORED,
+	};
+	uint64_t *words = call->words;
+	words[W_OP] = call->function->op;
+	words[W_WIDTH] = words[W_HEIGHT] = words[W_DEPTH] = 1;
+	const uint64_t *arg = call->args;
+	for (const char *letter = call->function->letters; *letter; letter++, arg++)
+		words[word_of[*letter | ' ']] = *letter >= 'a' ? (uint64_t)(int32_t)*arg : *arg;
+}
+
+static uint64_t get_proc(const struct rm_gl_call *call, const void *caller) {
+	void *found = (void *)rm_gl_pass(call);
+	RM_TIMED;
+	const struct rm_gl_function *function = found && call->args[0] ? rm_gl_function((const char *)call->args[0]) : NULL;
+	return (uintptr_t)(function && !rm_gl_in_driver(caller) ? rm_gl_hook(function, found) : found);
+}
+
+// The frame of the hook that this thread is in. Calls from below it are the driver's or an overlay's, and are not the
+// program's twice. Unlike a flag, it does not stick when an error handler throws or jumps out of the driver.
+static _Thread_local uintptr_t outer_frame;
+
+__attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *registers, const uint64_t *stack, const void *caller) {
+	struct entry *entry = &entries[number];
+	struct rm_gl_call call = {.real = entry->real};
+	call.function = number < EXPORTS ? &functions[number] : entry->function;
+	if (!call.real) entry->real = call.real = rm_gl_behind(call.function->name);
+	if (!call.real) return 0;
+	for (int i = 0; call.function->letters[i]; i++) call.args[i] = i < REGISTER_ARGS ? registers[i] : stack[i - REGISTER_ARGS];
+
+	enum rm_gl_op op = call.function->op;
+	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+	if (op == OP_GET_PROC) return get_proc(&call, caller);
+	if (frame < outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true) : rm_gl_pass(&call);
+
+	uint64_t result = 0;
+	outer_frame = frame;
+	if (op == OP_GET_ERROR) {
+		result = rm_gl_get_error(&call, false);
+	} else if (op == OP_GET_INTEGERS || op == OP_GET_INTEGERS64) {
+		rm_gl_get_integers(&call);
+	} else {
+		sort_arguments(&call);
+		result = op <= OP_SWAP ? rm_gl_context_call(&call) : rm_gl_object_call(&call);
+	}
+	outer_frame = 0;
+	return result;
+}
+#endif
