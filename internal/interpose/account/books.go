@@ -17,8 +17,10 @@ import (
 
 const (
 	statePeriod = 60 // frames
-	// Up to so many objects, the fullest moment is exact. Above, it is within a 64th, which bounds the cost of finding it.
+	// Describing the fullest moment takes time by the object. So with more than exactPeak objects, a moment replaces
+	// the one in hand only if it is fuller by a part in peakSteps.
 	exactPeak = 256
+	peakSteps = 32
 )
 
 // Books is those of one run.
@@ -135,11 +137,11 @@ func (b *Books) head() *report.Snapshot {
 	return s
 }
 
-// notePeak comes before all that lowers use.
-func (b *Books) notePeak() {
+// notePeak comes before all that lowers use. What happens seldom can ask for it to be exact.
+func (b *Books) notePeak(exact bool) {
 	vram, ram := b.Used()
-	weight, margin := vram+ram+b.bound, b.peakWeight/64
-	if b.objects <= exactPeak {
+	weight, margin := vram+ram+b.bound, b.peakWeight/peakSteps
+	if exact || b.objects <= exactPeak {
 		margin = 0
 	}
 	fuller := vram >= b.peakVRAM && weight > b.peakWeight+margin || vram > b.peakVRAM+margin

@@ -29,11 +29,13 @@ func (b *Books) At(nanos uint64) {
 	if b.start == 0 {
 		b.start, b.sampled = now, now
 	}
-	if b.unsampled && now-b.sampled >= samplePeriod && (b.frames == 0 || now-b.framed >= frameless) {
+	if b.unsampled && now-b.sampled >= samplePeriod && b.betweenFrames(now) {
 		b.sample()
 	}
 	b.now = now
 }
+
+func (h *history) betweenFrames(now time.Duration) bool { return h.frames == 0 || now-h.framed >= frameless }
 
 // EndFrame counts a present or a swap.
 func (b *Books) EndFrame() {
@@ -58,6 +60,9 @@ func (b *Books) sample() {
 
 // charge replaces one amount in a budget by another.
 func (b *Books) charge(inVRAM bool, from, to uint64) {
+	if from != to && b.now-b.sampled >= 10*samplePeriod && b.betweenFrames(b.now) {
+		b.sample() // so that a chart shows a step after a pause, and not a slope
+	}
 	l, a := b.ledger, b.account(inVRAM)
 	a.Used += to - from
 	l.MarkPeak()

@@ -59,6 +59,7 @@ func frames(calls []symbols.Call) []report.Frame {
 func (p *Process) Leak(objects []*Object) { p.abandon(&p.proven, objects) }
 
 func (p *Process) abandon(into *leakSet, objects []*Object) {
+	p.notePeak(true)
 	size := func(o *Object) uint64 { return max(o.charged, p.resource(o).Bytes) }
 	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(size(b), size(a)) })
 	listed := map[*Object]bool{}

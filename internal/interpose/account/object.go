@@ -59,7 +59,7 @@ func (p *Process) Redefine(o *Object, spec driver.Spec, bytes uint64) {
 		return
 	}
 	if bytes < o.charged {
-		p.notePeak()
+		p.notePeak(false)
 	}
 	res := p.resource(o)
 	res.Spec, res.Bytes = spec, bytes
@@ -78,7 +78,7 @@ func (p *Process) Rename(o *Object, name string) {
 
 // Destroy ends an object, as the program asked.
 func (p *Process) Destroy(o *Object) {
-	p.notePeak()
+	p.notePeak(false)
 	p.unbind(o)
 	if o.block != nil {
 		p.free(o)

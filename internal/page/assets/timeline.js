@@ -20,7 +20,7 @@ function showTimeline(s) {
     series = series.filter(([, , values], i) => i === 0 || values.some(Boolean));
     // The first frame's loading would flatten all that follows, so it may run off the chart.
     const [start, rest] = [[0, 1], [1]].map(span => highest(series, ([, , values]) => highest(values.slice(...span), v => v)));
-    const clipped = rest > 0 && start > 2 * rest, peak = clipped ? rest : Math.max(start, rest);
+    const clipped = !(s.run && title === "Use") && rest > 0 && start > 2 * rest, peak = clipped ? rest : Math.max(start, rest);
     if (limit > 2 * peak) limit = 0; // it would flatten the curves
     const top = Math.max(peak, limit, 1), y = v => height - 5 - (height - 12) * Math.min(v / top, 1.2);
     const rule = (v, kind) => svg("line", { x1: left, x2: right, y1: y(v), y2: y(v), class: kind });

@@ -1,0 +1,250 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/resmgr/resmgr/internal/reportfile"
+	"github.com/resmgr/resmgr/internal/testenv"
+)
+
+// runHome is a folder with the program ./play in it, and a cache that the interposers are built into.
+type runHome struct {
+	*testing.T
+	dir string
+	env []string
+}
+
+func (h runHome) command(line string, more ...string) (cmd *exec.Cmd, stdout, stderr *transcript) {
+	cmd, stdout, stderr = exec.CommandContext(h.Context(), "resmgr", append(strings.Fields("run "+line), more...)...), new(transcript), new(transcript)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = h.dir, stdout, stderr
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "XDG_RUNTIME_DIR="+h.dir, "XDG_CACHE_HOME="+filepath.Join(h.dir, "a cache"), "CC=")
+	cmd.Env = append(cmd.Env, h.env...)
+	return cmd, stdout, stderr
+}
+
+// want runs to the end, which must be as state says, with standard error matching a pattern. It returns standard output.
+func (h runHome) want(state, pattern, line string, more ...string) string {
+	h.Helper()
+	cmd, stdout, stderr := h.command(line, more...)
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		h.Fatal(err)
+	}
+	if cmd.ProcessState.String() != state || !regexp.MustCompile(pattern).MatchString(stderr.String()) {
+		h.Errorf("run %s: %v, want %s and %q in:\n%s", line, cmd.ProcessState, state, pattern, stderr)
+	}
+	return stdout.String()
+}
+
+func (h runHome) write(name, content string, mode os.FileMode) {
+	succeed(h.T, os.WriteFile(filepath.Join(h.dir, name), []byte(content), mode))
+}
+
+func (h runHome) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(h.dir, name))
+	return string(data)
+}
+
+// waiting starts a run whose program waits at its step "read", until its input is closed.
+func (h runHome) waiting(line string) (cmd *exec.Cmd, input io.Closer, stdout, stderr *transcript) {
+	cmd, stdout, stderr = h.command(line)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	r, w, err := os.Pipe()
+	succeed(h.T, err)
+	defer r.Close()
+	h.Cleanup(func() { w.Close() })
+	cmd.Stdin = r
+	succeed(h.T, cmd.Start())
+	await(h.T, stdout.String, "say")
+	return cmd, w, stdout, stderr
+}
+
+func TestRun(t *testing.T) {
+	needVulkan(t)
+	dir, err := os.MkdirTemp("", "resmgr")
+	succeed(t, err)
+	defer os.RemoveAll(dir)
+	source := filepath.Join(testenv.Root(), "internal", "interpose", "testdata", "vkplay.c")
+	if out, err := exec.Command("gcc", "-g", "-pthread", "-o", filepath.Join(dir, "play"), source, "-lvulkan").CombinedOutput(); err != nil {
+		testenv.Missing(t, "gcc and Vulkan's headers", fmt.Errorf("%w: %s", err, out))
+	}
+	runHome{T: t, dir: dir}.write("64.toml", "name = \"small\"\n[vram]\nlimit = \"64 MiB\"\n", 0o666)
+	for _, c := range []struct {
+		name string
+		test func(runHome)
+	}{
+		{"compiler", runHome.compiler}, {"bad input", runHome.badInput}, {"status", runHome.statuses}, {"files", runHome.files},
+		{"signals", runHome.signals}, {"terminal", runHome.terminal}, {"watcher gone", runHome.watcherGone}, {"daemon", runHome.daemon},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.test(runHome{T: t, dir: dir}) })
+	}
+}
+
+func (h runHome) compiler() {
+	bare := h
+	bare.env = []string{"PATH=/nowhere", "XDG_CACHE_HOME=" + h.TempDir()}
+	bare.want("exit status 2", "need a C compiler once, and there is none on PATH", "./play say")
+	bare.env = []string{"CC=nocc", "XDG_CACHE_HOME=" + h.TempDir()}
+	bare.want("exit status 2", `CC names "nocc"`, "./play say")
+	h.want("exit status 0", "No leaks", "./play open close")
+	bare.env = []string{"PATH=/nowhere"}
+	bare.want("exit status 0", "No leaks", "./play open close")
+}
+
+func (h runHome) badInput() {
+	h.write("data", "", 0o666)
+	h.write("script", "#!/nowhere\n", 0o777)
+	h.write("old.json", "old", 0o666)
+	for line, pattern := range map[string]string{
+		"":                                  "name the program",
+		"--report old.json -- nothing-such": "cannot run nothing-such: there is no such program on PATH",
+		"--report new.json -- ./nothing":    "no such file",
+		"play":                              `did you mean \./play`,
+		"./data":                            "not executable",
+		"./script":                          "interpreter",
+		"/":                                 "folder",
+		"--enforce ./play say":              "needs a --profile",
+		"--fail-on leaks ./play say":        `did you mean "leak"`,
+		"--format pprof ./play say":         "binary",
+		"--profile swich ./play say":        "switch",
+		"--suppress none ./play say":        "none",
+		"--report no/r.json ./play say":     "--report: .*no such file",
+		"--trace x --report x ./play say":   "one file",
+	} {
+		if out := h.want("exit status 2", pattern, line); out != "" {
+			h.Errorf("%s: the program ran", line)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(h.dir, "new.json")); h.read("old.json") != "old" || err == nil {
+		h.Error("a run that did not start has changed its report's file")
+	}
+	h.want("exit status 0", "^warning: ./play used neither Vulkan nor OpenGL", "--report old.json ./play say")
+	if h.read("old.json") != "" {
+		h.Error("an earlier report stands for a run that has none")
+	}
+	h.want("exit status 2", "cannot judge", "--fail-on leak ./play say")
+}
+
+func (h runHome) statuses() {
+	h.want("exit status 0", "5 leaks", "./play open leak close")
+	h.want("exit status 1", "5 leaks", "--fail-on leak,budget ./play open leak close")
+	h.want("exit status 7", "5 leaks", "--fail-on leak ./play open leak close exit=7")
+	h.want("exit status 0", "alive at exit", "--fail-on leak,budget ./play open leak")
+	h.want("exit status 1", "alive at exit", "--fail-on alive ./play open leak")
+	h.want("exit status 0", "^$", "-q --profile 64.toml --fail-on leak,budget ./play open take=64 give close")
+	h.want("exit status 1", `^resmgr: budget "vram" is over by 1.0 MiB`, "-q --profile 64.toml --fail-on budget ./play open take=65 give close")
+	if out := h.want("exit status 1", "Refused +1 call", "--profile 64.toml --enforce --fail-on budget ./play open take=128 close"); out != "128 MiB: -2\n" {
+		h.Errorf("it printed %q", out)
+	}
+	h.write("known", "vkplay.c\n", 0o666)
+	h.want("exit status 0", "No leaks\n5 objects suppressed", "--suppress known --fail-on leak ./play open leak close")
+	h.want("signal: killed", `by signal 9 (?s:.*)vkplay.c:\d+ \(leak\)`, "./play open leak raise=9")
+	h.want("signal: segmentation fault", `by signal 11 (?s:.*)\(main\)\n$`, "./play open leak raise=11")
+	h.want("exit status 2", "no space", "--report /dev/full ./play open close")
+}
+
+func (h runHome) files() {
+	for name, begins := range map[string]string{"r.json": "{", "r": "{", "r.txt": "Program", "r.html": "<!", "r.csv": "name", "r.pprof": "\x1f\x8b"} {
+		h.write(name, strings.Repeat("old ", 1<<18), 0o666)
+		h.want("exit status 0", "5 leaks", "--trace t --report "+name+" ./play open leak close")
+		if got := h.read(name); !strings.HasPrefix(got, begins) || strings.HasSuffix(got, "old ") {
+			h.Errorf("%s begins %.20q", name, got)
+		}
+	}
+	h.want("exit status 0", `^\{\n(?s:.*)\}\n$`, "--format json ./play open leak close")
+	for _, name := range []string{"r.json", "t"} {
+		if s, err := reportfile.Open(filepath.Join(h.dir, name)); err != nil || len(s.Leaks) != 3 || len(s.Resources) != 5 {
+			h.Errorf("%s: %v, %+v", name, err, s)
+		}
+	}
+	if left, _ := filepath.Glob(filepath.Join(h.dir, "resmgr-run-*")); len(left) > 0 {
+		h.Errorf("runs have left %q", left)
+	}
+}
+
+func (h runHome) signals() {
+	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGUSR1} {
+		cmd, _, _, stderr := h.waiting("./play open leak say read")
+		succeed(h.T, cmd.Process.Signal(sig))
+		exit, _ := errors.AsType[*exec.ExitError](cmd.Wait())
+		if exit == nil || exit.Sys().(syscall.WaitStatus).Signal() != sig || !strings.Contains(stderr.String(), "(leak)") {
+			h.Errorf("%v: %v\n%s", sig, exit, stderr)
+		}
+	}
+	// What the shell ignores or has opened, the program does too.
+	cmd, stdout, _ := h.command("")
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `trap "" HUP; resmgr run sh -c './play raise=1 say >&7' 7>&1`}
+	if err := cmd.Run(); err != nil || stdout.String() != "say\n" {
+		h.Errorf("%v, %q", err, stdout)
+	}
+}
+
+func (h runHome) terminal() {
+	keyboard, tty := terminal(h.T)
+	cmd, _, stderr := h.command("sh -c", `n=0; trap 'n=$((n+1))' INT; test -t 0 && test -t 1 && echo ready; while ! read line; do :; done; sleep 0.2; exit $((40+n))`)
+	cmd.Stdin, cmd.Stdout, cmd.SysProcAttr = tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	succeed(h.T, cmd.Start())
+	screen := new(transcript)
+	go func() { _, _ = io.Copy(screen, keyboard) }()
+	await(h.T, screen.String, "ready")
+	for _, keys := range []string{"\x03", "done\n"} {
+		_, err := keyboard.WriteString(keys)
+		succeed(h.T, err)
+		await(h.T, screen.String, `\^C`)
+	}
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 41 {
+		h.Errorf("want 41 for one interrupt: %v\n%s", cmd.ProcessState, stderr)
+	}
+}
+
+// The program makes more events than its ring holds, and asks questions, while nobody listens.
+func (h runHome) watcherGone() {
+	const steps = "--profile 64.toml --enforce --fail-on leak ./play open take=1 say read take=2 give churn=12000 take=3 give close say-end"
+	cmd, input, stdout, _ := h.waiting(steps)
+	succeed(h.T, cmd.Process.Kill())
+	input.Close()
+	await(h.T, stdout.String, "3 MiB: 0\nsay-end")
+	_ = cmd.Wait()
+	left, _ := filepath.Glob(filepath.Join(h.dir, "resmgr-run-*", "*", "*", "*.json"))
+	if len(left) != 1 {
+		h.Fatalf("the killed run has left %q", left)
+	}
+	succeed(h.T, os.Chtimes(left[0], time.Time{}, time.Now().Add(-time.Hour)))
+
+	cmd, input, stdout, stderr := h.waiting(steps)
+	if _, err := os.Stat(left[0]); err == nil {
+		h.Error("the next run has not removed its folder")
+	}
+	succeed(h.T, cmd.Process.Signal(syscall.SIGSTOP))
+	input.Close()
+	await(h.T, stdout.String, "3 MiB: 0\nsay-end")
+	succeed(h.T, cmd.Process.Signal(syscall.SIGCONT))
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(stderr.String(), "resmgr had stalled") || strings.Contains(stderr.String(), "No leaks") {
+		h.Errorf("%v\n%s", cmd.ProcessState, stderr)
+	}
+}
+
+func (h runHome) daemon() {
+	home := daemonHome{h.T, h.dir, filepath.Join(h.dir, "resmgr.sock")}
+	cmd, input, _, _ := h.waiting("./play open leak take=8 say read close")
+	home.daemon()
+	await(h.T, home.status("json"), `(?s)"clients": \[.*"name": "play".*"used": 12582912.*"resources": 6`)
+	input.Close()
+	succeed(h.T, cmd.Wait())
+	await(h.T, home.status("json"), `(?s)"how": "closed".*"leaks": 6,\s*"leaked_bytes": 12582912`)
+	kept, _ := filepath.Glob(filepath.Join(h.dir, "resmgr", "*", "*play*"))
+	var out bytes.Buffer
+	if len(kept) != 1 || run([]string{"report", kept[0]}, &out, &out) != 0 || !strings.Contains(out.String(), "(leak)") {
+		h.Errorf("kept %q:\n%s", kept, &out)
+	}
+}
