@@ -34,9 +34,9 @@ func (h runHome) command(line string, more ...string) (cmd *exec.Cmd, stdout, st
 }
 
 // want runs to the end, which must be as state says, with standard error matching a pattern. It returns standard output.
-func (h runHome) want(state, pattern, line string, more ...string) string {
+func (h runHome) want(state, pattern, line string) string {
 	h.Helper()
-	cmd, stdout, stderr := h.command(line, more...)
+	cmd, stdout, stderr := h.command(line)
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		h.Fatal(err)
 	}

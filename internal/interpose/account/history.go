@@ -35,7 +35,9 @@ func (b *Books) At(nanos uint64) {
 	b.now = now
 }
 
-func (h *history) betweenFrames(now time.Duration) bool { return h.frames == 0 || now-h.framed >= frameless }
+func (h *history) betweenFrames(now time.Duration) bool {
+	return h.frames == 0 || now-h.framed >= frameless
+}
 
 // EndFrame counts a present or a swap.
 func (b *Books) EndFrame() {
