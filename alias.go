@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/residency"
 	"github.com/resmgr/resmgr/internal/stack"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/suballoc"
@@ -166,15 +167,27 @@ func shares(items []suballoc.Item, bytes uint64) []uint64 {
 	return out
 }
 
-// chargeAliased holds room in the members' categories while the lock is released.
+// chargeAliased holds room in the members' categories while the lock is released. It
+// evicts for that, but only once every category is known to have enough to evict.
 func (m *Manager) chargeAliased(members []member, charges []uint64) error {
+	totals := make([]uint64, len(m.ledger.Categories)+1)
+	for i := range members {
+		members[i].charge = charges[i]
+		totals[m.ledger.Category(members[i].label.Category)] += charges[i]
+	}
+	for category, total := range totals {
+		if a := m.core.Category(uint16(category)); a != nil && !a.Warns() && total > a.Room() && !m.evictionsSuffice(a, total) {
+			return m.refuse(a, total)
+		}
+	}
+	r := room{Manager: m, Claim: residency.Claim{Must: true}}
 	for i := range members {
 		mem := &members[i]
-		mem.charge = charges[i]
-		if a := m.core.Category(uint16(m.ledger.Category(mem.label.Category))); a != nil {
-			if !a.Warns() && mem.charge > a.Room() {
-				return a.Refuse(mem.charge)
-			}
+		category := uint16(m.ledger.Category(mem.label.Category))
+		if err := r.evictInCategory(category, mem.charge); err != nil {
+			return err
+		}
+		if a := m.core.Category(category); a != nil {
 			mem.charged, a.Used = a, a.Used+mem.charge
 		}
 	}

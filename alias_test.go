@@ -37,6 +37,8 @@ func TestAliasedResourcesShareMemory(t *testing.T) {
 			if sum != 2*MiB {
 				t.Errorf("they take %d bytes, want two targets' worth", sum)
 			}
+			_, err = r.ReadTexture(textures[0], 0)
+			wantError(t, err, resmgr.ErrInvalid, "never been used")
 			r.frame(textures[0], textures[7], buffers[0])
 			wantError(t, r.WriteBuffer(buffers[0], 0, []byte{1}), resmgr.ErrInvalid, "aliased")
 			r.ok(r.Release(buffers[0]))
@@ -121,5 +123,28 @@ func TestAliasingEvicts(t *testing.T) {
 				r.holds(tile.Texture, tile.pixels)
 			}
 		})
+	}
+}
+
+func TestAliasingEvictsWithinACategory(t *testing.T) {
+	r := simRig(t, resmgr.Options{Profile: budget.Profile{Categories: []budget.Category{{Name: "all", Budget: budget.Budget{Limit: 3 * MiB}}}}})
+	desc := evictable("tile", 256)
+	desc.Category = "all"
+	tiles := r.tiles(8, desc)
+	r.ok(r.Flush())
+	textures, _ := renderGraph()
+	for i := range textures {
+		textures[i].Category = "all"
+	}
+	_, _, err := r.NewAliased(textures, nil)
+	r.ok(err)
+	evicted := r.Snapshot().Transfers.Evicted
+	_, _, err = r.NewAliased(textures, nil)
+	wantError(t, err, resmgr.ErrOverBudget, `"all"`)
+	if s := r.Snapshot(); !s.Fits || evicted == 0 || s.Transfers.Evicted != evicted {
+		t.Errorf("%+v; %d bytes were evicted, and after the refusal %d", s.Budgets, evicted, s.Transfers.Evicted)
+	}
+	for _, tile := range tiles {
+		r.holds(tile.Texture, tile.pixels)
 	}
 }

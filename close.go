@@ -10,7 +10,8 @@ import (
 // everything, leaks included. The findings are leaks, duplicates (even if
 // released since), and overspent budgets; with none it writes nothing. The
 // error matches ErrLeaked if a handle was never released. A second Close does
-// nothing. Render thread.
+// nothing. If the GPU does not finish in time, the error matches device.ErrTimeout,
+// and the device's Close frees what the GPU may still use. Render thread.
 func (m *Manager) Close() error {
 	if m == nil || m.core == nil {
 		return nil
@@ -26,7 +27,7 @@ func (m *Manager) quiesce(lost error) error {
 	return m.drain()
 }
 
-// freeAll ends everything, but for what a GPU that is not idle may still use.
+// freeAll ends everything, but for what a GPU that is not idle may still use. It can be called again.
 func (m *Manager) freeAll(idle bool) {
 	for _, holder := range m.registry.All() {
 		if !m.registry.Resource(holder.Resource).Raw() {
@@ -35,12 +36,11 @@ func (m *Manager) freeAll(idle bool) {
 	}
 	m.transfers.Close()
 	m.streams.store.Close()
+	for m.reads.Len() > 0 {
+		m.doom(m.reads.Pop().backing)
+	}
 	if !idle {
 		return
-	}
-	for m.reads.Len() > 0 {
-		r := m.reads.Pop()
-		m.destroy(&r.backing)
 	}
 	m.destroy(&m.staging)
 	m.destroy(&m.frameRing.backing)
@@ -58,7 +58,7 @@ func (m *Manager) drain() error {
 		err = m.drv.Wait(serial, m.opts.Timeout)
 	}
 	if err == nil {
-		err = m.deliverReads(serial)
+		_ = m.deliverReads(serial) // a Read that is not delivered gives ErrClosed
 	}
 	return err
 }

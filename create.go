@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/store"
 	"github.com/resmgr/resmgr/internal/transfer"
 )
 
@@ -34,6 +35,7 @@ type creation struct {
 	charge   uint64
 	backing
 	payload transfer.Payload // the content, unless it was written in place
+	parked  *store.Copy      // or the content, while there is no RAM for a payload
 	handle  registry.Handle
 }
 
@@ -90,23 +92,32 @@ func (m *Manager) create(c *creation, data []byte, src Source) error {
 
 // endCreate undoes whatever was not published.
 func (m *Manager) endCreate(c *creation) {
-	if c.payload.Bytes != nil {
-		m.transfers.Discard(c.payload)
-	}
-	if c.place.Placed() {
-		if c.object.Handle != 0 {
-			m.alloc.Destroy(c.object)
-		}
-		m.alloc.Cancel(&c.place)
+	m.giveUpMemory(c)
+	if c.parked != nil {
+		m.streams.store.Release(c.parked)
 	}
 	if s := c.stream; s != nil {
 		if m.void(s); s.tail.place.Placed() {
 			m.alloc.Cancel(&s.tail.place)
 		}
 	}
-	c.refund()
 	m.core.ComeBack()
 	m.mu.Unlock()
+}
+
+func (m *Manager) giveUpMemory(c *creation) {
+	if c.payload.Bytes != nil {
+		m.transfers.Discard(c.payload)
+		c.payload = transfer.Payload{}
+	}
+	if c.place.Placed() {
+		if c.object.Handle != 0 {
+			m.alloc.Destroy(c.object)
+			c.object = driver.Object{}
+		}
+		m.alloc.Cancel(&c.place)
+	}
+	c.refund()
 }
 
 func (c *creation) refund() {

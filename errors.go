@@ -17,7 +17,7 @@ var (
 	// ErrOverBudget means that a request does not fit. The message names the
 	// budget, its limit, the request and the largest holders.
 	ErrOverBudget = ledger.ErrOverBudget
-	// ErrBacklog comes with ErrOverBudget where only queued uploads hold the RAM that
+	// ErrBacklog comes with ErrOverBudget where only queued uploads hold the room that
 	// a create or write needs. The call can be repeated after a Flush or BeginFrame.
 	ErrBacklog = transfer.ErrBacklog
 	// ErrLeaked is what Close returns if handles were never released.

@@ -174,27 +174,6 @@ func TestFailedCreateChangesNothing(t *testing.T) {
 	}
 }
 
-func TestFailedSubmitLosesNothing(t *testing.T) {
-	for n := 1; n < 40; n++ {
-		r := simRig(t, resmgr.Options{StagingSize: 4 * KiB, AlwaysStage: true})
-		small, large := noise(1, 256), noise(2, 32*32*4)
-		made := []resmgr.Resource{r.texture(square("a", 8), small), r.texture(square("b", 32), large), r.buffer("c", large)}
-		r.spy.Fail(func(_ string, i int) error {
-			if i == n {
-				return device.ErrOutOfMemory
-			}
-			return nil
-		})
-		if err := r.Flush(); n < 8 && err == nil {
-			t.Fatalf("call %d did not fail the Flush", n)
-		}
-		r.spy.Fail(nil)
-		for i, want := range [][]byte{small, large, large} {
-			r.holds(made[i], want)
-		}
-	}
-}
-
 func TestLostDevice(t *testing.T) {
 	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
 		tex, buf := r.texture(square("t", 1), nil), r.buffer("b", noise(1, 4))

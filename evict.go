@@ -125,11 +125,23 @@ func (m *Manager) save(s *stream) error {
 		kept.Release(saved)
 	}
 	if failure != nil && m.live(s) {
-		s.stuck = true
+		s.stuck, m.streams.stuck = true, append(m.streams.stuck, s)
 		m.registry.Activity(s.id).Failure = "it stays in VRAM, as it could not be saved: " + failure.Error()
 		m.offer(s)
 	}
 	return m.core.Note(err)
+}
+
+// unstick lets the streams that could not be saved be tried again, and reports whether there were any.
+func (m *Manager) unstick() (some bool) {
+	for _, s := range m.streams.stuck {
+		if m.live(s) {
+			s.stuck, m.registry.Activity(s.id).Failure, some = false, "", true
+			m.offer(s)
+		}
+	}
+	m.streams.stuck = nil
+	return some
 }
 
 // readInto passes all of a resident stream's content to sink, and returns the device's error and the sink's.

@@ -3,6 +3,7 @@ package resmgr
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/store"
 	"github.com/resmgr/resmgr/internal/trace"
 )
@@ -28,9 +29,28 @@ func (m *Manager) AwaitLoads() {
 	}
 }
 
-// SetSpillFile has the Manager spill to f.
-func (m *Manager) SetSpillFile(f store.File) {
-	m.streams.store.Open = func() (store.File, error) { return f, nil }
+// OpenSpillWith has the Manager spill to what open returns.
+func (m *Manager) OpenSpillWith(open func() (store.File, error)) { m.streams.store.Open = open }
+
+// Made counts the blocks that the Manager believes the driver to hold.
+func (m *Manager) Made() (blocks int, vram, ram uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.alloc.Made()
+}
+
+// Parked counts the resources whose content waits in the spill file.
+func (m *Manager) Parked() int { return len(m.parked) }
+
+// Outstanding sums all that the accounts hold for resources, beside blocks and copies.
+func (m *Manager) Outstanding() (bytes uint64) {
+	for _, a := range append([]ledger.Account{m.ledger.VRAM, m.ledger.RAM}, m.ledger.Categories...) {
+		bytes += a.Returning + a.Promised + a.Evictable + a.Wanted
+	}
+	for _, a := range m.ledger.Categories {
+		bytes += a.Used
+	}
+	return bytes
 }
 
 // CopyOnGPU stands for a pass of the program's own: it copies between native buffers, behind the Manager's back.

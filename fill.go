@@ -14,11 +14,13 @@ func (m *Manager) load(c *creation, src Source) (data []byte, err error) {
 		c.payload, _ = m.transfers.InRing(size, &c.spec)
 	}
 	if !c.payload.Staged() {
-		if c.payload, err = m.transfers.InRAM(size); err != nil {
+		if c.payload, err = m.inRAM(size); err != nil && !m.mayPark(c, size, err) {
 			return nil, err
 		}
 	}
-	data = c.payload.Bytes
+	if data = c.payload.Bytes; data == nil {
+		data = make([]byte, size) // for this call alone, as a caller's own bytes would be
+	}
 	if err = m.readSource(src, data); err != nil {
 		return nil, err
 	}
@@ -53,8 +55,8 @@ func (m *Manager) fill(c *creation, data []byte) (err error) {
 			if len(old.Bytes) == len(data) {
 				return nil
 			}
-			if next, err = m.transfers.InRAM(size); err != nil {
-				return err
+			if next, err = m.inRAM(size); err != nil {
+				return m.park(c, data, err)
 			}
 		}
 		dst = next.Bytes

@@ -29,6 +29,11 @@ func (m *Manager) beginFrame() error {
 	case m.timeline.InFrame:
 		return invalid("BeginFrame", "a frame is open already; call EndFrame first")
 	}
+	if m.timeline.OwesFence() {
+		if _, err := m.submit(true); err != nil {
+			return err
+		}
+	}
 	if serial := m.timeline.Throttle(m.opts.FramesInFlight); serial != 0 {
 		if err := m.await(serial); err != nil {
 			return err
@@ -86,7 +91,7 @@ func (m *Manager) endFrame() error {
 		return invalid("EndFrame", "no frame is open; call BeginFrame first")
 	}
 	serial, err := m.submit(true)
-	m.timeline.EndFrame(serial)
+	m.timeline.EndFrame(serial, err == nil)
 	m.transfers.EndFrame()
 	m.core.EndFrame(m.timeline.Ended, &m.transfers.Totals)
 	m.core.Lease.Update()
@@ -182,14 +187,14 @@ func (m *Manager) WaitIdle() error {
 }
 
 // sync polls, and submits if there is a reason to: writes are queued or,
-// outside a frame, released memory has no fence yet.
+// outside a frame, released memory or the last frame has no fence yet.
 func (m *Manager) sync() error {
 	if err := m.poll(); err != nil {
 		return err
 	}
 	m.commit()
 	outside := !m.timeline.InFrame
-	unfenced := m.doomed.Len() > 0 && !m.timeline.Fenced(m.doomed.At(m.doomed.Len()-1).epoch)
+	unfenced := m.timeline.OwesFence() || m.doomed.Len() > 0 && !m.timeline.Fenced(m.doomed.At(m.doomed.Len()-1).epoch)
 	if !m.transfers.Behind() && !(outside && unfenced) { //nolint:staticcheck // reads as the comment does
 		return nil
 	}

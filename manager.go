@@ -92,10 +92,11 @@ type Manager struct {
 	staging   backing
 	frameRing frameRing
 
-	resources     []resource    // by registry.ID
-	waiting       []registry.ID // those that have an object to be made or writes queued
-	blocked       []registry.ID // those whose places are not Ready
-	unplaced      []registry.ID // those that wait for evictions to make room
+	resources     []resource                  // by registry.ID
+	waiting       []registry.ID               // those that have an object to be made or writes queued
+	blocked       []registry.ID               // those whose places are not Ready
+	unplaced      []registry.ID               // those that wait for evictions to make room
+	parked        map[registry.ID]*store.Copy // the content of some of those
 	streams       streaming
 	betweenFrames bool               // the program holds no native object that may move
 	doomed        fifo.Queue[doomed] // released, and awaiting a fence; oldest first

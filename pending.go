@@ -133,7 +133,10 @@ func (m *Manager) findPlace(id registry.ID) error {
 		return err
 	}
 	m.resources[id].making = true
-	err := m.placeTail(id)
+	err := m.unpark(id)
+	if err == nil && m.resources[id].making {
+		err = m.placeTail(id)
+	}
 	if err == nil && m.resources[id].making {
 		err = m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
 	}

@@ -182,3 +182,62 @@ func TestOnePassingOutOfMemoryRefusesNothingLater(t *testing.T) {
 	r.ok(err)
 	r.frame(large)
 }
+
+func TestUnifiedCreateEvictsForItsContent(t *testing.T) {
+	testenv.Heavy(t)
+	plain := bytes.Repeat([]byte{0, 255, 0, 255}, 768*768) // it filters to itself
+	filtered := square("filtered", 768)
+	filtered.Levels, filtered.GenerateMips = 2, true
+	chain := noise(1, contentSize(evictable("", 768)))
+	for name, c := range map[string]struct {
+		desc        resmgr.TextureDesc
+		given, want []byte
+	}{
+		"fixed":     {square("fixed", 768), chain[:len(plain)], chain[:len(plain)]},
+		"filtered":  {filtered, plain, slices.Concat(plain, plain[:len(plain)/4])},
+		"evictable": {evictable("evictable", 768), chain, chain},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, testdev.Sim(t, sim.Options{Layout: "apple-m1", Latency: 2}), resmgr.Options{Profile: budget.Profile{Unified: 16 * MiB}, SpillDir: t.TempDir()})
+			var tiles []tile
+			for range 56 {
+				tiles = append(tiles, r.tiles(1, evictable("tile", 256))...)
+				r.frame()
+			}
+			for _, fromSource := range []bool{false, true} {
+				r.settled(tiles...)
+				if vram, ram := r.Budgets(); 16*MiB-vram.Used-ram.Used >= uint64(len(plain)) {
+					t.Fatalf("the content would fit anyway: %+v, %+v", vram, ram)
+				}
+				create := func() resmgr.Texture {
+					if !fromSource {
+						return r.texture(c.desc, c.given)
+					}
+					tex, err := r.NewTextureFrom(c.desc, bytes.NewReader(c.given))
+					r.ok(err)
+					return tex
+				}
+				r.ok(r.Release(create()))
+				tex := create()
+				r.frame(tex)
+				r.holds(tex, c.want)
+				r.ok(r.Release(tex))
+			}
+			if s := r.Snapshot(); !s.Fits || r.Parked() != 0 {
+				t.Errorf("%+v, and %d are parked", s.Budgets, r.Parked())
+			}
+		})
+	}
+}
+
+func TestProfileSwapKeepsTheOrderOfUses(t *testing.T) {
+	r := simRig(t, limited(8*MiB))
+	tiles := r.tiles(8, evictable("tile", 256))
+	r.sharp(tiles...)
+	r.sharp(tiles[0])
+	r.ok(r.SetProfile(limited(3 * MiB).Profile))
+	b, err := r.NewBuffer(resmgr.BufferDesc{Size: 3 * MiB / 2}, nil)
+	r.ok(err)
+	r.ok(r.use(b)) // before the next frame, so only what the last did not use can go
+	r.is(tiles[0].Texture, resmgr.Ready)
+}

@@ -40,18 +40,13 @@ func (m *Manager) publish(c *creation, filled bool) {
 		redundant = m.registry.SetContent(id, c.content, nil)
 	}
 
-	if c.request.Texture && !absent {
-		m.queue(id, transfer.Write{Kind: driver.OpInit})
-	}
 	switch {
+	case c.parked != nil:
+		m.keepParked(id, c.parked)
 	case absent:
 		m.transfers.Discard(c.payload)
-	case c.payload.Bytes != nil:
-		first := firstWrite(&c.resident, c.payload)
-		first.Redundant = redundant
-		if m.queue(id, first); c.spec.Mips && c.spec.Levels > 1 {
-			m.queue(id, transfer.Write{Kind: driver.OpMips})
-		}
+	case c.request.Texture || c.payload.Bytes != nil:
+		m.queueContent(id, &c.resident, c.payload, redundant)
 	case filled:
 		m.transfers.CountUpload(c.spec.Size, redundant)
 		m.registry.Activity(id).Uploaded = c.spec.Size
@@ -59,7 +54,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 	if res.state == Pending {
 		m.wait(id)
 	}
-	c.place, c.payload.Bytes = alloc.Allocation{}, nil
+	c.place, c.payload.Bytes, c.parked = alloc.Allocation{}, nil, nil
 	m.ledger.MarkPeak()
 }
 
@@ -75,6 +70,21 @@ func (c *creation) recordedTraits() (all trace.Traits) {
 	add(trace.Tracked, c.request.External)
 	add(trace.Estimated, c.request.Estimated)
 	return all
+}
+
+// queueContent queues all that a new object starts with. The payload may be empty.
+func (m *Manager) queueContent(id registry.ID, spec *driver.Spec, payload transfer.Payload, redundant bool) {
+	if spec.Shape != driver.Buffer {
+		m.queue(id, transfer.Write{Kind: driver.OpInit})
+	}
+	if payload.Bytes == nil {
+		return
+	}
+	first := firstWrite(spec, payload)
+	first.Redundant = redundant
+	if m.queue(id, first); spec.Mips && spec.Levels > 1 {
+		m.queue(id, transfer.Write{Kind: driver.OpMips})
+	}
 }
 
 // firstWrite fills an object from its start.

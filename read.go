@@ -61,6 +61,9 @@ func (m *Manager) planRead(h registry.Handle, plan func(*driver.Op) error) error
 	if err != nil {
 		return err
 	}
+	if res.aliases != nil && res.object.Texture && !res.handedOut {
+		return m.aboutHolder(holder, invalid("read", "it is aliased and has never been used, so no pass has given it content or a layout"))
+	}
 	m.readOp = driver.Op{Src: res.object, Spec: m.registry.Resource(holder.Resource).Spec}
 	if err := plan(&m.readOp); err != nil {
 		return m.aboutHolder(holder, err)

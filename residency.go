@@ -1,8 +1,12 @@
 package resmgr
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/residency"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
@@ -43,7 +47,7 @@ func (m *Manager) Prefetch(r Resource) error {
 	return m.withStream(handleOf(r), trace.Prefetch, 0, func(_ *registry.Holder, s *stream) error {
 		m.retry(s)
 		if st := &m.streams; s.prefetched != st.tick {
-			s.prefetched, st.ahead = st.tick, append(st.ahead, s)
+			s.prefetched, st.ahead = st.tick, m.enlist(st.ahead, s)
 			st.policy.Touch(s.id, st.tick)
 		}
 		m.wish(s, prefetchWishTicks)
@@ -154,6 +158,8 @@ func (m *Manager) Streaming() bool {
 func (m *Manager) SetProfile(p budget.Profile) error {
 	return m.core.SetProfile(p, func() {
 		m.ledger.VRAM.Evictable, m.ledger.VRAM.Wanted, m.ledger.VRAM.Ceiling = 0, 0, 0
+		m.streams.policy = residency.Policy{}
+		var used []*stream
 		for id := range m.resources {
 			res := &m.resources[id]
 			if wanted := res.wanted; wanted != 0 {
@@ -161,15 +167,20 @@ func (m *Manager) SetProfile(p budget.Profile) error {
 				m.want(registry.ID(id), wanted)
 			}
 			if s := res.stream; s != nil {
-				s.offered, s.wanted, s.restAt, s.denials, s.stuck, s.futile = 0, 0, 0, 0, false, false
-				m.streams.policy.Remove(s.id)
+				s.offered, s.wanted, s.restAt, s.denials, s.futile = 0, 0, 0, 0, false
 				m.streams.policy.Add(s.id, s.priority, int(m.registry.Resource(s.id).Category))
 				if s.used != 0 {
-					m.streams.policy.Touch(s.id, s.used)
+					used = append(used, s)
 				}
 				m.offer(s)
 			}
 		}
+		// The policy takes uses in order only: an older one would count as the latest.
+		slices.SortStableFunc(used, func(a, b *stream) int { return cmp.Compare(a.used, b.used) })
+		for _, s := range used {
+			m.streams.policy.Touch(s.id, s.used)
+		}
+		m.unstick()
 		m.streams.restless, m.streams.stalled = true, 0
 	})
 }

@@ -20,6 +20,7 @@ func (m *Manager) dispose(id registry.ID) {
 	m.unwait(res)
 	if res.wanted != 0 {
 		m.want(id, 0)
+		m.dropParked(id)
 	}
 	if res.handedOut {
 		// A descriptor may yet show the resource to this frame, so its writes still count.

@@ -24,6 +24,16 @@ type room struct {
 // evicting as far as the claim allows. Inside a frame the place is Ready.
 func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category uint16, extra uint64, r room) error {
 	r.Manager = m
+	err := r.search(al, req, category, extra)
+	// Sooner than refuse a call, see whether the disk takes copies again.
+	if outOfRoom(err) && r.err == nil && r.Must && !m.betweenFrames && m.unstick() {
+		err = r.search(al, req, category, extra)
+	}
+	return err
+}
+
+func (r *room) search(al *alloc.Allocation, req *alloc.Request, category uint16, extra uint64) error {
+	m := r.Manager
 	if req.Later = !m.timeline.InFrame; !req.Later {
 		for m.timeline.NextFence() != 0 {
 			if err := m.await(m.timeline.NextFence()); err != nil {
@@ -37,12 +47,10 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 	if vram := &m.ledger.VRAM; r.Must && vram.Ceiling == 0 && !vram.Warns() && req.Size > r.obtainable() {
 		return r.refusal(vram, req.Size) // evicting would only do harm
 	}
-	for a := m.core.Category(category); a != nil && !a.Warns() && extra > a.Room(); a = m.core.Category(category) {
-		if a.Action != budget.Evict || r.evictOne(int(category)) == 0 {
-			return cmp.Or(r.err, r.refusal(a, extra))
-		}
+	err := r.evictInCategory(category, extra)
+	if err != nil {
+		return err
 	}
-	var err error
 	req.Quiet, req.NoSpill = true, true
 	placed := func() bool {
 		err = m.place(al, req)
@@ -63,6 +71,16 @@ func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category ui
 		return err
 	}
 	return r.refusal(&m.ledger.VRAM, req.Size)
+}
+
+// evictInCategory evicts until a category has room for extra bytes.
+func (r *room) evictInCategory(category uint16, extra uint64) error {
+	for a := r.core.Category(category); a != nil && !a.Warns() && extra > a.Room(); a = r.core.Category(category) {
+		if a.Action != budget.Evict || r.evictOne(int(category)) == 0 {
+			return cmp.Or(r.err, r.refusal(a, extra))
+		}
+	}
+	return nil
 }
 
 // obtainable is the capacity less what the program holds.

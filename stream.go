@@ -63,6 +63,7 @@ type streaming struct {
 	inUse    []*stream // used in this tick
 	ahead    []*stream // prefetched in this tick
 	wishes   []*stream // short of the level that they want
+	stuck    []*stream // could not be saved
 	upgrades []*upgrade
 	loaders  chan struct{} // bounds the goroutines that read at once
 

@@ -14,6 +14,7 @@ const (
 	pingPongTicks     = 60  // a return this soon after an eviction is reported
 	reboundTicks      = 2   // and one this soon makes the resource rest
 	ceilingTicks      = 600 // for which a driver that ran out is not asked for more
+	stuckTicks        = 600 // after which a full disk is tried again
 	harriedStrikes    = 4   // a resource that has given way so often in a row is being harried
 	maxRefusals       = 8   // of wishes, in one round
 	maxDenials        = 3   // after which one that must become whole claims memory as any other
@@ -56,9 +57,19 @@ func (m *Manager) wish(s *stream, ticks uint64) {
 		return
 	}
 	if s.wishUntil == 0 {
-		m.streams.wishes, m.streams.wished = append(m.streams.wishes, s), true
+		m.streams.wishes, m.streams.wished = m.enlist(m.streams.wishes, s), true
 	}
 	s.wishUntil = max(s.wishUntil, m.streams.tick+ticks)
+}
+
+// enlist appends to a list that only a round empties. So that it stays bounded while the render
+// thread is paused, it sheds released streams as it grows: in a copy, since a round may be reading it.
+func (m *Manager) enlist(list []*stream, s *stream) []*stream {
+	if len(list) == cap(list) {
+		list = slices.DeleteFunc(slices.Clone(list), func(s *stream) bool { return !m.live(s) })
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, s)
 }
 
 // needsAll reports whether a stream must become whole, whatever its hint.
@@ -79,6 +90,9 @@ func (m *Manager) streamRound() error {
 	defer func() { m.betweenFrames = false }()
 	if st.tick >= st.ceilingUntil {
 		m.ledger.VRAM.Ceiling = 0
+	}
+	if st.tick%stuckTicks == 0 {
+		m.unstick()
 	}
 	_ = st.store.Shed(0) // copies that the disk cannot take stay in RAM, and the budget shows it
 	for _, step := range [...]func(*Manager) error{(*Manager).shed, (*Manager).placeUnplaced, (*Manager).finishUpgrades, (*Manager).grantWishes, (*Manager).defragment} {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/resmgr/resmgr"
@@ -21,6 +22,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
@@ -230,4 +232,19 @@ func TestReportOnCrash(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTraceReachesItsFileBeforeTheFirstFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "run.trace")
+		r := simRig(t, resmgr.Options{TraceFile: path})
+		for want := 1; want <= 2; want++ {
+			r.texture(square("early", 4), nil)
+			time.Sleep(time.Second)
+			s, err := reportfile.Open(path)
+			if r.ok(err); len(s.Resources) != want {
+				t.Errorf("the trace has %d resources, want %d", len(s.Resources), want)
+			}
+		}
+	})
 }

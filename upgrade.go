@@ -106,6 +106,9 @@ func (m *Manager) loadBuffer(size uint64, r room) (transfer.Payload, error) {
 		if r.err != nil {
 			return transfer.Payload{}, r.err
 		}
+		if r.Must || m.transfers.HeldInRAM() == 0 {
+			m.relieveRAM(size)
+		}
 		if !r.Must && size > ram.Room() {
 			return transfer.Payload{}, errNoRAM
 		}

@@ -1,8 +1,11 @@
 package resmgr
 
 import (
+	"errors"
+
 	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/transfer"
 )
@@ -75,6 +78,14 @@ func (r rows) pack(dst, src []byte) {
 func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Write, rows, error), data []byte) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	err := m.queueWrite(h, plan, data)
+	if refusal, ok := errors.AsType[*ledger.Refusal](err); ok && !errors.Is(err, ErrBacklog) && m.relieveRAM(refusal.Need) {
+		err = m.queueWrite(h, plan, data)
+	}
+	return err
+}
+
+func (m *Manager) queueWrite(h registry.Handle, plan func(*driver.Spec) (transfer.Write, rows, error), data []byte) error {
 	holder, err := m.writable(h)
 	if err != nil {
 		return err
@@ -117,6 +128,10 @@ func (m *Manager) write(h registry.Handle, plan func(*driver.Spec) (transfer.Wri
 			m.transfers.Discard(w.Payload)
 			return err
 		}
+	}
+	if err := m.transfers.Admit(size, m.ledger.VRAM.Most()); err != nil {
+		m.transfers.Discard(w.Payload)
+		return m.aboutHolder(holder, err)
 	}
 	id := holder.Resource
 	// What the GPU may write in between is not known to be the same.

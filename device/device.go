@@ -48,5 +48,6 @@ func (d *Device) Info() Info {
 }
 
 // Close ends what opening the device made. It fails, and does nothing, while a
-// Manager or Allocator uses the device. A second Close does nothing.
+// Manager or Allocator uses the device. It gives ErrTimeout, and leaves the device open
+// for another try, if the GPU does not finish its work. Once closed, it does nothing.
 func (d *Device) Close() error { return (*driver.Device)(d).Close() }

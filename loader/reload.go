@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,10 +13,7 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
-var (
-	errStillChanging = errors.New("it changed while it was read, so the old content stays")
-	errNewLayout     = errors.New("its meshes or images are now laid out differently, so the old content stays: load it again")
-)
+var errNewLayout = errors.New("its meshes or images are now laid out differently, so the old content stays: load it again")
 
 func (l *Loader) watch() {
 	// A timer, as a ticker's ticks can come close together after a long reload.
@@ -57,6 +55,14 @@ func (l *Loader) reloadChanged() {
 		_, err := job.Wait()
 		l.report(c.origin.name, c.blame(err))
 	}
+}
+
+// stillAs returns why what a reload has read cannot be trusted, if so.
+func (r *reading) stillAs(stamps files.Stamps) error {
+	if err := r.tree.Unchanged(stamps); err != nil {
+		return fmt.Errorf("%w, so the old content stays", err)
+	}
+	return nil
 }
 
 // sceneStamps leaves out the image files that are watched on their own.
@@ -107,8 +113,8 @@ func (s *sharedScene) reload(ctx context.Context) (err error) {
 		}
 	}
 	stamps := r.sceneStamps(scene)
-	if r.tree.Changed(stamps) {
-		return errStillChanging
+	if err := r.stillAs(stamps); err != nil {
+		return err
 	}
 
 	l.mu.Lock()

@@ -169,8 +169,10 @@ func (t *sharedTexture) fetch(ctx context.Context, r *reading, again bool) error
 	if err != nil {
 		return err
 	}
-	if again && r.tree.Changed(r.stamps()) {
-		return errors.Join(errStillChanging, r.m.Release(made.Handle))
+	if again {
+		if err := r.stillAs(r.stamps()); err != nil {
+			return errors.Join(err, r.m.Release(made.Handle))
+		}
 	}
 	t.l.mu.Lock()
 	defer t.l.mu.Unlock()

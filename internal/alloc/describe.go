@@ -80,6 +80,21 @@ func (a *Allocator) Blocks() (blocks []report.Block) {
 	return blocks
 }
 
+// Made counts the blocks that the driver holds, and their bytes in device-local heaps and in others.
+func (a *Allocator) Made() (blocks int, device, host uint64) {
+	for _, b := range a.blocks {
+		if !b.made {
+			continue
+		}
+		if blocks++; b.list.heap.DeviceLocal {
+			device += b.size
+		} else {
+			host += b.size
+		}
+	}
+	return blocks, device, host
+}
+
 // Where returns the place as reports show it, with no object.
 func (al *Allocation) Where() trace.Where {
 	if al.block == nil {

@@ -51,6 +51,8 @@ type Core struct {
 	crashed   bool // ReportNow has given the report, and no frame has ended since
 	outputs   Outputs
 	traceFile *os.File
+	flusher   *time.Timer // set with traceFile
+	framed    bool        // a frame has ended since the flusher last ran
 	started   time.Time
 }
 
@@ -140,7 +142,8 @@ func (c *Core) snapshot(atExit bool) *report.Snapshot {
 
 // Close takes the lock, ends everything and writes the findings, once. quiesce
 // is told of a lost device and waits for the GPU; free ends the caller's own
-// things, and is told whether the GPU is done with them.
+// things, and is told whether the GPU is done with them. If it is not, the device's
+// Close calls both again.
 func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error {
 	c.Mu.Lock()
 	if c.Closed() {
@@ -154,14 +157,12 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 	}
 	err := quiesce(lost)
 	c.final = c.finish()
-	// Work on a lost device counts as finished. After any other failure the GPU
-	// may still use the memory, which is left for the device's own end.
-	idle := err == nil || errors.Is(err, driver.ErrDeviceLost)
-	if free(idle); idle {
-		for _, holder := range c.Registry.All() {
-			c.freeRaw(holder)
-		}
-		c.Alloc.Close()
+	if c.freeIfIdle(err, free) != nil {
+		c.dev.Bequeath(func() error {
+			c.Mu.Lock()
+			defer c.Mu.Unlock()
+			return c.freeIfIdle(quiesce(nil), free)
+		})
 	}
 	c.Lease.End()
 	c.dev.Release()
@@ -170,4 +171,19 @@ func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error
 		return err
 	}
 	return errors.Join(leaked(c.final), err, c.publish(c.final))
+}
+
+// freeIfIdle takes the result of waiting for the GPU, and returns it if the GPU
+// may still use the memory. Work on a lost device counts as finished.
+func (c *Core) freeIfIdle(waited error, free func(idle bool)) error {
+	if waited != nil && !errors.Is(waited, driver.ErrDeviceLost) {
+		free(false)
+		return waited
+	}
+	free(true)
+	for _, holder := range c.Registry.All() {
+		c.freeRaw(holder)
+	}
+	c.Alloc.Close()
+	return nil
 }

@@ -19,6 +19,9 @@ import (
 // A trace has the heaps and blocks of every so many frames.
 const statePeriod = 60
 
+// While no frame ends, events reach the trace's file this often.
+const flushPeriod = 100 * time.Millisecond
+
 // Outputs names the files that a Core writes. The environment outranks them.
 type Outputs struct{ Trace, Report string }
 
@@ -56,6 +59,21 @@ func (c *Core) Start(o Outputs) {
 		return
 	}
 	c.Record(&trace.Sink{Writer: c.traceFile, Failed: warn})
+	c.flusher = time.AfterFunc(flushPeriod, c.flushTrace)
+}
+
+// flushTrace keeps the trace of a program that is loading, or hangs, useful if that is killed.
+func (c *Core) flushTrace() {
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if !c.Registry.Recording() {
+		return
+	}
+	if !c.framed {
+		c.Registry.FlushTrace()
+	}
+	c.framed = false
+	c.flusher.Reset(flushPeriod)
 }
 
 // Record starts a trace to a sink, from all that is alive now. It needs the lock.
@@ -64,6 +82,7 @@ func (c *Core) Record(sink *trace.Sink) { c.Registry.Record(sink, c.head(false))
 // EndFrame counts a frame. It needs the lock.
 func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 	c.crashed = false // it has recovered
+	c.framed = true
 	c.Registry.EndFrame(report.Sample{
 		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used, RAM: c.Ledger.RAM.Used,
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
@@ -78,6 +97,7 @@ func (c *Core) finish() *report.Snapshot {
 	s := c.snapshot(true)
 	s.CutOff = c.crashed
 	if c.Registry.EndTrace(!c.crashed); c.traceFile != nil {
+		c.flusher.Stop()
 		_ = c.traceFile.Close() // every write has been checked
 	}
 	return s

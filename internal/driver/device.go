@@ -2,6 +2,7 @@ package driver
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 )
 
@@ -26,6 +27,7 @@ type Device struct {
 	mu     sync.Mutex
 	users  int
 	closed bool
+	left   []func() error // see Bequeath
 }
 
 // NewDevice wraps an open driver.
@@ -67,7 +69,15 @@ func (d *Device) Release() {
 	d.users--
 }
 
-// Close closes the driver, once, unless it has users.
+// Bequeath leaves to Close what a user could not free, since the GPU had not
+// finished with it. The user calls it before Release. If free fails, it is called again.
+func (d *Device) Bequeath(free func() error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.left = append(d.left, free)
+}
+
+// Close closes the driver, once, unless it has users or the GPU has not finished.
 func (d *Device) Close() error {
 	if d == nil || d.driver == nil {
 		return nil
@@ -80,7 +90,12 @@ func (d *Device) Close() error {
 	case d.users > 0:
 		return ErrInUse
 	}
+	for ; len(d.left) > 0; d.left = d.left[1:] {
+		if err := d.left[0](); err != nil {
+			return fmt.Errorf("the device stays open, as the GPU may still use its memory: %w", err)
+		}
+	}
 	err := d.driver.Close()
-	d.closed = !errors.Is(err, ErrWrongThread)
+	d.closed = !errors.Is(err, ErrWrongThread) && !errors.Is(err, ErrTimeout)
 	return err
 }

@@ -15,6 +15,9 @@ var (
 	ErrTimeout     = errors.New("the device did not finish its work in time")
 )
 
+// CloseTimeout bounds the wait of a Driver's Close.
+const CloseTimeout = 30 * time.Second
+
 // Driver is one device of one graphics API.
 type Driver interface {
 	// Info and Needs are safe from any goroutine.
@@ -64,7 +67,8 @@ type Driver interface {
 	Completed() (uint64, error)
 	// Wait returns once the serial is reached, or with ErrTimeout or ErrDeviceLost.
 	Wait(serial uint64, timeout time.Duration) error
-	// Close waits for submitted work and ends what the driver itself made.
+	// Close waits for submitted work and ends what the driver itself made. After
+	// CloseTimeout it gives ErrTimeout instead, ends nothing, and can be called again.
 	Close() error
 }
 

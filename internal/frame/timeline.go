@@ -6,7 +6,14 @@
 // It retires when the fence placed at that point is reached.
 package frame
 
-import "github.com/resmgr/resmgr/internal/fifo"
+import (
+	"math"
+
+	"github.com/resmgr/resmgr/internal/fifo"
+)
+
+// never is the serial of a frame that no fence follows yet.
+const never = math.MaxUint64
 
 // Epoch numbers a stretch of time, from 1.
 type Epoch uint64
@@ -42,15 +49,28 @@ func (t *Timeline) Seal() Epoch {
 }
 
 // Fence says that reaching serial retires the epoch and all before it.
-func (t *Timeline) Fence(e Epoch, serial uint64) { t.fences.Push(fence{serial, e}) }
+func (t *Timeline) Fence(e Epoch, serial uint64) {
+	if t.fences.Push(fence{serial, e}); t.OwesFence() {
+		*t.frames.At(t.frames.Len() - 1) = serial
+	}
+}
+
+// OwesFence reports whether the last frame has ended with no fence. One must be placed before the next begins.
+func (t *Timeline) OwesFence() bool {
+	return t.frames.Len() > 0 && *t.frames.At(t.frames.Len() - 1) == never
+}
 
 // Fenced reports whether a fence that retires the epoch has been placed.
 func (t *Timeline) Fenced(e Epoch) bool {
 	return e <= t.retired || t.fences.Len() > 0 && e <= t.fences.At(t.fences.Len()-1).epoch
 }
 
-// EndFrame closes the open frame, which is in flight until serial is reached.
-func (t *Timeline) EndFrame(serial uint64) {
+// EndFrame closes the open frame, which is in flight until serial is reached
+// or, if its own could not be placed, the next fence.
+func (t *Timeline) EndFrame(serial uint64, fenced bool) {
+	if !fenced {
+		serial = never
+	}
 	t.InFrame = false
 	t.Ended++
 	t.frames.Push(serial)

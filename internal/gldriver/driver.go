@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-gl/gl/v3.3-core/gl"
 
@@ -116,14 +115,15 @@ func codeName(code uint32) string {
 	return fmt.Sprintf("error %#x", code)
 }
 
-const closeTimeout = 30 * time.Second
-
 // Close implements driver.Driver.
 func (d *Driver) Close() error {
 	if !d.context.IsCurrent() {
 		return fmt.Errorf("closing the device: %w: %w", driver.ErrWrongThread, errElsewhere)
 	}
-	err := d.Wait(d.submitted(), closeTimeout)
+	err := d.Wait(d.submitted(), driver.CloseTimeout)
+	if errors.Is(err, driver.ErrTimeout) {
+		return fmt.Errorf("closing the device: %w", err)
+	}
 	if errors.Is(err, driver.ErrDeviceLost) {
 		err = nil
 	}

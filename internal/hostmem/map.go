@@ -5,7 +5,13 @@ package hostmem
 import (
 	"fmt"
 	"math"
+	"sync/atomic"
 )
+
+var mapped atomic.Int64
+
+// Mapped returns the bytes that the process has mapped here, and not given back.
+func Mapped() int { return int(mapped.Load()) }
 
 // Map returns zeroed pages, which take RAM only once they are touched.
 func Map(size uint64) ([]byte, error) {
@@ -16,6 +22,7 @@ func Map(size uint64) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot map %d bytes of RAM: %w", size, err)
 	}
+	mapped.Add(int64(len(b)))
 	return b, nil
 }
 
@@ -29,6 +36,7 @@ func MapToFill(size uint64) ([]byte, error) {
 // Unmap gives back all that one Map returned.
 func Unmap(b []byte) {
 	if len(b) > 0 {
+		mapped.Add(-int64(len(b)))
 		unmapPages(b)
 	}
 }

@@ -109,7 +109,16 @@ func (s *Store) extent(size uint64) (suballoc.Range, error) {
 // Shed moves copies to disk until extra more bytes are within the allowance, or
 // all that are left are in use. If the disk fails, they stay in RAM.
 func (s *Store) Shed(extra uint64) error {
-	for s.held+extra > s.allowance() {
+	return s.spillWhile(func() bool { return s.held+extra > s.allowance() })
+}
+
+// Yield moves copies to disk until the ram budget has room for size bytes, as far as it can.
+func (s *Store) Yield(size uint64) {
+	_ = s.spillWhile(func() bool { return size > s.ledger.RAM.Room() }) // the budget's refusal follows
+}
+
+func (s *Store) spillWhile(short func() bool) error {
+	for short() {
 		var c *Copy
 		for e := s.inRAM.Front(); e != nil && c == nil; e = e.Next() {
 			if idle := e.Value.(*Copy); idle.refs == 1 {
@@ -180,6 +189,7 @@ func (s *Store) Release(c *Copy) {
 func (s *Store) Close() {
 	if s.arena.Close(); s.file != nil {
 		_ = s.file.Close() // nothing in it is wanted
+		s.file = nil
 	}
 }
 

@@ -2,9 +2,12 @@ package transfer
 
 import (
 	"errors"
+	"fmt"
 
+	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/hostmem"
+	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/ring"
 )
 
@@ -54,6 +57,24 @@ type backlog struct{ error }
 
 func (b backlog) Unwrap() error        { return b.error }
 func (b backlog) Is(target error) bool { return target == ErrBacklog }
+
+// Between two submits. The bound on bytes follows vram, from the least to the most.
+const (
+	maxWrites             = 1 << 19
+	leastBytes, mostBytes = 64 << 20, 1 << 30
+)
+
+// Admit counts a write of the program's, or refuses it. Budgets bound creates, but
+// not the records of writes, nor their bytes unless ram has a limit.
+func (q *Queue) Admit(size, vram uint64) error {
+	a := &q.admitted
+	if a.writes == maxWrites || q.ram.Limit == 0 && a.bytes > 0 && a.bytes+size > min(max(vram, leastBytes), mostBytes) {
+		return backlog{fmt.Errorf("%w: %d writes of %s in all wait for the render thread, and no more may; call Flush or BeginFrame",
+			ledger.ErrOverBudget, a.writes, bytesize.Format(a.bytes))}
+	}
+	a.writes, a.bytes = a.writes+1, a.bytes+size
+	return nil
+}
 
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {

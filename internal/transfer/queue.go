@@ -35,6 +35,7 @@ type Queue struct {
 	nodes     []node // lists link them by index; 0 is unused
 	freeNode  uint32
 	committed []job
+	admitted  struct{ writes, bytes uint64 } // since the last submit
 
 	// Totals counts what has been submitted.
 	Totals     report.Transfers

@@ -23,7 +23,9 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 		q.CountUpload(uint64(len(j.payload.Bytes)), j.redundant)
 		q.spend(j.payload, q.serial)
 	}
-	q.outbox = slices.Delete(q.outbox, 0, sent)
+	if q.outbox = slices.Delete(q.outbox, 0, sent); err == nil {
+		q.admitted.writes, q.admitted.bytes = 0, 0
+	}
 	return q.serial, err
 }
 

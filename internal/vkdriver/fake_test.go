@@ -127,6 +127,18 @@ func TestSubmitNeverWaits(t *testing.T) {
 	}
 }
 
+func TestCloseGivesUpOnAFenceAndCanBeRepeated(t *testing.T) {
+	d := openFake(t)
+	serial, err := d.Submit(nil)
+	check(t, err)
+	t.Setenv("FAKE_FAIL", "vkWaitForFences 2")
+	if err := d.Close(); !errors.Is(err, driver.ErrTimeout) {
+		t.Fatalf("got %v, want a timeout", err)
+	}
+	t.Setenv("FAKE_FAIL", "")
+	check(t, d.Wait(serial, time.Hour))
+}
+
 func TestLossIsPermanent(t *testing.T) {
 	d := openFake(t)
 	serial, err := d.Submit(nil)

@@ -5,7 +5,6 @@ package vkdriver
 import (
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -144,8 +143,12 @@ func (d *Driver) Wait(serial uint64, timeout time.Duration) error {
 // waited for even on a lost device, where the wait is short and makes it safe to destroy.
 func (d *Driver) Close() error {
 	var failed error
+	deadline := time.Now().Add(driver.CloseTimeout)
 	for _, b := range d.flying[d.head:] {
-		if _, err := d.device.Wait(b, math.MaxUint64); err != nil && !errors.Is(err, driver.ErrDeviceLost) {
+		switch done, err := d.device.Wait(b, uint64(max(time.Until(deadline), 0))); {
+		case err == nil && !done && !d.lost.Load():
+			return d.fail("waiting for the last submits", driver.ErrTimeout)
+		case err != nil && !errors.Is(err, driver.ErrDeviceLost):
 			failed = err
 		}
 	}

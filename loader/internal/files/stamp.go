@@ -1,8 +1,8 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
-	"maps"
 )
 
 // Stamp tells one version of a file from another. That of a missing file is zero.
@@ -17,13 +17,31 @@ type Stamps map[string]Stamp
 func (t *Tree) Restamp(old Stamps) Stamps {
 	now := make(Stamps, len(old))
 	for ref := range old {
-		now[ref] = Stamp{}
-		if _, info, err := t.find(ref); err == nil {
-			now[ref] = stampOf(info)
-		}
+		now[ref], _ = t.stamp(ref) // one that cannot be looked at is as good as missing
 	}
 	return now
 }
 
-// Changed reports whether any of the files differs from its stamp.
-func (t *Tree) Changed(old Stamps) bool { return !maps.Equal(old, t.Restamp(old)) }
+var errChanging = errors.New("it changed while it was read")
+
+// Unchanged returns nil if each file is known to match its stamp.
+func (t *Tree) Unchanged(old Stamps) error {
+	for ref, stamp := range old {
+		now, err := t.stamp(ref)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if now != stamp {
+			return errChanging
+		}
+	}
+	return nil
+}
+
+func (t *Tree) stamp(ref string) (Stamp, error) {
+	_, info, err := t.find(ref)
+	if err != nil {
+		return Stamp{}, err
+	}
+	return stampOf(info), nil
+}
