@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api build demo test lint soak mutants bench clean
+.PHONY: api build demo test lint sweep soak mutants bench clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -32,6 +32,10 @@ soak:
 	for api in vulkan opengl; do \
 		nice go test ./internal/soak -v -timeout 2h -run TestSoak/$$api -ops $(OPS) -validate=false || exit; \
 	done
+
+sweep:
+	@sh scripts/setup.sh test
+	go test . -v -timeout 0 -run '^TestSweep$$' -sweep.every
 
 # M names the mutants to try; the default is all.
 mutants:
