@@ -1,5 +1,5 @@
 // Package replay plays a trace on another device and profile, and says whether
-// it would have fitted. docs/diff-and-replay.md says what is modelled.
+// it would have fitted. docs/check.md says what is modelled.
 package replay
 
 import (
