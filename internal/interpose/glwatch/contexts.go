@@ -84,7 +84,7 @@ func (w *Watcher) makeCurrent(h handle, c call) {
 		ctx = w.create(h, c.Word(wTarget), nil)
 	}
 	w.current[c.Thread], ctx.threads = ctx, ctx.threads+1
-	if ctx.limits.side == 0 && c.Text != "" {
+	if ctx.side == 0 && c.Text != "" {
 		ctx.limits, ctx.overVulkan = limits{es: c.Word(wFlags) != 0, side: c.number(wSize)}, onVulkan.MatchString(c.Text)
 		w.books.OverVulkan = w.books.OverVulkan || ctx.overVulkan
 		w.books.Opened(report.Device{Name: c.Text, API: "opengl"}, 0)

@@ -4,7 +4,7 @@
 
 #include "../native/c/hash.c"
 
-enum { SIZE = 200, BITS = 8 * SIZE };
+enum { SIZE = 600, BITS = 8 * SIZE };
 
 struct sum {
 	uint64_t half[2];
@@ -23,9 +23,9 @@ static int ascending(const void *a, const void *b) { return memcmp(a, b, 8); }
 
 int main(void) {
 	static unsigned char bytes[SIZE];
-	static uint64_t halves[2 * (SIZE + 1 + BITS * 40)];
+	static uint64_t halves[2 * (SIZE + 1 + BITS * SIZE / 8)];
 	size_t n = 0, flips[128] = {0};
-	// Nearly blank data is the hardest: every length, and each bit set alone or with one that a lane would meet next.
+	// Nearly blank data is the hardest: every length, and each bit set together with the same bit of any later word.
 	for (size_t size = 0; size <= SIZE; size++, n += 2) memcpy(&halves[n], of(bytes, size, SIZE).half, 16);
 	struct sum blank = of(bytes, SIZE, SIZE);
 	for (int a = 0; a < BITS; a++) {

@@ -1,46 +1,48 @@
-// Each lane takes 16 bytes into its state and then permutes that, by two Feistel rounds. As a permutation loses
-// nothing, no input can wipe out what came before it.
+// A stripe is summed as 128-bit products of its words, each offset by a key for its place. The state takes in the sum
+// and is permuted, by two Feistel rounds. As a permutation loses nothing, no stripe can wipe out those before it.
 #include "hash.h"
 
 #include <string.h>
 
 #ifdef __SIZEOF_INT128__
-// The fractions of the square roots of 2, 3, 5 and 7, made odd.
-static const uint64_t ROOT2 = 0x6A09E667F3BCC909, ROOT3 = 0xBB67AE8584CAA73B, ROOT5 = 0x3C6EF372FE94F82B, ROOT7 = 0xA54FF53A5F1D36F1;
+enum { WORDS = RM_HASH_STRIPE / 8 };
+
+// The fractions of the square roots of the first primes, made odd.
+static const uint64_t keys[WORDS + 4] = {
+    0x6A09E667F3BCC909, 0xBB67AE8584CAA73B, 0x3C6EF372FE94F82B, 0xA54FF53A5F1D36F1, 0x510E527FADE682D1, 0x9B05688C2B3E6C1F,
+    0x1F83D9ABFB41BD6B, 0x5BE0CD19137E2179, 0xCBBB9D5DC1059ED9, 0x629A292A367CD507, 0x9159015A3070DD17, 0x152FECD8F70E5939,
+    0x67332667FFC00B31, 0x8EB44A8768581511, 0xDB0C2E0D64F98FA7, 0x47B5481DBEFA4FA5, 0xAE5F9156E7B6D99B, 0xCF6C85D39D1A1E15,
+    0x2F73477D6A4563CB, 0x6D1826CAFD82E1ED, 0x8B43D4570A51B937, 0xE360B596DC380C3F, 0x1C456002CE13E9F9, 0x6F19633143A0AF0F,
+    0xD94EBEB1AB313933, 0x0CC4A61194F81761, 0x261DC1F2B8A998C9, 0x5815A7BE0543C11D, 0x70B7ED67FC9B5C43, 0xA1513C69681AD6D5,
+    0x44F9363580E83D03, 0x720DCDFD9DBA5B45, 0xB467369E08EFD70F, 0xCA320B75E2B634F9, 0x34E0D42E61A33F99, 0x49C7D9BDE4E071F7,
+};
 
 static inline uint64_t fold(uint64_t a, uint64_t b) {
 	unsigned __int128 product = (unsigned __int128)a * b;
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline struct rm_hash_lane absorb(struct rm_hash_lane lane, uint64_t x, uint64_t y) {
-	lane.x ^= x;
-	lane.y = (lane.y ^ y) + fold(lane.x, ROOT3);
-	lane.x += fold(lane.y, ROOT7) + ROOT2;
-	return lane;
+static inline void absorb(struct rm_hash *hash, uint64_t x, uint64_t y) {
+	hash->x ^= x;
+	hash->y = (hash->y ^ y) + fold(hash->x, keys[WORDS]);
+	hash->x += fold(hash->y, keys[WORDS + 1]) + keys[WORDS + 2];
 }
 
-static inline struct rm_hash_lane absorb_bytes(struct rm_hash_lane lane, const unsigned char *bytes) {
-	uint64_t x, y;
-	memcpy(&x, bytes, 8);
-	memcpy(&y, bytes + 8, 8);
-	return absorb(lane, x, y);
-}
-
-static void add_stripes(struct rm_hash *hash, const unsigned char *bytes, size_t count) {
-	struct rm_hash_lane a = hash->lanes[0], b = hash->lanes[1], c = hash->lanes[2], d = hash->lanes[3];
-	for (; count; count--, bytes += RM_HASH_STRIPE) {
-		a = absorb_bytes(a, bytes);
-		b = absorb_bytes(b, bytes + 16);
-		c = absorb_bytes(c, bytes + 32);
-		d = absorb_bytes(d, bytes + 48);
+static void add_stripe(struct rm_hash *hash, const unsigned char *bytes) {
+	unsigned __int128 sum = 0;
+#pragma GCC unroll 16
+	for (int i = 0; i < WORDS; i += 2) {
+		uint64_t a, b;
+		memcpy(&a, bytes + 8 * i, 8);
+		memcpy(&b, bytes + 8 * i + 8, 8);
+		sum += (unsigned __int128)(a + keys[i]) * (b + keys[i + 1]);
 	}
-	hash->lanes[0] = a, hash->lanes[1] = b, hash->lanes[2] = c, hash->lanes[3] = d;
+	absorb(hash, (uint64_t)sum, (uint64_t)(sum >> 64));
 }
 
 void rm_hash_start(struct rm_hash *hash, uint64_t seed) {
-	hash->length = 0;
-	for (unsigned i = 0; i < RM_HASH_LANES; i++) hash->lanes[i] = absorb((struct rm_hash_lane){ROOT2, ROOT5}, seed, i);
+	hash->x = keys[WORDS + 3], hash->y = hash->length = 0;
+	absorb(hash, seed, 0);
 }
 
 void rm_hash_add(struct rm_hash *hash, const void *bytes, size_t size) {
@@ -51,19 +53,19 @@ void rm_hash_add(struct rm_hash *hash, const void *bytes, size_t size) {
 		size_t taken = size < RM_HASH_STRIPE - held ? size : RM_HASH_STRIPE - held;
 		memcpy(hash->rest + held, next, taken);
 		if (held + taken < RM_HASH_STRIPE) return;
-		add_stripes(hash, hash->rest, 1);
+		add_stripe(hash, hash->rest);
 		next += taken, size -= taken;
 	}
-	add_stripes(hash, next, size / RM_HASH_STRIPE);
-	memcpy(hash->rest, next + size - size % RM_HASH_STRIPE, size % RM_HASH_STRIPE);
+	for (; size >= RM_HASH_STRIPE; next += RM_HASH_STRIPE, size -= RM_HASH_STRIPE) add_stripe(hash, next);
+	memcpy(hash->rest, next, size);
 }
 
 void rm_hash_end(struct rm_hash *hash, uint64_t *high, uint64_t *low) {
 	size_t held = hash->length % RM_HASH_STRIPE;
 	memset(hash->rest + held, 0, RM_HASH_STRIPE - held);
-	add_stripes(hash, hash->rest, 1);
-	struct rm_hash_lane all = {ROOT5, hash->length};
-	for (unsigned i = 0; i < RM_HASH_LANES; i++) all = absorb(absorb(all, hash->lanes[i].x, hash->lanes[i].y), 0, 0);
-	*high = all.x, *low = all.y;
+	add_stripe(hash, hash->rest);
+	absorb(hash, 0, hash->length);
+	absorb(hash, 0, 0);
+	*high = hash->x, *low = hash->y;
 }
 #endif

@@ -6,13 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { RM_HASH_LANES = 4, RM_HASH_STRIPE = 16 * RM_HASH_LANES };
+enum { RM_HASH_STRIPE = 256 };
 
 struct rm_hash {
-	struct rm_hash_lane {
-		uint64_t x, y;
-	} lanes[RM_HASH_LANES];
-	uint64_t length;
+	uint64_t x, y, length;
 	unsigned char rest[RM_HASH_STRIPE]; // the bytes past the last whole stripe
 };
 
