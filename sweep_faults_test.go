@@ -71,13 +71,14 @@ type faultyGPU struct {
 	driver.Driver
 	*injector
 	passed uint64 // the serial of the last submit that was not held
+	waited uint64
 	held   [][]driver.Op
 }
 
 func (g *faultyGPU) Submit(ops []driver.Op) (uint64, error) {
 	if g.at(fence) != nil {
 		g.held = append(g.held, slices.Clone(ops))
-		return g.submitted(), nil
+		return g.submitted(), nil //nolint:nilerr // a hung GPU takes work like any other
 	}
 	serial, err := g.Driver.Submit(ops)
 	g.passed = max(g.passed, serial)
@@ -90,7 +91,14 @@ func (g *faultyGPU) Wait(serial uint64, timeout time.Duration) error {
 	if len(g.held) > 0 && serial > g.passed {
 		return driver.ErrTimeout
 	}
+	g.waited = max(g.waited, serial)
 	return g.Driver.Wait(serial, timeout)
+}
+
+// Completed keeps a real device two submits behind too, so that every run makes the same calls.
+func (g *faultyGPU) Completed() (uint64, error) {
+	serial := max(g.waited, g.passed-min(g.passed, 2))
+	return serial, g.Driver.Wait(serial, time.Minute)
 }
 
 func (g *faultyGPU) lift() (err error) {

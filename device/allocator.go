@@ -36,6 +36,8 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 		c.Abandon()
 		return nil, err
 	}
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
 	c.Start(core.Outputs{})
 	return (*Allocator)(core.NewDoor(c, true)), nil
 }
