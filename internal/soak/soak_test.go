@@ -14,6 +14,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/opengl"
+	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/drivertest"
@@ -45,6 +46,8 @@ func TestSoak(t *testing.T) {
 		t.Setenv(name, "") // they would outrank the options
 	}
 	command := buildCommand(t)
+	// The simulator runs behind, as a software driver hardly does.
+	t.Run("sim", func(t *testing.T) { soak(t, command, testdev.Sim(t, sim.Options{Latency: 3})) })
 	t.Run("vulkan", func(t *testing.T) {
 		soak(t, command, open(t, testdev.Vulkan, func() (*device.Device, error) { return vulkan.Open(vulkan.Options{}) }))
 	})
