@@ -9,6 +9,19 @@ import (
 	"github.com/resmgr/resmgr/handles"
 )
 
+func TestAPinGoesWithItsMovedHandle(t *testing.T) {
+	r := simRig(t, limited(2*MiB))
+	tiles := r.tiles(9, evictable("tile", 256))
+	r.ok(r.Pin(tiles[0].Texture))
+	moved, err := r.MoveTexture(tiles[0].Texture)
+	r.ok(err)
+	r.settled(tiles[1:]...)
+	r.is(moved, resmgr.Ready)
+	r.ok(r.Unpin(moved))
+	r.settled(tiles[1:]...)
+	r.is(moved, resmgr.Evicted)
+}
+
 func TestMovedHandleOwnsAlone(t *testing.T) {
 	r := simRig(t, resmgr.Options{TraceReleases: true})
 	old := r.tiles(1, evictable("t", 64))[0]

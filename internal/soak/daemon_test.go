@@ -94,12 +94,15 @@ func (d *daemon) visit(full chan<- struct{}, leave <-chan struct{}) (err error) 
 		return err
 	}
 	var b resmgr.Buffer
-	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+	for start, again := time.Now(), true; again; {
 		if err = resmgr.ErrOverBudget; m.Lease().Joined {
 			b, err = m.NewBuffer(resmgr.BufferDesc{Name: "rival", Size: poolSize / 4}, nil)
 		}
-		if !errors.Is(err, resmgr.ErrOverBudget) || time.Since(start) > time.Minute {
-			break
+		select {
+		case <-leave:
+			again = false
+		case <-time.After(time.Millisecond):
+			again = errors.Is(err, resmgr.ErrOverBudget) && time.Since(start) < time.Minute
 		}
 	}
 	close(full)
