@@ -1,0 +1,42 @@
+# Comes before each block of the manual, and stands in for the reader's hands.
+set -Eeuo pipefail
+trap 'echo "failed: $BASH_COMMAND" >&2' ERR
+
+# Packages are the repository's, and files are the working folder's.
+go() {
+	case $1 in
+	install)
+		command go -C "$REPOSITORY" install -ldflags=-w "${@:2}"
+		;;
+	run)
+		go install "$2"
+		local program=$GOBIN/${2##*/}
+		# A window closes after two frames, the streamed world is a small one, and nothing pauses.
+		case $2 in
+		*/viewer-*) "$program" --frames 2 --size 64x64 "${@:3}" ;;
+		*/streaming) RESMGR_PROFILE=small.toml "$program" --frames 2 --size 64x64 "${@:3}" ;;
+		*/shared-gpu) "$program" "${@:3}" --pause 0 ;;
+		*) "$program" "${@:3}" ;;
+		esac
+		;;
+	*)
+		command go "$@"
+		;;
+	esac
+}
+
+# The daemon runs as in another terminal, until the block ends.
+resmgr() {
+	if [ "$1" != daemon ]; then
+		command resmgr "$@"
+		return
+	fi
+	"$GOBIN/resmgr" "$@" &
+	daemon=$!
+	until command resmgr status >/dev/null 2>&1; do
+		kill -0 "$daemon"
+		sleep 0.05
+	done
+	trap 'kill "$daemon"; wait "$daemon"' EXIT
+}
+
