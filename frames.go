@@ -13,7 +13,9 @@ import (
 // submits queued transfers. If it fails, no frame is open. Render thread.
 func (m *Manager) BeginFrame() error {
 	m.mu.Lock()
+	m.core.Lease.SetInFrame(true) // already, as a lease could fall after the frame's evictions
 	err := m.beginFrame()
+	m.core.Lease.SetInFrame(m.timeline.InFrame)
 	pressure, pressed := m.takePressure()
 	m.mu.Unlock()
 	if err == nil && pressed && m.opts.OnPressure != nil {
@@ -94,6 +96,7 @@ func (m *Manager) endFrame() error {
 	m.timeline.EndFrame(serial, err == nil)
 	m.transfers.EndFrame()
 	m.core.EndFrame(m.timeline.Ended, &m.transfers.Totals)
+	m.core.Lease.SetInFrame(false)
 	m.core.Lease.Update()
 	m.streams.hold++
 	return err

@@ -42,6 +42,8 @@ type Lease struct {
 	stop   context.CancelFunc
 
 	conn      *wire.Conn // nil while no daemon is joined
+	limit     uint64     // that it keeps to: the Grant's, or in a frame perhaps more
+	inFrame   bool
 	sent      wire.Usage
 	asked     uint64 // the most that a call has lately needed in all
 	askedAt   time.Time
@@ -180,7 +182,12 @@ func (l *Lease) note(g wire.Grant) {
 func (l *Lease) apply() {
 	c := l.core
 	before := c.Ledger.VRAM.Limit
-	if c.Ledger.SetLease(l.Grant.Limit); c.Ledger.VRAM.Limit != before {
+	var kept uint64
+	if l.inFrame {
+		kept = min(l.limit, c.Ledger.VRAM.Planned()+l.limit/32)
+	}
+	l.limit = max(l.Grant.Limit, kept)
+	if c.Ledger.SetLease(l.limit); c.Ledger.VRAM.Limit != before {
 		c.Alloc.Resize()
 	}
 	if c.Ledger.VRAM.Limit > before {
@@ -190,6 +197,18 @@ func (l *Lease) apply() {
 		c.Alloc.Trim()
 	}
 	l.Update()
+}
+
+// SetInFrame says whether a frame is open. Nothing can move in one, so evictions
+// may free no block: a lease that falls then leaves it what it uses, and the
+// reserve of a thirty-second, until it ends. It does nothing on a nil Lease.
+func (l *Lease) SetInFrame(open bool) {
+	if l == nil {
+		return
+	}
+	if l.inFrame = open; !open && l.limit > l.Grant.Limit {
+		l.apply()
+	}
 }
 
 // usage asks for a quarter more than is wanted, and keeps that figure until an eighth is left or a half is spare.
@@ -206,7 +225,7 @@ func (l *Lease) usage() wire.Usage {
 	}
 	return wire.Usage{
 		Request: l.sent.Request, Applied: l.Grant.Serial, Priority: l.hello.Priority,
-		Held: min(max(l.Grant.Limit, vram.Used, vram.Planned()), share.MaxBytes), Used: min(vram.Used, share.MaxBytes),
+		Held: min(max(l.Grant.Limit, l.limit, vram.Used, vram.Planned()), share.MaxBytes), Used: min(vram.Used, share.MaxBytes),
 		Demand: min(demand, vram.Most(), share.MaxBytes),
 	}
 }

@@ -212,6 +212,37 @@ func TestAWordThatCrossesAGrantFreesNothing(t *testing.T) {
 	}
 }
 
+// Inside a frame nothing can move, so evictions may free no block.
+func TestAFrameEndsWithTheMemoryThatItBeganWith(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	dev := testdev.Sim(t, sim.Options{Layout: "apple-m1", NoContent: true})
+	m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard, Sharing: &resmgr.Sharing{Socket: socket, GPU: "other"}})
+	must(t, err)
+	defer m.Close()
+	until(t, socket, "it to join", func(*wire.Status) bool { return m.Lease().Joined })
+	var b resmgr.Buffer
+	for i := range 600 { // every block has some that cannot be evicted
+		b, err = m.NewBuffer(resmgr.BufferDesc{Size: 64 << 10, Movable: true, Evictable: i%4 != 3}, nil)
+		must(t, err)
+	}
+	must(t, m.BeginFrame())
+	must(t, dial(t, socket, 1<<40).SendUsage(wire.Usage{Demand: poolSize, Priority: 1}))
+	until(t, socket, "its lease to fall", func(*wire.Status) bool { return m.Lease().Bytes == poolSize/2 })
+
+	read, err := m.StartReadBuffer(b, 0, make([]byte, 64<<10))
+	must(t, err)
+	must(t, read.Wait())
+	vram, _ := m.Budgets()
+	if lease := status(t, socket).Clients[0].Lease; vram.Used > vram.Limit || vram.Limit > lease {
+		t.Errorf("it has %+v on a lease of %d", vram, lease)
+	}
+	until(t, socket, "it to shrink", func(s *wire.Status) bool {
+		must(t, errors.Join(m.EndFrame(), m.BeginFrame()))
+		return s.Clients[0].Lease == poolSize/2
+	})
+}
+
 func TestTheSocket(t *testing.T) {
 	socket := newSocket(t)
 	config := configFor(socket, poolSize)
