@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api build demo test lint sweep soak mutants bench clean
+.PHONY: api build demo test lint sweep soak mutants bench dist cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -49,6 +49,16 @@ api:
 
 bench:
 	bench/run.sh
+
+# The release archives: see docs/install.md. TARGETS is a list of OS/ARCH.
+DIST = build/dist
+dist:
+	go run ./internal/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
+
+# Builds the other platforms' archives, to see that they build. Optimising go-gl's C would take most of the time.
+cross:
+	@sh scripts/setup.sh cross
+	CGO_CFLAGS=-O0 go run ./internal/dist -o build/cross -version cross linux/arm64 windows/amd64 darwin/amd64 darwin/arm64
 
 clean:
 	rm -rf bin build

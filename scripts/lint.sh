@@ -10,9 +10,13 @@ tools="$PWD/build/golangci-lint-$version"
 echo "go vet"
 go vet ./...
 go vet -tags opengl ./cmd/... ./internal/backend
-for os in linux windows darwin; do
+go vet -tags distfiles ./cmd/resmgr
+echo "go vet, for linux without cgo"
+CGO_ENABLED=0 GOOS=linux go vet ./...
+for os in windows darwin; do
 	echo "go vet, for $os without cgo"
-	CGO_ENABLED=0 GOOS=$os go vet ./...
+	# With -trimpath, `make cross` finds these packages compiled.
+	CGO_ENABLED=0 GOOS=$os go vet -trimpath ./...
 done
 
 # Distributions' builds may not know their version, but only v2 has this command.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that `make demo` or `make test` lacks, and says so
+# Installs the Debian packages that `make demo`, `make test` or `make cross` lacks, and says so
 # first. Where it cannot, it says what is needed and lets make go on: the demo
 # then runs on the simulator, and the driver's tests skip. With CI=true it fails.
 set -eu
@@ -14,11 +14,18 @@ test)
 	packages="$packages g++ libvulkan-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
 	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev chromium"
 	packages="$packages vulkan-tools curl jq ffmpeg glmark2-x11 gfxreconstruct mpv apitrace libgles-dev"
+	packages="$packages git man-db bash-completion zsh fish"
 	needs="$needs, with a C++ compiler, Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb, glslangValidator and Chromium"
 	without="the tests that need a driver skip, and the packages that need a header do not build"
 	;;
+cross)
+	packages="gcc libc6-dev gcc-mingw-w64-x86-64-win32"
+	[ "$(uname -m)" = aarch64 ] || packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+	needs="x86_64-w64-mingw32-gcc and aarch64-linux-gnu-gcc"
+	without="Windows and Linux on arm64 do not build"
+	;;
 *)
-	echo "usage: $0 demo|test [PACKAGE...]" >&2
+	echo "usage: $0 demo|test|cross [PACKAGE...]" >&2
 	exit 2
 	;;
 esac

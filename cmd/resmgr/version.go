@@ -18,10 +18,15 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version is the module's, which the go command takes from the tag or the commit.
+// release is set by the linker, for `make dist`.
+var release string
+
+// version is the release's or else the module's, which the go command takes from the tag or the commit.
 func version() string {
 	v := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if release != "" {
+		v = release
+	} else if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		v = info.Main.Version
 	}
 	return fmt.Sprintf("%s %s %s/%s", v, runtime.Version(), runtime.GOOS, runtime.GOARCH)

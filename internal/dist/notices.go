@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var noticeName = regexp.MustCompile(`(?i)^(LICEN[CS]E|COPYING|NOTICE|PATENTS)(\.txt|\.md)?$`)
+
+// mingwNotice is where Debian keeps the terms of the C runtime that a Windows build contains.
+const mingwNotice = "/usr/share/doc/mingw-w64-common/copyright"
+
+// notices returns the licences of all that is linked into a target's program.
+func notices(t target) ([]byte, error) {
+	paths, err := licences(t)
+	if err != nil {
+		return nil, err
+	}
+	if t.os == "windows" {
+		if _, err := os.Stat(mingwNotice); err != nil {
+			log.Printf("%s: add the MinGW-w64 runtime's licence before you publish this archive: %v", t, err)
+		} else {
+			paths["The MinGW-w64 runtime"] = mingwNotice
+		}
+	}
+	out := bytes.NewBufferString("resmgr contains the following software.\n")
+	for _, title := range slices.Sorted(maps.Keys(paths)) {
+		text, err := os.ReadFile(paths[title])
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(out, "\n%s\n%s\n\n%s\n", title, strings.Repeat("=", len(title)), bytes.TrimSpace(text))
+	}
+	return out.Bytes(), nil
+}
+
+// licences returns the files for Go and for each linked package, by title. A
+// package may have terms of its own, in any folder up to its module's.
+func licences(t target) (map[string]string, error) {
+	goroot, err := output(nil, "go", "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	paths := map[string]string{"Go's runtime and standard library": filepath.Join(goroot, "LICENSE")}
+	list, err := t.goTool("list", "-deps", "-json=Dir,Module", command)
+	if err != nil {
+		return nil, err
+	}
+	for dec := json.NewDecoder(strings.NewReader(list)); dec.More(); {
+		var p struct {
+			Dir    string
+			Module *struct {
+				Path, Version, Dir string
+				Main               bool
+			}
+		}
+		if err := dec.Decode(&p); err != nil {
+			return nil, err
+		}
+		if p.Module == nil || p.Module.Main {
+			continue
+		}
+		found := false
+		for dir := p.Dir; len(dir) >= len(p.Module.Dir); dir = filepath.Dir(dir) {
+			entries, err := os.ReadDir(dir)
+			if err != nil {
+				return nil, err
+			}
+			for _, e := range entries {
+				if path := filepath.Join(dir, e.Name()); noticeName.MatchString(e.Name()) {
+					title := fmt.Sprintf("%s %s: %s", p.Module.Path, p.Module.Version, filepath.ToSlash(path[len(p.Module.Dir)+1:]))
+					paths[title], found = path, true
+				}
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("%s is linked, but has no licence file", p.Module.Path)
+		}
+	}
+	return paths, nil
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os/exec"
+	"runtime"
+	"slices"
+)
+
+// target is a platform that has an archive.
+type target struct {
+	os, arch string
+	cross    string // the C compiler to use from another platform; none means no cgo
+	opengl   bool
+}
+
+// On Linux go-gl links libGL, and the program must start where there is none. Windows always has opengl32.dll.
+var targets = []target{
+	{os: "linux", arch: "amd64", cross: "x86_64-linux-gnu-gcc"},
+	{os: "linux", arch: "arm64", cross: "aarch64-linux-gnu-gcc"},
+	{os: "windows", arch: "amd64", cross: "x86_64-w64-mingw32-gcc", opengl: true},
+	{os: "darwin", arch: "amd64"},
+	{os: "darwin", arch: "arm64"},
+}
+
+func (t target) String() string { return t.os + "/" + t.arch }
+
+func (t target) compiler() string {
+	if t.cross != "" && t.os == runtime.GOOS && t.arch == runtime.GOARCH {
+		return "gcc"
+	}
+	return t.cross
+}
+
+func (t target) devices() string {
+	switch {
+	case t.opengl:
+		return "Vulkan, OpenGL and the simulator"
+	case t.cross != "":
+		return "Vulkan and the simulator"
+	}
+	return "the simulator only, as it has no cgo"
+}
+
+// goTool runs a command of the go tool for the target.
+func (t target) goTool(command string, args ...string) (string, error) {
+	env, tags := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0"}, "-tags="
+	if t.cross != "" {
+		env = append(env, "CGO_ENABLED=1", "CC="+t.compiler())
+	}
+	if t.opengl {
+		tags += "opengl"
+	}
+	return output(env, append([]string{"go", command, "-trimpath", "-buildvcs=false", tags}, args...)...)
+}
+
+func (t target) buildable() error {
+	if t.cross == "" {
+		return nil
+	}
+	if _, err := exec.LookPath(t.compiler()); err != nil {
+		return fmt.Errorf("%s needs %s, which is not on PATH; `sh scripts/setup.sh cross` installs it on Debian", t, t.compiler())
+	}
+	return nil
+}
+
+// choose returns the named targets or, with no names, all that can be built here.
+func choose(names []string) (chosen []target, err error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(targets, func(t target) bool { return t.String() == name }) {
+			return nil, fmt.Errorf("%q is not one of the targets %v", name, targets)
+		}
+	}
+	for _, t := range targets {
+		if len(names) > 0 && !slices.Contains(names, t.String()) {
+			continue
+		}
+		switch err := t.buildable(); {
+		case err == nil:
+			chosen = append(chosen, t)
+		case len(names) > 0:
+			return nil, err
+		default:
+			log.Printf("left out: %v", err)
+		}
+	}
+	return chosen, nil
+}
