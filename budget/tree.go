@@ -9,8 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/resmgr/resmgr/internal/text"
 )
 
 // node is a value of a file. Tables, inline tables and dotted keys read alike,
@@ -37,10 +37,11 @@ func (n *node) errorf(format string, args ...any) error {
 }
 
 func readTree(data []byte) (*node, error) {
-	data, err := plainText(data)
+	plain, err := text.Decode(data)
 	if err != nil {
 		return nil, err
 	}
+	data = []byte(plain)
 	// Only the full decoder checks all of TOML's rules; only the parser tells lines.
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		return nil, syntaxError(data, err)
@@ -60,25 +61,6 @@ func readTree(data []byte) (*node, error) {
 	}
 	return root, nil
 }
-
-// plainText undoes what editors and web pages do to text, where that leaves one reading.
-func plainText(data []byte) ([]byte, error) {
-	var unmarked transform.Transformer = transform.Nop
-	switch {
-	case len(data) < 2:
-	case data[0] != 0 && data[1] == 0:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case data[0] == 0 && data[1] != 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked), data)
-	if err != nil {
-		return nil, fmt.Errorf("not text: %w", err)
-	}
-	return []byte(spaces.Replace(string(data))), nil
-}
-
-var spaces = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\uFEFF", "")
 
 func syntaxError(data []byte, err error) error {
 	hint := `a setting looks like: limit = "512 MiB"`

@@ -1,7 +1,6 @@
 package symbols
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/resmgr/resmgr/internal/text"
 )
 
 const maxSuppressionBytes = 1 << 20
@@ -23,7 +21,6 @@ type Suppressions struct {
 }
 
 var (
-	lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\uFEFF", "")
 	// After a pattern, a comment's mark stands alone: names such as "atlas #2" have one too.
 	comment   = regexp.MustCompile(`^\s*#.*|\s#(\s.*|$)`)
 	endsInPos = regexp.MustCompile(`(:\d+|\+0x[[:xdigit:]]+)$`)
@@ -52,7 +49,6 @@ func LoadSuppressions(path string) (*Suppressions, error) {
 	return s, nil
 }
 
-// readText takes UTF-8 and UTF-16, with or without a byte order mark, and any line ends.
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -66,18 +62,11 @@ func readText(path string) (string, error) {
 	if len(data) > maxSuppressionBytes {
 		return "", fmt.Errorf("%s is larger than 1 MiB, so it is not a list of patterns", path)
 	}
-	unmarked := unicode.UTF8
-	switch bytes.IndexByte(data, 0) {
-	case 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case 1:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
-	if err != nil || bytes.ContainsFunc(data, func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }) {
+	content, err := text.Decode(data)
+	if err != nil || strings.ContainsFunc(content, func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }) {
 		return "", fmt.Errorf("%s is not text; write one pattern a line, in UTF-8", path)
 	}
-	return lineEnds.Replace(string(data)), nil
+	return content, nil
 }
 
 func compile(line string) (*regexp.Regexp, error) {
@@ -112,6 +101,6 @@ func (s *Suppressions) Match(names []string, calls []Call) bool {
 	})
 }
 
-func (s *Suppressions) matches(text string) bool {
-	return text != "" && slices.ContainsFunc(s.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
+func (s *Suppressions) matches(name string) bool {
+	return name != "" && slices.ContainsFunc(s.patterns, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }
