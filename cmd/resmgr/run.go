@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -131,6 +133,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if traceFile != nil {
 		opt.Trace = traceFile
 	}
+	// Else a reader of standard error that has gone would end this process, and lose the program's status.
+	// To ignore the signal would make the program ignore it too.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	result, err := interpose.Run(cmd.Context(), opt)
 	if err != nil {
 		return err
@@ -142,7 +149,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		traceFile.discard()
 		if !result.Incomplete {
 			notice(stderr, warning, text.Name(args[0])+" used neither Vulkan nor OpenGL, so there is no report\n"+
-				"A program is not seen if it is setuid or sandboxed, clears its environment, or is built for another architecture.")
+				"A program is not seen if it is setuid or sandboxed, clears its environment, is built for another architecture, or is under another resmgr run.")
 		}
 	} else if err = f.print(stderr, reportFile, result.Report); err != nil {
 		notice(stderr, failure, "writing the report: "+err.Error())
@@ -163,24 +170,31 @@ func (f *runFlags) print(stderr io.Writer, file *output, s *report.Snapshot) (er
 		w, extension := bufio.NewWriter(file), strings.ToLower(filepath.Ext(f.report))
 		err = cmp.Or(reportWriters[cmp.Or(f.format, formatOfExtension[extension], "json")](w, s), w.Flush())
 	}
-	if f.quiet && onScreen == "text" {
-		return cmp.Or(err, s.WriteFindings(stderr))
+	write := reportWriters[onScreen]
+	// Findings leave out what is alive at exit, which must be shown if it is to fail the run.
+	if f.quiet && onScreen == "text" && !slices.Contains(f.failing(s), "alive") {
+		write = func(w io.Writer, s *report.Snapshot) error { return s.WriteFindings(w) }
 	}
-	return cmp.Or(err, reportWriters[onScreen](stderr, s))
+	if shown := write(stderr, s); !errors.Is(shown, syscall.EPIPE) {
+		err = cmp.Or(err, shown)
+	}
+	return err
+}
+
+// failing returns those of --fail-on's kinds that were found.
+func (f *runFlags) failing(s *report.Snapshot) []string {
+	found := map[string]bool{"leak": len(s.Leaks) > 0, "budget": !s.Fits, "alive": len(s.Run.AliveAtExit) > 0}
+	return slices.DeleteFunc(slices.Clone(f.failOn), func(kind string) bool { return !found[kind] })
 }
 
 // judge applies --fail-on to a program that has succeeded. A gate that saw nothing does not pass.
 func (f *runFlags) judge(stderr io.Writer, r *interpose.Result) error {
-	if len(f.failOn) == 0 {
-		return nil
-	}
-	s := r.Report
-	if s == nil || s.CutOff {
+	switch s := r.Report; {
+	case len(f.failOn) == 0:
+	case s == nil || s.CutOff:
 		notice(stderr, failure, "--fail-on cannot judge a program that was not watched to its end")
 		return errInput
-	}
-	found := map[string]bool{"leak": len(s.Leaks) > 0, "budget": !s.Fits, "alive": len(s.Run.AliveAtExit) > 0}
-	if slices.ContainsFunc(f.failOn, func(kind string) bool { return found[kind] }) {
+	case len(f.failing(s)) > 0:
 		return errFinding
 	}
 	return nil

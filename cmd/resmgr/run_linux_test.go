@@ -96,6 +96,8 @@ func (h runHome) compiler() {
 	bare.want("exit status 2", "need a C compiler once, and there is none on PATH", "./play say")
 	bare.env = []string{"CC=nocc", "XDG_CACHE_HOME=" + h.TempDir()}
 	bare.want("exit status 2", `CC names "nocc"`, "./play say")
+	bare.env = []string{"XDG_CACHE_HOME=", "HOME=/proc/none"}
+	bare.want("exit status 0", "No leaks", "./play open close")
 	h.want("exit status 0", "No leaks", "./play open close")
 	bare.env = []string{"PATH=/nowhere"}
 	bare.want("exit status 0", "No leaks", "./play open close")
@@ -140,7 +142,7 @@ func (h runHome) statuses() {
 	h.want("exit status 1", "5 leaks", "--fail-on leak,budget ./play open leak close")
 	h.want("exit status 7", "5 leaks", "--fail-on leak ./play open leak close exit=7")
 	h.want("exit status 0", "alive at exit", "--fail-on leak,budget ./play open leak")
-	h.want("exit status 1", "alive at exit", "--fail-on alive ./play open leak")
+	h.want("exit status 1", "alive at exit", "-q --fail-on alive ./play open leak")
 	h.want("exit status 0", "^$", "-q --profile 64.toml --fail-on leak,budget ./play open take=64 give close")
 	h.want("exit status 1", `^resmgr: budget "vram" is over by 1.0 MiB`, "-q --profile 64.toml --fail-on budget ./play open take=65 give close")
 	if out := h.want("exit status 1", "Refused +1 call", "--profile 64.toml --enforce --fail-on budget ./play open take=128 close"); out != "128 MiB: -2\n" {
@@ -151,6 +153,18 @@ func (h runHome) statuses() {
 	h.want("signal: killed", `by signal 9 (?s:.*)vkplay.c:\d+ \(leak\)`, "./play open leak raise=9")
 	h.want("signal: segmentation fault", `by signal 11 (?s:.*)\(main\)\n$`, "./play open leak raise=11")
 	h.want("exit status 2", "no space", "--report /dev/full ./play open close")
+
+	r, unread, err := os.Pipe()
+	succeed(h.T, err)
+	r.Close()
+	defer unread.Close()
+	for line, want := range map[string]int{"./play open close": 0, "./play open exit=7": 7, "--fail-on leak ./play open leak close": 1} {
+		cmd, _, _ := h.command(line)
+		cmd.Stderr = unread
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != want {
+			h.Errorf("%s, with nobody reading: %v, want %d", line, err, want)
+		}
+	}
 }
 
 func (h runHome) files() {
@@ -189,21 +203,27 @@ func (h runHome) signals() {
 	}
 }
 
+// Each signal reaches the program once: from the keyboard, sent to its group, or sent to resmgr alone.
 func (h runHome) terminal() {
-	keyboard, tty := terminal(h.T)
-	cmd, _, stderr := h.command("sh -c", `n=0; trap 'n=$((n+1))' INT; test -t 0 && test -t 1 && echo ready; while ! read line; do :; done; sleep 0.2; exit $((40+n))`)
-	cmd.Stdin, cmd.Stdout, cmd.SysProcAttr = tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	succeed(h.T, cmd.Start())
-	screen := new(transcript)
-	go func() { _, _ = io.Copy(screen, keyboard) }()
-	await(h.T, screen.String, "ready")
-	for _, keys := range []string{"\x03", "done\n"} {
-		_, err := keyboard.WriteString(keys)
-		succeed(h.T, err)
-		await(h.T, screen.String, `\^C`)
-	}
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 41 {
-		h.Errorf("want 41 for one interrupt: %v\n%s", cmd.ProcessState, stderr)
+	for name, send := range map[string]func(keyboard *os.File, pid int) error{
+		"keyboard": func(keyboard *os.File, _ int) error { _, err := keyboard.WriteString("\x03"); return err },
+		"alone":    func(_ *os.File, pid int) error { return syscall.Kill(pid, syscall.SIGINT) },
+		"group":    func(_ *os.File, pid int) error { return syscall.Kill(-pid, syscall.SIGTERM) },
+	} {
+		keyboard, tty := terminal(h.T)
+		cmd, _, stderr := h.command("./play count-signals")
+		cmd.Stdin, cmd.Stdout, cmd.SysProcAttr = tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+		succeed(h.T, cmd.Start())
+		screen := new(transcript)
+		go func() { _, _ = io.Copy(screen, keyboard) }()
+		await(h.T, screen.String, "on a terminal")
+		succeed(h.T, send(keyboard, cmd.Process.Pid))
+		await(h.T, screen.String, "signal")
+		// Signals are passed on in order, so this one follows any that is passed on in error.
+		succeed(h.T, cmd.Process.Signal(syscall.SIGALRM))
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 41 {
+			h.Errorf("%s: want 41 for one signal: %v\n%s", name, cmd.ProcessState, stderr)
+		}
 	}
 }
 

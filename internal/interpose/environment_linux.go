@@ -16,9 +16,10 @@ import (
 const (
 	// The layer is implicit: of one in VK_INSTANCE_LAYERS the loader warns, through the program's own debug messenger.
 	manifestName    = "vulkan/implicit_layer.d/resmgr.json"
+	layerName       = "VK_LAYER_RESMGR_run"
 	enforceVariable = "RESMGR_RUN_ENFORCE"
 	manifest        = `{"file_format_version": "1.1.2", "layer": {
-	"name": "VK_LAYER_RESMGR_run", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
+	"name": "` + layerName + `", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
 	"description": "Watches GPU memory for resmgr run", "disable_environment": {"RESMGR_RUN_NO_LAYER": "1"},
 	"functions": {"vkNegotiateLoaderLayerInterfaceVersion": "resmgrNegotiateLayer"}}}
 `
@@ -74,6 +75,9 @@ func environment(opt *Options, folder string, books *account.Books) ([]string, e
 	env.set("XDG_CONFIG_DIRS", folder+":"+cmp.Or(env.get("XDG_CONFIG_DIRS"), "/etc/xdg"))
 	if env.get("VK_IMPLICIT_LAYER_PATH") != "" { // the loader then looks nowhere else
 		env.prepend("VK_IMPLICIT_LAYER_PATH", filepath.Dir(path))
+	}
+	if env.get("VK_LOADER_LAYERS_DISABLE") != "" { // it is meant for overlays
+		env.set("VK_LOADER_LAYERS_ENABLE", strings.TrimSuffix(layerName+","+env.get("VK_LOADER_LAYERS_ENABLE"), ","))
 	}
 	if !opt.NoPreload {
 		env.prepend("LD_PRELOAD", library)

@@ -72,6 +72,17 @@ func TestTheUsersEnvironmentStaysInForce(t *testing.T) {
 	}
 }
 
+func TestTheLayerOutlivesABanOnOverlays(t *testing.T) {
+	wantPlanted(t, plain.play(t, interpose.Options{Env: []string{"VK_LOADER_LAYERS_DISABLE=~implicit~"}}, "open leak close").ok(t).Leaks)
+}
+
+func TestALimitOnFilesDoesNotKillTheProgram(t *testing.T) {
+	o := shell(t, interpose.Options{}, "ulimit -f 1000; $play open leak close say")
+	if o.Status != 0 || o.stdout != "say\n" || !o.Incomplete || len(o.warnings) != 1 {
+		t.Errorf("%+v, %+v", o, o.Result)
+	}
+}
+
 func TestAProgramThatUsesNeitherAPIHasNoReport(t *testing.T) {
 	if o := shell(t, interpose.Options{}, "$play say exit=4"); o.Report != nil || o.Status != 4 || o.stdout != "say\n" {
 		t.Errorf("%+v", o)

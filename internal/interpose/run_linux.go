@@ -27,16 +27,16 @@ func Run(ctx context.Context, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opt.Library == "" {
-		if opt.Library, err = native.Find(ctx); err != nil {
-			return nil, err
-		}
-	}
 	folder, err := newFolder()
 	if err != nil {
 		return nil, err
 	}
 	defer folder.remove()
+	if opt.Library == "" {
+		if opt.Library, err = native.Find(ctx, folder.path); err != nil {
+			return nil, err
+		}
+	}
 	w := newWatcher(&opt, folder.path)
 	if cmd.Env, err = environment(&opt, folder.path, w.books); err != nil {
 		return nil, err

@@ -47,24 +47,26 @@ func sources(pattern string) []string {
 }
 
 // Find returns the library's path: one that came with the program, in ../lib/resmgr, or else one in the
-// user's cache, which it builds if need be.
-func Find(ctx context.Context) (string, error) {
+// user's cache, which it builds if need be. Without a cache that can be written, it builds one in the folder spare.
+func Find(ctx context.Context, spare string) (string, error) {
 	name := Name(runtime.GOARCH)
 	if self, err := os.Executable(); err == nil {
 		if path := filepath.Join(filepath.Dir(self), "..", "lib", "resmgr", name); exists(path) {
 			return path, nil
 		}
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no cache to build the interposers in: %w", err)
+	if cache, err := os.UserCacheDir(); err == nil {
+		if path := filepath.Join(cache, "resmgr", name); exists(path) {
+			return path, nil
+		} else if err := Build(ctx, path); !errors.Is(err, errNoFolder) {
+			return path, err
+		}
 	}
-	path := filepath.Join(cache, "resmgr", name)
-	if exists(path) {
-		return path, nil
-	}
+	path := filepath.Join(spare, name)
 	return path, Build(ctx, path)
 }
+
+var errNoFolder = errors.New("there is nowhere to build the interposers")
 
 func exists(path string) bool {
 	info, err := os.Stat(path)
@@ -96,7 +98,7 @@ func Build(ctx context.Context, path string, extra ...string) error {
 	}
 	work, err := unpack(filepath.Dir(path))
 	if err != nil {
-		return fmt.Errorf("building the interposers: %w", err)
+		return fmt.Errorf("%w: %w", errNoFolder, err)
 	}
 	defer os.RemoveAll(work)
 	cmd := exec.CommandContext(ctx, cc[0], slices.Concat(cc[1:], flags, extra, []string{"-o", "built"}, sources("c/*.c"), []string{"-ldl"})...)

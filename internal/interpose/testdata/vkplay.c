@@ -124,6 +124,19 @@ static void print_heap(void) {
 	       budget.heapBudget[0] / MiB, budget.heapUsage[0] / MiB);
 }
 
+// Returns 40 and the number of interrupts and terminations before an alarm.
+static int count_signals(void) {
+	sigset_t set;
+	int n = 40;
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT), sigaddset(&set, SIGTERM), sigaddset(&set, SIGALRM);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	if (isatty(0) && isatty(1)) puts("on a terminal");
+	for (; sigwaitinfo(&set, NULL) != SIGALRM; n++) puts("signal");
+	sigdelset(&set, SIGALRM);
+	return n + (sigtimedwait(&set, NULL, &(struct timespec){0}) > 0);
+}
+
 int main(int argc, char **argv) {
 	VkDeviceMemory taken = VK_NULL_HANDLE;
 	setvbuf(stdout, NULL, _IONBF, 0);
@@ -140,6 +153,7 @@ int main(int argc, char **argv) {
 		STEP("heap") print_heap();
 		STEP("churn=") in_threads(churn, n);
 		STEP("fill") printf("got %ld\n", in_threads(fill, 0));
+		STEP("count-signals") return count_signals();
 		STEP("raise=") raise(n);
 		STEP("signal-parent=") kill(getppid(), n);
 		STEP("drop-descriptors") closefrom(3);

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -48,8 +49,10 @@ static struct rm_shared *open_ring(void) {
 	int fd = *folder ? mkostemp(making, O_CLOEXEC) : -1;
 	if (fd < 0) return NULL;
 	struct rm_shared *s = MAP_FAILED;
-	// Reserved now, since a write to a hole on a full disk would kill the program.
-	if (flock(fd, LOCK_EX) == 0 && posix_fallocate(fd, 0, HEADER + CAPACITY) == 0)
+	struct rlimit most;
+	// Reserved now, since a write to a hole on a full disk would kill the program, as would a file above its limit.
+	if (getrlimit(RLIMIT_FSIZE, &most) == 0 && most.rlim_cur >= HEADER + CAPACITY && flock(fd, LOCK_EX) == 0 &&
+	    posix_fallocate(fd, 0, HEADER + CAPACITY) == 0)
 		s = mmap(NULL, HEADER + CAPACITY, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 	if (s != MAP_FAILED) {
