@@ -91,18 +91,21 @@ func leakList(leaks []Leak, noun, state, memory string) string {
 			kind = memory
 		}
 		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, kind), text.Names(l.Names, mostNames))
-		out.WriteString(stackText(l.Stack, l.Retained))
+		out.WriteString(stackText(l.Stack, origin(l.Retained)))
 	}
 	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
 }
 
-// stackText has a line for each call. The first made a resource, or else retained one.
-func stackText(stack []Frame, retained bool) string {
-	var out strings.Builder
-	lead := "created at"
+func origin(retained bool) string {
 	if retained {
-		lead = "retained at"
+		return "retained at"
 	}
+	return "created at"
+}
+
+// stackText has a line for each call. lead says what the first did.
+func stackText(stack []Frame, lead string) string {
+	var out strings.Builder
 	for _, f := range stack {
 		fmt.Fprintf(&out, "    %s %s\n", lead, f.text())
 		lead = "called from"
@@ -118,6 +121,17 @@ func annotated(rows [][]string, under []string) string {
 		under = under[1:]
 	}
 	return out.String()
+}
+
+// duplicateStack shows more of a watched program's, whose first call is most often the one wrapper that all go through.
+func (s *Snapshot) duplicateStack(d Duplicate) string {
+	calls, lead := 1, origin(false)
+	if s.Run != nil {
+		if calls = mostCalls; d.Kind == Reupload {
+			lead = "again at"
+		}
+	}
+	return stackText(d.Stack[:min(len(d.Stack), calls)], lead)
 }
 
 func (s *Snapshot) duplicateText() string {
@@ -141,7 +155,7 @@ func (s *Snapshot) duplicateText() string {
 		}
 		if i < mostDuplicates {
 			rows = append(rows, []string{bytesize.Format(d.Bytes), held, text.Names(d.Names, mostNames)})
-			lines = append(lines, stackText(d.Stack[:min(len(d.Stack), 1)], false))
+			lines = append(lines, s.duplicateStack(d))
 		}
 	}
 	var costs []string
@@ -173,7 +187,7 @@ func (s *Snapshot) findingText() string {
 			about += ": " + text.Escape(f.Detail)
 		}
 		rows = append(rows, []string{bytesize.Format(f.Bytes), kind, about})
-		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], f.Kind == Outlived))
+		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], origin(f.Kind == Outlived)))
 	}
 	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + more(len(s.Findings)-len(rows))
 }

@@ -202,7 +202,7 @@ type Duplicate struct {
 	Bytes  uint64        `json:"bytes"`  // of one copy
 	Copies int           `json:"copies"` // how many the device holds; all but one are waste
 	Shared bool          `json:"shared"` // held once
-	Stack  []Frame       `json:"stack"`  // of the call that made the last copy
+	Stack  []Frame       `json:"stack"`  // of the call that made the last copy, or in a watched program sent it
 }
 
 // FindingKind says what is wrong.

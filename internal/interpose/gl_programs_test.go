@@ -17,7 +17,7 @@ func TestRealGLPrograms(t *testing.T) {
 	testenv.Heavy(t)
 	hooked := map[string]bool{}
 	for _, h := range hooks(t) {
-		hooked[h.name] = !strings.HasPrefix(h.op, "GET_")
+		hooked[h.name] = !strings.HasPrefix(h.op, "GET_") && h.op != "EXPOSE_BUFFERS"
 	}
 	for _, p := range []struct{ api, line, prints string }{
 		{"gl", "glmark2 -s 200x200 --validate -b texture -b buffer:update-method=subdata -b desktop", "Validation: Success"},

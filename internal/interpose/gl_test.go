@@ -3,16 +3,19 @@
 package interpose_test
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/interpose"
+	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/report"
 )
@@ -164,7 +167,15 @@ func TestGLOldVersionsGetNoErrors(t *testing.T) {
 }
 
 func TestGLDuplicates(t *testing.T) {
-	s := plain.glplay(t, interpose.Options{}, "LINKED", "egl strict unlike twins close").ok(t)
+	var trace bytes.Buffer
+	s := plain.glplay(t, interpose.Options{Trace: &trace}, "LINKED", "egl strict unlike twins close").ok(t)
+	folded, err := registry.FoldTrace(&trace)
+	if check(t, err); !reflect.DeepEqual(folded.Duplicates, s.Duplicates) {
+		t.Errorf("the trace has %+v, and the report %+v", folded.Duplicates, s.Duplicates)
+	}
+	if shown := text(t, s); !regexp.MustCompile(`again at \S+glplay.c:\d+ \(twins\)\n +called from .*\(main\)`).MatchString(shown) {
+		t.Errorf("the text does not lead to the upload:\n%s", shown)
+	}
 	got := map[string]string{}
 	for _, d := range s.Duplicates {
 		got[markAt(t, d.Stack)] = fmt.Sprint(d.Kind, d.Names, d.Copies, d.Bytes)
@@ -200,6 +211,25 @@ func TestGLRefusedCallsKeepTheirErrorsAndCostNothing(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestGLErrorsAreThoseOfTheProgramAlone(t *testing.T) {
+	env := append([]string{"MESA_GLES_VERSION_OVERRIDE=3.0"}, llvmpipe...)
+	steps := "gles lenient mistakes"
+	want, _ := alone(t, env, append([]string{glFixture(t, "glplay", "PROC", "-lX11")}, strings.Fields(steps)...)...)
+	eachBuild(t, func(t *testing.T, b build) {
+		o := b.glplay(t, interpose.Options{Env: env}, "PROC", steps)
+		if o.ok(t); o.stdout != want || !strings.Contains(want, "in glTexImage2D") {
+			t.Errorf("it printed\n%s\nand alone\n%s", o.stdout, want)
+		}
+	})
+}
+
+func TestGLRefusalReachesTheDebugCallback(t *testing.T) {
+	o := plain.glplay(t, interpose.Options{Profile: limited(64 << 20), Enforce: true}, "LINKED", "egl chatty greedy")
+	if o.ok(t); strings.Count(o.stdout, "GL_OUT_OF_MEMORY in glTexImage2D") != 1 || !strings.HasSuffix(o.stdout, " 505 0 0 0\n") {
+		t.Errorf("it printed %q", o.stdout)
+	}
 }
 
 func TestGLEnforce(t *testing.T) {

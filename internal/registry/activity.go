@@ -17,6 +17,8 @@ type Activity struct {
 	trace.Counts
 	lastWrite dedup.Content
 	lastPlace uint64
+	rewriter  stack.ID // if located
+	located   bool
 }
 
 // A resource is reported once it has come back so many times.
@@ -49,6 +51,23 @@ func (r *Registry) NoteWrite(id ID, c dedup.Content, place uint64) (same bool) {
 	}
 	a.lastWrite, a.lastPlace = c, place
 	return same
+}
+
+// RewrittenAt gives the call that has repeated a write. The finding then has that, and not the one that made the resource.
+func (r *Registry) RewrittenAt(id ID, at stack.ID) {
+	if a := r.Activity(id); !a.located || a.rewriter != at {
+		a.rewriter, a.located = at, true
+		r.logRewriter(id)
+	}
+}
+
+func (r *Registry) rewrites(id ID) report.Duplicate {
+	a := &r.activity[id]
+	d := r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1)
+	if a.located {
+		d.Stack = r.stacks.Frames(a.rewriter)
+	}
+	return d
 }
 
 // departed remembers the content of the last resources to go, to know it if it is made again.
@@ -98,7 +117,7 @@ func (r *Registry) transferWaste() (found []report.Duplicate) {
 	}
 	for id, a := range r.activities {
 		if a.Rewrites > 0 {
-			found = append(found, r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1))
+			found = append(found, r.rewrites(id))
 		}
 		if a.IdleCopy {
 			found = append(found, r.single(id, report.RAMAndVRAM, r.resources[id].Spec.Size, 2))
@@ -145,7 +164,7 @@ func (r *Registry) notePast(id ID) {
 		r.pastFindings = r.appendFindings(r.pastFindings, id)
 	}
 	if a := &r.activity[id]; a.Rewrites > 0 && len(r.pastRewrites) < maxWasted {
-		r.pastRewrites = append(r.pastRewrites, r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1))
+		r.pastRewrites = append(r.pastRewrites, r.rewrites(id))
 	}
 }
 

@@ -157,6 +157,11 @@ func (f *Fold) change(e *trace.Event) error {
 		r.ForgetContent(id)
 	case trace.Activity:
 		r.Activity(id).Counts = e.Counts
+	case trace.Rewrite:
+		if int(e.StackID) >= r.stacks.Len() {
+			return fmt.Errorf("stack %d is not known", e.StackID)
+		}
+		r.RewrittenAt(id, stack.ID(e.StackID))
 	case trace.Use:
 		r.Used(id)
 	case trace.Outlive:

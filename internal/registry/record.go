@@ -68,6 +68,7 @@ func (r *Registry) logWhole(id ID) {
 	}
 	if res.active {
 		r.log.Activity(r.slot(id), &r.activity[id].Counts)
+		r.logRewriter(id)
 	}
 	if res.uses > 0 {
 		r.log.Simple(trace.Use, r.slot(id))
@@ -122,6 +123,13 @@ func (r *Registry) RecordFullest(head *report.Snapshot) {
 func (r *Registry) Steered(h *Holder, call trace.Steering, value uint64) {
 	if r.Recording() {
 		r.log.Steer(h.slot(), call, value)
+	}
+}
+
+func (r *Registry) logRewriter(id ID) {
+	if a := &r.activity[id]; a.located && r.Recording() {
+		r.logStacks(a.rewriter)
+		r.log.Rewrite(r.slot(id), uint32(a.rewriter))
 	}
 }
 

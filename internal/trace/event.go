@@ -35,6 +35,7 @@ const (
 	End                      // the program closed its Manager, and what is alive has leaked
 	Redefine                 // Slot and its resource now have these fields, which are Create's
 	Fullest                  // a watched program holds more than at any such event before
+	Rewrite                  // the call at StackID repeated a write to Slot's resource
 )
 
 // Traits are what a descriptor says of how to keep a resource.

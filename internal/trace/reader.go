@@ -183,6 +183,8 @@ func (r *Reader) decode(e *Event) {
 		e.Other, e.StackID = r.small(), r.small()
 	case Rebind:
 		e.Other = r.small()
+	case Rewrite:
+		e.StackID = r.small()
 	case Place:
 		e.Where = r.where()
 	case Content:

@@ -160,6 +160,9 @@ func (w *Writer) Activity(slot uint32, c *Counts) {
 	w.buf = text(text(b, c.Failure), string(c.Elsewhere))
 }
 
+// Rewrite writes one.
+func (w *Writer) Rewrite(slot, stack uint32) { w.buf = numbers(w.begin(Rewrite, slot), uint64(stack)) }
+
 // Text writes an Outlive, or with slot 0 a State.
 func (w *Writer) Text(kind Kind, slot uint32, s string) { w.buf = text(w.begin(kind, slot), s) }
 

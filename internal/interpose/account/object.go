@@ -89,16 +89,21 @@ func (p *Process) Destroy(o *Object) {
 	o.holder, p.objects = nil, p.objects-1
 }
 
-// Uploaded counts bytes sent to an object, at a place: a number that tells its regions apart. The
-// content may be unknown. It reports whether this repeats the object's last upload, which is a finding.
-func (p *Process) Uploaded(o *Object, bytes uint64, content dedup.Content, place uint64) (repeated bool) {
-	id := o.holder.Resource
-	p.registry.Activity(id).Uploaded += bytes
+// Uploaded counts bytes sent to an object.
+func (p *Process) Uploaded(o *Object, bytes uint64) {
+	p.registry.Activity(o.holder.Resource).Uploaded += bytes
 	p.transfers.Uploaded += bytes
-	if repeated = p.registry.NoteWrite(id, content, place); repeated {
-		p.transfers.Redundant += bytes
+}
+
+// Reuploaded says that the bytes just sent were there already. In all, part bytes of the object have now
+// been sent again so many times. returns is the call's stack, or empty.
+func (p *Process) Reuploaded(o *Object, bytes, part uint64, times int, returns []uint64) {
+	a := p.registry.Activity(o.holder.Resource)
+	a.Rewritten, a.Rewrites = part, times
+	p.transfers.Redundant += bytes
+	if len(returns) > 0 {
+		p.registry.RewrittenAt(o.holder.Resource, p.site(returns).id)
 	}
-	return repeated
 }
 
 // Holds says what an object now holds as a whole, which finds duplicates, or with the zero Content that this is not known.

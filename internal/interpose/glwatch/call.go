@@ -16,6 +16,7 @@ const (
 	opLabel
 	opNewTextures
 	opExposeTextures
+	opExposeBuffers
 	opDeleteTextures
 	opDeleteBuffers
 	opDeleteRenderbuffers
@@ -135,7 +136,7 @@ func (c call) kind() kind {
 	switch o, t := c.op(), c.enum(wTarget); {
 	case o == opRenderbuffer, o == opDeleteRenderbuffers, (o == opLabel || o == opChangeTexture) && t == aRenderbuffer:
 		return renderbuffer
-	case o >= opBufferData && o <= opChangeBuffer, o == opDeleteBuffers, o == opLabel && (t == aBuffer || t == aBufferEXT):
+	case o >= opBufferData && o <= opChangeBuffer, o == opDeleteBuffers, o == opExposeBuffers, o == opLabel && (t == aBuffer || t == aBufferEXT):
 		return buffer
 	case o > opLabel && o <= opExposeTexture, o == opLabel && t == aTexture:
 		return texture

@@ -27,9 +27,8 @@ func digest(words ...uint64) [2]uint64 {
 
 // defined follows the content of a call that has just given storage.
 func (w *Watcher) defined(o *object, c call) {
-	if c.kind() == buffer {
-		o.exposed = writtenByOthers(c)
-	}
+	o.exposed = o.exposed || c.kind() == buffer && writtenByOthers(c)
+	o.redefined(c)
 	switch {
 	case c.Word(wUploaded) > 0:
 		w.upload(o, c, false)
@@ -81,23 +80,21 @@ func (w *Watcher) upload(o *object, c call, throughView bool) {
 	if size := uint64(o.images[0].width); c.kind() == buffer && (bytes > size || c.Word(wX) > size-bytes) {
 		return // small ones come without the driver's verdict
 	}
-	known := c.Word(wContent) != contentUnknown && !o.exposed && !throughView
-	_, face := c.target()
-	place := digest(c.Word(wLevel), uint64(face), c.Word(wX), c.Word(wY), c.Word(wZ), c.Word(wWidth), c.Word(wHeight), c.Word(wDepth), c.Word(wFormat), c.Word(wType))[0]
-	var sent dedup.Content
-	if known && bytes >= leastFinding {
-		sent = dedup.FromBits([3]uint64{c.Word(wHashHigh), c.Word(wHashLow), bytes})
-	}
+	w.books.Uploaded(o.booked, bytes)
 	m, whole := o.written(c)
 	if m == nil || throughView {
 		w.obscure(o)
-		w.books.Uploaded(o.booked, bytes, dedup.Content{}, 0)
 		return
 	}
-	// The same bytes are needed again for another format.
-	if repeated := w.books.Uploaded(o.booked, bytes, sent, place^uint64(m.format)); repeated && !whole && m.content != (content{}) {
+	known, this := c.Word(wContent) != contentUnknown && !o.exposed, writeOf(c, m)
+	repeated, intact := o.note(this, known && bytes >= leastFinding)
+	if repeated {
+		w.books.Reuploaded(o.booked, bytes, o.repeating, int(o.repeated/o.repeating), c.Stack)
+	}
+	if intact && !whole {
 		return
 	}
+	place := digest(uint64(this.from[0]), uint64(this.from[1]), uint64(this.from[2]), c.Word(wWidth), c.Word(wHeight), c.Word(wDepth), c.Word(wFormat), c.Word(wType))[0]
 	if whole {
 		m.content, place = content{}, c.Word(wFormat)<<32|c.Word(wType)
 	}
@@ -117,7 +114,7 @@ func (w *Watcher) obscure(o *object) {
 	for i := range o.images {
 		o.images[i].content.unknown = true
 	}
-	w.books.Uploaded(o.booked, 0, dedup.Content{}, 0) // the next upload repeats none
+	o.standing = nil
 	w.noteChange(o)
 }
 

@@ -192,6 +192,7 @@ func TestDuplicates(t *testing.T) {
 		"each face":          {events{texImage(1, 32, words{wTarget: firstFace}, data(1)), texImage(1, 32, words{wTarget: lastFace}, data(1))}, ""},
 		"static buffers":     {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1))}, "content[buffer 1 buffer 2]2"},
 		"buffers in turn":    {events{bufferCall(opBufferData, 1, 4096, data(1), words{wFlags: streamDraw}), bufferCall(opBufferData, 2, 4096, data(1), words{wFlags: streamDraw})}, ""},
+		"bound for a shader": {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1)), list(opExposeBuffers, 1), bufferCall(opBufferData, 1, 4096, data(1))}, ""},
 		"reset for a shader": {events{bufferCall(opBufferData, 1, 4096, data(1), words{wTarget: storageBuffer}), bufferCall(opBufferSubdata, 1, 4096, data(1))}, ""},
 	} {
 		var got []string
@@ -200,6 +201,40 @@ func TestDuplicates(t *testing.T) {
 		}
 		if strings.Join(got, ";") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestReuploads(t *testing.T) {
+	a := texImage(1, 64, data(1))
+	level, blank := texImage(1, 32, words{wLevel: 1}, data(2)), texImage(1, 64)
+	tile := func(x, hash uint64) *stream.Event { return texCall(opSubimage, 1, 32, words{wX: x}, data(hash)) }
+	many := events{bufferCall(opBufferData, 1, 1<<20, words{wFlags: dynamicDraw})}
+	for i := range uint64(2 * 200) {
+		many = append(many, bufferCall(opBufferSubdata, 1, 4096, words{wX: i % 200 * 4096}, data(i%200)))
+	}
+	for name, c := range map[string]struct {
+		events         events
+		pieces, copies int
+	}{
+		"with its levels":     {events{a, level, a, level, a, level}, 2, 3},
+		"in tiles":            {events{blank, tile(0, 1), tile(32, 2), tile(0, 1), tile(32, 2)}, 2, 2},
+		"one tile of two":     {events{blank, tile(0, 1), tile(32, 2), tile(0, 1), tile(32, 3), tile(0, 1)}, 1, 3},
+		"each picture twice":  {events{blank, tile(0, 1), tile(0, 1), tile(0, 2), tile(0, 2)}, 1, 3},
+		"orphaned":            {events{blank, tile(0, 1), blank, tile(0, 1)}, 1, 2},
+		"in very many pieces": {many, mostWrites - 1, 2},
+		"painted over":        {events{blank, tile(0, 1), tile(31, 2), tile(0, 1)}, 0, 0},
+		"by unknown bytes":    {events{blank, tile(0, 1), texCall(opSubimage, 1, 1, words{wUploaded: 4}), tile(0, 1)}, 0, 0},
+		"by mipmaps":          {events{a, level, event(opMipmap, words{wName: 1}), level}, 0, 0},
+		"grown":               {events{blank, tile(0, 1), texImage(1, 128), tile(0, 1)}, 0, 0},
+	} {
+		s := newRig("gpu", c.events...).close()
+		var got report.Duplicate
+		if len(s.Duplicates) > 0 {
+			got = s.Duplicates[0]
+		}
+		if bytes := uint64(c.pieces) * 4096; len(s.Duplicates) > 1 || got.Bytes != bytes || got.Copies != c.copies || s.Transfers.Redundant != bytes*uint64(c.copies-1) {
+			t.Errorf("%s: %+v, and %d bytes are redundant", name, s.Duplicates, s.Transfers.Redundant)
 		}
 	}
 }

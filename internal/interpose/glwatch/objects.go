@@ -27,6 +27,7 @@ type name struct {
 // object lasts as long as a name or a view stands for it.
 type object struct {
 	storage
+	writes
 	booked  *account.Object // nil while it has no storage
 	names   int
 	label   string
@@ -121,7 +122,7 @@ func (w *Watcher) listCall(g *group, c call) {
 		case c.op() == opNewTextures:
 			w.delete(g, k)
 			g.name(k).target = c.enum(wTarget)
-		case c.op() == opExposeTextures:
+		case c.op() == opExposeTextures, c.op() == opExposeBuffers:
 			w.expose(g.name(k).object)
 		default:
 			w.delete(g, k)
@@ -160,6 +161,6 @@ func (w *Watcher) unbook(o *object) {
 	if o.booked != nil {
 		w.tellContents()
 		w.books.Destroy(o.booked)
-		o.booked, o.told = nil, dedup.Content{}
+		o.booked, o.told, o.writes = nil, dedup.Content{}, writes{}
 	}
 }

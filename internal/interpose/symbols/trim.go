@@ -23,7 +23,7 @@ const (
 var (
 	driverFile = anyOf(
 		`libvulkan[._]`, `libVkLayer`, `libMangoHud`, `librenderdoc\.`, `libvkbasalt`, `steamoverlayvulkanlayer`, `gameoverlayrenderer`,
-		`lib(GL|OpenGL|GLdispatch|GLEW|epoxy|glapi|gbm|OSMesa)\.so`, `lib(EGL|GLX|GLESv\d)[._]`, // the last two also ANGLE's
+		`lib(GL|GLU|OpenGL|GLdispatch|GLEW|epoxy|glapi|gbm|OSMesa)\.so`, `lib(EGL|GLX|GLESv\d)[._]`, // the last two also ANGLE's
 		`.*_dri\.so`, `libgallium`, `dri_gbm\.`,
 		`libnvidia-`, `(lib)?amdvlk`, `libvk_swiftshader`, `lib[mM]ali[.-]`,
 	)

@@ -186,8 +186,8 @@ static void twins(void) {
 	texture(GL_TEXTURE_2D, "b");
 	F(glTexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA, 64, 64, 0, GL_RGBA, GL_UNSIGNED_BYTE, noise); // @twin
 	buffer(GL_ARRAY_BUFFER, "again");
-	F(glBufferData)(GL_ARRAY_BUFFER, 8192, NULL, GL_DYNAMIC_DRAW); // @again
-	for (int i = 0; i < 3; i++) F(glBufferSubData)(GL_ARRAY_BUFFER, 0, 4096, noise), swap();
+	F(glBufferData)(GL_ARRAY_BUFFER, 8192, NULL, GL_DYNAMIC_DRAW);
+	for (int i = 0; i < 3; i++) F(glBufferSubData)(GL_ARRAY_BUFFER, 0, 4096, noise), swap(); // @again
 }
 
 // Each pair is given the same bytes, and is not known to hold them.
@@ -206,6 +206,13 @@ static void unlike(void) {
 		*(char *)F(glMapBufferRange)(GL_ARRAY_BUFFER, 0, 1, GL_MAP_WRITE_BIT) = (char)i;
 		F(glUnmapBuffer)(GL_ARRAY_BUFFER);
 		for (int j = 0; j < 3; j++) F(glBufferSubData)(GL_ARRAY_BUFFER, 0, 64, noise);
+		GLuint particles = buffer(GL_ARRAY_BUFFER, "fed back");
+		F(glBufferData)(GL_ARRAY_BUFFER, 4096, noise + 4, GL_STATIC_DRAW);
+		F(glBindBufferBase)(GL_TRANSFORM_FEEDBACK_BUFFER, 0, particles);
+		GLuint counters = buffer(GL_ARRAY_BUFFER, "reset");
+		F(glBufferData)(GL_ARRAY_BUFFER, 4096, noise + 5, GL_STATIC_DRAW);
+		F(glBindBuffersBase)(GL_SHADER_STORAGE_BUFFER, 0, 1, &counters);
+		F(glBufferSubData)(GL_ARRAY_BUFFER, 0, 4096, noise + 5);
 	}
 	F(glBindFramebuffer)(GL_FRAMEBUFFER, 0);
 }
@@ -305,6 +312,38 @@ static void callback(void) {
 	error();
 }
 
+static void print_message(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length, const GLchar *text, const void *ask) {
+	if (type == GL_DEBUG_TYPE_ERROR) printf("%s %x\n", text, ask ? error() : 0);
+}
+
+static void chatty(void) {
+	strict();
+	F(glDebugMessageCallback)(print_message, NULL);
+}
+
+// Prints all that comes of targets that GLES lacks, and of a callback that asks for errors.
+static void mistakes(void) {
+	chatty();
+	F(glCopyTexSubImage2D)(GL_TEXTURE_RECTANGLE, 0, 0, 0, 0, 0, 1, 1);
+	F(glBufferSubData)(GL_QUERY_BUFFER, 0, 4, noise);
+	F(glMapBufferRange)(GL_PARAMETER_BUFFER, 0, 4, GL_MAP_WRITE_BIT);
+	printf("%x\n", error());
+	F(glDebugMessageCallback)(print_message, "ask");
+	F(glEnable)(0);
+	rgba(NULL, -1, NULL);
+	printf("%x\n", error());
+}
+
+// Mesa takes targets whose bindings it will not tell.
+static void lenient(void) {
+	for (GLenum *target = (GLenum[]){GL_TEXTURE_BUFFER, GL_DRAW_INDIRECT_BUFFER, GL_SHADER_STORAGE_BUFFER, GL_ATOMIC_COUNTER_BUFFER, 0}; *target; target++) {
+		buffer(*target, NULL);
+		F(glBufferData)(*target, 64, NULL, GL_STATIC_DRAW);
+		F(glBufferSubData)(*target, 0, 4, noise);
+		printf("%x\n", error());
+	}
+}
+
 static GLuint created(GLenum target, const char *label) {
 	GLuint name;
 	F(glCreateTextures)(target, 1, &name);
@@ -378,7 +417,7 @@ int main(int argc, char **argv) {
 	    {"kill", killed},     {"terminate", terminate}, {"switch", switch_contexts}, {"tidy", tidy},        {"leak", leak},
 	    {"thread", thread},   {"free", free_leaked},    {"twins", twins},            {"unlike", unlike},    {"unpack", unpack},
 	    {"refused", refused}, {"strict", strict},       {"forms", forms},            {"greedy", greedy},    {"meminfo", meminfo},
-	    {"callback", callback},
+	    {"callback", callback}, {"chatty", chatty},     {"mistakes", mistakes},      {"lenient", lenient},
 	};
 	for (size_t i = 0; i < sizeof noise; i++) noise[i] = (unsigned char)(random() >> 8);
 	for (int i = 1; i < argc; i++) {

@@ -23,6 +23,7 @@ enum rm_gl_op {
 	OP_LABEL,
 	OP_NEW_TEXTURES,
 	OP_EXPOSE_TEXTURES,
+	OP_EXPOSE_BUFFERS,
 	OP_DELETE_TEXTURES,
 	OP_DELETE_BUFFERS,
 	OP_DELETE_RENDERBUFFERS,
@@ -99,11 +100,13 @@ struct rm_gl_context {
 	bool egl, es;
 	int version; // 45 for 4.5
 	bool has_row_length, has_unpack_buffer;
-	uint32_t error; // taken from the driver, or made up, and owed to the program
+	uint32_t proven; // a bit for each target that the driver has been seen to know
+	uint32_t error;  // taken from the driver, or made up, and owed to the program
 	uint32_t (*get_error)(void);
 	const char *(*get_string)(uint32_t name);
 	void (*get_integers)(uint32_t name, int32_t *into);
 	void (*get_unit_integers)(uint32_t name, uint32_t unit, int32_t *into);
+	void (*insert_message)(uint32_t source, uint32_t type, uint32_t id, uint32_t severity, int32_t length, const char *text);
 };
 
 // gl_entry.c
@@ -138,8 +141,9 @@ int32_t rm_gl_integer(const struct rm_gl_context *context, uint32_t name);
 void rm_gl_keep_errors(struct rm_gl_context *context);
 // Reports whether the driver has raised an error since rm_gl_keep_errors, and keeps that too.
 bool rm_gl_failed(struct rm_gl_context *context);
-void rm_gl_raise(struct rm_gl_context *context, uint32_t error);
-uint32_t rm_gl_get_error(const struct rm_gl_call *call, bool nested);
+// Raises GL_OUT_OF_MEMORY, and tells the debug callback too.
+void rm_gl_refuse(struct rm_gl_context *context, const char *function);
+uint32_t rm_gl_get_error(const struct rm_gl_call *call, bool nested, const void *caller);
 // An error that is owed stays with its context while that is not current.
 void rm_gl_park_error(uint64_t handle, uint32_t error);
 uint32_t rm_gl_unpark_error(uint64_t handle);

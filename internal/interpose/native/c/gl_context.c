@@ -40,6 +40,7 @@ static bool find_functions(const void *make_current) {
 		current.get_string = core_function(get_proc, "glGetString");
 		current.get_integers = core_function(get_proc, "glGetIntegerv");
 		current.get_unit_integers = get_proc ? get_proc("glGetIntegerIndexedvEXT") : NULL;
+		current.insert_message = get_proc ? get_proc("glDebugMessageInsert") : NULL;
 	}
 	return current.get_error && current.get_string && current.get_integers;
 }
@@ -68,7 +69,7 @@ static const char *switch_context(struct rm_gl_call *call, bool egl) {
 	if (!handle && egl != current.egl) return NULL;
 	words[W_DONE] = true;
 	rm_gl_park_error(current.handle, current.error);
-	current.handle = current.error = 0;
+	current.handle = current.error = current.proven = 0;
 	current.egl = egl;
 	if (!handle || !find_functions(call->real) || !learn_version()) return NULL;
 	current.handle = handle;

@@ -123,12 +123,12 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 	enum rm_gl_op op = call.function->op;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 	if (op == OP_GET_PROC) return get_proc(&call, caller);
-	if (frame < outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true) : rm_gl_pass(&call);
+	if (frame < outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true, caller) : rm_gl_pass(&call);
 
 	uint64_t result = 0;
 	outer_frame = frame;
 	if (op == OP_GET_ERROR) {
-		result = rm_gl_get_error(&call, false);
+		result = rm_gl_get_error(&call, false, caller);
 	} else if (op == OP_GET_INTEGERS || op == OP_GET_INTEGERS64) {
 		rm_gl_get_integers(&call);
 	} else {

@@ -4,6 +4,14 @@
 
 #ifdef RM_GL
 #include <stdatomic.h>
+#include <stdio.h>
+
+enum {
+	GL_OUT_OF_MEMORY = 0x0505,
+	GL_DEBUG_SOURCE_THIRD_PARTY = 0x8249,
+	GL_DEBUG_TYPE_ERROR = 0x824C,
+	GL_DEBUG_SEVERITY_HIGH = 0x9146,
+};
 
 // A driver may have several flags, and a lost context may never run out.
 enum { MOST_FLAGS = 8, MOST_PARKED = 64 };
@@ -15,13 +23,22 @@ static struct {
 	_Atomic uint32_t error;
 } parked[MOST_PARKED];
 
-void rm_gl_raise(struct rm_gl_context *context, uint32_t error) {
+static void hold(struct rm_gl_context *context, uint32_t error) {
 	if (!context->error) context->error = error;
+}
+
+void rm_gl_refuse(struct rm_gl_context *context, const char *function) {
+	if (context->insert_message && context->version >= (context->es ? 32 : 43)) {
+		char text[128];
+		snprintf(text, sizeof text, "GL_OUT_OF_MEMORY in %s(past the budget that resmgr enforces)", function);
+		context->insert_message(GL_DEBUG_SOURCE_THIRD_PARTY, GL_DEBUG_TYPE_ERROR, GL_OUT_OF_MEMORY, GL_DEBUG_SEVERITY_HIGH, -1, text);
+	}
+	hold(context, GL_OUT_OF_MEMORY);
 }
 
 bool rm_gl_failed(struct rm_gl_context *context) {
 	int n = 0;
-	for (uint32_t error; n < MOST_FLAGS && (error = context->get_error()); n++) rm_gl_raise(context, error);
+	for (uint32_t error; n < MOST_FLAGS && (error = context->get_error()); n++) hold(context, error);
 	return n || taken_meanwhile;
 }
 
@@ -30,12 +47,12 @@ void rm_gl_keep_errors(struct rm_gl_context *context) {
 	taken_meanwhile = false;
 }
 
-uint32_t rm_gl_get_error(const struct rm_gl_call *call, bool nested) {
+uint32_t rm_gl_get_error(const struct rm_gl_call *call, bool nested, const void *caller) {
 	uint32_t error = (uint32_t)rm_gl_pass(call);
 	struct rm_gl_context *context = rm_gl_current();
-	if (nested) {
-		taken_meanwhile |= error != 0;
-	} else if (context && context->error) {
+	taken_meanwhile |= nested && error;
+	// A debug callback is the program too. A driver that is built on another GL asks about that one.
+	if (context && context->error && !(nested && rm_gl_in_driver(caller))) {
 		error = context->error;
 		context->error = 0;
 	}

@@ -1,4 +1,4 @@
-// The calls on textures, buffers and renderbuffers. Binds are too many to hook, so the driver is asked what is bound.
+// The calls on textures, buffers and renderbuffers. Most binds are too many to hook, so the driver is asked what is bound.
 #define _GNU_SOURCE
 #include "gl.h"
 
@@ -6,11 +6,11 @@
 #include <string.h>
 
 enum {
-	GL_OUT_OF_MEMORY = 0x0505,
 	GL_TEXTURE0 = 0x84C0,
 	GL_TEXTURE_CUBE_MAP = 0x8513,
 	GL_TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515,
 	GL_TEXTURE_CUBE_MAP_NEGATIVE_Z = 0x851A,
+	GL_UNIFORM_BUFFER = 0x8A11,
 };
 
 // Less is not worth a finding, nor the wait for a threaded driver's errors. Package glwatch has the same figure.
@@ -66,26 +66,35 @@ static uint32_t bound_target(const struct rm_gl_context *context, uint32_t name)
 	return 0;
 }
 
-// Fills in which object a call is about, and reports whether there is one: a proxy has none. A context that has the
-// target has the query too, so this raises no error unless the call itself does.
-static bool identify(const struct rm_gl_context *context, struct rm_gl_call *call) {
+// Returns null if the call names its object, or has none: a proxy has none.
+static const struct target *target_of(const struct rm_gl_call *call, uint32_t *bit) {
 	enum rm_gl_op op = call->function->op;
-	uint64_t *words = call->words;
-	uint32_t target = (uint32_t)words[W_TARGET];
-	if (strchr(call->function->letters, 'n')) {
-		if (op == OP_STORAGE && !target) words[W_TARGET] = bound_target(context, (uint32_t)words[W_NAME]);
-		return true;
-	}
+	uint32_t target = (uint32_t)call->words[W_TARGET];
+	if (strchr(call->function->letters, 'n')) return NULL;
 	if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z) target = GL_TEXTURE_CUBE_MAP;
 	const struct target *t = op == OP_RENDERBUFFER ? renderbuffer_targets : op >= OP_BUFFER_DATA ? buffer_targets : texture_targets;
-	while (t->target && t->target != target) t++;
-	if (!t->target) return false;
+	for (*bit = op == OP_RENDERBUFFER ? 1 : op >= OP_BUFFER_DATA ? 2 : 1 << 20; t->target && t->target != target; t++) *bit <<= 1;
+	return t->target ? t : NULL;
+}
+
+// Fills in which object a call is about, and reports whether there is one.
+static bool identify(struct rm_gl_context *context, struct rm_gl_call *call) {
+	uint64_t *words = call->words;
+	uint32_t bit;
+	const struct target *t = target_of(call, &bit);
+	if (!t) {
+		if (call->function->op == OP_STORAGE && !words[W_TARGET]) words[W_TARGET] = bound_target(context, (uint32_t)words[W_NAME]);
+		return strchr(call->function->letters, 'n');
+	}
 	int32_t name = 0;
 	if (!words[W_UNIT])
 		context->get_integers(t->binding, &name);
 	else if (context->get_unit_integers)
 		context->get_unit_integers(t->binding, (uint32_t)words[W_UNIT] - GL_TEXTURE0, &name);
 	words[W_NAME] = (uint32_t)name;
+	// Until a target is proven the error flag is empty here, so an error is the query's, and not the program's to see.
+	if (!(context->proven & bit) && context->get_error()) return false;
+	context->proven |= bit;
 	return true;
 }
 
@@ -104,12 +113,24 @@ static void send_names(const struct rm_gl_call *call, bool done) {
 	} while (left > 0);
 }
 
+// Binds for shaders to write. They come with each draw, so they are not counted, and the event is short.
+static void send_bind(const struct rm_gl_call *call) {
+	RM_TIMED;
+	const uint64_t *words = call->words;
+	const uint32_t *names = (const uint32_t *)words[W_DATA];
+	if (words[W_NAME]) RM_SEND(".gl-bind", 0, NULL, 0, words[W_OP], true, 0, words[W_NAME]);
+	for (uint64_t i = 0; names && words[W_SIZE] <= NAMES_PER_EVENT && i < words[W_SIZE]; i++)
+		RM_SEND(".gl-bind", 0, NULL, 0, words[W_OP], true, 0, names[i]);
+}
+
 static bool gives_storage(enum rm_gl_op op) {
 	return op == OP_IMAGE || op == OP_STORAGE || op == OP_MIPMAP || op == OP_BUFFER_DATA || op == OP_BUFFER_STORAGE || op == OP_RENDERBUFFER;
 }
 
 // The other calls can at worst make an object's content unknown.
-static bool needs_verdict(const struct rm_gl_call *call) {
+static bool needs_verdict(const struct rm_gl_context *context, const struct rm_gl_call *call) {
+	uint32_t bit;
+	if (target_of(call, &bit) && !(context->proven & bit)) return true;
 	switch (call->function->op) {
 	case OP_CHANGE_TEXTURE:
 	case OP_EXPOSE_TEXTURE:
@@ -124,13 +145,12 @@ static bool needs_verdict(const struct rm_gl_call *call) {
 // Reports whether the call may go on to the driver.
 static bool prepare(struct rm_gl_context *context, struct rm_gl_call *call) {
 	RM_TIMED;
-	if (needs_verdict(call)) rm_gl_keep_errors(context);
+	if (needs_verdict(context, call)) rm_gl_keep_errors(context);
 	if (!rm_enforcing() || !gives_storage(call->function->op)) return true;
 	struct rm_gl_call question = *call;
 	question.words[W_DONE] = identify(context, &question);
-	// An error here is that of a bad target, which the call is about to raise itself.
-	if (context->get_error() || !question.words[W_DONE] || rm_gl_send(&question, RM_ASK, NULL, 0)) return true;
-	rm_gl_raise(context, GL_OUT_OF_MEMORY);
+	if (!question.words[W_DONE] || rm_gl_send(&question, RM_ASK, NULL, 0)) return true;
+	rm_gl_refuse(context, call->function->name);
 	return false;
 }
 
@@ -141,11 +161,23 @@ static void send_label(const struct rm_gl_call *call) {
 	rm_gl_send(call, 0, label, !label ? 0 : terminated ? strlen(label) : strnlen(label, (size_t)length));
 }
 
+// An upload's stack is wanted only if it is a repeat, and then only now and again. A place has 24 bits of a hash, and 8
+// that count it. Threads that race for one lose a count at worst.
+static bool wants_stack(const uint64_t *words) {
+	static _Atomic uint32_t seen[4096];
+	if (words[W_UPLOADED] < LEAST_HASHED || !words[W_CONTENT]) return false;
+	_Atomic uint32_t *place = &seen[(words[W_HASH_LOW] + words[W_NAME]) % 4096];
+	uint32_t hash = (uint32_t)words[W_HASH_HIGH] << 8, was = *place;
+	uint8_t repeats = (was ^ hash) >> 8 ? 0 : (uint8_t)(was + 1);
+	*place = hash | repeats;
+	return repeats && !(repeats & (repeats - 1));
+}
+
 static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 	RM_TIMED;
 	enum rm_gl_op op = call->function->op;
 	uint64_t *words = call->words;
-	bool taken = !needs_verdict(call) || !rm_gl_failed(context);
+	bool taken = !needs_verdict(context, call) || !rm_gl_failed(context);
 	if (op == OP_NEW_TEXTURES || op == OP_EXPOSE_TEXTURES) {
 		// No context has more image units than one event has names, so a longer list was not read.
 		send_names(call, taken && (op == OP_NEW_TEXTURES || words[W_SIZE] <= NAMES_PER_EVENT));
@@ -165,12 +197,16 @@ static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 		words[W_UPLOADED] = words[W_SIZE];
 		if (words[W_SIZE] >= LEAST_HASHED) rm_gl_note_bytes(call);
 	}
-	rm_gl_send(call, gives_storage(op) && op != OP_MIPMAP ? RM_STACK : 0, NULL, 0);
+	rm_gl_send(call, wants_stack(words) || (gives_storage(op) && op != OP_MIPMAP) ? RM_STACK : 0, NULL, 0);
 }
 
 uint64_t rm_gl_object_call(struct rm_gl_call *call) {
 	struct rm_gl_context *context = rm_gl_current();
 	enum rm_gl_op op = call->function->op;
+	if (op == OP_EXPOSE_BUFFERS) {
+		if (context && call->words[W_TARGET] != GL_UNIFORM_BUFFER) send_bind(call);
+		return rm_gl_pass(call);
+	}
 	if (!context || (op >= OP_DELETE_TEXTURES && op <= OP_DELETE_RENDERBUFFERS)) {
 		// Told first: afterwards another thread may be given the same names.
 		send_names(call, context);
