@@ -20,6 +20,7 @@ const (
 	mostCategories = 20
 	mostCalls      = 4
 	mostBlocks     = 5
+	mostPaths      = 8
 	mostLines      = 10
 	mostSamples    = 8
 	mostFunctions  = 16
@@ -55,45 +56,6 @@ func (s *Snapshot) overspent() []string {
 		}
 	}
 	return lines
-}
-
-func (s *Snapshot) leakText() string {
-	handle, memory := "handle", "memory range"
-	if s.Run != nil {
-		handle, memory = "object", "allocation"
-	}
-	var proven, alive []Leak
-	for _, l := range s.Leaks {
-		if s.CutOff && !l.Proven {
-			alive = append(alive, l)
-		} else {
-			proven = append(proven, l)
-		}
-	}
-	return leakList(proven, "leak", "never released", memory) + leakList(alive, handle, "alive when the run was cut off, and not proven leaked", memory)
-}
-
-// leakList has a total, of things that noun names and state describes, and then each line with its stack.
-func leakList(leaks []Leak, noun, state, memory string) string {
-	if len(leaks) == 0 {
-		return ""
-	}
-	var (
-		out   strings.Builder
-		count int
-		total uint64
-	)
-	for _, l := range largestFirst(leaks, func(l Leak) uint64 { return l.Bytes }) {
-		count += l.Count
-		total += l.Bytes - min(l.Within, l.Bytes)
-		kind := text.Escape(string(l.Kind))
-		if l.Kind == Memory {
-			kind = memory
-		}
-		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, kind), text.Names(l.Names, mostNames))
-		out.WriteString(stackText(l.Stack, origin(l.Retained)))
-	}
-	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
 }
 
 func origin(retained bool) string {
@@ -181,7 +143,11 @@ func (s *Snapshot) findingText() string {
 	for _, f := range largestFirst(s.Findings, func(f Finding) uint64 { return f.Bytes })[:min(len(s.Findings), mostFindings)] {
 		kind, about := text.Escape(string(f.Kind)), text.Names(f.Names, mostNames)
 		if f.Count > 1 {
-			kind += ", " + text.Count(f.Count, cmp.Or(counted[f.Kind], "time"))
+			noun := cmp.Or(counted[f.Kind], "time")
+			if s.Run != nil && noun == "handle" {
+				noun = "object"
+			}
+			kind += ", " + text.Count(f.Count, noun)
 		}
 		if f.Detail != "" {
 			about += ": " + text.Escape(f.Detail)

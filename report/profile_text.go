@@ -35,7 +35,14 @@ func (s *Snapshot) timelineText() string {
 		})
 		before = last
 	}
-	return section("Timeline", "rrrrr", rows)
+	for i, row := range rows {
+		if !s.contentSeen() {
+			rows[i] = row[:3]
+		} else if s.Run != nil {
+			rows[i] = row[:4]
+		}
+	}
+	return section("Timeline", "rrrrr"[:len(rows[0])], rows)
 }
 
 // blockText lists the blocks that are less than half used, for which a budget pays all the same.

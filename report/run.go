@@ -14,17 +14,20 @@ import (
 type Run struct {
 	Command []string `json:"command"`
 	Ended   string   `json:"ended"` // how, for people; empty while it runs
+	// Status is its exit status, or 128 plus the number of the Signal that killed it. Both are 0 while it runs.
+	Status int `json:"status"`
+	Signal int `json:"signal"`
 	// Processes is how many used an API.
-	Processes int    `json:"processes"`
-	Calls     []Call `json:"calls"` // by name
+	Processes int         `json:"processes"`
+	Calls     []CallCount `json:"calls"` // by name
 	// AliveAtExit is what was never destroyed, and neither was its device or context. Largest first.
 	AliveAtExit []Leak `json:"alive_at_exit"`
 	Suppressed  int    `json:"suppressed"` // objects that would be among the Leaks or AliveAtExit
 	Refused     int    `json:"refused"`    // calls that --enforce failed
 }
 
-// Call is how often a program called one of an API's functions.
-type Call struct {
+// CallCount is how often a program called one of an API's functions.
+type CallCount struct {
 	Name  string `json:"name"`
 	Count uint64 `json:"count"`
 }
@@ -37,7 +40,8 @@ func (s *Snapshot) takingMemory() []Resource {
 	return slices.DeleteFunc(slices.Clone(s.Resources), func(r Resource) bool { return r.Kind == Memory && r.Bytes == 0 })
 }
 
-func (r *Run) headRows() (rows [][]string) {
+func (s *Snapshot) runRows() (rows [][]string) {
+	r := s.Run
 	if r == nil {
 		return nil
 	}
@@ -48,6 +52,8 @@ func (r *Run) headRows() (rows [][]string) {
 	rows = append(rows, []string{"Program", command})
 	if r.Ended != "" {
 		rows = append(rows, []string{"Ended", text.Escape(r.Ended)})
+	} else if s.CutOff {
+		rows = append(rows, []string{"Cut off", "the trace ends before the program did"})
 	}
 	if r.Refused > 0 {
 		rows = append(rows, []string{"Refused", text.Count(r.Refused, "call") + ", for want of memory on the target"})
@@ -60,18 +66,21 @@ func (r *Run) callText() string {
 		return ""
 	}
 	rows := [][]string{{"times", "function"}}
-	for _, c := range largestFirst(r.Calls, func(c Call) uint64 { return c.Count })[:min(len(r.Calls), mostFunctions)] {
+	for _, c := range largestFirst(r.Calls, func(c CallCount) uint64 { return c.Count })[:min(len(r.Calls), mostFunctions)] {
 		rows = append(rows, []string{strconv.FormatUint(c.Count, 10), text.Escape(c.Name)})
 	}
 	return section("Calls", "rl", rows) + more(len(r.Calls)-mostFunctions)
 }
 
-func (r *Run) aliveText() string {
-	if r == nil {
+func (s *Snapshot) aliveText() string {
+	if s.Run == nil {
 		return ""
 	}
-	return leakList(r.AliveAtExit, "object", "alive at exit, with their device or context", "allocation")
+	return s.leakList(s.Run.AliveAtExit, "object", "alive at exit, with their device or context")
 }
+
+// contentSeen is false for a watched program that has uploaded nothing through OpenGL: under Vulkan, content is not seen.
+func (s *Snapshot) contentSeen() bool { return s.Run == nil || s.Transfers.Uploaded > 0 }
 
 // cleanText says what an empty list of leaks does not.
 func (s *Snapshot) cleanText() string {

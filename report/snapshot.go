@@ -224,6 +224,8 @@ const (
 	Outlived FindingKind = "outlived-scope"
 	// Unsupported is a texture whose size or format the profile rules out.
 	Unsupported FindingKind = "unsupported"
+	// Refused is Count calls from one stack that `resmgr run --enforce` failed. Bytes is the most that one asked for.
+	Refused FindingKind = "refused"
 )
 
 // Finding is something about a resource that is worth a look.
@@ -249,6 +251,18 @@ type Leak struct {
 	Within uint64 `json:"within,omitempty"`
 	// Proven says, in a report that is CutOff, that their device or context had been destroyed.
 	Proven bool `json:"proven,omitempty"`
+	// Holds names, for a watched program's memory, what is still bound to it and listed too. Under
+	// an allocator such as VMA those are the fault, and Stack is only the call that needed a new block.
+	Holds []string `json:"holds,omitempty"`
+	// Paths divides Count and Bytes by stack, largest first, if several led to the line. Stack is then the first's.
+	Paths []Path `json:"paths,omitempty"`
+}
+
+// Path is the part of a Leak that has one stack.
+type Path struct {
+	Count int     `json:"count"`
+	Bytes uint64  `json:"bytes"`
+	Stack []Frame `json:"stack"`
 }
 
 // Frame is one call in a stack.

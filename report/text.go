@@ -16,10 +16,14 @@ import (
 // WriteText writes a summary for people. Long lists are cut, with a count of
 // the rest; WriteJSON has them whole. The layout may change between versions.
 func (s *Snapshot) WriteText(w io.Writer) error {
+	duplicates := s.duplicateText()
+	if duplicates == "" && s.contentSeen() {
+		duplicates = "No duplicates\n"
+	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
 		s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
-		cmp.Or(s.duplicateText(), "No duplicates\n"), s.findingText(), s.Run.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
+		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))
@@ -27,7 +31,7 @@ func (s *Snapshot) WriteText(w io.Writer) error {
 }
 
 func (s *Snapshot) headText() string {
-	rows := append(s.Run.headRows(),
+	rows := append(s.runRows(),
 		[]string{"Device", text.Escape(fmt.Sprintf("%s (%s)", s.Device.Name, s.Device.API))},
 		[]string{"Profile", text.Escape(cmp.Or(s.Profile, "none: the device's own size"))},
 	)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/wire"
 )
 
 // runHome is a folder with the program ./play in it, and a cache that the interposers are built into.
@@ -145,7 +148,7 @@ func (h runHome) statuses() {
 	h.want("exit status 1", "alive at exit", "-q --fail-on alive ./play open leak")
 	h.want("exit status 0", "^$", "-q --profile 64.toml --fail-on leak,budget ./play open take=64 give close")
 	h.want("exit status 1", `^resmgr: budget "vram" is over by 1.0 MiB`, "-q --profile 64.toml --fail-on budget ./play open take=65 give close")
-	if out := h.want("exit status 1", "Refused +1 call", "--profile 64.toml --enforce --fail-on budget ./play open take=128 close"); out != "128 MiB: -2\n" {
+	if out := h.want("exit status 1", `128.0 MiB +refused +vkAllocateMemory: vram had 64.0 MiB left\n.*vkplay.c`, "-q --profile 64.toml --enforce --fail-on budget ./play open take=128 close"); out != "128 MiB: -2\n" {
 		h.Errorf("it printed %q", out)
 	}
 	h.write("known", "vkplay.c\n", 0o666)
@@ -267,4 +270,19 @@ func (h runHome) daemon() {
 	if len(kept) != 1 || run([]string{"report", kept[0]}, &out, &out) != 0 || !strings.Contains(out.String(), "(leak)") {
 		h.Errorf("kept %q:\n%s", kept, &out)
 	}
+
+	// A program with a lease of its own counts once.
+	cmd, input, _, _ = h.waiting("sharer")
+	var status wire.Status
+	await(h.T, func() string {
+		succeed(h.T, json.Unmarshal([]byte(home.status("json")()), &status))
+		var seen []string
+		for _, c := range status.Clients {
+			seen = append(seen, fmt.Sprintf("%s: uses %t, has the buffer %t", c.Name, c.Used > 0, c.Resources > 0))
+		}
+		slices.Sort(seen)
+		return strings.Join(seen, "; ")
+	}, "itself: uses true.*sharer: uses false, has the buffer true")
+	input.Close()
+	succeed(h.T, cmd.Wait())
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,13 +14,33 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	library "github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden output in the scripts")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"resmgr": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"resmgr": main, "sharer": sharer})
+}
+
+// sharer is a program whose Manager joins the daemon, and holds a buffer until its input ends.
+func sharer() {
+	dev, err := vulkan.Open(vulkan.Options{})
+	if err != nil {
+		panic(err)
+	}
+	m, err := library.New(dev, library.Options{Sharing: &library.Sharing{Name: "itself"}})
+	if err == nil {
+		_, err = m.NewBuffer(library.BufferDesc{Name: "mesh", Size: 64 << 20, Usage: library.Vertex}, nil)
+	}
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println("say")
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata") }
 

@@ -74,6 +74,7 @@ func (l *Lease) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	wire.MarkLeased()
 	l.core.Mu.Lock()
 	l.sent, l.requested, l.Grant.Serial = wire.Usage{}, 0, 0
 	l.hello.Usage = l.usage()

@@ -18,7 +18,7 @@ const (
 )
 
 // member shows a run in a daemon's status. The program cannot give memory up, so it holds what it uses, whatever it is granted.
-// Its watcher's lock guards it.
+// That leaves out processes with a lease of their own. Its watcher's lock guards it.
 type member struct {
 	watcher *watcher
 	conn    *wire.Conn // nil while no daemon is joined
@@ -27,7 +27,12 @@ type member struct {
 }
 
 func (m *member) usage() wire.Usage {
-	used, _ := m.watcher.books.Used()
+	var used uint64
+	for p := range m.watcher.processes {
+		if p.leased = p.leased || wire.Leased(m.watcher.folder, p.pid); !p.leased {
+			used += p.books.VRAM()
+		}
+	}
 	used = min(used, share.MaxBytes)
 	return wire.Usage{Applied: m.grant.Serial, Held: max(used, m.grant.Limit), Used: used, Demand: used, Priority: 1}
 }

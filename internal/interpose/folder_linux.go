@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/resmgr/resmgr/internal/wire"
 )
 
 const (
 	folderPattern  = "resmgr-run-*"
-	folderVariable = "RESMGR_RUN_FOLDER"
+	folderVariable = wire.RunFolderVariable
 )
 
 // folder is where a run's processes make their rings. It is locked while the run lasts.

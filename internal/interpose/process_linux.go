@@ -16,6 +16,7 @@ type process struct {
 	pid     int
 	name    string
 	modules *symbols.Process
+	leased  bool // it has joined a daemon itself
 
 	// These are nil until its first call of an API.
 	books  *account.Process
@@ -37,7 +38,9 @@ func (p *process) take(e *stream.Event) (answer stream.Answer) {
 		}
 	case ".sync":
 	default:
-		answer.Refused = !p.enter(e)
+		if answer.Refused = !p.enter(e); answer.Refused {
+			p.books.Refused(e.Call, e.Stack)
+		}
 	}
 	answer.VRAM, answer.RAM = w.books.Used()
 	return answer
@@ -47,6 +50,7 @@ func (p *process) enter(e *stream.Event) (allowed bool) {
 	if w := p.watcher; p.books == nil {
 		p.books = w.books.NewProcess(p.name, p.pid, p.resolve, w.opt.Suppressions)
 		p.vulkan, p.opengl = vkwatch.New(p.books), glwatch.New(p.books)
+		w.processes[p] = true
 	}
 	p.books.At(e.Nanos)
 	p.books.Settle(e.Thread)
@@ -70,5 +74,6 @@ func (p *process) end() {
 	if p.books != nil {
 		p.opengl.End()
 		p.books.End()
+		delete(p.watcher.processes, p)
 	}
 }

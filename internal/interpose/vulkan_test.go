@@ -84,7 +84,7 @@ func TestAliveAtExitIsListedApart(t *testing.T) {
 func TestVulkanLeaksAfterAKillOrCrash(t *testing.T) {
 	for steps, signal := range map[string]int{"raise=9": 9, "raise=6": 6} {
 		o := plain.play(t, interpose.Options{}, "open take=1 close open leak "+steps)
-		if o.Signal != signal || o.Status != 128+signal || !o.Report.CutOff {
+		if o.Signal != signal || o.Status != 128+signal || !o.Report.CutOff || o.Report.Run.Signal != signal || o.Report.Run.Status != o.Status {
 			t.Fatalf("%s: %+v", steps, o.Result)
 		}
 		proven := slices.DeleteFunc(slices.Clone(o.Report.Leaks), func(l report.Leak) bool { return !l.Proven })
@@ -133,6 +133,10 @@ func TestEnforce(t *testing.T) {
 		}
 		if s.Run.Refused != 2 || s.Fits || s.Budgets[0].Peak != 64*mib || len(s.Leaks) > 0 {
 			t.Error(text(t, s))
+		}
+		if f := s.Findings; len(f) != 1 || f[0].Kind != report.Refused || f[0].Count != 2 || f[0].Bytes != 128*mib ||
+			f[0].Detail != "vram had 60.0 MiB left" || markAt(t, f[0].Stack) != "take" {
+			t.Errorf("findings: %+v", f)
 		}
 		if o := b.play(t, interpose.Options{Profile: limited(64 * mib), Enforce: true}, "open fill"); o.stdout != "got 64\n" {
 			t.Errorf("four threads %s", o.stdout)

@@ -32,6 +32,7 @@ type watcher struct {
 	books      *account.Books
 	files      symbols.Files
 	member     member
+	processes  map[*process]bool // those that use an API now
 	incomplete bool
 	ownTime    time.Duration
 }
@@ -39,7 +40,7 @@ type watcher struct {
 func newWatcher(opt *Options, folder string) *watcher {
 	return &watcher{
 		opt: opt, folder: folder, books: account.New(opt.Command, opt.Profile),
-		stop: make(chan struct{}), rings: map[*stream.Ring]chan struct{}{},
+		stop: make(chan struct{}), rings: map[*stream.Ring]chan struct{}{}, processes: map[*process]bool{},
 	}
 }
 
@@ -161,7 +162,10 @@ func (w *watcher) finish(r *Result, how string, killed bool) {
 	defer w.mu.Unlock()
 	defer w.member.leave()
 	w.files.Close()
-	s := w.books.Close(how, killed || abandoned || w.incomplete)
+	if abandoned || w.incomplete {
+		how += ", and was not watched to its end"
+	}
+	s := w.books.Close(account.Ending{How: how, Status: r.Status, Signal: r.Signal, CutOff: killed || abandoned || w.incomplete})
 	if r.Incomplete, r.OwnTime = w.incomplete, w.ownTime; s.Device.API != "" {
 		r.Report = s
 	}

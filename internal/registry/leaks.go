@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -15,7 +17,7 @@ func (r *Registry) Leaks() []report.Leak {
 		holders = append(holders, h)
 	}
 	slices.SortStableFunc(holders, func(a, b *Holder) int {
-		return cmp.Or(cmp.Compare(r.resources[b.Resource].Bytes, r.resources[a.Resource].Bytes),
+		return cmp.Or(cmp.Compare(r.resources[b.Resource].held(), r.resources[a.Resource].held()),
 			cmp.Compare(a.creation, b.creation), cmp.Compare(a.Name, b.Name))
 	})
 
@@ -27,7 +29,13 @@ func (r *Registry) Leaks() []report.Leak {
 		leak int
 		name string
 	}
+	type way struct {
+		leak  int
+		stack stack.ID
+	}
+	pathOf := map[way]int{}
 	var leaks []report.Leak
+	var paths [][]report.Path // of each leak
 	sites := map[line]int{}
 	named, counted := map[naming]bool{}, map[ID]bool{}
 	for _, h := range holders {
@@ -37,18 +45,37 @@ func (r *Registry) Leaks() []report.Leak {
 		if !ok {
 			i, sites[at] = len(leaks), len(leaks)
 			leaks = append(leaks, report.Leak{Kind: at.kind, Stack: frames, Retained: h.retained})
+			paths = append(paths, nil)
 		}
-		leak := &leaks[i]
-		leak.Count++
+		leak, path := &leaks[i], report.Path{Count: 1, Stack: frames}
 		if !counted[h.Resource] {
 			counted[h.Resource] = true
-			leak.Bytes += res.Bytes
+			if path.Bytes = res.held(); res.Traits&trace.Watched != 0 && res.Block != 0 {
+				leak.Within += res.Bytes
+			}
+		}
+		leak.Count, leak.Bytes = leak.Count+1, leak.Bytes+path.Bytes
+		if at, ok := pathOf[way{i, h.stack}]; ok {
+			paths[i][at].Count, paths[i][at].Bytes = paths[i][at].Count+1, paths[i][at].Bytes+path.Bytes
+		} else {
+			pathOf[way{i, h.stack}], paths[i] = len(paths[i]), append(paths[i], path)
 		}
 		if n := (naming{i, h.Name}); !named[n] {
 			named[n] = true
 			leak.Names = append(leak.Names, h.Name)
 		}
 	}
+	for i := range leaks {
+		SetPaths(&leaks[i], paths[i])
+	}
 	slices.SortStableFunc(leaks, func(a, b report.Leak) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return leaks
+}
+
+// held is Bytes, but for a watched program's memory, whose Bytes are only those that nothing is bound to.
+func (res *Resource) held() uint64 {
+	if res.Raw() && res.Traits&trace.Watched != 0 {
+		return res.Spec.Size
+	}
+	return res.Bytes
 }

@@ -184,7 +184,10 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 	}
 	s := &r.sites[holder.stack]
 	if s.live--; s.rises >= growthRises {
-		s.lastName = holder.Name
+		res := &r.resources[holder.Resource]
+		if s.lastName, s.shed = holder.Name, s.shed+1; holder.prev == nil && holder.next == nil {
+			s.shedBytes += max(res.Bytes, res.Spec.Size) // a watched program's is unbound by now
+		}
 	}
 	if holder.outlived {
 		delete(r.outlived, holder)

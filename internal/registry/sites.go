@@ -28,6 +28,8 @@ type site struct {
 	rises       int32
 	since, rose uint32 // the frames of its first and last rise
 	lastName    string // of the last handle released while it was rising
+	// The handles that were released since the last check, while it was rising, and their resources' size.
+	shed, shedBytes uint64
 
 	// Those of its resources that went without ever being used.
 	wasted      int
@@ -47,7 +49,8 @@ func (r *Registry) site(at stack.ID) *site {
 // watchSites counts new highs. A site that gives a fifth back starts afresh.
 func (r *Registry) watchSites() {
 	for i := range r.sites {
-		switch s := &r.sites[i]; {
+		s := &r.sites[i]
+		switch s.shed, s.shedBytes = 0, 0; {
 		case s.live > s.high:
 			if s.rises++; s.rises == 1 {
 				s.since = r.frame
@@ -135,7 +138,7 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 		for h := res.holders; h != nil; h = h.next {
 			var bytes uint64
 			if h.next == nil { // the oldest handle stands for the resource
-				bytes = res.Bytes
+				bytes = res.held()
 			}
 			switch {
 			case r.sites[h.stack].growing(r.frame):
@@ -152,7 +155,7 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 	for at, s := range r.sites {
 		// A tidy shutdown releases what piled up, and must not hide that it did.
 		if past && s.rising(r.frame) && !s.growing(r.frame) {
-			add(report.Growing, stack.ID(at), grows, s.lastName, int(s.high), 0)
+			add(report.Growing, stack.ID(at), grows, s.lastName, int(s.high), s.shedBytes/max(s.shed, 1)*uint64(s.high))
 		}
 		if past && s.wasted > 0 {
 			add(report.NeverUsed, stack.ID(at), unused, s.wastedName, s.wasted, s.wastedBytes)

@@ -29,6 +29,10 @@ type Books struct {
 	ledger   *ledger.Ledger
 	run      report.Run
 	calls    map[string]uint64
+	stacks   map[string]*site // by how they read
+
+	refusals  []report.Finding
+	refusedAt map[*site]int // an index into those
 
 	device  report.Device
 	size    uint64 // of the device's largest local heap, or 0 if that is not known
@@ -41,7 +45,7 @@ type Books struct {
 	sizeless bool // the profile leaves the limit to the device
 	proven   leakSet
 	left     leakSet // by processes that have gone
-	cutOff   bool
+	exited   bool    // of its own accord. Until then a trace may be cut off
 	history
 
 	peak        *report.Snapshot
@@ -64,6 +68,7 @@ func New(command []string, profile budget.Profile) *Books {
 	return &Books{
 		ledger: ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
 		run: report.Run{Command: command}, calls: map[string]uint64{}, blocks: map[uint32]*Object{},
+		stacks: map[string]*site{}, refusedAt: map[*site]int{},
 	}
 }
 
@@ -122,16 +127,16 @@ func (b *Books) Flush() {
 // head is the part of a snapshot that the registry does not know.
 func (b *Books) head() *report.Snapshot {
 	run := b.run
-	s := &report.Snapshot{Schema: report.Schema, Device: b.device, Frame: b.frames, Transfers: b.transfers, Run: &run}
+	s := &report.Snapshot{Schema: report.Schema, Device: b.device, Frame: b.frames, Transfers: b.transfers, Run: &run, Findings: slices.Clone(b.refusals)}
 	b.ledger.Describe(s)
 	s.Fits = s.Fits && run.Refused == 0
 	for _, name := range slices.Sorted(maps.Keys(b.calls)) {
-		run.Calls = append(run.Calls, report.Call{Name: name, Count: b.calls[name]})
+		run.Calls = append(run.Calls, report.CallCount{Name: name, Count: b.calls[name]})
 	}
-	if b.cutOff {
-		s.Leaks = sorted(slices.Concat(b.proven.leaks, b.left.leaks))
+	if run.Ended != "" && !b.exited {
+		s.Leaks = sorted(slices.Concat(b.proven.list(true), b.left.list(false)))
 	} else {
-		s.Leaks, run.AliveAtExit = sorted(slices.Clone(b.proven.leaks)), sorted(slices.Clone(b.left.leaks))
+		s.Leaks, run.AliveAtExit = sorted(b.proven.list(!b.exited)), sorted(b.left.list(false))
 	}
 	b.describeBlocks(s)
 	return s
@@ -153,19 +158,22 @@ func (b *Books) notePeak(exact bool) {
 	b.registry.Describe(b.peak, false)
 }
 
-// Close ends the traces and returns the report. Every Process must have ended. ended says how the
-// program did, and cutOff that it was not seen to exit of its own accord.
-func (b *Books) Close(ended string, cutOff bool) *report.Snapshot {
-	b.run.Ended, b.cutOff = ended, cutOff
-	for i := range b.proven.leaks {
-		b.proven.leaks[i].Proven = cutOff
-	}
+// Ending is how a program ended.
+type Ending struct {
+	How            string // for people
+	Status, Signal int
+	CutOff         bool // it was not seen to exit of its own accord
+}
+
+// Close ends the traces and returns the report. Every Process must have ended.
+func (b *Books) Close(e Ending) *report.Snapshot {
+	b.run.Ended, b.run.Status, b.run.Signal, b.exited = e.How, e.Status, e.Signal, !e.CutOff
 	b.sample()
 	end := b.head()
 	b.registry.RecordState(end)
-	b.registry.EndTrace(!cutOff)
+	b.registry.EndTrace(b.exited)
 	b.registry.Describe(end, true)
-	if end.CutOff = cutOff; b.peak == nil {
+	if end.CutOff = e.CutOff; b.peak == nil {
 		return end
 	}
 	s := reportfile.WithWholeRun(b.peak, end)

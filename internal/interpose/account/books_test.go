@@ -2,9 +2,11 @@ package account
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/resmgr/resmgr/budget"
@@ -18,12 +20,18 @@ import (
 func open(profile budget.Profile) (*Books, *Process) {
 	b := New([]string{"game"}, profile)
 	b.Opened(report.Device{Name: "gpu", API: "vulkan"}, 1<<40)
-	return b, b.NewProcess("game", 1, func(returns []uint64) []symbols.Call {
-		return []symbols.Call{{Frame: report.Frame{File: "game.c", Line: int(returns[0])}}}
+	return b, b.NewProcess("game", 1, func(returns []uint64) (calls []symbols.Call) {
+		for _, line := range returns {
+			calls = append(calls, symbols.Call{Frame: report.Frame{File: "game.c", Line: int(line)}})
+		}
+		return calls
 	}, nil)
 }
 
-var here = []uint64{1}
+var (
+	here   = []uint64{1}
+	exited = Ending{How: "with status 0"}
+)
 
 func TestRandomUseAgainstAModel(t *testing.T) {
 	for seed := range uint64(20) {
@@ -69,7 +77,7 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 		}
 		p.Leak(alive)
 		p.End()
-		s := b.Close("with status 0", false)
+		s := b.Close(exited)
 		var rows, leaked, highest uint64
 		for _, r := range s.Resources {
 			rows += r.Bytes
@@ -99,8 +107,67 @@ func TestAUnifiedBudgetHoldsBothHeapsAndWhatIsPromised(t *testing.T) {
 		t.Error("a failed call's room has not come back")
 	}
 	p.End()
-	if s := b.Close("with status 0", false); s.Run.Refused != 2 || s.Fits {
+	if s := b.Close(exited); s.Run.Refused != 2 || s.Fits {
 		t.Errorf("fits %v, %+v", s.Fits, s.Run)
+	}
+}
+
+func wantText(t *testing.T, s *report.Snapshot, parts ...string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := s.WriteText(&out); err != nil {
+		t.Fatal(err)
+	}
+	for _, part := range parts {
+		if !strings.Contains(out.String(), part) {
+			t.Errorf("want\n%s\nin\n%s", part, &out)
+		}
+	}
+	return out.String()
+}
+
+// A helper on line 1 is called from lines 10 and 20, and puts both buffers in a block that a third call made.
+func TestLeaksSayWhoCalledTheirLine(t *testing.T) {
+	b, p := open(budget.Profile{})
+	var recorded bytes.Buffer
+	b.Record(&trace.Sink{Writer: &recorded})
+	p.Leak([]*Object{p.NewEstimated(Definition{Name: "old"}, 7, []uint64{5})})
+	in := p.NewBlock("block", b.Heap("gpu", 0, 1<<40, true), 1000, false, []uint64{2, 30})
+	for i, size := range []uint64{300, 200, 200} {
+		p.ForgetStacks()
+		p.Bind(p.NewUnbound(Definition{Name: "mesh"}, []uint64{1, 10 + 10*uint64(min(i, 1))}), in, 300*uint64(i), size)
+	}
+	const paths = "  700 B in 3 buffers: mesh\n    created at game.c:1\n" +
+		"    2 of them, 400 B\n      called from game.c:20\n    1 of them, 300 B\n      called from game.c:10\n"
+	b.Flush()
+	cutOff, err := registry.FoldTrace(&recorded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, cutOff, "the trace ends before", "1 leak, 7 B never released", "4 objects, 1000 B alive when", "1000 B in 1 allocation", paths)
+	p.End()
+	if text := wantText(t, b.Close(exited), "block\n    still holds mesh\n", paths); strings.Contains(text, "No duplicates") {
+		t.Error("no content was seen, so none is known to be unique")
+	}
+	if len(b.stacks) != 4 {
+		t.Errorf("%d stacks are kept, want 4", len(b.stacks))
+	}
+}
+
+func TestALineThatLeaksEachFrame(t *testing.T) {
+	for _, frames := range []int{300, 320} {
+		b, p := open(budget.Profile{})
+		p.Destroy(p.NewEstimated(Definition{Name: "splash"}, 1<<30, []uint64{2}))
+		for i := range frames {
+			p.Bind(p.NewUnbound(Definition{Name: fmt.Sprint("b", i), Spec: driver.Spec{Size: 1024}}, here),
+				p.NewBlock("m", b.Heap("gpu", 0, 1<<40, true), 1024, false, []uint64{3}), 0, 1024)
+			b.EndFrame()
+		}
+		p.End()
+		s := b.Close(exited)
+		if text := wantText(t, s, "b3, b4 and more\n"); strings.Count(text, "300.0 KiB  growing, 300 objects") != 2 {
+			t.Errorf("%d frames:\n%s", frames, text)
+		}
 	}
 }
 
@@ -117,7 +184,7 @@ func load(n int) *report.Snapshot {
 		p.Destroy(p.NewUnbound(Definition{Name: "staging"}, here))
 	}
 	p.End()
-	return b.Close("with status 0", false)
+	return b.Close(exited)
 }
 
 func TestALargeProgramThatEndsAtItsPeakIsShownWhole(t *testing.T) {

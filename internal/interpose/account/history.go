@@ -61,12 +61,15 @@ func (b *Books) sample() {
 }
 
 // charge replaces one amount in a budget by another.
-func (b *Books) charge(inVRAM bool, from, to uint64) {
+func (p *Process) charge(inVRAM bool, from, to uint64) {
+	b := p.Books
 	if from != to && b.now-b.sampled >= 10*samplePeriod && b.betweenFrames(b.now) {
 		b.sample() // so that a chart shows a step after a pause, and not a slope
 	}
 	l, a := b.ledger, b.account(inVRAM)
-	a.Used += to - from
+	if a.Used += to - from; inVRAM {
+		p.vram += to - from
+	}
 	l.MarkPeak()
 	b.vram, b.ram, b.changed, b.unsampled = max(b.vram, l.VRAM.Used), max(b.ram, l.RAM.Used), true, true
 }

@@ -2,9 +2,11 @@ package account
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -13,8 +15,8 @@ const mostNames = 256
 
 // leakSet groups objects that have gone with their device or process, by kind and line.
 type leakSet struct {
-	leaks []report.Leak
-	index map[line]int
+	groups []*leakGroup
+	index  map[line]*leakGroup
 }
 
 type line struct {
@@ -22,24 +24,41 @@ type line struct {
 	at   report.Frame
 }
 
-func (s *leakSet) add(one report.Leak) {
-	key := line{kind: one.Kind}
-	if len(one.Stack) > 0 {
-		key.at = one.Stack[0]
+type leakGroup struct {
+	report.Leak
+	paths map[*site]report.Path
+}
+
+func (s *leakSet) group(kind report.Kind, at *site) *leakGroup {
+	key := line{kind: kind}
+	if len(at.frames) > 0 {
+		key.at = at.frames[0]
 	}
-	i, known := s.index[key]
-	if !known {
-		if s.index == nil {
-			s.index = map[line]int{}
-		}
-		s.index[key], s.leaks = len(s.leaks), append(s.leaks, one)
-		return
+	if s.index == nil {
+		s.index = map[line]*leakGroup{}
 	}
-	l := &s.leaks[i]
-	l.Count, l.Bytes, l.Within = l.Count+1, l.Bytes+one.Bytes, l.Within+one.Within
-	if len(l.Names) < mostNames && !slices.Contains(l.Names, one.Names[0]) {
-		l.Names = append(l.Names, one.Names[0])
+	if s.index[key] == nil {
+		s.index[key] = &leakGroup{report.Leak{Kind: kind, Stack: at.frames}, map[*site]report.Path{}}
+		s.groups = append(s.groups, s.index[key])
 	}
+	return s.index[key]
+}
+
+func (s *leakSet) list(proven bool) (leaks []report.Leak) {
+	for _, g := range s.groups {
+		l := g.Leak
+		l.Proven = proven
+		registry.SetPaths(&l, slices.Collect(maps.Values(g.paths)))
+		leaks = append(leaks, l)
+	}
+	return leaks
+}
+
+func withName(names []string, name string) []string {
+	if len(names) < mostNames && !slices.Contains(names, name) {
+		return append(names, name)
+	}
+	return names
 }
 
 func sorted(leaks []report.Leak) []report.Leak {
@@ -62,23 +81,27 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 	p.notePeak(true)
 	size := func(o *Object) uint64 { return max(o.charged, p.resource(o).Bytes) }
 	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(size(b), size(a)) })
-	listed := map[*Object]bool{}
+	listed := map[*Object]*leakGroup{}
 	for _, o := range objects {
-		if listed[o] = !p.excuses.Match([]string{o.holder.Name}, o.site.calls); !listed[o] {
+		if p.excuses.Match([]string{o.holder.Name}, o.site.calls) {
 			p.run.Suppressed++
+		} else {
+			listed[o] = into.group(p.resource(o).Kind(), o.site)
 		}
 	}
 	for _, o := range objects {
-		if !listed[o] {
+		g := listed[o]
+		if g == nil {
 			continue
 		}
-		l := report.Leak{Kind: p.resource(o).Kind(), Names: []string{o.holder.Name}, Count: 1, Bytes: size(o), Stack: frames(o.site.calls)}
+		g.Names, g.Count, g.Bytes = withName(g.Names, o.holder.Name), g.Count+1, g.Bytes+size(o)
+		path := g.paths[o.site]
+		g.paths[o.site] = report.Path{Count: path.Count + 1, Bytes: path.Bytes + size(o), Stack: o.site.frames}
 		for _, r := range o.ranges {
-			if listed[r.in] {
-				l.Within += r.size
+			if memory := listed[r.in]; memory != nil {
+				g.Within, memory.Holds = g.Within+r.size, withName(memory.Holds, o.holder.Name)
 			}
 		}
-		into.add(l)
 	}
 	for _, o := range objects {
 		p.Destroy(o)

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/report"
 )
 
 // Process is the part of the books that one process holds.
@@ -23,13 +25,16 @@ type Process struct {
 	sites    map[string]*site // by their return addresses
 	alive    map[*Object]bool
 	made     uint64
+	vram     uint64             // its part of what is charged
+	refusal  report.Finding     // the last of Admit
 	promises map[uint32]promise // by thread
 }
 
 // site is a stack that has made objects.
 type site struct {
-	id    stack.ID
-	calls []symbols.Call
+	id     stack.ID
+	calls  []symbols.Call
+	frames []report.Frame
 }
 
 type promise struct {
@@ -46,6 +51,9 @@ func (b *Books) NewProcess(name string, pid int, resolve func(returns []uint64) 
 	return p
 }
 
+// VRAM returns what this process holds of it.
+func (p *Process) VRAM() uint64 { return p.vram }
+
 // ForgetStacks says that an address may no longer mean what it did.
 func (p *Process) ForgetStacks() { clear(p.sites) }
 
@@ -53,11 +61,20 @@ func (p *Process) site(returns []uint64) *site {
 	key := unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(returns))), 8*len(returns))
 	s := p.sites[key]
 	if s == nil {
-		s = &site{calls: p.resolve(returns)}
-		s.id = p.registry.AddStack(frames(s.calls))
+		s = p.intern(p.resolve(returns))
 		p.sites[string([]byte(key))] = s
 	}
 	return s
+}
+
+// intern keeps a stack once, however many processes have it and however often they load a library.
+func (b *Books) intern(calls []symbols.Call) *site {
+	key := fmt.Sprint(calls)
+	if b.stacks[key] == nil {
+		s := &site{calls: calls, frames: frames(calls)}
+		s.id, b.stacks[key] = b.registry.AddStack(s.frames), s
+	}
+	return b.stacks[key]
 }
 
 func (b *Books) account(inVRAM bool) *ledger.Account {
@@ -74,11 +91,27 @@ func (p *Process) Admit(thread uint32, bytes uint64, inVRAM bool) bool {
 	a := p.account(inVRAM)
 	if bytes > a.Room() {
 		p.run.Refused++
+		p.refusal = report.Finding{Kind: report.Refused, Count: 1, Bytes: bytes, Detail: fmt.Sprintf("%s had %s left", a.Name, bytesize.Format(a.Room()))}
 		return false
 	}
 	a.Promised += bytes
 	p.promises[thread] = promise{a, bytes}
 	return true
+}
+
+// Refused says which call Admit has just said no to. A stack's finding describes its largest.
+func (p *Process) Refused(function string, returns []uint64) {
+	at, f := p.site(returns), p.refusal
+	f.Names, f.Stack, p.changed = []string{function}, at.frames, true
+	i, known := p.refusedAt[at]
+	if !known {
+		p.refusedAt[at], p.refusals = len(p.refusals), append(p.refusals, f)
+		return
+	}
+	if f.Count += p.refusals[i].Count; f.Bytes > p.refusals[i].Bytes {
+		p.refusals[i] = f
+	}
+	p.refusals[i].Count = f.Count
 }
 
 // Settle gives back what was kept for a thread, whose call has been made.

@@ -89,7 +89,7 @@ func newRig(renderer string, then ...*stream.Event) rig {
 func (r rig) close() *report.Snapshot {
 	r.End()
 	r.Watcher.books.End()
-	return r.books.Close("exit", false)
+	return r.books.Close(account.Ending{How: "exit"})
 }
 
 func TestCharges(t *testing.T) {

@@ -63,7 +63,7 @@ const nameOf = name => name || "(unnamed)";
 const placeOf = where => ({ vram: "VRAM", ram: "RAM" })[where] ?? where;
 const siteOf = stack => stack?.length ? `${stack[0].file.split(/[\\/]/).pop()}:${stack[0].line}` : "";
 const stackList = stack => stack?.length > 0 &&
-  el("ol.stack", stack.map(f => el("li", `${f.file}:${f.line} `, el("span.dim", f.func))));
+  el("ol.stack", stack.map(f => el("li", f.line ? `${f.file}:${f.line} ` : `${f.file} `, el("span.dim", f.func))));
 
 // Mid tones, which stand out from both themes.
 const palette = ["#4c8dea", "#e8923a", "#35b08a", "#a678e2", "#e2668f", "#3db4cf", "#b3ab34", "#c57a5c", "#7484d8", "#74b347"];

@@ -8,11 +8,16 @@ function waste(d) {
 function showFindings(s) {
   const names = (all, most) => (all ?? []).slice(0, most).map(nameOf).join(", ") +
     (all?.length > most ? ` and ${number(all.length - most)} more` : "");
+  // A run keeps only so many names, so that it cannot tell how many more there are.
+  const named = (item, most) => s.run && item.names?.length > most && item.names.length < item.count ?
+    names(item.names.slice(0, most), most) + " and more" : names(item.names, most);
+  const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
   const entry = (tone, kind, item, what) => el("details",
     el("summary", el("span.badge." + tone, kind), el("b", size(item.bytes)), el("span", what),
-      el("span.dim", names(item.names, 3)), el("code", siteOf(item.stack))),
-    el("div", item.names?.length > 3 && el("p.dim", names(item.names, 200)),
-      stackList(item.stack) || el("p.dim", "No stack was recorded.")));
+      el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
+    el("div", item.names?.length > 3 && el("p.dim", named(item, 200)),
+      item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
+      item.paths?.length > 0 ? some(item.paths, 8, path) : stackList(item.stack) || el("p.dim", "No stack was recorded.")));
 
   const held = l => `${count(l.count, l.kind !== "memory" ? l.kind : s.run ? "allocation" : "memory range")} ${l.retained ? "retained and " : ""}never released`;
   const leak = (l, i) => Object.assign(entry("bad", s.cut_off && !l.proven ? "alive" : "leak", l, held(l)), { open: i === 0 });

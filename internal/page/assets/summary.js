@@ -9,6 +9,7 @@ function showSummary(s) {
   const last = s.timeline.at(-1)?.frame ?? 0;
   fill($("note"), [
     s.run?.ended && `The program ended ${s.run.ended}.`,
+    s.run && !s.run.ended && s.cut_off && "The trace ends before the program did.",
     s.cut_off && (s.run ? "What it held then is not proven leaked." : "The program did not close its Manager, so the leaks are only what was alive at the end."),
     s.run?.refused > 0 && `${count(s.run.refused, "call")} failed for want of memory on the target.`,
     s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",

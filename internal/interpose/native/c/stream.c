@@ -63,7 +63,7 @@ bool rm_send(const char *call, unsigned flags, const char *text, size_t text_len
 		r.thread = thread;
 		r.flags = (uint8_t)flags;
 		r.words = (uint8_t)(count < MOST_WORDS ? count : MOST_WORDS);
-		r.frames = flags & RM_STACK ? rm_take_stack(r.rest + r.words) : 0;
+		r.frames = flags & (RM_STACK | RM_ASK) ? rm_take_stack(r.rest + r.words) : 0;
 		r.call = (uint8_t)strnlen(call, MOST_CALL);
 		r.text = (uint32_t)(!text ? 0 : text_len < MOST_TEXT ? text_len : MOST_TEXT);
 		r.nanos = rm_nanos();

@@ -10,7 +10,7 @@
 
 enum {
 	RM_STACK = 1, // the event has its caller's stack
-	RM_ASK = 2,   // it is a question, and waits for the answer
+	RM_ASK = 2,   // it is a question, which has the stack too, and waits for the answer
 };
 
 // Sends one event: the name of an API's function, or another name that starts with a dot, up to 255 words, and a

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/text"
+)
+
+func (s *Snapshot) leakText() string {
+	handle := "handle"
+	if s.Run != nil {
+		handle = "object"
+	}
+	var proven, alive []Leak
+	for _, l := range s.Leaks {
+		if s.CutOff && !l.Proven {
+			alive = append(alive, l)
+		} else {
+			proven = append(proven, l)
+		}
+	}
+	return s.leakList(proven, "leak", "never released") + s.leakList(alive, handle, "alive when the run was cut off, and not proven leaked")
+}
+
+// leakList has a total, of things that noun names and state describes, and then each line with its stack.
+func (s *Snapshot) leakList(leaks []Leak, noun, state string) string {
+	if len(leaks) == 0 {
+		return ""
+	}
+	var (
+		out   strings.Builder
+		count int
+		total uint64
+	)
+	for _, l := range largestFirst(leaks, func(l Leak) uint64 { return l.Bytes }) {
+		count += l.Count
+		total += l.Bytes - min(l.Within, l.Bytes)
+		kind, names := text.Escape(string(l.Kind)), text.Names(l.Names, mostNames)
+		switch {
+		case l.Kind == Memory && s.Run != nil:
+			kind = "allocation"
+		case l.Kind == Memory:
+			kind = "memory range"
+		}
+		if s.Run != nil && len(l.Names) > mostNames && len(l.Names) < l.Count { // a run keeps only so many
+			names = text.Names(l.Names[:mostNames], mostNames) + " and more"
+		}
+		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, kind), names)
+		if n := len(l.Holds); n > mostNames {
+			fmt.Fprintf(&out, "    still holds %s and more\n", text.Names(l.Holds[:mostNames], mostNames))
+		} else if n > 0 {
+			fmt.Fprintf(&out, "    still holds %s\n", text.Names(l.Holds, mostNames))
+		}
+		out.WriteString(l.pathText())
+	}
+	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
+}
+
+// pathText has the calls that all of a leak's handles have in common, and then those of each path.
+func (l *Leak) pathText() string {
+	common := len(l.Stack)
+	for _, p := range l.Paths {
+		n := 0
+		for n < min(common, len(p.Stack)) && p.Stack[n] == l.Stack[n] {
+			n++
+		}
+		common = n
+	}
+	var out strings.Builder
+	out.WriteString(stackText(l.Stack[:common], origin(l.Retained)))
+	for i, p := range l.Paths {
+		if i == mostPaths {
+			fmt.Fprintf(&out, "    and %s\n", text.Count(len(l.Paths)-i, "more path"))
+			break
+		}
+		fmt.Fprintf(&out, "    %d of them, %s\n", p.Count, bytesize.Format(p.Bytes))
+		for _, f := range p.Stack[common:] {
+			fmt.Fprintf(&out, "      called from %s\n", f.text())
+		}
+	}
+	return out.String()
+}
