@@ -119,3 +119,27 @@ func TestProducersOutrunAPausedRenderThread(t *testing.T) {
 		}
 	})
 }
+
+// The writes that filled the backlog went with their buffers, so there is nothing to submit.
+func TestBacklogOfCancelledWritesEnds(t *testing.T) {
+	testenv.Heavy(t)
+	r := simRig(t, limited(16*MiB))
+	data := make([]byte, 8*MiB)
+	write := func() error {
+		b, err := r.NewBuffer(resmgr.BufferDesc{Size: uint64(len(data))}, nil)
+		r.ok(err)
+		defer func() { r.ok(r.Release(b)) }()
+		return r.WriteBuffer(b, 0, data)
+	}
+	for name, catchUp := range map[string]func() error{"Flush": r.Flush, "BeginFrame": r.BeginFrame} {
+		for range 8 {
+			r.ok(write())
+		}
+		wantError(t, write(), resmgr.ErrBacklog)
+		r.ok(catchUp())
+		if err := write(); err != nil {
+			t.Fatalf("after %s: %v", name, err)
+		}
+		r.ok(r.WaitIdle())
+	}
+}

@@ -199,6 +199,7 @@ func (m *Manager) sync() error {
 	outside := !m.timeline.InFrame
 	unfenced := m.timeline.OwesFence() || m.doomed.Len() > 0 && !m.timeline.Fenced(m.doomed.At(m.doomed.Len()-1).epoch)
 	if !m.transfers.Behind() && !(outside && unfenced) { //nolint:staticcheck // reads as the comment does
+		m.transfers.CaughtUp() // the writes that it counted may have gone with their resources
 		return nil
 	}
 	_, err := m.submit(outside)

@@ -76,6 +76,9 @@ func (q *Queue) Admit(size, vram uint64) error {
 	return nil
 }
 
+// CaughtUp starts Admit's count afresh. Submit calls it, and so must a render thread that finds nothing to submit.
+func (q *Queue) CaughtUp() { q.admitted.writes, q.admitted.bytes = 0, 0 }
+
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {
 	if size > q.ram.Room() && !q.ram.Warns() {

@@ -35,7 +35,7 @@ type Queue struct {
 	nodes     []node // lists link them by index; 0 is unused
 	freeNode  uint32
 	committed []job
-	admitted  struct{ writes, bytes uint64 } // since the last submit
+	admitted  struct{ writes, bytes uint64 } // since CaughtUp
 
 	// Totals counts what has been submitted.
 	Totals     report.Transfers

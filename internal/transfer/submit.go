@@ -24,7 +24,7 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 		q.spend(j.payload, q.serial)
 	}
 	if q.outbox = slices.Delete(q.outbox, 0, sent); err == nil {
-		q.admitted.writes, q.admitted.bytes = 0, 0
+		q.CaughtUp()
 	}
 	return q.serial, err
 }
