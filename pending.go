@@ -93,7 +93,9 @@ func (m *Manager) want(id registry.ID, bytes uint64) {
 			a.Wanted += bytes - res.wanted
 		}
 	}
-	res.wanted = bytes
+	if res.wanted = bytes; bytes != 0 {
+		m.streams.stalled = 0 // a count cannot tell it from one that stalled and has gone
+	}
 }
 
 // placeUnplaced evicts for the resources that wait for that. Those that were

@@ -166,6 +166,22 @@ func TestAcceptedResourceThatDoesNotFitKeepsItsContent(t *testing.T) {
 	r.holds(late, want)
 }
 
+func TestCreateInPlaceOfOneThatDidNotFit(t *testing.T) {
+	r := simRig(t, limited(8*MiB))
+	r.settled(r.tiles(20, evictable("tile", 256))...)
+	large := r.buffer("large", noise(1, 6*MiB))
+	r.ok(r.SetProfile(limited(4 * MiB).Profile))
+	r.limit = 8 * MiB
+	r.settled()
+	r.is(large, resmgr.Pending)
+
+	r.ok(r.Release(large))
+	small := r.buffer("small", noise(2, 2*MiB))
+	r.is(small, resmgr.Pending)
+	r.settled()
+	r.is(small, resmgr.Ready)
+}
+
 func TestOnePassingOutOfMemoryRefusesNothingLater(t *testing.T) {
 	r := simRig(t, limited(64*MiB))
 	r.sharp(r.tiles(2, evictable("tile", 512))...)
