@@ -7,6 +7,7 @@ import (
 	"github.com/resmgr/resmgr/internal/prefetch"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/trace"
 )
 
 // Texture is a handle on a texture. The zero Texture names nothing.
@@ -98,6 +99,43 @@ func (m *Manager) retain(h registry.Handle) (registry.Handle, error) {
 		return registry.Handle{}, fmt.Errorf("retain: %w", err)
 	}
 	return m.registry.Retain(holder, &at), nil
+}
+
+// MoveTexture returns a new handle in place of t, which becomes stale with all its
+// copies: the caller is then its one owner. If it leaks, the report points at this call.
+func (m *Manager) MoveTexture(t Texture) (Texture, error) {
+	h, err := m.moveHandle(t.texture)
+	return Texture{h}, err
+}
+
+// MoveBuffer is MoveTexture for a buffer.
+func (m *Manager) MoveBuffer(b Buffer) (Buffer, error) {
+	h, err := m.moveHandle(b.buffer)
+	return Buffer{h}, err
+}
+
+func (m *Manager) moveHandle(h registry.Handle) (registry.Handle, error) {
+	var at stack.Trace
+	stack.Capture(&at)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	holder, err := m.holder(h)
+	if err != nil {
+		return registry.Handle{}, fmt.Errorf("move: %w", err)
+	}
+	moved := m.registry.Retain(holder, &at)
+	heir, _ := m.registry.Get(moved)
+	if heir.Pinned, holder.Pinned = holder.Pinned, false; holder.Changed {
+		m.noteHandle(moved)
+	}
+	if heir.Pinned {
+		m.registry.Steered(heir, trace.Pin, 0)
+	}
+	if m.opts.TraceReleases {
+		m.endings.Add(h, true, &at)
+	}
+	m.release(holder)
+	return moved, nil
 }
 
 // Release makes a handle stale. With a resource's last handle the resource goes

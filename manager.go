@@ -2,13 +2,10 @@ package resmgr
 
 import (
 	"cmp"
-	"fmt"
-	"io"
 	"math"
 	"sync"
 	"time"
 
-	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/alloc"
@@ -25,50 +22,6 @@ import (
 	"github.com/resmgr/resmgr/internal/transfer"
 	"github.com/resmgr/resmgr/report"
 )
-
-// Options configures a Manager. The zero value of each field is a sound default.
-type Options struct {
-	// Profile holds the budgets. The default is the device's own size. The
-	// environment variable RESMGR_PROFILE, a name or a file, outranks it.
-	Profile budget.Profile
-	// FramesInFlight is how many frames the GPU may have yet to finish, counting
-	// the one that BeginFrame opens. The default is 2.
-	FramesInFlight int
-	// BlockSize fixes the size of blocks. By default they start small and grow to
-	// 1/32 of the budget, at most 256 MiB. They shrink near the limit either way.
-	BlockSize uint64
-	// StagingSize is the memory that transfers pass through, charged to the
-	// budget of its heap. The default is 1/64 of the smaller budget, at most 64 MiB.
-	StagingSize uint64
-	// AlwaysStage sends a new buffer's content through staging even where the
-	// host could write it in place, as on a discrete GPU without a resizable BAR.
-	AlwaysStage bool
-	// MoveBytesPerFrame bounds the copies with which BeginFrame defragments
-	// Movable resources, though one larger resource may move alone. The default is 16 MiB.
-	MoveBytesPerFrame uint64
-	// Timeout bounds each wait for the GPU. The default is 30 seconds.
-	Timeout time.Duration
-	// TraceReleases has the error for a stale handle say where it was released or
-	// moved, for the latest 16,384. It costs each release a stack.
-	TraceReleases bool
-	// SpillDir is the folder for the file that takes evicted content which has no
-	// Source and no room in RAM. The default is the user's cache folder.
-	SpillDir string
-	// OnPressure, if set, is called at the end of a BeginFrame that found memory
-	// short, on the render thread. It may make any call, and release things.
-	OnPressure func(Pressure)
-	// Report is where Close writes its findings. The default is standard error.
-	Report io.Writer
-	// ReportFile, if set, gets the whole report at Close: as text if its name ends
-	// in .txt, as a page if in .html, and else as JSON. RESMGR_REPORT outranks it.
-	ReportFile string
-	// TraceFile, if set, gets every event as it happens, for `resmgr report` and
-	// `resmgr replay`. RESMGR_TRACE outranks it.
-	TraceFile string
-	// Sharing, if set, joins the daemon that shares the GPU between programs, now
-	// or whenever one runs. So does setting RESMGR_SOCKET.
-	Sharing *Sharing
-}
 
 // Manager owns the resources of one device. It comes from New: on a nil or zero
 // Manager, only Close can be called.
@@ -170,34 +123,6 @@ func (m *Manager) stagingSize() uint64 {
 		limit = min(limit, l.Grant.Capacity)
 	}
 	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
-}
-
-// hostBuffer makes a mapped buffer for the Manager's own use. If it is to insist,
-// it waits and evicts for the memory. Render thread.
-func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, insist bool) (b backing, err error) {
-	req := alloc.Request{Intent: intent}
-	if req.Needs, err = m.drv.Needs(spec); err != nil {
-		return b, err
-	}
-	req.RequiresDedicated = req.RequiresDedicated || intent != alloc.Readback
-	if intent == alloc.Readback {
-		req.Align *= 3 // a copy starts on a whole texel of the block's buffer, and texels may have 3, 6 or 12 bytes
-	}
-	if m.transfers != nil { // staging is made before the lease binds
-		m.widenFor(&req)
-	}
-	if err = m.alloc.Overspend(&b.place, &req); err != nil && insist {
-		req.Later = true
-		err = m.placeNow(&b.place, &req)
-	}
-	if err != nil {
-		return b, err
-	}
-	if b.object, err = m.alloc.Create(&b.place, &req, &spec); err != nil {
-		return b, fmt.Errorf("cannot make %s of mapped memory: %w", bytesize.Format(spec.Size), err)
-	}
-	m.ledger.MarkPeak()
-	return b, nil
 }
 
 // Allocator gives memory for objects that the program creates itself, from the

@@ -2,13 +2,10 @@ package resmgr
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/own"
 	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/trace"
 )
 
 type (
@@ -20,43 +17,6 @@ type (
 type families struct {
 	of      map[registry.ID]*scope
 	orphans []*scope // of resources that have gone, to be ended once the lock is released
-}
-
-// MoveTexture returns a new handle in place of t, which becomes stale with all its
-// copies: the caller is then its one owner. If it leaks, the report points at this call.
-func (m *Manager) MoveTexture(t Texture) (Texture, error) {
-	h, err := m.moveHandle(t.texture)
-	return Texture{h}, err
-}
-
-// MoveBuffer is MoveTexture for a buffer.
-func (m *Manager) MoveBuffer(b Buffer) (Buffer, error) {
-	h, err := m.moveHandle(b.buffer)
-	return Buffer{h}, err
-}
-
-func (m *Manager) moveHandle(h registry.Handle) (registry.Handle, error) {
-	var at stack.Trace
-	stack.Capture(&at)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, err := m.holder(h)
-	if err != nil {
-		return registry.Handle{}, fmt.Errorf("move: %w", err)
-	}
-	moved := m.registry.Retain(holder, &at)
-	heir, _ := m.registry.Get(moved)
-	if heir.Pinned, holder.Pinned = holder.Pinned, false; holder.Changed {
-		m.noteHandle(moved)
-	}
-	if heir.Pinned {
-		m.registry.Steered(heir, trace.Pin, 0)
-	}
-	if m.opts.TraceReleases {
-		m.endings.Add(h, true, &at)
-	}
-	m.release(holder)
-	return moved, nil
 }
 
 // Owned pairs a handle with the Manager, for a handles.Scope or handles.Adopt.

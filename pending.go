@@ -2,12 +2,10 @@ package resmgr
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/residency"
 )
@@ -80,11 +78,6 @@ func (m *Manager) fail(id registry.ID, err error) {
 	m.registry.ForgetContent(id)
 }
 
-// accountsOf returns vram, and the account of a resource's category or nil.
-func (m *Manager) accountsOf(id registry.ID) [2]*ledger.Account {
-	return [...]*ledger.Account{&m.ledger.VRAM, m.core.Category(m.registry.Resource(id).Category)}
-}
-
 // want sets how much a resource without a place waits for. It must be on no list.
 func (m *Manager) want(id registry.ID, bytes uint64) {
 	res := &m.resources[id]
@@ -119,12 +112,6 @@ func (m *Manager) placeUnplaced() error {
 	}
 	st.stalledAt = m.capacity()
 	return nil
-}
-
-// capacity is the most that evictions could make of vram. It is the same whatever is resident.
-func (m *Manager) capacity() uint64 {
-	vram := &m.ledger.VRAM
-	return min(vram.RoomLater(), math.MaxUint64/2) + vram.Evictable + m.alloc.Slack(vram)
 }
 
 // findPlace evicts for one resource that waits for that.
@@ -196,42 +183,4 @@ func (m *Manager) makeFor(id registry.ID, b *backing, req *alloc.Request, spec *
 	}
 	res.making = false
 	return err == nil, err
-}
-
-// placeNow finds a Ready place for a caller that cannot be Pending. It waits for
-// released memory, and evicts if it must. Render thread.
-func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
-	m.widenFor(req)
-	err := m.place(al, req)
-	for !m.evictionsSuffice(&m.ledger.VRAM, req.Size) && m.core.Lease.Rescue(err) {
-		err = m.place(al, req)
-	}
-	if err == nil {
-		err = m.awaitPlace(al)
-	}
-	vram := &m.ledger.VRAM
-	helps := m.alloc.Account(req) == vram || m.ledger.Profile.Unified != 0
-	if !outOfRoom(err) && !errors.Is(err, ErrPending) || !helps || !m.evictionsSuffice(vram, req.Size) {
-		return err
-	}
-	evicting := *req
-	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: residency.Claim{Must: true}}); err != nil {
-		return err
-	}
-	return m.awaitPlace(al)
-}
-
-// awaitPlace waits until a place is Ready, or else gives it up. Render thread.
-func (m *Manager) awaitPlace(al *alloc.Allocation) error {
-	err := m.poll()
-	for err == nil && !m.alloc.Ready(al) {
-		var more bool
-		if more, err = m.reclaim(); err == nil && !more {
-			err = ErrPending
-		}
-	}
-	if err != nil {
-		m.alloc.Cancel(al)
-	}
-	return err
 }

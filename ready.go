@@ -5,20 +5,6 @@ import (
 	"github.com/resmgr/resmgr/internal/registry"
 )
 
-// reclaim waits for the next released memory to come back. It reports false if
-// none can before the open frame ends. Render thread.
-func (m *Manager) reclaim() (bool, error) {
-	if m.timeline.NextFence() == 0 {
-		if m.timeline.InFrame || m.doomed.Len() == 0 {
-			return false, nil
-		}
-		if _, err := m.submit(true); err != nil {
-			return false, err
-		}
-	}
-	return true, m.await(m.timeline.NextFence())
-}
-
 // onDevice waits until a handle's resource is Ready, has something to show or with
 // whole all its levels, and submits its writes.
 // What it returns is good until the lock is released. Render thread.

@@ -1,29 +1,9 @@
 package resmgr
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
 	"github.com/resmgr/resmgr/internal/trace"
-	"github.com/resmgr/resmgr/report"
 )
-
-// Pressure says that vram, or a category, was short in the frame that is beginning.
-type Pressure struct {
-	VRAM report.Budget
-	// Evicted is the bytes that were evicted since the frame before.
-	Evicted uint64
-	// Degraded is how many resources that frame used at less than the level they want.
-	Degraded int
-	// Excess is how far vram stays above its limit with all evicted that can be.
-	// Only releasing resources brings it down.
-	Excess uint64
-
-	short bool // a wish was refused
-}
 
 // withStream calls f under the lock with a handle's stream, unless it has none.
 func (m *Manager) withStream(h registry.Handle, call trace.Steering, value int, f func(*registry.Holder, *stream) error) error {
@@ -150,44 +130,4 @@ func (m *Manager) Streaming() bool {
 	defer m.mu.Unlock()
 	st := &m.streams
 	return st.restless || len(st.upgrades)+len(m.blocked) > 0 || len(m.unplaced) > st.stalled || len(st.wishes) > 0 && (st.wished || m.doomed.Len() > 0)
-}
-
-// SetProfile changes the budgets. If use is above the new limits, the next frames
-// evict until it is not, as far as they can. RESMGR_PROFILE outranks it, as it
-// does Options.Profile. The size of staging stays.
-func (m *Manager) SetProfile(p budget.Profile) error {
-	return m.core.SetProfile(p, func() {
-		m.ledger.VRAM.Evictable, m.ledger.VRAM.Wanted, m.ledger.VRAM.Ceiling = 0, 0, 0
-		m.streams.policy = residency.Policy{}
-		var used []*stream
-		for id := range m.resources {
-			res := &m.resources[id]
-			if wanted := res.wanted; wanted != 0 {
-				res.wanted = 0
-				m.want(registry.ID(id), wanted)
-			}
-			if s := res.stream; s != nil {
-				s.offered, s.wanted, s.restAt, s.denials, s.futile = 0, 0, 0, 0, false
-				m.streams.policy.Add(s.id, s.priority, int(m.registry.Resource(s.id).Category))
-				if s.used != 0 {
-					used = append(used, s)
-				}
-				m.offer(s)
-			}
-		}
-		// The policy takes uses in order only: an older one would count as the latest.
-		slices.SortStableFunc(used, func(a, b *stream) int { return cmp.Compare(a.used, b.used) })
-		for _, s := range used {
-			m.streams.policy.Touch(s.id, s.used)
-		}
-		m.unstick()
-		m.streams.restless, m.streams.stalled = true, 0
-	})
-}
-
-// takePressure returns what there is to tell since it was last called.
-func (m *Manager) takePressure() (p Pressure, pressed bool) {
-	p, m.streams.pressure = m.streams.pressure, Pressure{}
-	p.VRAM, p.Excess = m.ledger.VRAM.Describe(), m.ledger.VRAM.Excess()
-	return p, p.short || p.Evicted+p.Excess > 0
 }

@@ -1,11 +1,7 @@
 package resmgr
 
 import (
-	"errors"
-
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
 )
 
@@ -67,35 +63,6 @@ func (m *Manager) destroy(b *backing) {
 	}
 }
 
-// place finds memory. If the budget has none free, it takes that of released
-// resources, oldest first, since that comes back soonest.
-func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
-	err := m.alloc.Place(al, req)
-	if err == nil || errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
-	account := m.alloc.Account(req)
-	mayFit := req.Later && req.Size-min(req.Size, m.alloc.Slack(account)) <= account.RoomLater()
-	for i := 0; mayFit && i < m.doomed.Len(); {
-		freed := false
-		for epoch := m.doomed.At(i).epoch; i < m.doomed.Len() && m.doomed.At(i).epoch == epoch; i++ {
-			if d := m.doomed.At(i); d.place.Placed() && d.place.Helps(req) {
-				m.alloc.FreeAfter(&d.place, epoch)
-				freed = true
-			}
-		}
-		if freed {
-			if err = m.alloc.Place(al, req); err == nil {
-				return nil
-			}
-		}
-	}
-	if account.Warns() && errors.Is(err, ledger.ErrOverBudget) {
-		return m.alloc.Overspend(al, req)
-	}
-	return err
-}
-
 // bury destroys the doomed up to an epoch. Between batches it lets other goroutines in.
 func (m *Manager) bury(upTo frame.Epoch) {
 	for q := &m.doomed; q.Len() > 0 && q.At(0).epoch <= upTo; {
@@ -147,4 +114,18 @@ func (m *Manager) await(serial uint64) error {
 		return m.core.Note(err)
 	}
 	return m.poll()
+}
+
+// reclaim waits for the next released memory to come back. It reports false if
+// none can before the open frame ends. Render thread.
+func (m *Manager) reclaim() (bool, error) {
+	if m.timeline.NextFence() == 0 {
+		if m.timeline.InFrame || m.doomed.Len() == 0 {
+			return false, nil
+		}
+		if _, err := m.submit(true); err != nil {
+			return false, err
+		}
+	}
+	return true, m.await(m.timeline.NextFence())
 }

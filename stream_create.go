@@ -1,12 +1,9 @@
 package resmgr
 
 import (
-	"errors"
-
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
 )
 
 // placeStream finds the places of a new Evictable resource: all of it if the
@@ -86,80 +83,4 @@ func (m *Manager) keepContent(s *stream, data []byte, src Source) (err error) {
 	}
 	m.mu.Lock()
 	return err
-}
-
-// placeOrWait places a new resource. If only evictions can make room, it leaves
-// it without a place, for the render thread to find one.
-func (m *Manager) placeOrWait(c *creation, bytes uint64) error {
-	category := m.core.Category(c.category)
-	if category != nil && !category.Warns() && bytes > category.Room() {
-		if !m.evictionsSuffice(category, bytes) {
-			return m.refuse(category, bytes)
-		}
-		return m.waitForEvictions(c, m.refuse(&m.ledger.VRAM, bytes), m.ledger.VRAM.RoomLater()+m.alloc.Slack(&m.ledger.VRAM)+category.Evictable >= bytes)
-	}
-	if err := m.place(&c.place, &c.request); err != nil {
-		if err = m.waitForEvictions(c, err, false); m.core.Lease.Rescue(err) {
-			return m.placeOrWait(c, bytes)
-		}
-		return err
-	}
-	m.chargeCategory(c, bytes)
-	return nil
-}
-
-// chargeCategory holds a category's room for c until it is published or undone.
-func (m *Manager) chargeCategory(c *creation, bytes uint64) {
-	if c.charged = m.core.Category(c.category); c.charged != nil {
-		c.charge = bytes
-		c.charged.Used += bytes
-	}
-}
-
-// waitForEvictions returns nil if c can be Pending until evictions make room, and else the refusal.
-func (m *Manager) waitForEvictions(c *creation, refusal error, sure bool) error {
-	vram := &m.ledger.VRAM
-	if !sure && (!outOfRoom(refusal) || c.request.Pool != nil || m.alloc.Account(&c.request) != vram) {
-		return refusal
-	}
-	if !sure && !m.evictionsSuffice(vram, c.request.Size) {
-		if m.streams.pressed && errors.Is(refusal, ErrOverBudget) {
-			return m.refuse(vram, c.request.Size)
-		}
-		return refusal
-	}
-	c.unplaced = true
-	return nil
-}
-
-func outOfRoom(err error) bool {
-	return errors.Is(err, ErrOverBudget) || errors.Is(err, driver.ErrOutOfMemory)
-}
-
-// evictionsSuffice estimates whether evicting everything would make room for size bytes more.
-func (m *Manager) evictionsSuffice(a *ledger.Account, size uint64) bool {
-	return a.Action == budget.Evict && a.Evictable > 0 && m.couldHold(a, size)
-}
-
-func (m *Manager) couldHold(a *ledger.Account, size uint64) bool {
-	room := a.RoomLater()
-	return room >= size+a.Wanted || size+a.Wanted+a.Excess()-room <= a.Evictable+m.alloc.Slack(a)
-}
-
-// refuse is a refusal for when evicting everything would not be enough.
-func (m *Manager) refuse(a *ledger.Account, size uint64) error {
-	r := a.Refuse(size)
-	if a.Action == budget.Evict && m.streams.pressed {
-		r.Left += a.Evictable - min(a.Evictable, a.Wanted)
-		r.Advice = "pins, mip tails and resources that are not Evictable alone leave no more; unpin or release some, or raise the limit"
-	}
-	return r
-}
-
-// reserve is the part of vram that streaming leaves free, for moves and new resources.
-func (m *Manager) reserve() uint64 {
-	if unified := m.ledger.Profile.Unified; unified != 0 {
-		return unified / 16 // uploads pass through it too
-	}
-	return m.ledger.VRAM.Limit / 32
 }

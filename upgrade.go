@@ -209,18 +209,6 @@ func (m *Manager) finishUpgrade(s *stream) error {
 	return nil
 }
 
-// lowerCeiling takes the present use as the limit for a while, after the driver
-// has run out below the budget. It reports whether evictions can then help.
-func (m *Manager) lowerCeiling() bool {
-	vram := &m.ledger.VRAM
-	if !m.evictionsSuffice(vram, 0) {
-		return false
-	}
-	m.alloc.Trim()
-	vram.Ceiling, m.streams.ceilingUntil = max(vram.Used-vram.Returning, 1), m.streams.tick+ceilingTicks
-	return true
-}
-
 // restore takes one step, waiting if need be, toward all of a stream being resident. Render thread.
 func (m *Manager) restore(s *stream) error {
 	up := s.upgrade

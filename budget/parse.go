@@ -118,13 +118,3 @@ func (p *Profile) readMaxTextureSize(n *node) error {
 	}
 	return countInto(&p.MaxTextureSize)(n)
 }
-
-var actions = []string{Evict: "evict", Fail: "fail", Warn: "warn"}
-
-// String returns the word that stands for a in a profile's file.
-func (a Action) String() string {
-	if int(a) < len(actions) {
-		return actions[a]
-	}
-	return fmt.Sprintf("Action(%d)", uint8(a))
-}

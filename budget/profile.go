@@ -1,7 +1,11 @@
 // Package budget describes how much memory a program may use on a target device.
 package budget
 
-import "github.com/resmgr/resmgr/pixel"
+import (
+	"fmt"
+
+	"github.com/resmgr/resmgr/pixel"
+)
 
 // Profile is a target's set of budgets. The zero Profile stands for the
 // device's own size.
@@ -78,3 +82,13 @@ const (
 	// Warn grants it; reports then show that the budget was overspent.
 	Warn
 )
+
+var actions = []string{Evict: "evict", Fail: "fail", Warn: "warn"}
+
+// String returns the word that stands for a in a profile's file.
+func (a Action) String() string {
+	if int(a) < len(actions) {
+		return actions[a]
+	}
+	return fmt.Sprintf("Action(%d)", uint8(a))
+}

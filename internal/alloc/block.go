@@ -1,6 +1,7 @@
 package alloc
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -185,4 +186,14 @@ func (a *Allocator) closeEmpty(which func(*Block) bool) {
 			}
 		}
 	}
+}
+
+// Close gives back every block, once all ranges are freed and the GPU is idle.
+func (a *Allocator) Close() {
+	for _, l := range a.lists {
+		for len(l.blocks) > 0 {
+			a.close(l.blocks[0])
+		}
+	}
+	a.Settle(math.MaxUint64)
 }

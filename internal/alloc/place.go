@@ -165,15 +165,6 @@ func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
 	return min(later, h.Size-min(h.held, h.Size)), later
 }
 
-// driverRoomIn asks how much the driver's own budget leaves in a list's heap.
-func (a *Allocator) driverRoomIn(l *list) uint64 {
-	a.AskBudgets()
-	if b := a.budgets[l.heapIndex]; b.Budget != 0 {
-		return b.Budget - min(b.Usage, b.Budget)
-	}
-	return math.MaxUint64
-}
-
 // trimFor gives back the budget's empty blocks, if that makes room for size bytes.
 func (a *Allocator) trimFor(l *list, size uint64, later bool) bool {
 	account := l.heap.account

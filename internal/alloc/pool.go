@@ -3,7 +3,6 @@ package alloc
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/bytesize"
@@ -161,14 +160,4 @@ func (a *Allocator) ClosePool(p *Pool) error {
 	p.closed = true
 	a.lists = slices.DeleteFunc(a.lists, func(l *list) bool { return l == p.list })
 	return nil
-}
-
-// Close gives back every block, once all ranges are freed and the GPU is idle.
-func (a *Allocator) Close() {
-	for _, l := range a.lists {
-		for len(l.blocks) > 0 {
-			a.close(l.blocks[0])
-		}
-	}
-	a.Settle(math.MaxUint64)
 }

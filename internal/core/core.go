@@ -3,7 +3,6 @@
 package core
 
 import (
-	"errors"
 	"io"
 	"os"
 	"sync"
@@ -91,99 +90,4 @@ func (c *Core) ComeBack() {
 	if c.away--; c.away == 0 && c.Broken != nil {
 		c.back.Broadcast()
 	}
-}
-
-// Closed reports whether Close has begun.
-func (c *Core) Closed() bool { return c.Broken == ErrClosed } //nolint:errorlint // it is stored bare
-
-// Snapshot takes the lock and describes this moment or, after Close, the exit.
-func (c *Core) Snapshot() *report.Snapshot {
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
-	if c.final != nil {
-		return c.final
-	}
-	if c.Broken == nil && !c.Info.RenderThreadOnly {
-		c.Alloc.AskBudgets()
-	}
-	return c.snapshot(false)
-}
-
-// Budgets takes the lock and describes vram and ram.
-func (c *Core) Budgets() (vram, ram report.Budget) {
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
-	return c.Ledger.VRAM.Describe(), c.Ledger.RAM.Describe()
-}
-
-// head is the part of a snapshot that the registry does not know.
-func (c *Core) head(atExit bool) *report.Snapshot {
-	s := &report.Snapshot{Schema: report.Schema, Device: report.Device{Name: c.Info.Name, API: c.Info.API}, Heaps: c.Alloc.Heaps(), Blocks: c.Alloc.Blocks()}
-	c.Describe(s, atExit)
-	c.Ledger.Describe(s)
-	if c.Ledger.VRAM.Warns() {
-		for id, res := range c.Registry.Live {
-			if err := c.Admits(&res.Spec); err != nil {
-				s.Fits, s.Findings = false, append(s.Findings, c.Registry.Finding(id, report.Unsupported, 1, err.Error()))
-			}
-		}
-	}
-	return s
-}
-
-func (c *Core) snapshot(atExit bool) *report.Snapshot {
-	c.Refresh()
-	s := c.head(atExit)
-	c.Registry.RecordState(s)
-	c.Registry.FlushTrace()
-	c.Registry.Describe(s, atExit)
-	return s
-}
-
-// Close takes the lock, ends everything and writes the findings, once. quiesce
-// is told of a lost device and waits for the GPU; free ends the caller's own
-// things, and is told whether the GPU is done with them. If it is not, the device's
-// Close calls both again.
-func (c *Core) Close(quiesce func(lost error) error, free func(idle bool)) error {
-	c.Mu.Lock()
-	if c.Closed() {
-		c.Mu.Unlock()
-		return nil
-	}
-	lost := c.Broken
-	c.Broken = ErrClosed
-	for c.away > 0 {
-		c.back.Wait()
-	}
-	err := quiesce(lost)
-	c.final = c.finish()
-	if c.freeIfIdle(err, free) != nil {
-		c.dev.Bequeath(func() error {
-			c.Mu.Lock()
-			defer c.Mu.Unlock()
-			return c.freeIfIdle(quiesce(nil), free)
-		})
-	}
-	c.Lease.End()
-	c.dev.Release()
-	c.Mu.Unlock()
-	if c.final.CutOff {
-		return err
-	}
-	return errors.Join(leaked(c.final), err, c.publish(c.final))
-}
-
-// freeIfIdle takes the result of waiting for the GPU, and returns it if the GPU
-// may still use the memory. Work on a lost device counts as finished.
-func (c *Core) freeIfIdle(waited error, free func(idle bool)) error {
-	if waited != nil && !errors.Is(waited, driver.ErrDeviceLost) {
-		free(false)
-		return waited
-	}
-	free(true)
-	for _, holder := range c.Registry.All() {
-		c.freeRaw(holder)
-	}
-	c.Alloc.Close()
-	return nil
 }

@@ -2,7 +2,6 @@ package core
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
@@ -14,80 +13,12 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// Door is a way into a Core for memory alone. The public device.Allocator is
-// defined as this type, as is device.Pool as Pool, so programs see no field of either.
-type Door struct {
-	_ [0]func() // not comparable, so that it can gain any field
-
-	core  *Core
-	owner bool
-}
-
-// NewDoor returns a door. Closing that of an owner closes the Core.
-func NewDoor(c *Core, owner bool) *Door { return &Door{core: c, owner: owner} }
-
-// Core returns what lies behind the door, and whether the door owns it.
-// Behind a nil or zero Door is a Core that is closed.
-func (d *Door) Core() (c *Core, owner bool) {
-	if d == nil || d.core == nil {
-		return &Core{Broken: ErrClosed, Info: new(driver.Info), Ledger: new(ledger.Ledger), final: &report.Snapshot{Schema: report.Schema}}, false
-	}
-	return d.core, d.owner
-}
-
-// Pool is a custom pool of a Core.
-type Pool struct {
-	_ [0]func() // not comparable, so that it can gain any field
-
-	core *Core
-	pool *alloc.Pool
-}
-
-// Parts returns the pool and its Core.
-func (p *Pool) Parts() (*Core, *alloc.Pool) { return p.core, p.pool }
-
-// In returns the pool, if it is one of c's.
-func (p *Pool) In(c *Core) (*alloc.Pool, error) {
-	if p.core != c {
-		return nil, Invalid("Pool", "it is not one of this Allocator's")
-	}
-	if p.pool.Closed() {
-		return nil, Invalid("Pool", "it is closed")
-	}
-	return p.pool, nil
-}
-
 // raw is memory that the program binds objects of its own to.
 type raw struct {
 	place   alloc.Allocation
 	align   uint64
 	texture bool
 	from    registry.Handle // what it was offered as a new place for; the move is open while that lives
-}
-
-var errNoBinds = fmt.Errorf("OpenGL does not let a program bind memory to objects: %w", errors.ErrUnsupported)
-
-// Admit returns why the door cannot be used now, if so. It needs the lock.
-func (c *Core) Admit() error {
-	if c.Info.API == driver.OpenGL {
-		return errNoBinds
-	}
-	return c.Broken
-}
-
-// NewPool makes a custom pool. It needs the lock.
-func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
-	c.Leave()
-	defer c.ComeBack()
-	p, err := c.Alloc.NewPool(config)
-	if errors.Is(err, ledger.ErrOverBudget) && c.Lease.Widen(config.BlockSize*uint64(config.MinBlocks), true) {
-		p, err = c.Alloc.NewPool(config)
-	}
-	if err != nil {
-		return nil, c.Note(err)
-	}
-	c.Ledger.MarkPeak()
-	return &Pool{core: c, pool: p}, nil
 }
 
 // AllocateRaw places and commits memory, and returns its handle. It needs the lock.

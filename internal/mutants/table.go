@@ -128,7 +128,7 @@ var mutants = []mutant{
 	},
 	{
 		name:     "pin-lost-in-move", // a pinned resource is evicted once its handle has moved
-		file:     "ownership.go",
+		file:     "handle.go",
 		old:      "heir.Pinned, holder.Pinned = holder.Pinned, false; ",
 		packages: []string{"."},
 	},

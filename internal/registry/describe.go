@@ -11,6 +11,19 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
+// Describe adds to a snapshot all that the registry knows. At exit that includes
+// the leaks, and the duplicates and findings of resources that have gone.
+func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
+	s.Resources, s.Stacks = r.Resources()
+	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
+	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit))
+	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
+	if atExit {
+		s.Leaks = append(r.Leaks(), s.Leaks...)
+		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
+	}
+}
+
 // Kind says what the resource is.
 func (res *Resource) Kind() report.Kind {
 	if res.Raw() {

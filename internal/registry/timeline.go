@@ -1,10 +1,6 @@
 package registry
 
-import (
-	"slices"
-
-	"github.com/resmgr/resmgr/report"
-)
+import "github.com/resmgr/resmgr/report"
 
 const maxSamples = 512
 
@@ -50,18 +46,5 @@ func (r *Registry) EndFrame(s report.Sample) {
 	if r.Recording() {
 		r.log.Frame(&s)
 		r.FlushTrace()
-	}
-}
-
-// Describe adds to a snapshot all that the registry knows. At exit that includes
-// the leaks, and the duplicates and findings of resources that have gone.
-func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
-	s.Resources, s.Stacks = r.Resources()
-	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
-	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit))
-	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
-	if atExit {
-		s.Leaks = append(r.Leaks(), s.Leaks...)
-		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
 	}
 }

@@ -1,0 +1,52 @@
+package resmgr
+
+import (
+	"io"
+	"time"
+
+	"github.com/resmgr/resmgr/budget"
+)
+
+// Options configures a Manager. The zero value of each field is a sound default.
+type Options struct {
+	// Profile holds the budgets. The default is the device's own size. The
+	// environment variable RESMGR_PROFILE, a name or a file, outranks it.
+	Profile budget.Profile
+	// FramesInFlight is how many frames the GPU may have yet to finish, counting
+	// the one that BeginFrame opens. The default is 2.
+	FramesInFlight int
+	// BlockSize fixes the size of blocks. By default they start small and grow to
+	// 1/32 of the budget, at most 256 MiB. They shrink near the limit either way.
+	BlockSize uint64
+	// StagingSize is the memory that transfers pass through, charged to the
+	// budget of its heap. The default is 1/64 of the smaller budget, at most 64 MiB.
+	StagingSize uint64
+	// AlwaysStage sends a new buffer's content through staging even where the
+	// host could write it in place, as on a discrete GPU without a resizable BAR.
+	AlwaysStage bool
+	// MoveBytesPerFrame bounds the copies with which BeginFrame defragments
+	// Movable resources, though one larger resource may move alone. The default is 16 MiB.
+	MoveBytesPerFrame uint64
+	// Timeout bounds each wait for the GPU. The default is 30 seconds.
+	Timeout time.Duration
+	// TraceReleases has the error for a stale handle say where it was released or
+	// moved, for the latest 16,384. It costs each release a stack.
+	TraceReleases bool
+	// SpillDir is the folder for the file that takes evicted content which has no
+	// Source and no room in RAM. The default is the user's cache folder.
+	SpillDir string
+	// OnPressure, if set, is called at the end of a BeginFrame that found memory
+	// short, on the render thread. It may make any call, and release things.
+	OnPressure func(Pressure)
+	// Report is where Close writes its findings. The default is standard error.
+	Report io.Writer
+	// ReportFile, if set, gets the whole report at Close: as text if its name ends
+	// in .txt, as a page if in .html, and else as JSON. RESMGR_REPORT outranks it.
+	ReportFile string
+	// TraceFile, if set, gets every event as it happens, for `resmgr report` and
+	// `resmgr replay`. RESMGR_TRACE outranks it.
+	TraceFile string
+	// Sharing, if set, joins the daemon that shares the GPU between programs, now
+	// or whenever one runs. So does setting RESMGR_SOCKET.
+	Sharing *Sharing
+}
