@@ -94,7 +94,7 @@ func TestLoaderUsesPublicCalls(t *testing.T) {
 }
 
 func TestOnlyBackEndsTouchC(t *testing.T) {
-	programs := []string{"internal/interpose/...", "examples/...", "bench/..."}
+	programs := []string{"internal/interpose/...", "examples/...", "bench/...", "internal/soak"}
 	mayCall := append([]string{"internal/vk", "internal/glcontext", "internal/gldriver"}, programs...)
 	mayLink := append([]string{
 		"internal/vkdriver", "device/vulkan", "device/opengl", "internal/testdev", "internal/backend", "cmd/resmgr",
