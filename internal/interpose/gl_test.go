@@ -284,6 +284,21 @@ func TestGLLookupsKeepTheirMeaning(t *testing.T) {
 	})
 }
 
+func TestGLVariablesNamedAsFunctions(t *testing.T) {
+	loader := glFixture(t, "gllookup", "LIBRARY=5", "-shared", "-fPIC", "-Wl,-z,relro,-z,now", "-lEGL")
+	plugin := glFixture(t, "gllookup", "LIBRARY=6", "-shared", "-fPIC", loader, "-lEGL")
+	chain := glFixture(t, "gllookup", "LIBRARY=1", "-shared", "-fPIC") + ":" + glFixture(t, "gllookup", "LIBRARY=2", "-shared", "-fPIC")
+	host, program := glFixture(t, "gllookup", "PROGRAM"), glFixture(t, "gllookup", "LINKED", "-DLIBRARY=6", loader, "-lEGL")
+	eachBuild(t, func(t *testing.T, b build) {
+		for _, command := range [][]string{{program}, {"sh", "-c", `LD_PRELOAD="$LD_PRELOAD:$0" exec "$@"`, chain, host, plugin}} {
+			o := b.watch(t, interpose.Options{Env: llvmpipe}, command...)
+			if alive := o.ok(t).Run.AliveAtExit; marks(t, alive)["variable"].Bytes != 100 || o.stderr != "" {
+				t.Errorf("%s: alive: %+v\n%s", command[0], alive, o.stderr)
+			}
+		}
+	})
+}
+
 func TestGLHash(t *testing.T) {
 	if out, err := exec.Command(fixture(t, "hashcheck", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")).CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)

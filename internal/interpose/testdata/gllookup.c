@@ -1,10 +1,13 @@
 // Checks that dlsym means what it does without the shim. It is built as a program that has no GL, and with -DLIBRARY=N
 // as: 1, a preload with a function that 2, a second one, has too; 3, a plug-in that is linked with GL;
-// 4, an overlay, which hooks a function of GL's and finds the real one by dlsym.
+// 4, an overlay, which hooks a function of GL's and finds the real one by dlsym;
+// 5, a loader whose variables are named as the functions; 6, a plug-in or program that draws through those.
 #define _GNU_SOURCE
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#if LIBRARY < 5
 #include <GL/gl.h>
+#endif
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +40,26 @@ void glTexImage2D(GLenum target, GLint level, GLint internal, GLsizei w, GLsizei
 	__typeof__(&glTexImage2D) real = dlsym(dlopen("libGL.so.1", RTLD_LAZY), "glTexImage2D");
 	real(target, level, internal, w, h, border, format, type, pixels);
 }
+#elif LIBRARY == 5
+void *glBindBuffer, *glBufferData, **const table[] = {&glBufferData};
+void load(void) {
+	glBindBuffer = eglGetProcAddress("glBindBuffer");
+	**(void **const volatile *)table = eglGetProcAddress("glBufferData");
+}
+#elif LIBRARY == 6
+extern void load(void), (*glBindBuffer)(int, int), (*glBufferData)(int, long, void *, int);
+void draw(void) {
+	EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+	MUST(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
+	MUST(eglMakeCurrent(display, NULL, NULL, eglCreateContext(display, EGL_NO_CONFIG_KHR, NULL, NULL)) && !glBufferData);
+	load();
+	// Another library has come, and the variables hold hooks by now.
+	MUST(dlopen("libGLESv2.so.2", RTLD_LAZY) && (void *)eglGetProcAddress("glBufferData") == glBufferData);
+	glBindBuffer(0x8892, 1);
+	glBufferData(0x8892, 100, NULL, 0x88E4); // @variable
+	exit(0);
+}
+int main(void) { draw(); }
 #else
 static void must_lack(void *handle, const char *name) {
 	MUST(!dlsym(handle, name));

@@ -80,7 +80,7 @@ enum rm_gl_word {
 
 enum rm_gl_content { CONTENT_UNKNOWN, CONTENT_HASHED, CONTENT_ZEROS };
 
-enum { RM_GL_MOST_ARGS = 15 };
+enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16 };
 
 struct rm_gl_function {
 	const char *name, *letters;
@@ -113,6 +113,8 @@ struct rm_gl_context {
 
 // Returns the hooked function of a name, or null.
 const struct rm_gl_function *rm_gl_function(const char *name);
+// Returns the export of a name, or null.
+const void *rm_gl_export(const char *name);
 // Returns a hook that passes its calls to real, or real itself if that is null or needs none.
 void *rm_gl_hook(const struct rm_gl_function *function, void *real);
 bool rm_gl_is_hook(const void *address);
@@ -127,6 +129,11 @@ void *rm_gl_behind(const char *name);
 // Finds a function in the library of another, or else in any.
 void *rm_gl_beside(const void *other, const char *name);
 bool rm_gl_in_driver(const void *address);
+
+// gl_variables.c
+
+// It is to be called before any look-up returns, and costs little unless a library has been loaded since.
+void rm_gl_rebind_variables(void);
 
 // gl_context.c
 

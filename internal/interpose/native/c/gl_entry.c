@@ -18,7 +18,8 @@ static const struct rm_gl_function functions[] = {
 #define QUOTED(x) #x
 #define TEXT(x) QUOTED(x)
 
-enum { EXPORTS = sizeof functions / sizeof *functions, ENTRIES = EXPORTS + SPARE_ENTRIES, STUB_BYTES = 16 };
+enum { EXPORTS = sizeof functions / sizeof *functions, ENTRIES = EXPORTS + SPARE_ENTRIES };
+_Static_assert((int)EXPORTS <= RM_GL_MOST_EXPORTS, "too many exports");
 
 static struct entry {
 	const struct rm_gl_function *function; // set before real, and not for an export
@@ -46,29 +47,35 @@ enum { REGISTER_ARGS = 8 };
 #endif
 #define NEXT_STUB STUB ".balign 16\n .set .Lentry, .Lentry + 1\n"
 
+// An export has a pointer's size, or ld.so would warn where gl_variables.c has work.
 __asm__(".pushsection .text\n .balign 16\n .globl rm_gl_stubs\n .hidden rm_gl_stubs\n rm_gl_stubs:\n .cfi_startproc\n .set .Lentry, 0\n"
-#define CALL(name, op, letters) ".globl " #name "\n .type " #name ", %function\n .size " #name ", 16\n" #name ":\n" NEXT_STUB
+#define CALL(name, op, letters) ".globl " #name "\n .type " #name ", %function\n .size " #name ", 8\n" #name ":\n" NEXT_STUB
 #include "gl_calls.h"
 #undef CALL
         ".rept " TEXT(SPARE_ENTRIES) "\n" NEXT_STUB ".endr\n .Lgather:\n" GATHER ".cfi_endproc\n .popsection\n");
 
 extern char rm_gl_stubs[] __attribute__((visibility("hidden")));
 
-bool rm_gl_is_hook(const void *address) { return (uintptr_t)address - (uintptr_t)rm_gl_stubs < ENTRIES * STUB_BYTES; }
+bool rm_gl_is_hook(const void *address) { return (uintptr_t)address - (uintptr_t)rm_gl_stubs < ENTRIES * RM_GL_STUB_BYTES; }
 
 static int by_name(const void *name, const void *function) { return strcmp(name, ((const struct rm_gl_function *)function)->name); }
 
 const struct rm_gl_function *rm_gl_function(const char *name) { return bsearch(name, functions, EXPORTS, sizeof *functions, by_name); }
 
+const void *rm_gl_export(const char *name) {
+	const struct rm_gl_function *function = name[0] == 'g' || name[0] == 'e' ? rm_gl_function(name) : NULL;
+	return function ? rm_gl_stubs + (function - functions) * RM_GL_STUB_BYTES : NULL;
+}
+
 void *rm_gl_hook(const struct rm_gl_function *function, void *real) {
 	if (!real || rm_gl_is_hook(real)) return real;
 	unsigned i = EXPORTS, used = entries_used;
 	for (; i < used && i < ENTRIES; i++)
-		if (entries[i].real == real && entries[i].function == function) return rm_gl_stubs + i * STUB_BYTES;
+		if (entries[i].real == real && entries[i].function == function) return rm_gl_stubs + i * RM_GL_STUB_BYTES;
 	if (used >= ENTRIES || (i = entries_used++) >= ENTRIES) return real;
 	entries[i].function = function;
 	entries[i].real = real;
-	return rm_gl_stubs + i * STUB_BYTES;
+	return rm_gl_stubs + i * RM_GL_STUB_BYTES;
 }
 
 // In both calling conventions a function ignores arguments past its own.
@@ -122,6 +129,7 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 
 	enum rm_gl_op op = call.function->op;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+	if (op == OP_GET_PROC || op == OP_CREATE) rm_gl_rebind_variables();
 	if (op == OP_GET_PROC) return get_proc(&call, caller);
 	if (frame < outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true, caller) : rm_gl_pass(&call);
 

@@ -130,6 +130,7 @@ static bool next_misleads(const char *name, const void *caller) {
 }
 
 static void *look_up_hooked(void *handle, const char *name, const void *caller) {
+	rm_gl_rebind_variables();
 	void *found = next_dlsym()(handle, name), *hook = NULL;
 	if (rm_gl_is_hook(found)) {
 		struct module m;
