@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,41 +62,6 @@ fault, or a file cannot be verified; 2 for bad usage or a bad file.`,
 	f.device.register(cmd, "sim")
 	f.format.registerWithPage(cmd)
 	return cmd
-}
-
-const profileVariable = "RESMGR_PROFILE"
-
-// loadProfiles returns at least one profile.
-func loadProfiles(values []string) ([]budget.Profile, error) {
-	from := ""
-	if env := strings.TrimSpace(os.Getenv(profileVariable)); len(values) == 0 && env != "" {
-		values, from = []string{env}, profileVariable+": "
-	}
-	// Every Manager would put the variable in place of the profile that is being judged.
-	if err := os.Unsetenv(profileVariable); err != nil {
-		return nil, err
-	}
-	if len(values) == 0 {
-		return []budget.Profile{{}}, nil
-	}
-	var profiles []budget.Profile
-	for _, value := range values {
-		names := []string{value}
-		if _, err := os.Stat(value); err != nil {
-			names = strings.Split(value, ",")
-		}
-		// An empty name, as from an unset variable, is an error: it must not pass for no limit.
-		for _, name := range names {
-			p, err := budget.LoadProfile(strings.TrimSpace(name))
-			if err != nil {
-				return nil, fmt.Errorf("%s%w", from, err)
-			}
-			if !slices.ContainsFunc(profiles, func(q budget.Profile) bool { return reflect.DeepEqual(p, q) }) {
-				profiles = append(profiles, p)
-			}
-		}
-	}
-	return profiles, nil
 }
 
 // measure returns, for each profile, a report for each level. It gives none if nothing was loaded.

@@ -26,7 +26,7 @@ type daemonFlags struct {
 }
 
 func daemonCommand() *cobra.Command {
-	f := &daemonFlags{logFormat: "text"}
+	var f daemonFlags
 	cmd := &cobra.Command{
 		Use:   "daemon",
 		Short: "Share each GPU's memory fairly between programs",
@@ -46,10 +46,9 @@ again. SIGINT and SIGTERM stop it, and its clients carry on within their leases.
 	flags.StringSliceVar(&f.hosts, "allow-host", nil, "another `NAME` by which --listen's server is reached")
 	flags.StringVar(&f.reports, "report-dir", "", "the `FOLDER` for the reports of clients that have gone (default resmgr/reports in $XDG_STATE_HOME, or in the cache folder)")
 	flags.IntVar(&f.maxReports, "max-reports", 100, "keep the latest `N` reports")
-	flags.Var(&f.logFormat, "log-format", "the log's `FORMAT`: text or json")
+	f.logFormat.registerAs(cmd, "log-format", "the log's `FORMAT`: text or json", "text", "json")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the lowest `LEVEL` that is logged: debug, info, warn or error")
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
-	complete(cmd, "log-format", formats, cobra.ShellCompDirectiveNoFileComp)
 	complete(cmd, "log-level", []string{"debug", "info", "warn", "error"}, cobra.ShellCompDirectiveNoFileComp)
 	return cmd
 }

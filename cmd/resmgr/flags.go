@@ -4,60 +4,68 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/backend"
 	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/wire"
 )
 
-// format is the value of --format.
-type format string
+const profileVariable = "RESMGR_PROFILE"
 
-var formats = []string{"text", "json"}
-
-func (f *format) register(cmd *cobra.Command) {
-	*f = "text"
-	cmd.Flags().Var(f, "format", "the report's `FORMAT`: text or json")
-	complete(cmd, "format", formats, cobra.ShellCompDirectiveNoFileComp)
+// loadProfiles reads the values of --profile, and returns at least one profile.
+func loadProfiles(values []string) ([]budget.Profile, error) {
+	from := ""
+	if env := strings.TrimSpace(os.Getenv(profileVariable)); len(values) == 0 && env != "" {
+		values, from = []string{env}, profileVariable+": "
+	}
+	// Every Manager would put the variable in place of the profile that is being judged.
+	if err := os.Unsetenv(profileVariable); err != nil {
+		return nil, err
+	}
+	if len(values) == 0 {
+		return []budget.Profile{{}}, nil
+	}
+	var profiles []budget.Profile
+	for _, value := range values {
+		names := []string{value}
+		if _, err := os.Stat(value); err != nil {
+			names = strings.Split(value, ",")
+		}
+		// An empty name, as from an unset variable, is an error: it must not pass for no limit.
+		for _, name := range names {
+			p, err := budget.LoadProfile(strings.TrimSpace(name))
+			if err != nil {
+				return nil, fmt.Errorf("%s%w", from, err)
+			}
+			if !slices.ContainsFunc(profiles, func(q budget.Profile) bool { return reflect.DeepEqual(p, q) }) {
+				profiles = append(profiles, p)
+			}
+		}
+	}
+	return profiles, nil
 }
 
-func (f *format) String() string { return string(*f) }
-func (f *format) Type() string   { return "format" }
+// socketFlag is --socket.
+type socketFlag struct{ given string }
 
-func (f *format) Set(s string) error {
-	if !slices.Contains(formats, s) {
-		return errors.New(text.Suggest(s, formats))
-	}
-	*f = format(s)
-	return nil
+func (f *socketFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.given, "socket", "", "the daemon's socket `PATH` (default $RESMGR_SOCKET, or $XDG_RUNTIME_DIR/resmgr.sock)")
 }
 
-// printable is a result that has both formats.
-type printable interface {
-	WriteText(io.Writer) error
-	WriteJSON(io.Writer) error
-}
-
-func (f *format) write(cmd *cobra.Command, s printable) error {
-	if *f == "json" {
-		return s.WriteJSON(cmd.OutOrStdout())
+func (f *socketFlag) path() string {
+	if f.given == "" {
+		return wire.DefaultSocket()
 	}
-	if *f == "html" {
-		return writePage(cmd.OutOrStdout(), s)
-	}
-	return s.WriteText(cmd.OutOrStdout())
-}
-
-// prose is where sentences about the result go: beside a text report, and out of the way of any other.
-func (f *format) prose(cmd *cobra.Command) io.Writer {
-	if *f != "text" {
-		return cmd.ErrOrStderr()
-	}
-	return cmd.OutOrStdout()
+	return f.given
 }
 
 // deviceFlags are --device and --validate.

@@ -5,29 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/text"
-	"github.com/resmgr/resmgr/report"
-	"github.com/resmgr/resmgr/report/view"
-)
-
-var (
-	reportWriters = map[string]func(io.Writer, *report.Snapshot) error{
-		"text": func(w io.Writer, s *report.Snapshot) error { return s.WriteText(w) },
-		"json": func(w io.Writer, s *report.Snapshot) error { return s.WriteJSON(w) },
-		"html": view.WriteHTML, "pprof": view.WritePprof, "csv": view.WriteCSV,
-	}
-	reportFormats     = slices.Sorted(maps.Keys(reportWriters))
-	formatOfExtension = map[string]string{".txt": "text", ".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".pprof": "pprof", ".gz": "pprof"}
 )
 
 type reportFlags struct{ format, output, at string }
@@ -64,7 +47,7 @@ Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, path string) error {
-	format := cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.output))], "text")
+	format := cmp.Or(f.format, reportfile.FormatOf(f.output), "text")
 	write := reportWriters[format]
 	if write == nil {
 		return usageError(cmd, fmt.Errorf("unknown format %q: %s", format, text.Suggest(format, reportFormats)))
@@ -95,33 +78,6 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	}
 	w := bufio.NewWriter(file)
 	return cmp.Or(write(w, s), w.Flush(), file.Close())
-}
-
-// pageFormat is the --format of the commands that make a report themselves, which may be html.
-type pageFormat struct{ *format }
-
-var pageFormats = append(slices.Clone(formats), "html")
-
-func (f *format) registerWithPage(cmd *cobra.Command) {
-	*f = "text"
-	cmd.Flags().Var(pageFormat{f}, "format", "the report's `FORMAT`: text, json or html")
-	complete(cmd, "format", pageFormats, cobra.ShellCompDirectiveNoFileComp)
-}
-
-func (f pageFormat) Set(s string) error {
-	if !slices.Contains(pageFormats, s) {
-		return errors.New(text.Suggest(s, pageFormats))
-	}
-	*f.format = format(s)
-	return nil
-}
-
-func writePage(w io.Writer, result printable) error {
-	s, ok := result.(*report.Snapshot)
-	if !ok {
-		return errors.New("a page shows one report: use --format text or json for this result")
-	}
-	return view.WriteHTML(w, s)
 }
 
 func sameFile(a, b string) bool {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,6 +17,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/interpose"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/reportfile"
 	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/report"
 )
@@ -167,8 +167,8 @@ func (f *runFlags) print(stderr io.Writer, file *output, s *report.Snapshot) (er
 	onScreen := cmp.Or(f.format, "text")
 	if file != nil {
 		onScreen = "text"
-		w, extension := bufio.NewWriter(file), strings.ToLower(filepath.Ext(f.report))
-		err = cmp.Or(reportWriters[cmp.Or(f.format, formatOfExtension[extension], "json")](w, s), w.Flush())
+		w := bufio.NewWriter(file)
+		err = cmp.Or(reportWriters[cmp.Or(f.format, reportfile.FormatOf(f.report), "json")](w, s), w.Flush())
 	}
 	write := reportWriters[onScreen]
 	// Findings leave out what is alive at exit, which must be shown if it is to fail the run.

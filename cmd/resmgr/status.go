@@ -42,20 +42,6 @@ func daemonStatusCommand() *cobra.Command {
 
 func thisKernel() *monitor.Kernel { return &monitor.Kernel{Root: os.DirFS("/")} }
 
-// socketFlag is --socket.
-type socketFlag struct{ given string }
-
-func (f *socketFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.given, "socket", "", "the daemon's socket `PATH` (default $RESMGR_SOCKET, or $XDG_RUNTIME_DIR/resmgr.sock)")
-}
-
-func (f *socketFlag) path() string {
-	if f.given == "" {
-		return wire.DefaultSocket()
-	}
-	return f.given
-}
-
 func (f *socketFlag) fetch(ctx context.Context, kernel *monitor.Kernel) (*monitor.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()

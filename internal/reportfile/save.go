@@ -14,17 +14,23 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// Save writes text to a name that ends in .txt, a page to .html, and JSON to any other.
+var formatOfExtension = map[string]string{".txt": "text", ".json": "json", ".html": "html", ".htm": "html", ".csv": "csv", ".pprof": "pprof", ".gz": "pprof"}
+
+// FormatOf returns the format that a file's name suggests, as --format names it, or else "".
+func FormatOf(path string) string { return formatOfExtension[strings.ToLower(filepath.Ext(path))] }
+
+// Save writes text or a page to a name that suggests it, and JSON to any other:
+// every Manager links this, and should not link the other formats too.
 func Save(path string, s *report.Snapshot) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	w, write := bufio.NewWriter(f), s.WriteJSON
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".txt":
+	switch FormatOf(path) {
+	case "text":
 		write = s.WriteText
-	case ".html", ".htm":
+	case "html":
 		write = func(w io.Writer) error { return page.Write(w, s) }
 	}
 	if err := errors.Join(write(w), w.Flush(), f.Close()); err != nil {
