@@ -153,7 +153,11 @@ func (s *Snapshot) findingText() string {
 			about += ": " + text.Escape(f.Detail)
 		}
 		rows = append(rows, []string{bytesize.Format(f.Bytes), kind, about})
-		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], origin(f.Kind == Outlived)))
+		lead := origin(f.Kind == Outlived)
+		if f.Kind == Refused {
+			lead = "called at"
+		}
+		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], lead))
 	}
 	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + more(len(s.Findings)-len(rows))
 }

@@ -51,6 +51,16 @@ func TestAForkedChildSharesTheBudgetAndNothingElse(t *testing.T) {
 	})
 }
 
+func TestWhatAChildHeldIsFreeAsSoonAsItEnds(t *testing.T) {
+	steps := "open" + strings.Repeat(" child open take=40 heap quit take=40 give", 4) + " close"
+	for _, enforce := range []bool{false, true} {
+		o := plain.play(t, interpose.Options{Profile: limited(64 * mib), Enforce: enforce}, steps)
+		if s := o.ok(t); !s.Fits || s.Budgets[0].Peak != 40*mib || strings.Count(o.stdout, "40 MiB: 0") != 8 {
+			t.Errorf("%s%s", o.stdout, text(t, s))
+		}
+	}
+}
+
 func TestALauncherThatExitsFirst(t *testing.T) {
 	o := shell(t, interpose.Options{}, `(while kill -0 $$ 2>/dev/null; do sleep 0.01; done; $play open leak close) & exit 3`)
 	if o.Status != 3 || o.Report == nil || o.Report.CutOff {

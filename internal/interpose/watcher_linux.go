@@ -15,18 +15,20 @@ import (
 	"github.com/resmgr/resmgr/internal/trace"
 )
 
-// watcher finds the rings of a run's processes, and reads each on a goroutine of its own.
+// watcher finds the rings of a run's processes, and enters their events in the books.
 type watcher struct {
 	opt    *Options
 	folder string
 
 	stop      chan struct{}
+	asked     chan struct{}  // some process waits to be read
 	running   sync.WaitGroup // all goroutines
 	work      atomic.Uint64  // rises with each event
 	resolving atomic.Bool    // a stack, which may take seconds in a large program
 
-	ringsMu sync.Mutex                     // guards rings, and is never held for long
-	rings   map[*stream.Ring]chan struct{} // each is closed when all of its ring is in the books
+	ringsMu sync.Mutex // guards these two, and is never held for long
+	sources []*source
+	stopped bool // no more will be read
 
 	mu         sync.Mutex // guards all below
 	books      *account.Books
@@ -40,7 +42,7 @@ type watcher struct {
 func newWatcher(opt *Options, folder string) *watcher {
 	return &watcher{
 		opt: opt, folder: folder, books: account.New(opt.Command, opt.Profile),
-		stop: make(chan struct{}), rings: map[*stream.Ring]chan struct{}{}, processes: map[*process]bool{},
+		stop: make(chan struct{}), asked: make(chan struct{}, 1), processes: map[*process]bool{},
 	}
 }
 
@@ -50,6 +52,7 @@ func (w *watcher) start() {
 			w.opt.Warn(fmt.Sprintf("the trace ends here, and the program goes on: %v", err))
 		}})
 	}
+	w.running.Go(w.read)
 	var seen uint64
 	w.every(poll, func() {
 		w.discover()
@@ -87,8 +90,8 @@ func (w *watcher) every(period time.Duration, do func()) {
 func (w *watcher) pulse() {
 	w.ringsMu.Lock()
 	defer w.ringsMu.Unlock()
-	for ring := range w.rings {
-		ring.Pulse()
+	for _, s := range w.sources {
+		s.ring.Pulse()
 	}
 }
 
@@ -96,7 +99,9 @@ func (w *watcher) pulse() {
 func (w *watcher) discover() {
 	w.ringsMu.Lock()
 	defer w.ringsMu.Unlock()
-	var live []*stream.Ring
+	if w.stopped {
+		return
+	}
 	entries, _ := os.ReadDir(w.folder)
 	for _, entry := range entries {
 		path := filepath.Join(w.folder, entry.Name())
@@ -108,36 +113,14 @@ func (w *watcher) discover() {
 			err = fmt.Errorf("there is no room for its events in %s", filepath.Dir(w.folder))
 		case ".ring":
 			var ring *stream.Ring
-			if ring, err = stream.Open(path); err == nil && ring.Ended() {
+			if ring, err = stream.Open(path); err == nil {
 				w.add(ring)
-			} else if err == nil {
-				live = append(live, ring)
 			}
 		}
 		if err != nil {
 			w.running.Go(func() { w.lose(fmt.Sprintf("process %s is not watched: %v", pid, err)) })
 		}
 	}
-	for _, ring := range live {
-		w.add(ring)
-	}
-}
-
-// add follows a ring after those whose processes have ended, so that one process is not counted beside the one before it.
-func (w *watcher) add(ring *stream.Ring) {
-	var before []chan struct{}
-	for other, done := range w.rings {
-		if other.Ended() {
-			before = append(before, done)
-		}
-	}
-	w.rings[ring] = make(chan struct{})
-	w.running.Go(func() {
-		for _, done := range before {
-			<-done
-		}
-		w.follow(ring)
-	})
 }
 
 // stillRunning returns a process that is being watched, if there is one.
@@ -145,9 +128,9 @@ func (w *watcher) stillRunning() (pid int, ok bool) {
 	w.discover()
 	w.ringsMu.Lock()
 	defer w.ringsMu.Unlock()
-	for ring := range w.rings {
-		if !ring.Ended() {
-			return ring.PID, true
+	for _, s := range w.sources {
+		if !s.ring.Ended() {
+			return s.ring.PID, true
 		}
 	}
 	return 0, false
@@ -176,50 +159,4 @@ func (w *watcher) lose(why string) {
 	defer w.mu.Unlock()
 	w.incomplete = true
 	w.opt.Warn(why)
-}
-
-// follow reads a ring until its process or the run ends.
-func (w *watcher) follow(ring *stream.Ring) {
-	p := &process{watcher: w, pid: ring.PID}
-	take := func(e *stream.Event) stream.Answer {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.work.Add(1)
-		return p.take(e)
-	}
-	var (
-		err                   error
-		ended, lost, stopping bool
-	)
-	for ; ; ring.Wait(poll) {
-		ended, lost, stopping = ring.Ended(), ring.Lost(), closed(w.stop)
-		if err = ring.Read(take); err != nil || ended || lost || stopping {
-			break
-		}
-	}
-	switch {
-	case err != nil:
-		w.lose(fmt.Sprintf("process %d is no longer watched: %v", p.pid, err))
-	case lost:
-		w.lose(fmt.Sprintf("process %d went on unwatched, since resmgr had stalled: the report ends there", p.pid))
-	}
-	w.mu.Lock()
-	p.end()
-	w.ownTime += ring.OwnTime()
-	w.mu.Unlock()
-
-	w.ringsMu.Lock()
-	defer w.ringsMu.Unlock()
-	close(w.rings[ring])
-	delete(w.rings, ring)
-	_ = ring.Close() // nothing was written through its descriptor
-}
-
-func closed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }

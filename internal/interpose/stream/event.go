@@ -8,6 +8,7 @@ import (
 
 const (
 	recordHeader = 24
+	nanosAt      = 16
 	flagAsk      = 2
 )
 
@@ -51,7 +52,7 @@ func (d *decoder) decode(b []byte) (int, error) {
 	if size > int64(len(b)) || size != (int64(recordHeader+8*(words+frames)+call)+text+7)&^7 {
 		return 0, ErrDamaged
 	}
-	e.Thread, e.Ask, e.Nanos = order.Uint32(b[4:]), b[8]&flagAsk != 0, order.Uint64(b[16:])
+	e.Thread, e.Ask, e.Nanos = order.Uint32(b[4:]), b[8]&flagAsk != 0, order.Uint64(b[nanosAt:])
 	b = b[recordHeader:]
 	numbers := func(into []uint64, n int) []uint64 {
 		for ; n > 0; n, b = n-1, b[8:] {

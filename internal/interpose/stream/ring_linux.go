@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -30,7 +31,7 @@ type shared struct {
 }
 
 // Ring is the events of one process, from its first call of an API until it ends or runs another program.
-// Any goroutine may call Pulse and Ended; the rest is for one.
+// Any goroutine may call Pulse and Ended; one may Wait, and one do the rest.
 type Ring struct {
 	PID int
 
@@ -39,7 +40,8 @@ type Ring struct {
 	shared  *shared
 	tail    uint64 // kept here too, since the program can write to the mapping
 	bell    uint32
-	pending []byte
+	fetched []byte
+	pending []byte // the rest of that
 	decoder decoder
 }
 
@@ -89,34 +91,46 @@ type Answer struct {
 	VRAM, RAM uint64 // in use
 }
 
-// Read passes on all that has been written so far.
-func (r *Ring) Read(take func(*Event) Answer) error {
-	r.bell = r.shared.doorbell.Load()
+// Fetch takes all that has been written so far, for Next.
+func (r *Ring) Fetch() error {
 	bytes, head := r.mapping[headerSize:], r.shared.head.Load()
 	if head-r.tail > uint64(len(bytes)) {
 		return ErrDamaged
 	}
 	at, n := int(r.tail%uint64(len(bytes))), int(head-r.tail)
 	first := min(n, len(bytes)-at)
-	r.pending = append(append(r.pending[:0], bytes[at:at+first]...), bytes[:n-first]...)
-	for rest := r.pending; len(rest) > 0; {
-		size, err := r.decoder.decode(rest)
-		if err != nil {
-			return err
+	r.fetched = append(append(r.fetched[:0], bytes[at:at+first]...), bytes[:n-first]...)
+	r.pending = r.fetched
+	return nil
+}
+
+// Pending reports whether a fetched event is left, and gives its time.
+func (r *Ring) Pending() (nanos uint64, ok bool) {
+	if len(r.pending) >= recordHeader {
+		nanos = binary.NativeEndian.Uint64(r.pending[nanosAt:])
+	}
+	return nanos, len(r.pending) > 0
+}
+
+// Next passes on the pending event.
+func (r *Ring) Next(take func(*Event) Answer) error {
+	size, err := r.decoder.decode(r.pending)
+	if err != nil {
+		r.pending = nil
+		return err
+	}
+	answer := take(&r.decoder.event)
+	r.pending, r.tail = r.pending[size:], r.tail+uint64(size)
+	if r.decoder.event.Ask {
+		r.shared.used[0].Store(answer.VRAM)
+		r.shared.used[1].Store(answer.RAM)
+		if r.shared.refused.Store(0); answer.Refused {
+			r.shared.refused.Store(1)
 		}
-		answer := take(&r.decoder.event)
-		rest, r.tail = rest[size:], r.tail+uint64(size)
-		if r.decoder.event.Ask {
-			r.shared.used[0].Store(answer.VRAM)
-			r.shared.used[1].Store(answer.RAM)
-			if r.shared.refused.Store(0); answer.Refused {
-				r.shared.refused.Store(1)
-			}
-		}
-		if len(rest) == 0 || r.tail-r.shared.tail.Load() >= batch {
-			r.shared.tail.Store(r.tail)
-			r.Pulse()
-		}
+	}
+	if len(r.pending) == 0 || r.tail-r.shared.tail.Load() >= batch {
+		r.shared.tail.Store(r.tail)
+		r.Pulse()
 	}
 	return nil
 }
@@ -127,10 +141,12 @@ func (r *Ring) Pulse() {
 	futex(&r.shared.progress, futexWake, 1, nil)
 }
 
-// Wait returns once the process has asked for a Read, or after the given time.
-func (r *Ring) Wait(most time.Duration) {
-	timeout := unix.NsecToTimespec(most.Nanoseconds())
-	futex(&r.shared.doorbell, futexWait, r.bell, &timeout)
+// Wait reports whether the process has asked to be read since the last Wait, or does so within the given time.
+func (r *Ring) Wait(most time.Duration) (asked bool) {
+	timeout, before := unix.NsecToTimespec(most.Nanoseconds()), r.bell
+	futex(&r.shared.doorbell, futexWait, before, &timeout)
+	r.bell = r.shared.doorbell.Load()
+	return r.bell != before
 }
 
 // futex has no result, since an early return is harmless.

@@ -159,6 +159,7 @@ int main(int argc, char **argv) {
 		STEP("drop-descriptors") closefrom(3);
 		STEP("clear-environment") clearenv();
 		STEP("fork") { int status; if (fork() > 0) return wait(&status) < 0 || status != 0; }
+		STEP("child") { if (fork() > 0 && wait(NULL) > 0) while (strcmp(*arg, "quit")) arg++; } // the parent goes on after the child's "quit"
 		STEP("quit") _exit(0); // in a forked child, the driver's exit handlers would wait for threads that it lacks
 		STEP("exec") *arg = argv[0], execv(argv[0], arg);
 		STEP("read") { char c; if (read(0, &c, 1) < 0) return 9; }
