@@ -17,7 +17,10 @@ type frameRing struct {
 	spans ring.Ring
 }
 
-const firstFrameRing = 256 << 10
+const (
+	firstFrameRing = 256 << 10
+	leastFrameRing = 4 << 10
+)
 
 // FrameData copies uniforms, dynamic vertices or any other data of one frame to
 // mapped memory, and returns where it is. The range suits Vertex, Index, Uniform,
@@ -80,8 +83,14 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 
 func (m *Manager) growFrameRing(size uint64, insist bool) error {
 	r := &m.frameRing
-	want := max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), 1<<bits.Len64(size-1))
-	b, err := m.hostBuffer(driver.Spec{Size: want, Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}, alloc.Stream, insist)
+	least := max(uint64(1)<<bits.Len64(size-1), leastFrameRing)
+	spec := driver.Spec{Size: max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), least), Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}
+	b, err := m.hostBuffer(spec, alloc.Stream, insist)
+	// What this frame uses cannot be evicted, so a smaller ring may be all that there is room for.
+	for insist && outOfRoom(err) && spec.Size > least {
+		spec.Size = max(spec.Size/2, least)
+		b, err = m.hostBuffer(spec, alloc.Stream, insist)
+	}
 	if err != nil {
 		return err
 	}
@@ -89,6 +98,6 @@ func (m *Manager) growFrameRing(size uint64, insist bool) error {
 		m.doom(r.backing)
 	}
 	m.serialOf(&b)
-	*r = frameRing{b, ring.New(0, want)}
+	*r = frameRing{b, ring.New(0, spec.Size)}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/device"
 )
 
 func TestFrameDataIsNotReusedWhileInFlight(t *testing.T) {
@@ -68,4 +69,19 @@ func TestFrameDataAllocatesNothing(t *testing.T) {
 			t.Errorf("%v allocations a frame", n)
 		}
 	})
+}
+
+func TestFrameDataMakesDoWithASmallerRing(t *testing.T) {
+	r := stalledRig(t, resmgr.Options{Profile: budget.Profile{RAM: budget.Budget{Limit: 64 * MiB}}})
+	_, ram := r.Budgets()
+	filler, err := r.Allocator().Alloc(device.Requirements{Size: ram.Limit - ram.Used - 16*KiB, TypeBits: ^uint32(0), Linear: true, RequiresDedicated: true},
+		device.AllocOptions{Placement: device.Placement{Access: device.Upload}})
+	r.ok(err)
+	for range 10 {
+		r.ok(r.BeginFrame())
+		_, err := r.FrameData(make([]byte, 9*KiB))
+		r.ok(err)
+		r.ok(r.EndFrame())
+	}
+	r.ok(r.Allocator().Free(filler))
 }
