@@ -32,6 +32,19 @@ type disk struct {
 	files  fstest.MapFS
 	opened []string
 	hold   chan struct{} // if set, opening waits until it is closed
+	faulty string        // "open" or "read": the call that fails
+}
+
+var errFaulty = errors.New("the disk is faulty")
+
+type faultyFile struct{ fs.File }
+
+func (faultyFile) ReadAt([]byte, int64) (int, error) { return 0, errFaulty }
+
+func (d *disk) fail(call string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.faulty = call
 }
 
 func (d *disk) Open(name string) (fs.File, error) {
@@ -41,7 +54,14 @@ func (d *disk) Open(name string) (fs.File, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.opened = append(d.opened, name)
-	return d.files.Open(name)
+	if d.faulty == "open" {
+		return nil, errFaulty
+	}
+	file, err := d.files.Open(name)
+	if err == nil && d.faulty == "read" {
+		file = faultyFile{file}
+	}
+	return file, err
 }
 
 func (d *disk) Stat(name string) (fs.FileInfo, error) {
@@ -339,4 +359,43 @@ func TestHotReload(t *testing.T) {
 		}
 		check(t, errors.Join(scene.Release(), fresh.Release(), late.Release()))
 	})
+}
+
+func TestHotReloadOutlastsAFaultyDisk(t *testing.T) {
+	for _, call := range []string{"open", "read"} {
+		for _, name := range []string{"lone.png", "mesh.bin"} {
+			synctest.Test(t, func(t *testing.T) {
+				m, d := onSim(t), &disk{files: fixture.Triangle()}
+				reports := make(chan error, 64)
+				l := newLoader(t, m, d, loader.Options{Watch: time.Second, OnDone: func(_ string, err error) { reports <- err }})
+				scene := must(l.Scene("scene.gltf", loader.Request{}).Wait())
+				d.write("lone.png", fixture.PNG(fixture.Colour))
+				lone := l.Texture("lone.png", loader.Request{})
+				check(t, errors.Join(lone.Wait(), <-reports, <-reports))
+				time.Sleep(time.Millisecond) // for the next write to have another time
+				toldOnce := func(want error) {
+					t.Helper()
+					time.Sleep(10500 * time.Millisecond)
+					if synctest.Wait(); len(reports) != 1 {
+						t.Fatalf("%s of %s: %d reports, want one of %v", call, name, len(reports), want)
+					}
+					if err := <-reports; !errors.Is(err, want) {
+						t.Fatalf("%s of %s: got %v, want %v", call, name, err, want)
+					}
+				}
+				picture, bin := fixture.Noise(16, 2, 9), slices.Concat(fixture.Pack[float32](5), d.files["mesh.bin"].Data[4:])
+				d.fail(call)
+				d.write(name, map[string][]byte{"lone.png": fixture.PNG(picture), "mesh.bin": bin}[name])
+				toldOnce(errFaulty)
+				d.fail("")
+				toldOnce(nil)
+				if name != "mesh.bin" {
+					shows(t, m, lone.Handle, picture.Pix)
+				} else if !bytes.HasPrefix(must(m.ReadBuffer(scene.Buffers[0].Handle)), bin[:60]) {
+					t.Error("the geometry is not the new one")
+				}
+				check(t, errors.Join(scene.Release(), lone.Release()))
+			})
+		}
+	}
 }

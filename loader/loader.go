@@ -142,8 +142,10 @@ type share struct {
 	urgency int
 	job     *jobs.Future[struct{}] // the latest
 	stamps  files.Stamps           // of the files as they were last read; nil while they are being read
+	unread  bool                   // the file system failed that reading, so the same version is worth another
 
-	seen files.Stamps // the watcher's: as they were when it last looked
+	// The watcher's: the files as they were when it last looked, and when it last started a reload.
+	seen, tried files.Stamps
 }
 
 // shared is a sharedTexture or a sharedScene.

@@ -27,7 +27,8 @@ func (l *Loader) watch() {
 	}
 }
 
-// reloadChanged reloads the files that have changed, but not since the call before.
+// reloadChanged reloads the files that have changed, or could not be read, once
+// they are as they were at the call before.
 func (l *Loader) reloadChanged() {
 	loaded := map[shared]files.Stamps{}
 	l.mu.Lock()
@@ -45,21 +46,44 @@ func (l *Loader) reloadChanged() {
 	for s, stamps := range loaded {
 		c := s.common()
 		before := c.seen
-		if c.seen = c.origin.tree.Restamp(stamps); !maps.Equal(c.seen, stamps) && maps.Equal(c.seen, before) {
-			l.mu.Lock()
-			c.stamps, started[c] = c.seen, c.submit(s.reload) // a version is tried once
-			l.mu.Unlock()
+		if c.seen = c.origin.tree.Restamp(stamps); !maps.Equal(c.seen, before) {
+			continue
 		}
+		l.mu.Lock()
+		if c.unread || !maps.Equal(c.seen, stamps) {
+			c.stamps, started[c] = c.seen, c.submit(s.reload) // a damaged version is tried once
+		}
+		l.mu.Unlock()
 	}
 	for c, job := range started {
 		_, err := job.Wait()
-		l.report(c.origin.name, c.blame(err))
+		l.mu.Lock()
+		told := err != nil && c.unread && maps.Equal(c.seen, c.tried)
+		l.mu.Unlock()
+		if c.tried = c.seen; !told {
+			l.report(c.origin.name, c.blame(err))
+		}
 	}
+}
+
+// endReading closes a reading that no worker uses any more, and notes how it went.
+func (s *share) endReading(r *reading) {
+	r.close()
+	s.l.mu.Lock()
+	defer s.l.mu.Unlock()
+	s.unread = r.files.Failed
+}
+
+// stamps returns the versions of the files that r has read.
+func (r *reading) stamps() files.Stamps {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.files.Stamps)
 }
 
 // stillAs returns why what a reload has read cannot be trusted, if so.
 func (r *reading) stillAs(stamps files.Stamps) error {
-	if err := r.tree.Unchanged(stamps); err != nil {
+	if err := r.files.Unchanged(stamps); err != nil {
 		return fmt.Errorf("%w, so the old content stays", err)
 	}
 	return nil
@@ -82,7 +106,7 @@ func (r *reading) sceneStamps(scene *gltf.Scene) files.Stamps {
 // The Manager shares those that are the same as before, so their handles do not change.
 func (s *sharedScene) reload(ctx context.Context) (err error) {
 	l, r := s.l, s.origin.read()
-	defer r.close()
+	defer s.endReading(r)
 	scene, err := r.parse()
 	if err != nil {
 		return err

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/loader/internal/files"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 
@@ -156,7 +154,7 @@ func (t *sharedTexture) reload(ctx context.Context) error { return t.readFile(ct
 func (t *sharedTexture) readFile(ctx context.Context, again bool) error {
 	r := t.origin.read()
 	defer func() {
-		r.close()
+		t.endReading(r)
 		t.l.mu.Lock()
 		defer t.l.mu.Unlock()
 		t.stamps = r.files.Stamps
@@ -209,11 +207,4 @@ func (t *sharedTexture) swap(made Texture) error {
 		err = context.Canceled
 	}
 	return errors.Join(err, t.l.m.Release(made.Handle))
-}
-
-// stamps returns the versions of the files that r has read.
-func (r *reading) stamps() files.Stamps {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return maps.Clone(r.files.Stamps)
 }

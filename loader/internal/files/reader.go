@@ -1,7 +1,9 @@
 package files
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 )
 
 // keptOpen bounds the files that a Reader holds, since a scene may name thousands.
@@ -13,6 +15,8 @@ type Reader struct {
 	Paths []string
 	// Stamps has each file that was asked for, as it was the first time.
 	Stamps Stamps
+	// Failed says that a file was there and could not be read, which may pass.
+	Failed bool
 
 	tree *Tree
 	seen map[string]bool
@@ -39,14 +43,30 @@ func (r *Reader) Open(ref string) (*io.SectionReader, error) {
 		}
 	}
 	if err != nil {
+		r.Failed = r.Failed || !errors.Is(err, fs.ErrNotExist)
 		return nil, err
 	}
+	f.SectionReader = io.NewSectionReader(noting{f.SectionReader, &r.Failed}, 0, f.Size())
 	r.open[ref] = f
 	if !r.seen[f.Path] {
 		r.seen[f.Path] = true
 		r.Paths = append(r.Paths, f.Path)
 	}
 	return f.SectionReader, nil
+}
+
+// noting records a failed read where it happens, since a decoder may pass it on as damage.
+type noting struct {
+	file   io.ReaderAt
+	failed *bool
+}
+
+func (n noting) ReadAt(p []byte, offset int64) (int, error) {
+	count, err := n.file.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		*n.failed = true
+	}
+	return count, err
 }
 
 // Close closes the open files. They were only read, so no error matters.

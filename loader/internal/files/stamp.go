@@ -25,10 +25,11 @@ func (t *Tree) Restamp(old Stamps) Stamps {
 var errChanging = errors.New("it changed while it was read")
 
 // Unchanged returns nil if each file is known to match its stamp.
-func (t *Tree) Unchanged(old Stamps) error {
+func (r *Reader) Unchanged(old Stamps) error {
 	for ref, stamp := range old {
-		now, err := t.stamp(ref)
+		now, err := r.tree.stamp(ref)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			r.Failed = true
 			return err
 		}
 		if now != stamp {
