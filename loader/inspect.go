@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader/internal/files"
@@ -148,15 +145,9 @@ func (o *Outline) fill(r *reading) error {
 	}
 	for i, b := range scene.Buffers {
 		p := Part{Size: uint64(b.Size), Footprint: 2 * uint64(b.Size), File: r.name, Container: "glTF", origin: r.origin, buffer: b}
-		p.Name, p.Category = r.partName("geometry"), cmp.Or(r.opts.Category, "geometry")
-		if len(scene.Buffers) > 1 {
-			p.Name += fmt.Sprintf("[%d]", i)
-		}
+		p.Name, p.Category = r.bufferName(scene, i), r.bufferCategory()
 		if scene.Missing != nil {
-			p.Encoding, p.Footprint, p.encoded = "meshopt", digestChunk, r.files.Paths
-			if strings.Contains(scene.Missing.Error(), "KHR_draco") {
-				p.Encoding = "Draco"
-			}
+			p.Encoding, p.Footprint, p.encoded = scene.Encoding, digestChunk, r.files.Paths
 		}
 		o.Parts = append(o.Parts, p)
 	}
@@ -172,7 +163,6 @@ func (o *Outline) fill(r *reading) error {
 				errs = append(errs, image.Blame(err))
 				continue
 			}
-			p.Name, p.Category = r.partName(image.Name), cmp.Or(r.opts.Category, "textures")
 			if image.Span.Path != "" && !image.Embedded {
 				p.File = filepath.ToSlash(filepath.Join(filepath.Dir(r.name), image.Span.Path))
 			}
@@ -204,10 +194,7 @@ func (p *Part) describe(store *gltf.Store) error {
 	if err != nil {
 		return err
 	}
-	p.TextureDesc = resmgr.TextureDesc{
-		Format: slotFormat(p.image, im.Format), Width: im.Width, Height: im.Height, Depth: im.Depth,
-		Layers: im.Layers, Levels: im.Levels, Cube: im.Faces == 6, Array: im.Array,
-	}
+	p.TextureDesc = p.origin.textureDesc(p.image, im.Header)
 	p.Size, p.Container, p.Footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
 	if im.Payload == 0 {
 		p.Linear = p.image.Linear || im.Container == sniff.HDR
@@ -240,91 +227,4 @@ func endsWell(file *io.SectionReader, kind sniff.Kind) bool {
 	}
 	tail := make([]byte, len(marker))
 	return readFull(file, tail, file.Size()-int64(len(tail))) == nil && string(tail) == marker
-}
-
-const digestChunk = 1 << 20
-
-// Digest reads the files again, decodes them if need be, and hashes the content.
-// With an Encoding, it hashes the encoded bytes. Digests may change between versions.
-func (p *Part) Digest() (sum [16]byte, err error) {
-	return p.hash(func(h io.Writer, store *gltf.Store) error {
-		if p.encoded != nil {
-			fmt.Fprint(h, strings.TrimPrefix(p.Name, p.File))
-			return copyFiles(h, p.encoded)
-		}
-		if p.buffer != nil {
-			content, err := p.buffer.Build(store)
-			if err == nil {
-				_, err = h.Write(content)
-			}
-			return err
-		}
-		im, file, err := p.open(store)
-		switch {
-		case err != nil:
-			return err
-		case p.direct:
-			file = io.NewSectionReader(im, 0, im.Size)
-		case p.Encoding == "":
-			content, err := im.Decode()
-			if err == nil {
-				_, err = h.Write(content)
-			}
-			return err
-		}
-		_, err = io.CopyBuffer(h, file, make([]byte, min(file.Size(), digestChunk)))
-		return err
-	})
-}
-
-func copyFiles(w io.Writer, paths []string) error {
-	for _, path := range paths {
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(w, f)
-		if err := errors.Join(err, f.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Sample hashes a few pieces of the content, which is enough to tell most parts
-// of one Size apart. It gives errors.ErrUnsupported where that would take a decode.
-func (p *Part) Sample() (sum [16]byte, err error) {
-	if !p.direct {
-		return sum, errors.ErrUnsupported
-	}
-	return p.hash(func(h io.Writer, store *gltf.Store) error {
-		im, _, err := p.open(store)
-		if err != nil {
-			return err
-		}
-		const pieces = 4
-		piece := make([]byte, min(im.Size/pieces, 1024))
-		for i := range int64(pieces) {
-			if err := readFull(im, piece, im.Size*i/pieces); err != nil {
-				return err
-			}
-			if _, err := h.Write(piece); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {
-	if p.origin == nil {
-		return sum, fmt.Errorf("%w Part: it does not come from Inspect", resmgr.ErrInvalid)
-	}
-	r := p.origin.read()
-	defer r.close()
-	h := xxh3.New()
-	if err := write(h, r.store); err != nil {
-		return sum, fmt.Errorf("%s: %w", p.Name, err)
-	}
-	return h.Sum128().Bytes(), nil
 }

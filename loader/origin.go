@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/files"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/texels"
 )
 
 // origin is a file to load, and how. It does not change, and holds nothing open.
@@ -31,6 +32,24 @@ func (o *origin) partName(part string) string {
 		return o.name
 	}
 	return o.name + "#" + part
+}
+
+func (o *origin) bufferName(scene *gltf.Scene, i int) string {
+	if len(scene.Buffers) > 1 {
+		return o.partName(fmt.Sprintf("geometry[%d]", i))
+	}
+	return o.partName("geometry")
+}
+
+func (o *origin) bufferCategory() string  { return cmp.Or(o.opts.Category, "geometry") }
+func (o *origin) textureCategory() string { return cmp.Or(o.opts.Category, "textures") }
+
+// textureDesc has all that the file decides, which Inspect must tell as a load makes it.
+func (o *origin) textureDesc(image gltf.Image, hd texels.Header) resmgr.TextureDesc {
+	return resmgr.TextureDesc{
+		Name: o.partName(image.Name), Category: o.textureCategory(), Format: slotFormat(image, hd.Format),
+		Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels, Cube: hd.Faces == 6, Array: hd.Array,
+	}
 }
 
 // reading is one pass over an origin's files. Closing it only lets go of
@@ -137,13 +156,9 @@ func (r *reading) geometry(b *gltf.Buffer) ([]byte, error) {
 
 // newBuffer makes buffer i of a scene from its content.
 func (o *origin) newBuffer(scene *gltf.Scene, i int, content []byte) (Buffer, error) {
-	b, part := scene.Buffers[i], "geometry"
-	if len(scene.Buffers) > 1 {
-		part = fmt.Sprintf("geometry[%d]", i)
-	}
-	name := o.partName(part)
+	b, name := scene.Buffers[i], o.bufferName(scene, i)
 	h, err := o.m.NewBuffer(resmgr.BufferDesc{
-		Name: name, Category: cmp.Or(o.opts.Category, "geometry"),
+		Name: name, Category: o.bufferCategory(),
 		Size: uint64(b.Size), Usage: resmgr.Vertex | resmgr.Index, Immutable: true,
 	}, content)
 	return Buffer{Name: name, Handle: h, Size: uint64(b.Size), Source: &source{origin: o, name: name, again: func(r *reading, p []byte, offset int64) (int, error) {

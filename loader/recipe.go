@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -75,11 +74,8 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 }
 
 func (o *origin) newRecipe(image gltf.Image, hd texels.Header) *recipe {
-	r := &recipe{origin: o, image: image, header: hd, size: hd.Size, desc: resmgr.TextureDesc{
-		Name: o.partName(image.Name), Category: cmp.Or(o.opts.Category, "textures"),
-		Format: slotFormat(image, hd.Format), Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels,
-		Cube: hd.Faces == 6, Array: hd.Array, Immutable: true, Evictable: o.opts.Evictable, Priority: o.opts.Priority,
-	}}
+	r := &recipe{origin: o, image: image, header: hd, size: hd.Size, desc: o.textureDesc(image, hd)}
+	r.desc.Immutable, r.desc.Evictable, r.desc.Priority = true, o.opts.Evictable, o.opts.Priority
 	if hd.Basis.Kind != texels.NotBasis {
 		r.transcode()
 		return r

@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -76,7 +75,7 @@ type sharedTexture struct {
 // claim gives a new handle on an image's texture, and starts loading that if
 // nobody has. scene is the reading that found the image, or nil. It needs the lock.
 func (l *Loader) claim(o *origin, image gltf.Image, scene *reading, req Request) (*sharedTexture, resmgr.Texture, error) {
-	key := shareKey{category: cmp.Or(o.opts.Category, "textures"), linear: image.Linear, priority: o.opts.Priority}
+	key := shareKey{category: o.textureCategory(), linear: image.Linear, priority: o.opts.Priority}
 	for _, c := range choices(image) {
 		key.file += c.Extension + "\x00" + o.tree.Name(c.Span.Path) + "\x00"
 	}

@@ -32,9 +32,9 @@ func lacks(field, extension, decoder string) error {
 }
 
 // lack notes the first decoder that the scene cannot be built without.
-func (p *parser) lack(err error) {
+func (p *parser) lack(encoding string, err error) {
 	if p.out.Missing == nil {
-		p.out.Missing = err
+		p.out.Missing, p.out.Encoding = err, encoding
 	}
 }
 
@@ -61,7 +61,7 @@ func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
 		if _, err := p.bufferSpan(field, v.Buffer); err == nil {
 			return Span{}, false, nil
 		}
-		p.lack(lacks(field, name, "Meshopt"))
+		p.lack("meshopt", lacks(field, name, "Meshopt"))
 	}
 	var in struct {
 		Buffer                                    *integer
@@ -145,7 +145,7 @@ func (p *parser) draco(field string, in *primitive) (*dracoMesh, error) {
 		if p.hasPlainData(in) {
 			return nil, nil
 		}
-		p.lack(lacks(field, dracoExtension, "Draco"))
+		p.lack("Draco", lacks(field, dracoExtension, "Draco"))
 	}
 	var ext struct {
 		BufferView *integer

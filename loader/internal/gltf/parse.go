@@ -25,6 +25,8 @@ type Scene struct {
 	// Missing names a decoder that the geometry needs and the Store lacks. Buffers
 	// then have their decoded sizes, computed from the accessors, but cannot be built.
 	Missing error
+	// Encoding is the compression that Missing is about: "Draco" or "meshopt".
+	Encoding string
 }
 
 type parser struct {

@@ -1,0 +1,101 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader/internal/gltf"
+)
+
+const digestChunk = 1 << 20
+
+// Digest reads the files again, decodes them if need be, and hashes the content.
+// With an Encoding, it hashes the encoded bytes. Digests may change between versions.
+func (p *Part) Digest() (sum [16]byte, err error) {
+	return p.hash(func(h io.Writer, store *gltf.Store) error {
+		if p.encoded != nil {
+			fmt.Fprint(h, strings.TrimPrefix(p.Name, p.File))
+			return copyFiles(h, p.encoded)
+		}
+		if p.buffer != nil {
+			content, err := p.buffer.Build(store)
+			if err == nil {
+				_, err = h.Write(content)
+			}
+			return err
+		}
+		im, file, err := p.open(store)
+		switch {
+		case err != nil:
+			return err
+		case p.direct:
+			file = io.NewSectionReader(im, 0, im.Size)
+		case p.Encoding == "":
+			content, err := im.Decode()
+			if err == nil {
+				_, err = h.Write(content)
+			}
+			return err
+		}
+		_, err = io.CopyBuffer(h, file, make([]byte, min(file.Size(), digestChunk)))
+		return err
+	})
+}
+
+func copyFiles(w io.Writer, paths []string) error {
+	for _, path := range paths {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, f)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sample hashes a few pieces of the content, which is enough to tell most parts
+// of one Size apart. It gives errors.ErrUnsupported where that would take a decode.
+func (p *Part) Sample() (sum [16]byte, err error) {
+	if !p.direct {
+		return sum, errors.ErrUnsupported
+	}
+	return p.hash(func(h io.Writer, store *gltf.Store) error {
+		im, _, err := p.open(store)
+		if err != nil {
+			return err
+		}
+		const pieces = 4
+		piece := make([]byte, min(im.Size/pieces, 1024))
+		for i := range int64(pieces) {
+			if err := readFull(im, piece, im.Size*i/pieces); err != nil {
+				return err
+			}
+			if _, err := h.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {
+	if p.origin == nil {
+		return sum, fmt.Errorf("%w Part: it does not come from Inspect", resmgr.ErrInvalid)
+	}
+	r := p.origin.read()
+	defer r.close()
+	h := xxh3.New()
+	if err := write(h, r.store); err != nil {
+		return sum, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return h.Sum128().Bytes(), nil
+}
