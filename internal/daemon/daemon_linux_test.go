@@ -16,9 +16,11 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/daemon"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/testdev"
 	"github.com/resmgr/resmgr/internal/trace"
 	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/resmgrtest"
 )
 
@@ -134,6 +136,34 @@ func TestReportsAreBounded(t *testing.T) {
 	}
 	if files, _ := os.ReadDir(config.ReportDir); len(files) != 2 {
 		t.Errorf("%d reports are kept", len(files))
+	}
+}
+
+func TestATraceBeyondItsBoundsCostsOnlyTheRestOfItsReport(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	conn := dial(t, socket, 1)
+	w := trace.NewWriter(&trace.Sink{Writer: conn, Failed: func(err error) { t.Error(err) }})
+	leak := func(slot uint32) {
+		w.Define(trace.Create, slot, "leak", "", 0, &driver.Spec{Shape: driver.Buffer, Size: 16}, 0, 0, &trace.Where{Bytes: 16, InVRAM: true})
+	}
+	w.Stack(0, nil)
+	leak(0)
+	// Each frame counts 64 bytes against the 32 MiB for stacks.
+	for id := range uint32(8) {
+		w.Stack(1+id, make([]report.Frame, 4*mib/64))
+	}
+	leak(1)
+	w.Flush()
+	must(t, conn.SendUsage(wire.Usage{Demand: 8 * mib, Priority: 1}))
+	until(t, socket, "a lease", leases(8))
+
+	w.Simple(trace.End, 0)
+	w.Flush()
+	conn.Close(patience)
+	left := until(t, socket, "a departure", func(s *wire.Status) bool { return len(s.Departures) > 0 }).Departures[0]
+	if left.How != wire.Closed || left.Leaks != 1 || !strings.Contains(left.Reason, "outgrew") || left.Report == "" {
+		t.Errorf("it left as %+v", left)
 	}
 }
 

@@ -100,7 +100,7 @@ type Departure struct {
 	Pool string    `json:"pool"`
 	Time time.Time `json:"time"`
 	How  string    `json:"how"`
-	// Reason is why it was dropped.
+	// Reason is why it was dropped, or why its report is incomplete.
 	Reason      string `json:"reason,omitempty"`
 	Leaks       int    `json:"leaks"`
 	LeakedBytes uint64 `json:"leaked_bytes"`
