@@ -140,7 +140,7 @@ func (s *session) takeUsage(payload []byte) error {
 	}
 	u, err := wire.ParseUsage(payload)
 	if err == nil {
-		s.daemon.report(s, u, now)
+		s.daemon.applyUsage(s, u, now)
 	}
 	return err
 }
