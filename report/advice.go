@@ -85,7 +85,7 @@ func (s *Snapshot) adviceText() string {
 			rows = append(rows, []string{bytesize.Format(c.Saves), c.action(), text.Name(c.Name)})
 		}
 		fmt.Fprintf(&out, "  %v\n%s", a, text.Table("    ", "rll", rows))
-		if rest := more(len(a.Changes) - len(rows)); rest != "" {
+		if rest := text.More(len(a.Changes) - len(rows)); rest != "" {
 			out.WriteString("  " + rest)
 		}
 	}

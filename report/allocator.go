@@ -49,5 +49,5 @@ func (s *Snapshot) allocatorText() string {
 			strconv.FormatUint(a.Failures, 10), fragmentation, text.Escape(a.Kind), text.Name(a.Name),
 		})
 	}
-	return section("Host allocators", "rrrrrrll", rows) + more(len(all)-mostResources)
+	return section("Host allocators", "rrrrrrll", rows) + text.More(len(all)-mostResources)
 }

@@ -128,7 +128,7 @@ func (s *Snapshot) duplicateText() string {
 		costs = append(costs, bytesize.Format(again)+" uploaded again")
 	}
 	return fmt.Sprintf("%s, %s\n", text.Count(len(s.Duplicates), "duplicate"), cmp.Or(strings.Join(costs, ", "), "nothing wasted")) +
-		annotated(rows, lines) + more(len(s.Duplicates)-len(rows))
+		annotated(rows, lines) + text.More(len(s.Duplicates)-len(rows))
 }
 
 // counted is what a finding's Count is of, where that is not times.
@@ -159,5 +159,5 @@ func (s *Snapshot) findingText() string {
 		}
 		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], lead))
 	}
-	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + more(len(s.Findings)-len(rows))
+	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + text.More(len(s.Findings)-len(rows))
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/resmgr/resmgr/internal/text"
 )
 
 // WriteJSON writes s in the format of the current Schema. Lists are never null.
@@ -43,10 +45,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 		run.Command, run.Calls, run.AliveAtExit = list(run.Command), list(run.Calls), leakLists(run.AliveAtExit)
 		out.Run = &run
 	}
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(&out)
+	return text.WriteJSON(w, &out)
 }
 
 func leakLists(leaks []Leak) []Leak {

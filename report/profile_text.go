@@ -55,35 +55,25 @@ func (s *Snapshot) blockText() string {
 	for _, b := range largestFirst(sparse, func(b Block) uint64 { return b.Size - b.Used })[:min(len(sparse), mostBlocks)] {
 		rows = append(rows, []string{fmt.Sprint(b.ID), strconv.Itoa(b.Heap), bytesize.Format(b.Size), percent(b.Used, b.Size), text.Escape(b.Pool)})
 	}
-	return section(fmt.Sprintf("Blocks less than half used (%d of %d)", len(sparse), len(s.Blocks)), "rrrrl", rows) + more(len(sparse)-mostBlocks)
+	return section(fmt.Sprintf("Blocks less than half used (%d of %d)", len(sparse), len(s.Blocks)), "rrrrl", rows) + text.More(len(sparse)-mostBlocks)
 }
 
 // lineText sums the resources by the line that made them. Leaks, where there are any, have said that already.
 func (s *Snapshot) lineText() string {
-	type line struct {
-		at    Frame
-		count int
-		bytes uint64
+	if len(s.Leaks) > 0 {
+		return ""
 	}
-	var all []line
-	index := map[Frame]int{}
-	for _, r := range s.takingMemory() {
-		if len(s.Leaks) > 0 || r.Stack < 0 || r.Stack >= len(s.Stacks) || len(s.Stacks[r.Stack]) == 0 {
-			continue
+	all, _ := sumBy(s.takingMemory(), func(r *Resource) (Frame, bool) {
+		if r.Stack < 0 || r.Stack >= len(s.Stacks) || len(s.Stacks[r.Stack]) == 0 {
+			return Frame{}, false
 		}
-		at := s.Stacks[r.Stack][0]
-		i, ok := index[at]
-		if !ok {
-			i, index[at] = len(all), len(all)
-			all = append(all, line{at: at})
-		}
-		all[i].count, all[i].bytes = all[i].count+1, all[i].bytes+r.Bytes
-	}
+		return s.Stacks[r.Stack][0], true
+	})
 	rows := [][]string{{"size", "resources", "created at"}}
-	for _, l := range largestFirst(all, func(l line) uint64 { return l.bytes })[:min(len(all), mostLines)] {
-		rows = append(rows, []string{bytesize.Format(l.bytes), strconv.Itoa(l.count), l.at.text()})
+	for _, l := range all[:min(len(all), mostLines)] {
+		rows = append(rows, []string{bytesize.Format(l.bytes), strconv.Itoa(l.count), l.key.text()})
 	}
-	return section("Lines", "rrl", rows) + more(len(all)-mostLines)
+	return section("Lines", "rrl", rows) + text.More(len(all)-mostLines)
 }
 
 func (f Frame) text() string {

@@ -69,7 +69,7 @@ func (r *Run) callText() string {
 	for _, c := range largestFirst(r.Calls, func(c CallCount) uint64 { return c.Count })[:min(len(r.Calls), mostFunctions)] {
 		rows = append(rows, []string{strconv.FormatUint(c.Count, 10), text.Escape(c.Name)})
 	}
-	return section("Calls", "rl", rows) + more(len(r.Calls)-mostFunctions)
+	return section("Calls", "rl", rows) + text.More(len(r.Calls)-mostFunctions)
 }
 
 func (s *Snapshot) aliveText() string {

@@ -74,17 +74,9 @@ func (s *Snapshot) budgetText() string {
 		peak := max(b.Peak, b.Used)
 		limit, share, room := "none", "-", "-"
 		if b.Limit != 0 {
-			limit, share = bytesize.Format(b.Limit), percent(peak, b.Limit)
-			if peak > b.Limit {
-				room = "-" + bytesize.Format(peak-b.Limit)
-			} else {
-				room = bytesize.Format(b.Limit - peak)
-			}
+			limit, share, room = bytesize.Format(b.Limit), percent(peak, b.Limit), bytesize.Headroom(peak, b.Limit)
 		}
-		name := text.Escape(b.Name)
-		if b.Category {
-			name = "category " + name
-		}
+		name := text.Escape(text.BudgetName(b.Name, b.Category))
 		rows = append(rows, []string{name, bytesize.Format(b.Used), bytesize.Format(peak), limit, share, room})
 	}
 	return section("Budgets", "lrrrrr", rows)
@@ -153,7 +145,7 @@ func (s *Snapshot) resourceText() string {
 		when = " at the peak"
 	}
 	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(all), "resource"))
-	return section(title, "rllll", rows) + more(len(all)-mostResources) + note
+	return section(title, "rllll", rows) + text.More(len(all)-mostResources) + note
 }
 
 // computedText sums the sizes that no load has shown, by what they were computed from.
@@ -185,7 +177,7 @@ func (s *Snapshot) evictedText() string {
 			bytesize.Format(r.Uploaded), bytesize.Format(r.ReadBack), strconv.Itoa(r.Evictions), text.Escape(string(r.Where)), shape(r), text.Name(r.Name),
 		})
 	}
-	return section("Evicted at some time ("+text.Count(len(evicted), "resource")+")", "rrrlll", rows) + more(len(evicted)-mostResources)
+	return section("Evicted at some time ("+text.Count(len(evicted), "resource")+")", "rrrlll", rows) + text.More(len(evicted)-mostResources)
 }
 
 // shape gives a texture's extent, and whatever else multiplies its size.
@@ -215,35 +207,41 @@ func shape(r Resource) string {
 }
 
 func (s *Snapshot) categoryText() string {
-	type category struct {
-		name  string
-		count int
-		bytes uint64
-	}
-	var (
-		all   []category
-		index = map[string]int{}
-		total uint64
-	)
-	for _, r := range s.takingMemory() {
-		i, ok := index[r.Category]
-		if !ok {
-			i, index[r.Category] = len(all), len(all)
-			all = append(all, category{name: r.Category})
-		}
-		all[i].count++
-		all[i].bytes += r.Bytes
-		total += r.Bytes
-	}
-	if len(all) == 1 && all[0].name == "" {
+	all, total := sumBy(s.takingMemory(), func(r *Resource) (string, bool) { return r.Category, true })
+	if len(all) == 1 && all[0].key == "" {
 		return ""
 	}
 	rows := [][]string{{"size", "share", "resources", "name"}}
-	all = largestFirst(all, func(c category) uint64 { return c.bytes })
 	for _, c := range all[:min(len(all), mostCategories)] {
-		rows = append(rows, []string{bytesize.Format(c.bytes), percent(c.bytes, total), strconv.Itoa(c.count), text.Escape(cmp.Or(c.name, "(none)"))})
+		rows = append(rows, []string{bytesize.Format(c.bytes), percent(c.bytes, total), strconv.Itoa(c.count), text.Escape(cmp.Or(c.key, "(none)"))})
 	}
-	return section("Categories", "rrrl", rows) + more(len(all)-mostCategories)
+	return section("Categories", "rrrl", rows) + text.More(len(all)-mostCategories)
+}
+
+// group is the resources that have one key.
+type group[K comparable] struct {
+	key   K
+	count int
+	bytes uint64
+}
+
+// sumBy groups the resources that have a key, the largest group first.
+func sumBy[K comparable](resources []Resource, keyOf func(*Resource) (K, bool)) (all []group[K], total uint64) {
+	index := map[K]int{}
+	for n := range resources {
+		r := &resources[n]
+		key, ok := keyOf(r)
+		if !ok {
+			continue
+		}
+		i, known := index[key]
+		if !known {
+			i, index[key] = len(all), len(all)
+			all = append(all, group[K]{key: key})
+		}
+		all[i].count, all[i].bytes, total = all[i].count+1, all[i].bytes+r.Bytes, total+r.Bytes
+	}
+	return largestFirst(all, func(g group[K]) uint64 { return g.bytes }), total
 }
 
 // section is a titled table, or nothing if the table has only its heading.
@@ -252,13 +250,6 @@ func section(title, align string, rows [][]string) string {
 		return ""
 	}
 	return title + "\n" + text.Table("  ", align, rows)
-}
-
-func more(n int) string {
-	if n <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("  and %d more\n", n)
 }
 
 func percent(part, whole uint64) string {

@@ -14,3 +14,11 @@ func Format(n uint64) string {
 	}
 	return fmt.Sprintf("%.1f %ciB", v, "KMGTPE"[unit])
 }
+
+// Headroom writes what is left of a limit, with a minus sign if used is above it.
+func Headroom(used, limit uint64) string {
+	if used > limit {
+		return "-" + Format(used-limit)
+	}
+	return Format(limit - used)
+}

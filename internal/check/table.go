@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -91,12 +90,7 @@ func tightest(s *report.Snapshot) (name string, headroom int64) {
 }
 
 // WriteJSON writes all of the table. Lists are never null.
-func (t *Table) WriteJSON(w io.Writer) error {
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(t)
-}
+func (t *Table) WriteJSON(w io.Writer) error { return text.WriteJSON(w, t) }
 
 // WriteText writes the table, and below it what would make each failing cell fit.
 func (t *Table) WriteText(w io.Writer) error {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -49,10 +50,7 @@ func Compare(before, after *report.Snapshot) *Diff {
 		if i < 0 {
 			continue
 		}
-		a, name := before.Budgets[i], b.Name
-		if b.Category {
-			name = "category " + name
-		}
+		a, name := before.Budgets[i], text.BudgetName(b.Name, b.Category)
 		d.Peaks = append(d.Peaks, Change{Name: name, Old: max(a.Peak, a.Used), New: max(b.Peak, b.Used)}.measured())
 		d.Used = append(d.Used, Change{Name: name, Old: a.Used, New: b.Used}.measured())
 	}

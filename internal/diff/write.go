@@ -66,11 +66,7 @@ func list(by string, all []Change) string {
 	for _, c := range shown {
 		rows = append(rows, []string{growth(c), bytesize.Format(c.Old), bytesize.Format(c.New), fmt.Sprintf("%+d", c.NewCount-c.OldCount), text.Name(c.Name)})
 	}
-	out := "\nBy " + by + "\n" + text.Table("  ", "rrrrl", rows)
-	if n := len(all) - len(shown); n > 0 {
-		out += fmt.Sprintf("  and %d more\n", n)
-	}
-	return out
+	return "\nBy " + by + "\n" + text.Table("  ", "rrrrl", rows) + text.More(len(all)-len(shown))
 }
 
 func growth(c Change) string {

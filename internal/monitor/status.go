@@ -3,7 +3,6 @@
 package monitor
 
 import (
-	"encoding/json"
 	"io"
 	"io/fs"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/internal/drm"
+	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/internal/wire"
 )
 
@@ -22,11 +22,7 @@ type Status struct {
 }
 
 // WriteJSON writes the daemon's own fields, and drm.
-func (s *Status) WriteJSON(w io.Writer) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	return e.Encode(s)
-}
+func (s *Status) WriteJSON(w io.Writer) error { return text.WriteJSON(w, s) }
 
 // ClientsOf returns a pool's clients, oldest first.
 func (s *Status) ClientsOf(pool string) []wire.ClientStatus {

@@ -101,14 +101,9 @@ func (r *Result) WriteText(w io.Writer) error {
 	out.WriteString(text.Table("", "ll", r.head()))
 	rows := [][]string{{"name", "peak", "in frame", "limit", "headroom"}}
 	for _, b := range r.Budgets {
-		name, limit, room := text.Escape(b.Name), bytesize.Format(b.Limit), bytesize.Format(b.Limit-b.Peak)
-		if b.Category {
-			name = "category " + name
-		}
-		if b.Limit == 0 {
-			limit, room = "none", "-"
-		} else if b.Peak > b.Limit {
-			room = "-" + bytesize.Format(b.Peak-b.Limit)
+		name, limit, room := text.Escape(text.BudgetName(b.Name, b.Category)), "none", "-"
+		if b.Limit != 0 {
+			limit, room = bytesize.Format(b.Limit), bytesize.Headroom(b.Peak, b.Limit)
 		}
 		rows = append(rows, []string{name, bytesize.Format(b.Peak), strconv.FormatUint(b.PeakFrame, 10), limit, room})
 	}
@@ -125,9 +120,7 @@ func (r *Result) WriteText(w io.Writer) error {
 		for _, x := range r.Rejected {
 			fmt.Fprintf(&out, "  frame %d, %s: %s\n", x.Frame, text.Name(x.Name), text.Escape(x.Reason))
 		}
-		if n := r.RejectedCount - len(r.Rejected); n > 0 {
-			fmt.Fprintf(&out, "  and %d more\n", n)
-		}
+		out.WriteString(text.More(r.RejectedCount - len(r.Rejected)))
 	}
 	out.WriteString("\n" + r.Streaming.text())
 	_, err := io.WriteString(w, out.String())

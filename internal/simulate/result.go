@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -52,11 +51,7 @@ type Result struct {
 }
 
 // WriteJSON writes the result as one object.
-func (r *Result) WriteJSON(w io.Writer) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	return e.Encode(r)
-}
+func (r *Result) WriteJSON(w io.Writer) error { return text.WriteJSON(w, r) }
 
 // WriteText writes a table of the samples, and a summary.
 func (r *Result) WriteText(w io.Writer) error {

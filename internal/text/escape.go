@@ -34,6 +34,14 @@ func Name(s string) string {
 	return Escape(s)
 }
 
+// BudgetName tells a category from a budget of the same name. It does not escape.
+func BudgetName(name string, category bool) string {
+	if category {
+		return "category " + name
+	}
+	return name
+}
+
 // Names lists the first few names, and counts the rest.
 func Names(names []string, most int) string {
 	if len(names) == 0 {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -29,4 +30,12 @@ func Table(indent, align string, rows [][]string) string {
 		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
 	}
 	return b.String()
+}
+
+// More is the line under a table that counts the rows left out, if there are any.
+func More(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("  and %d more\n", n)
 }
