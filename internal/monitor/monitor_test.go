@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"github.com/resmgr/resmgr/internal/page"
 	"github.com/resmgr/resmgr/internal/wire"
 )
 
@@ -116,9 +117,12 @@ func TestPage(t *testing.T) {
 	}
 	for _, tag := range []string{"style", "script"} {
 		_, rest, _ := strings.Cut(body, "<"+tag+">")
-		if source, _, _ := strings.Cut(rest, "</"+tag+">"); !strings.Contains(pagePolicy, tag+"-src "+digest(source)) {
+		if source, _, _ := strings.Cut(rest, "</"+tag+">"); !strings.Contains(pagePolicy, tag+"-src '"+page.Digest(source)+"'") {
 			t.Errorf("the policy forbids the page's own %s", tag)
 		}
+	}
+	if page.Digest(strings.ReplaceAll(pageJS, "\n", "\r\n")) != page.Digest(pageJS) {
+		t.Error("the policy of a checkout with Windows line ends would forbid the script")
 	}
 }
 

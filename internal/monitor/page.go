@@ -1,14 +1,13 @@
 package monitor
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
 
 	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/page"
 	"github.com/resmgr/resmgr/internal/text"
 )
 
@@ -23,14 +22,9 @@ var (
 
 // pagePolicy lets a browser run the page's own style and script, and nothing else.
 var pagePolicy = "default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'; " +
-	"style-src " + digest(pageCSS) + "; script-src " + digest(pageJS)
+	"style-src '" + page.Digest(pageCSS) + "'; script-src '" + page.Digest(pageJS) + "'"
 
-func digest(source string) string {
-	sum := sha256.Sum256([]byte(source))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-var page = template.Must(template.New("page").Funcs(template.FuncMap{
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"css":     func() template.CSS { return template.CSS(pageCSS) },
 	"js":      func() template.JS { return template.JS(pageJS) },
 	"size":    bytesize.Format,
@@ -44,4 +38,4 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 // Fraction is how much of a bar is filled, from 0 to 1.
 func Fraction(part, whole uint64) float64 { return min(float64(part)/float64(max(whole, 1)), 1) }
 
-func (s *Status) writePage(w io.Writer) error { return page.Execute(w, s) }
+func (s *Status) writePage(w io.Writer) error { return pageTemplate.Execute(w, s) }

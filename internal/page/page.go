@@ -51,22 +51,24 @@ func write(w io.Writer, s *report.Snapshot, live bool) error {
 	}
 	style := asset("page.css")
 	script := asset("dom.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "table.js", "main.js")
-	_, err := fmt.Fprintf(w, layout, live, connect, digest(style), digest(script), style, asset("body.html"), data.String(), script)
+	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
 	return err
 }
 
-// asset joins files. A browser drops carriage returns before it takes a digest.
+// asset joins files.
 func asset(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
 		data, _ := assets.ReadFile("assets/" + name) // embedded, so it is there
 		all.Write(data)
 	}
-	return strings.ReplaceAll(all.String(), "\r", "")
+	return all.String()
 }
 
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
+// Digest names an inline script or style in a Content-Security-Policy. A checkout
+// may have given it carriage returns, which a browser drops before it compares.
+func Digest(source string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(source, "\r\n", "\n")))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
