@@ -11,6 +11,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
+	"github.com/resmgr/resmgr/loader/internal/stored"
 )
 
 const digestChunk = 1 << 20
@@ -76,7 +77,7 @@ func (p *Part) Sample() (sum [16]byte, err error) {
 		const pieces = 4
 		piece := make([]byte, min(im.Size/pieces, 1024))
 		for i := range int64(pieces) {
-			if err := readFull(im, piece, im.Size*i/pieces); err != nil {
+			if err := stored.Fill(im, piece, im.Size*i/pieces); err != nil {
 				return err
 			}
 			if _, err := h.Write(piece); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/files"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
+	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/loader/internal/texels"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -90,7 +91,7 @@ func outline(path string, opts Options) (*Outline, error) {
 		return nil, err
 	}
 	head := make([]byte, min(file.Size(), sniff.HeadSize))
-	if err := readFull(file, head, 0); err != nil {
+	if err := stored.Fill(file, head, 0); err != nil {
 		return nil, err
 	}
 	kind, claimed := sniff.Of(head), Recognizes(path)
@@ -116,7 +117,7 @@ func outline(path string, opts Options) (*Outline, error) {
 func declaresGLTF(file *io.SectionReader) bool {
 	const most = 8 << 20
 	var start int64
-	if mark := make([]byte, len(sniff.BOM)); readFull(file, mark, 0) == nil && string(mark) == sniff.BOM {
+	if mark := make([]byte, len(sniff.BOM)); stored.Fill(file, mark, 0) == nil && string(mark) == sniff.BOM {
 		start = int64(len(mark))
 	}
 	dec := json.NewDecoder(io.NewSectionReader(file, start, most))
@@ -129,13 +130,6 @@ func declaresGLTF(file *io.SectionReader) bool {
 		err = cmp.Or(err, dec.Decode(new(json.RawMessage)))
 	}
 	return false
-}
-
-func readFull(r io.ReaderAt, p []byte, offset int64) error {
-	if n, err := r.ReadAt(p, offset); n < len(p) {
-		return err
-	}
-	return nil
 }
 
 func (o *Outline) fill(r *reading) error {
@@ -190,7 +184,7 @@ func (p *Part) open(store *gltf.Store) (*texels.Image, *io.SectionReader, error)
 }
 
 func (p *Part) describe(store *gltf.Store) error {
-	im, file, err := p.open(store)
+	im, _, err := p.open(store)
 	if err != nil {
 		return err
 	}
@@ -207,24 +201,8 @@ func (p *Part) describe(store *gltf.Store) error {
 	if p.direct = im.Direct(); p.direct {
 		p.Footprint = min(p.Size, digestChunk)
 	}
-	if !endsWell(file, im.Container) {
-		// Either it is cut off or something follows it, and only its codec can tell which.
+	if !im.EndsWell() {
 		_, err = im.Decode()
 	}
 	return err
-}
-
-// endsWell looks for the last marker of those pictures whose header declares no length.
-func endsWell(file *io.SectionReader, kind sniff.Kind) bool {
-	var marker string
-	switch kind {
-	case sniff.PNG:
-		marker = "IEND\xaeB`\x82"
-	case sniff.JPEG:
-		marker = "\xff\xd9"
-	default:
-		return true
-	}
-	tail := make([]byte, len(marker))
-	return readFull(file, tail, file.Size()-int64(len(tail))) == nil && string(tail) == marker
 }

@@ -48,7 +48,6 @@ type extensions map[string]json.RawMessage
 
 type document struct {
 	Asset              struct{ Version, MinVersion string }
-	ExtensionsUsed     []string
 	ExtensionsRequired []string
 	Scene              *integer
 	Scenes             []struct{ Nodes []integer }

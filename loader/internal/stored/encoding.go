@@ -24,12 +24,6 @@ type Encoding struct {
 	convert func(dst, src []byte)
 }
 
-// Widened reports whether a block takes more bytes on the device than in the file.
-func (e *Encoding) Widened() bool {
-	_, _, block := e.Format.Block()
-	return block > e.Bytes
-}
-
 func (e *Encoding) verbatim() bool { return e.convert == nil && e.Swap < 2 }
 
 // apply converts one row, and may change src.

@@ -114,12 +114,13 @@ func (s *spy) ReadAt(p []byte, offset int64) (int, error) {
 
 func TestStoredLevelsGoStraightToTheCaller(t *testing.T) {
 	file := ktx2(pixel.BC7, shape{w: 8, h: 8, levels: 2}, stored.Plain, noise(64), noise(16))
-	im, err := open(file, false)
+	r, p := &spy{ReaderAt: bytes.NewReader(file)}, make([]byte, 16)
+	im, err := Open(r, int64(len(file)), false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, p := &spy{ReaderAt: bytes.NewReader(file)}, make([]byte, 16)
-	if _, err := im.From(r).ReadAt(p, 64); err != nil || !im.Direct() || len(r.reads) != 1 || &r.reads[0][0] != &p[0] || !bytes.Equal(p, noise(16)) {
+	r.reads = nil
+	if _, err := im.ReadAt(p, 64); err != nil || !im.Direct() || len(r.reads) != 1 || &r.reads[0][0] != &p[0] || !bytes.Equal(p, noise(16)) {
 		t.Errorf("%d reads, direct %v: %v", len(r.reads), im.Direct(), err)
 	}
 }

@@ -38,8 +38,6 @@ type Header struct {
 	// Payload is the bytes of texels in a texture file, once inflated, without
 	// padding and before widening; for ETC1S, of its slices. Zero for a picture.
 	Payload int64
-	// Widened says that devices lack the file's format, so Format is a wider one.
-	Widened bool
 	Basis   Basis
 }
 
@@ -110,13 +108,6 @@ func (im *Image) explain(err error) error {
 }
 
 func (im *Image) file() *io.SectionReader { return io.NewSectionReader(im.r, 0, im.size) }
-
-// From returns the same image on another reader of the same bytes.
-func (im *Image) From(r io.ReaderAt) *Image {
-	other := *im
-	other.r = r
-	return &other
-}
 
 // Direct reports whether ReadAt only reads the file into the caller's slice.
 func (im *Image) Direct() bool {

@@ -94,6 +94,21 @@ func decodeWith(was image.Config, data []byte, config func(io.Reader) (image.Con
 
 var errChanged = errors.New("the file has changed since it was opened")
 
+// The last bytes of the pictures whose header declares no length.
+const pngEnd, jpegEnd = "IEND\xaeB`\x82", "\xff\xd9"
+
+// EndsWell reports whether a PNG or JPEG ends with its last marker. If not, it
+// is cut off or something follows it, and only a decode can tell which.
+func (im *Image) EndsWell() bool {
+	switch im.Container {
+	case sniff.PNG:
+		return endsWith(im.file(), pngEnd)
+	case sniff.JPEG:
+		return endsWith(im.file(), jpegEnd)
+	}
+	return true
+}
+
 // endsWith reports whether end is the last bytes of the file.
 func endsWith(file *io.SectionReader, end string) bool {
 	tail := make([]byte, len(end))
@@ -140,7 +155,7 @@ func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) 
 
 // pngEnds finds a cut-off file without decoding it. Chunks are walked only if the end is not the usual one.
 func pngEnds(file *io.SectionReader) error {
-	if endsWith(file, "IEND\xaeB`\x82") {
+	if endsWith(file, pngEnd) {
 		return nil
 	}
 	var chunk [12]byte
@@ -182,8 +197,8 @@ func openJPEG(file *io.SectionReader) (picture, error) {
 // jpegEnds finds a cut-off file without decoding it. If the end marker is not
 // last, it must come after what was read of the file, which is past any thumbnail.
 func jpegEnds(file *io.SectionReader) error {
-	const end, readAhead = "\xff\xd9", 4096
-	if endsWith(file, end) {
+	const readAhead = 4096
+	if endsWith(file, jpegEnd) {
 		return nil
 	}
 	at, err := file.Seek(0, io.SeekCurrent)
@@ -193,7 +208,7 @@ func jpegEnds(file *io.SectionReader) error {
 	part := make([]byte, 64<<10)
 	for at = max(at-readAhead, 0); ; at += int64(len(part) - 1) {
 		n, err := file.ReadAt(part, at)
-		if bytes.Contains(part[:n], []byte(end)) {
+		if bytes.Contains(part[:n], []byte(jpegEnd)) {
 			return nil
 		}
 		if err != nil {

@@ -23,7 +23,7 @@ func (im *Image) openTexture() (err error) {
 	}
 	im.texture = t
 	im.Header = Header{
-		Container: im.Container, FileFormat: t.File, Format: t.Format, Widened: t.Widened(), Array: t.Array,
+		Container: im.Container, FileFormat: t.File, Format: t.Format, Array: t.Array,
 		Width: t.Width, Height: t.Height, Depth: t.Depth, Layers: t.Layers, Faces: t.Faces, FileLevels: len(t.Levels),
 	}
 	for i, l := range t.Levels {
