@@ -142,7 +142,7 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 		handles[i], id = m.add(mem.label, at)
 		m.resources[id] = resource{backing: backing{object: mem.object}, aliases: group, state: Ready}
 		record := m.registry.Resource(id)
-		record.Category = uint16(m.ledger.Category(mem.label.Category))
+		record.Category = m.ledger.Category(mem.label.Category)
 		m.core.Charge(id, mem.charge)
 		record.Spec, record.Where = mem.spec, group.place.Where()
 		record.Bytes, record.Offset, record.Resident = bytes[i], record.Offset+offsets[i], true
@@ -176,14 +176,14 @@ func (m *Manager) chargeAliased(members []member, charges []uint64) error {
 		totals[m.ledger.Category(members[i].label.Category)] += charges[i]
 	}
 	for category, total := range totals {
-		if a := m.core.Category(uint16(category)); a != nil && !a.Warns() && total > a.Room() && !m.evictionsSuffice(a, total) {
+		if a := m.core.Category(uint16(category)); a.Denies(total) && !m.evictionsSuffice(a, total) {
 			return m.refuse(a, total)
 		}
 	}
 	r := room{Manager: m, Claim: residency.Claim{Must: true}}
 	for i := range members {
 		mem := &members[i]
-		category := uint16(m.ledger.Category(mem.label.Category))
+		category := m.ledger.Category(mem.label.Category)
 		if err := r.evictInCategory(category, mem.charge); err != nil {
 			return err
 		}

@@ -67,8 +67,7 @@ func (c *creation) checkContent(data []byte, src Source) error {
 
 // identify hashes the content, unless the GPU may change it unseen.
 func (c *creation) identify(data []byte) {
-	usage := Usage(c.spec.Usage)
-	if usage&RenderTarget == 0 && (c.traits.immutable || usage&Storage == 0) {
+	if !c.traits.gpuWrites(c.spec.Usage) {
 		c.content = dedup.Of(data)
 	}
 }
@@ -184,7 +183,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 
 // prepare fills in c's request.
 func (m *Manager) prepare(c *creation) (err error) {
-	c.resident, c.category = c.spec, uint16(m.ledger.Category(c.label.Category))
+	c.resident, c.category = c.spec, m.ledger.Category(c.label.Category)
 	if c.request.External {
 		m.estimate(&c.request, &c.spec)
 		return nil

@@ -64,8 +64,8 @@ func (m *Manager) Frame() (current, finished uint64) {
 }
 
 // EndFrame closes the frame. Call it after the frame's last submit: it drains
-// FrameScope, turns the frame allocators of HostOwner, and places the fence that says when the GPU has finished. The frame is closed even if
-// that fails. Render thread.
+// FrameScope, turns the frame allocators of HostOwner, and places the fence that
+// says when the GPU has finished. The frame is closed even if that fails. Render thread.
 func (m *Manager) EndFrame() error {
 	var drained error
 	if m.timeline.InFrame { // only this thread changes it

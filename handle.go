@@ -79,63 +79,66 @@ func (m *Manager) aboutHolder(holder *registry.Holder, err error) error {
 // RetainTexture returns a second handle on a texture, to be released on its own.
 // If that one leaks, the report points at this call.
 func (m *Manager) RetainTexture(t Texture) (Texture, error) {
-	h, err := m.retain(t.texture)
+	h, err := m.newHandle(t.texture, byRetain)
 	return Texture{h}, err
 }
 
 // RetainBuffer is RetainTexture for a buffer.
 func (m *Manager) RetainBuffer(b Buffer) (Buffer, error) {
-	h, err := m.retain(b.buffer)
+	h, err := m.newHandle(b.buffer, byRetain)
 	return Buffer{h}, err
-}
-
-func (m *Manager) retain(h registry.Handle) (registry.Handle, error) {
-	var at stack.Trace
-	stack.Capture(&at)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, err := m.holder(h)
-	if err != nil {
-		return registry.Handle{}, fmt.Errorf("retain: %w", err)
-	}
-	return m.registry.Retain(holder, &at), nil
 }
 
 // MoveTexture returns a new handle in place of t, which becomes stale with all its
 // copies: the caller is then its one owner. If it leaks, the report points at this call.
 func (m *Manager) MoveTexture(t Texture) (Texture, error) {
-	h, err := m.moveHandle(t.texture)
+	h, err := m.newHandle(t.texture, byMove)
 	return Texture{h}, err
 }
 
 // MoveBuffer is MoveTexture for a buffer.
 func (m *Manager) MoveBuffer(b Buffer) (Buffer, error) {
-	h, err := m.moveHandle(b.buffer)
+	h, err := m.newHandle(b.buffer, byMove)
 	return Buffer{h}, err
 }
 
-func (m *Manager) moveHandle(h registry.Handle) (registry.Handle, error) {
+// handing is a way to get one handle from another, as errors name it.
+type handing string
+
+const (
+	byRetain handing = "retain"
+	byMove   handing = "move"
+)
+
+func (m *Manager) newHandle(old registry.Handle, how handing) (registry.Handle, error) {
 	var at stack.Trace
 	stack.Capture(&at)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	holder, err := m.holder(h)
+	holder, err := m.holder(old)
 	if err != nil {
-		return registry.Handle{}, fmt.Errorf("move: %w", err)
+		return registry.Handle{}, fmt.Errorf("%s: %w", how, err)
 	}
-	moved := m.registry.Retain(holder, &at)
-	heir, _ := m.registry.Get(moved)
+	h := m.registry.Retain(holder, &at)
+	if how == byMove {
+		m.handOver(holder, h, &at)
+	}
+	return h, nil
+}
+
+// handOver ends a holder, and gives its pin and its place in Changed to another handle.
+func (m *Manager) handOver(holder *registry.Holder, to registry.Handle, at *stack.Trace) {
+	heir, _ := m.registry.Get(to)
 	if heir.Pinned, holder.Pinned = holder.Pinned, false; holder.Changed {
-		m.noteHandle(moved)
+		m.noteHandle(to)
 	}
 	if heir.Pinned {
 		m.registry.Steered(heir, trace.Pin, 0)
 	}
 	if m.opts.TraceReleases {
-		m.endings.Add(h, true, &at)
+		m.endings.Add(holder.Handle(), true, at)
 	}
 	m.release(holder)
-	return moved, nil
 }
 
 // Release makes a handle stale. With a resource's last handle the resource goes

@@ -41,7 +41,7 @@ func (m *Manager) place(al *alloc.Allocation, req *alloc.Request) error {
 // it without a place, for the render thread to find one.
 func (m *Manager) placeOrWait(c *creation, bytes uint64) error {
 	category := m.core.Category(c.category)
-	if category != nil && !category.Warns() && bytes > category.Room() {
+	if category.Denies(bytes) {
 		if !m.evictionsSuffice(category, bytes) {
 			return m.refuse(category, bytes)
 		}

@@ -18,7 +18,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 	record.Spec, record.Traits, record.Priority, record.Category = c.spec, c.recordedTraits(), c.traits.priority, c.category
 	if len(m.ledger.Categories) > 0 || c.category != 0 { // the profile may have changed meanwhile
 		c.refund()
-		record.Category = uint16(m.ledger.Category(c.label.Category))
+		record.Category = m.ledger.Category(c.label.Category)
 	}
 	absent := c.stream != nil && c.stream.evicted() && !c.stream.tailed
 	if c.object.Handle == 0 && (!c.request.External || c.unplaced) && !absent {

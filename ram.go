@@ -14,7 +14,7 @@ func (m *Manager) inRAM(size uint64) (transfer.Payload, error) {
 // copies move to disk. It reports whether that was needed and enough. It may release the lock.
 func (m *Manager) relieveRAM(size uint64) bool {
 	ram, kept := &m.ledger.RAM, m.streams.store
-	if ram.Warns() || size <= ram.Room() || size > ram.Room()+m.alloc.Slack(ram)+kept.Held() {
+	if !ram.Denies(size) || size > ram.Room()+m.alloc.Slack(ram)+kept.Held() {
 		return false
 	}
 	m.alloc.Trim()

@@ -53,6 +53,11 @@ type traits struct {
 	priority                      int8
 }
 
+// gpuWrites reports whether the program's own passes may change such a resource, unseen by the Manager.
+func (t traits) gpuWrites(usage driver.Usage) bool {
+	return usage&driver.RenderTarget != 0 || usage&driver.Storage != 0 && !t.immutable
+}
+
 // resource is the device's side of a registry.Resource.
 type resource struct {
 	backing

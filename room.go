@@ -75,7 +75,7 @@ func (r *room) search(al *alloc.Allocation, req *alloc.Request, category uint16,
 
 // evictInCategory evicts until a category has room for extra bytes.
 func (r *room) evictInCategory(category uint16, extra uint64) error {
-	for a := r.core.Category(category); a != nil && !a.Warns() && extra > a.Room(); a = r.core.Category(category) {
+	for a := r.core.Category(category); a.Denies(extra); a = r.core.Category(category) {
 		if a.Action != budget.Evict || r.evictOne(int(category)) == 0 {
 			return cmp.Or(r.err, r.refusal(a, extra))
 		}

@@ -18,14 +18,14 @@ const tailSide = 32
 //
 // Its native object holds the levels from top on. At top == floor it is evicted.
 // A sampled texture then shows its tail, an object whose place it keeps for
-// life, so that evicting never needs memory. A buffer, or a texture that the GPU
-// writes, has no tail and a floor of 1: it is there whole or not at all.
+// life, so that evicting never needs memory. A buffer, or a texture for storage or
+// rendering, has no tail and a floor of 1: it is there whole or not at all.
 type stream struct {
-	id       registry.ID
-	spec     driver.Spec // of all of it
-	priority int
-	tailed   bool
-	gpuOwned bool // the GPU may write it in any frame that uses it
+	id        registry.ID
+	spec      driver.Spec // of all of it
+	priority  int
+	tailed    bool
+	gpuWrites bool // in any frame that uses it
 
 	top, floor int
 	want       int     // the finest level that the program needs
@@ -81,13 +81,13 @@ type streaming struct {
 	pressure     Pressure
 }
 
-// newStream returns the stream of a resource, or nil if evicting could not shrink it.
+// newStream returns the stream of an Evictable resource, or nil if evicting could not shrink it.
 func newStream(spec *driver.Spec, t traits) *stream {
-	if !t.evictable || !spec.Copyable() {
+	if !spec.Copyable() {
 		return nil
 	}
-	s := &stream{spec: *spec, priority: int(t.priority), floor: 1, blank: true}
-	s.gpuOwned = spec.Usage&driver.RenderTarget != 0 || spec.Usage&driver.Storage != 0 && !t.immutable
+	s := &stream{spec: *spec, priority: int(t.priority), floor: 1, blank: true, gpuWrites: t.gpuWrites(spec.Usage)}
+	// Passes address the texels of storage and attachments by number, so even an Immutable one cannot shrink.
 	if s.tailed = spec.Shape != driver.Buffer && spec.Usage&(driver.RenderTarget|driver.Storage) == 0; s.tailed {
 		for s.floor = 0; s.floor < int(spec.Levels)-1 && max(spec.Width, spec.Height, spec.Depth)>>s.floor > tailSide; {
 			s.floor++
@@ -190,11 +190,11 @@ func (m *Manager) offer(s *stream) {
 }
 
 func (m *Manager) count(s *stream, offered, wanted uint64) {
-	m.ledger.VRAM.Evictable += offered - s.offered
-	m.ledger.VRAM.Wanted += wanted - s.wanted
-	if category := m.core.Category(m.registry.Resource(s.id).Category); category != nil {
-		category.Evictable += offered - s.offered
-		category.Wanted += wanted - s.wanted
+	for _, a := range m.accountsOf(s.id) {
+		if a != nil {
+			a.Evictable += offered - s.offered
+			a.Wanted += wanted - s.wanted
+		}
 	}
 	s.offered, s.wanted = offered, wanted
 }

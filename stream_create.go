@@ -40,11 +40,11 @@ func (m *Manager) placeStream(c *creation, data []byte, src Source) ([]byte, err
 	}
 	roomy := c.request
 	roomy.Later, roomy.Quiet, roomy.Spare = false, true, m.reserve()
-	if (!s.tailed || s.tail.place.Placed()) && (category == nil || category.Warns() || whole <= category.Room()) && m.alloc.Place(&c.place, &roomy) == nil {
+	if (!s.tailed || s.tail.place.Placed()) && !category.Denies(whole) && m.alloc.Place(&c.place, &roomy) == nil {
 		m.chargeCategory(c, whole)
 		return data, nil
 	}
-	if category != nil && category.Action == budget.Fail && whole > category.Room() {
+	if category.Denies(whole) && category.Action == budget.Fail {
 		return nil, category.Refuse(whole)
 	}
 	if !s.tailed && !m.alloc.CanEverHold(&c.request) {

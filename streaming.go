@@ -23,7 +23,7 @@ const (
 // touch records a Use of a stream. Render thread.
 func (m *Manager) touch(s *stream) {
 	st := &m.streams
-	if s.heldIn = st.hold; s.gpuOwned {
+	if s.heldIn = st.hold; s.gpuWrites {
 		m.void(s)
 	}
 	if s.used == st.tick {

@@ -6,7 +6,6 @@ import (
 	"github.com/resmgr/resmgr/internal/registry"
 )
 
-
 // sync polls, and submits if there is a reason to: writes are queued or,
 // outside a frame, released memory or the last frame has no fence yet.
 func (m *Manager) sync() error {

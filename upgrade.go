@@ -88,7 +88,7 @@ func (m *Manager) startUpgrade(s *stream, top int, claim residency.Claim) error 
 
 // loadBuffer reserves the RAM that an upgrade is read into. On unified memory it evicts for that.
 func (m *Manager) loadBuffer(size uint64, r room) (transfer.Payload, error) {
-	if ram := &m.ledger.RAM; size > ram.Room() && !ram.Warns() {
+	if ram := &m.ledger.RAM; ram.Denies(size) {
 		if r.Manager = m; m.ledger.Profile.Unified != 0 {
 			r.evictUntil(size, func() bool {
 				if m.timeline.InFrame { // what this frame has released comes back too late

@@ -135,7 +135,7 @@ func (m *Manager) queueWrite(h registry.Handle, plan func(*driver.Spec) (transfe
 	}
 	id := holder.Resource
 	// What the GPU may write in between is not known to be the same.
-	if m.registry.Resource(id).Spec.Usage&(driver.Storage|driver.RenderTarget) == 0 {
+	if !m.resources[id].traits.gpuWrites(m.registry.Resource(id).Spec.Usage) {
 		w.Redundant = m.registry.NoteWrite(id, content, writePlace(&w))
 	}
 	if s := m.resources[id].stream; s == nil {

@@ -40,7 +40,7 @@ func (c *Core) SetProfile(p budget.Profile, changed func()) error {
 	c.Ledger.Apply(p)
 	c.Alloc.Resize()
 	for id, record := range c.Registry.Live {
-		record.Category, record.Charged = uint16(c.Ledger.Category(c.Registry.Label(id).Category)), 0
+		record.Category, record.Charged = c.Ledger.Category(c.Registry.Label(id).Category), 0
 		c.Charge(id, record.Bytes)
 	}
 	changed()

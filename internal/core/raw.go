@@ -23,8 +23,8 @@ type raw struct {
 
 // AllocateRaw places and commits memory, and returns its handle. It needs the lock.
 func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
-	if a := c.Category(uint16(c.Ledger.Category(label.Category))); a != nil {
-		if !a.Warns() && req.Size > a.Room() {
+	if a := c.Category(c.Ledger.Category(label.Category)); a != nil {
+		if a.Denies(req.Size) {
 			return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, a.Refuse(req.Size))
 		}
 		a.Used += req.Size // while the lock is released
@@ -70,7 +70,7 @@ func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request
 	record.Resident = true
 	c.Registry.Placed(id)
 	c.Alloc.Own(&r.place, id)
-	if record.Category = uint16(c.Ledger.Category(category)); record.Category != 0 {
+	if record.Category = c.Ledger.Category(category); record.Category != 0 {
 		c.Charge(id, req.Size)
 	} else {
 		c.Ledger.MarkPeak()

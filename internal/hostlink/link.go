@@ -88,7 +88,7 @@ func (e *Entry) reserve(size uint64) error {
 	switch {
 	case c.Closed():
 		return core.ErrClosed
-	case size > ram.Room() && !ram.Warns():
+	case ram.Denies(size):
 		return e.link.refuse(size)
 	}
 	ram.Used, e.charged = ram.Used+size, e.charged+size

@@ -131,10 +131,10 @@ func (l *Ledger) each(visit func(*Account)) {
 }
 
 // Category returns 1 + the index of a category's account, or 0 if it has none.
-func (l *Ledger) Category(name string) int {
+func (l *Ledger) Category(name string) uint16 {
 	for i := range l.Categories {
 		if strings.EqualFold(l.Categories[i].Name, name) {
-			return i + 1
+			return uint16(i + 1)
 		}
 	}
 	return 0
@@ -161,6 +161,9 @@ func (a *Account) committed() uint64 { return a.Used + a.Promised }
 
 // Room returns what can be charged now, without making a promise wait longer.
 func (a *Account) Room() uint64 { return a.left((*Account).committed) }
+
+// Denies reports whether size bytes cannot be charged now. A nil Account, as of no category, denies nothing.
+func (a *Account) Denies(size uint64) bool { return a != nil && !a.Warns() && size > a.Room() }
 
 // RoomLater returns what can be promised.
 func (a *Account) RoomLater() uint64 { return a.left((*Account).Planned) }

@@ -81,7 +81,7 @@ func (q *Queue) CaughtUp() { q.admitted.writes, q.admitted.bytes = 0, 0 }
 
 // InRAM reserves a copy in RAM, within the ram budget.
 func (q *Queue) InRAM(size uint64) (Payload, error) {
-	if size > q.ram.Room() && !q.ram.Warns() {
+	if q.ram.Denies(size) {
 		refusal := q.ram.Refuse(size)
 		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
 		if size <= q.ram.Room()+q.inRAM {
