@@ -103,7 +103,7 @@ func (mem *member) check(t traits, pooled bool) error {
 func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.Handle, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err := m.core.Admit(); err != nil {
+	if err := m.core.Bindable(); err != nil {
 		return nil, err
 	}
 	req := alloc.Request{Texture: true, Later: true, Priority: 1, Needs: driver.Needs{Align: 1, Types: math.MaxUint32}}

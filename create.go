@@ -157,7 +157,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 			return err
 		}
 	}
-	if c.place.Placed() && !m.info.RenderThreadOnly && !c.request.External && m.alloc.Ready(&c.place) {
+	if c.place.Placed() && !m.info.RenderThreadOnly && !c.request.Tracked && m.alloc.Ready(&c.place) {
 		c.request.NoSpill = m.ledger.VRAM.Evictable > 0 && m.ledger.VRAM.Action == budget.Evict
 		if c.object, err = m.alloc.Create(&c.place, &c.request, &c.resident); err != nil {
 			if c.unplaced = c.pool == nil && errors.Is(err, driver.ErrOutOfMemory) && m.lowerCeiling(); !c.unplaced {
@@ -184,7 +184,7 @@ func (m *Manager) build(c *creation, data []byte, src Source) (err error) {
 // prepare fills in c's request.
 func (m *Manager) prepare(c *creation) (err error) {
 	c.resident, c.category = c.spec, m.ledger.Category(c.label.Category)
-	if c.request.External {
+	if c.request.Tracked {
 		m.estimate(&c.request, &c.spec)
 		return nil
 	}

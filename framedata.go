@@ -85,11 +85,11 @@ func (m *Manager) growFrameRing(size uint64, insist bool) error {
 	r := &m.frameRing
 	least := max(uint64(1)<<bits.Len64(size-1), leastFrameRing)
 	spec := driver.Spec{Size: max(min(firstFrameRing, m.staging.place.Size()/2), 2*r.place.Size(), least), Usage: driver.Usage(bufferUsages &^ (Addressed | Texel))}
-	b, err := m.hostBuffer(spec, alloc.Stream, insist)
+	b, err := m.hostBuffer(spec, alloc.Upload, insist)
 	// What this frame uses cannot be evicted, so a smaller ring may be all that there is room for.
 	for insist && outOfRoom(err) && spec.Size > least {
 		spec.Size = max(spec.Size/2, least)
-		b, err = m.hostBuffer(spec, alloc.Stream, insist)
+		b, err = m.hostBuffer(spec, alloc.Upload, insist)
 	}
 	if err != nil {
 		return err

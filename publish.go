@@ -21,7 +21,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 		record.Category = m.ledger.Category(c.label.Category)
 	}
 	absent := c.stream != nil && c.stream.evicted() && !c.stream.tailed
-	if c.object.Handle == 0 && (!c.request.External || c.unplaced) && !absent {
+	if c.object.Handle == 0 && (!c.request.Tracked || c.unplaced) && !absent {
 		res.state = Pending
 	}
 	if c.unplaced {
@@ -67,7 +67,7 @@ func (c *creation) recordedTraits() (all trace.Traits) {
 	add(trace.Immutable, c.traits.immutable)
 	add(trace.Movable, c.traits.movable)
 	add(trace.Evictable, c.traits.evictable)
-	add(trace.Tracked, c.request.External)
+	add(trace.Tracked, c.request.Tracked)
 	add(trace.Estimated, c.request.Estimated)
 	return all
 }

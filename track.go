@@ -39,7 +39,7 @@ func (m *Manager) TrackBuffer(desc BufferDesc) (Tracked, error) {
 
 func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error) {
 	c := creation{label: label, spec: spec}
-	c.request.External = true
+	c.request.Tracked = true
 	if err := m.create(&c, nil, nil); err != nil {
 		return Tracked{}, core.About(registry.KindOf(&spec), label.Name, err)
 	}
@@ -56,7 +56,7 @@ func (m *Manager) estimate(req *alloc.Request, spec *driver.Spec) {
 			size = max(size, size*uint64(spec.Samples))
 		}
 	}
-	req.Later, req.External = true, true
+	req.Later, req.Tracked = true, true
 	req.Needs = driver.Needs{Size: size, Align: 1, Types: ^uint32(0), RequiresDedicated: true, Estimated: true}
 }
 

@@ -107,7 +107,7 @@ func checkPriority(p float32) error {
 }
 
 func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (h registry.Handle, err error) {
-	if err := c.Admit(); err != nil {
+	if err := c.Bindable(); err != nil {
 		return h, err
 	}
 	if err := needs.check(opts); err != nil {
@@ -118,7 +118,7 @@ func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.T
 			Size: needs.Size, Align: max(needs.Align, 1), Types: needs.TypeBits,
 			RequiresDedicated: needs.RequiresDedicated, PrefersDedicated: needs.PrefersDedicated,
 		},
-		Texture: !needs.Linear && needs.Buffer == 0, Priority: opts.Priority, NoGrowth: opts.NoNewBlock, Upper: opts.Upper,
+		Texture: !needs.Linear && needs.Buffer == 0, Priority: opts.Priority, NoNewBlock: opts.NoNewBlock, Upper: opts.Upper,
 		WithinDriverBudget: opts.WithinDriverBudget,
 	}
 	if opts.Movable {
@@ -168,7 +168,7 @@ func (a *Allocator) Defragment(maxBytes uint64) ([]Move, error) {
 	c := a.shared()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	if err := c.Admit(); err != nil {
+	if err := c.Bindable(); err != nil {
 		return nil, err
 	}
 	var moves []Move

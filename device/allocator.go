@@ -32,7 +32,7 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Admit(); err != nil {
+	if err := c.Bindable(); err != nil {
 		c.Abandon()
 		return nil, err
 	}

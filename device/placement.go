@@ -24,7 +24,7 @@ const (
 	Lazy
 )
 
-var intents = [...]alloc.Intent{GPUOnly: alloc.Device, Upload: alloc.Stream, Readback: alloc.Readback, Dynamic: alloc.Dynamic, Lazy: alloc.Lazy}
+var intents = [...]alloc.Intent{GPUOnly: alloc.GPUOnly, Upload: alloc.Upload, Readback: alloc.Readback, Dynamic: alloc.Dynamic, Lazy: alloc.Lazy}
 
 // MemoryFlags has the values of VkMemoryPropertyFlags.
 type MemoryFlags uint32
@@ -82,7 +82,7 @@ func (a *Allocator) MemoryType(typeBits uint32, p Placement) (int, error) {
 }
 
 func memoryType(c *core.Core, typeBits uint32, p Placement) (int, error) {
-	if err := c.Admit(); err != nil {
+	if err := c.Bindable(); err != nil {
 		return 0, err
 	}
 	intent, _, preferred, err := p.resolve(c, typeBits)

@@ -52,11 +52,11 @@ func TestBuffersKeepOffTexturesPages(t *testing.T) {
 		a := open(t, "", func(info *driver.Info) { info.Limits.Granularity = page })
 		var textures []*Allocation
 		for _, size := range []uint64{256, 1280, 512} {
-			textures = append(textures, place(t, a, size, 256, Device, true))
+			textures = append(textures, place(t, a, size, 256, GPUOnly, true))
 		}
 		a.Free(textures[1])
 		for range 50 {
-			b := place(t, a, 128, 16, Device, false)
+			b := place(t, a, 128, 16, GPUOnly, false)
 			if sharePage(b, textures[0], page) || sharePage(b, textures[2], page) {
 				t.Fatalf("page %d: a buffer at %d is beside a texture", page, b.Offset())
 			}
@@ -91,7 +91,7 @@ func TestSmallFirstHeapIsPassedOver(t *testing.T) {
 	}
 	a := open(t, file, nil)
 	for range 4 {
-		if al := place(t, a, 1920*1080*8, 1024, Device, true); al.Heap() != 1 {
+		if al := place(t, a, 1920*1080*8, 1024, GPUOnly, true); al.Heap() != 1 {
 			t.Errorf("an image is on heap %d", al.Heap())
 		}
 	}
@@ -99,7 +99,7 @@ func TestSmallFirstHeapIsPassedOver(t *testing.T) {
 
 func TestSmallBARIsLeftAlone(t *testing.T) {
 	a := open(t, "nvidia-rtx2060-bar", nil)
-	for intent, heap := range map[Intent]int{Device: 0, Direct: 0, Staging: 1, Readback: 1} {
+	for intent, heap := range map[Intent]int{GPUOnly: 0, Direct: 0, Staging: 1, Readback: 1} {
 		for _, size := range []uint64{256, 300 * MiB} {
 			if al := place(t, a, size, 256, intent, false); al.Heap() != heap {
 				t.Errorf("intent %d, %d bytes: heap %d, want %d", intent, size, al.Heap(), heap)
@@ -116,13 +116,13 @@ func TestCommonSmallSizesComeFromPools(t *testing.T) {
 	var all []*Allocation
 	seen := map[uint64]bool{}
 	for i := range 1000 {
-		al := place(t, a, 700, 256, Device, false)
+		al := place(t, a, 700, 256, GPUOnly, false)
 		if (al.slab != nil) != (i > slabSlots) || al.Offset()%256 != 0 || seen[al.Offset()] {
 			t.Fatalf("buffer %d: pooled %v, at %d", i, al.slab != nil, al.Offset())
 		}
 		all, seen[al.Offset()] = append(all, al), true
 	}
-	if place(t, a, 100, 4, Device, false).slab != nil || place(t, a, 768, 256, Device, true).slab != nil {
+	if place(t, a, 100, 4, GPUOnly, false).slab != nil || place(t, a, 768, 256, GPUOnly, true).slab != nil {
 		t.Error("a rare size or a texture was pooled")
 	}
 	for _, al := range all {

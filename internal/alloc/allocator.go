@@ -89,12 +89,12 @@ type Request struct {
 	Class    Class
 	Texture  bool // optimally tiled, so bound by the granularity
 	Later    bool // it may be placed where it is not Ready yet
-	// External memory is the program's. It gets a dedicated block that is charged and never made.
-	External bool
-	Spare    uint64 // of the budget, that a new block must leave free
-	NoSpill  bool   // it stays in the heap of its best memory type
-	Quiet    bool   // no room is ErrNoRoom, which costs nothing to make
-	NoGrowth bool   // it goes in a block that exists, or nowhere
+	// Tracked memory is the program's. It gets a dedicated block that is charged and never made.
+	Tracked    bool
+	Spare      uint64 // of the budget, that a new block must leave free
+	NoSpill    bool   // it stays in the heap of its best memory type
+	Quiet      bool   // no room is ErrNoRoom, which costs nothing to make
+	NoNewBlock bool   // it goes in a block that exists, or nowhere
 	// WithinDriverBudget opens no block that would pass the driver's own budget for the heap.
 	WithinDriverBudget bool
 	Upper              bool // from the top of a linear pool's block

@@ -13,8 +13,8 @@ type Intent uint8
 
 // The intents.
 const (
-	// Device memory is for the GPU alone.
-	Device Intent = iota
+	// GPUOnly memory is for the GPU alone.
+	GPUOnly Intent = iota
 	// Direct memory is for the GPU, and mapped if all of VRAM can be, as with
 	// unified memory or a resizable BAR. A small BAR heap is left alone.
 	Direct
@@ -22,8 +22,8 @@ const (
 	Staging
 	// Readback memory is mapped, and cached if possible.
 	Readback
-	// Stream memory is mapped, written once by the host and read once by the GPU.
-	Stream
+	// Upload memory is mapped, written once by the host and read once by the GPU.
+	Upload
 	// Dynamic memory is mapped, and in VRAM if any of that can be, a small BAR heap included.
 	Dynamic
 	// Lazy memory is for transient attachments, and lazily allocated if possible.
@@ -61,7 +61,7 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 		add(2, !has(driver.HostCoherent))
 		add(1, has(driver.HostCached))
 		return total, has(driver.HostVisible)
-	case Device, Direct, Lazy:
+	case GPUOnly, Direct, Lazy:
 		add(32, intent == Lazy && !has(driver.LazilyAllocated))
 		add(16, !has(driver.DeviceLocal))
 		add(8, small)
@@ -73,7 +73,7 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 		add(16, small)
 		add(8, intent == Readback && !has(driver.HostCached))
 		add(4, has(driver.DeviceLocal))
-		add(2, has(driver.HostCached) == (intent == Stream))
+		add(2, has(driver.HostCached) == (intent == Upload))
 		add(3, !has(driver.HostCoherent))
 		return total, has(driver.HostVisible) && (intent != Staging || has(driver.HostCoherent))
 	}

@@ -31,7 +31,7 @@ func (a *Allocator) Place(al *Allocation, req *Request) error { return a.place(a
 func (a *Allocator) Overspend(al *Allocation, req *Request) error { return a.place(al, req, true) }
 
 func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
-	if most := a.info.Limits.MaxAllocationSize; req.Size > most && !req.External {
+	if most := a.info.Limits.MaxAllocationSize; req.Size > most && !req.Tracked {
 		if !a.CanEverHold(req) {
 			return a.Account(req).Refuse(req.Size)
 		}
@@ -74,7 +74,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 	if req.Quiet {
 		return ErrNoRoom
 	}
-	if req.NoGrowth {
+	if req.NoNewBlock {
 		return fmt.Errorf("needs %s, which no block has free, and may not open one: %w", bytesize.Format(req.Size), driver.ErrOutOfMemory)
 	}
 	if uint64(len(a.blocks)) >= a.info.Limits.MaxAllocations {
@@ -110,7 +110,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
 		return placed
 	}
-	if req.NoGrowth {
+	if req.NoNewBlock {
 		if share && a.inBlocks(al, l, size, align, false) {
 			return placed
 		}

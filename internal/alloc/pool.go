@@ -107,7 +107,7 @@ func (a *Allocator) placeInPool(al *Allocation, req *Request, overspend bool) er
 	found := slices.ContainsFunc(l.blocks, func(b *Block) bool { return a.usable(b) && take(b) }) ||
 		req.Later && slices.ContainsFunc(l.blocks, take)
 	if !found {
-		if req.NoGrowth || len(l.blocks) == p.config.MaxBlocks && p.config.MaxBlocks != 0 {
+		if req.NoNewBlock || len(l.blocks) == p.config.MaxBlocks && p.config.MaxBlocks != 0 {
 			return fmt.Errorf("needs %s, but the %d blocks of pool %q are full: %w", bytesize.Format(size), len(l.blocks), p.config.Name, driver.ErrOutOfMemory)
 		}
 		if req.WithinDriverBudget && p.config.BlockSize > a.driverRoomIn(l) {

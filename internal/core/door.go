@@ -32,8 +32,8 @@ func (d *Door) Core() (c *Core, owner bool) {
 
 var errNoBinds = fmt.Errorf("OpenGL does not let a program bind memory to objects: %w", errors.ErrUnsupported)
 
-// Admit returns why the door cannot be used now, if so. It needs the lock.
-func (c *Core) Admit() error {
+// Bindable returns why a program cannot have memory to bind now, if so. It needs the lock.
+func (c *Core) Bindable() error {
 	if c.Info.API == driver.OpenGL {
 		return errNoBinds
 	}

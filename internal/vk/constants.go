@@ -14,7 +14,6 @@ const (
 const (
 	ValidationLayer        = "VK_LAYER_KHRONOS_validation"
 	DebugUtils             = C.VK_EXT_DEBUG_UTILS_EXTENSION_NAME
-	ValidationFeatures     = C.VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME
 	PortabilityEnumeration = C.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME
 	PortabilitySubset      = C.VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME
 	MemoryBudget           = C.VK_EXT_MEMORY_BUDGET_EXTENSION_NAME
