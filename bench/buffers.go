@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/driver"
 )
 
 const (
@@ -76,6 +77,9 @@ func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, t
 		return pair, tail, err
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
+	// A daemon's lease, or a profile from the environment, would change what is measured.
+	(*driver.Device)(dev).SetAlone()
+	(*driver.Device)(dev).SetOwnProfile()
 	var players [2]devicePlayer
 	for who, open := range contenders {
 		if players[who], err = open(dev, threads); err != nil {
