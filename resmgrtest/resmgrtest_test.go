@@ -11,6 +11,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/resmgrtest"
 )
 
@@ -74,6 +75,13 @@ func TestVariableYieldsToOptions(t *testing.T) {
 		if got := m.Snapshot().Profile; got != want {
 			t.Errorf("profile %q, want %q", got, want)
 		}
+	}
+}
+
+func TestDeviceOutranksTheProfilesLayout(t *testing.T) {
+	m := resmgrtest.New(t, resmgrtest.Profile("steam-deck"), resmgrtest.Device(sim.Options{Layout: "apple-m1"}))
+	if got := m.Snapshot().Device.Name; !strings.Contains(got, "Apple M1") {
+		t.Errorf("the device is %q", got)
 	}
 }
 
