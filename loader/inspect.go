@@ -134,7 +134,7 @@ func declaresGLTF(file *io.SectionReader) bool {
 
 func (o *Outline) fill(r *reading) error {
 	scene, err := r.parse()
-	if scene == nil || err != nil && scene.Missing == nil {
+	if scene == nil { // one that only lacks a decoder can still be measured
 		return err
 	}
 	for i, b := range scene.Buffers {

@@ -18,6 +18,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/loader"
@@ -83,11 +84,8 @@ func Load(dev *device.Device, paths []string, opt Options) (*Result, error) {
 // manage opens a Manager whose limits only warn, so that what does not fit is
 // measured too, and that charges what the program itself would make.
 func manage(dev *device.Device, p budget.Profile) (*resmgr.Manager, error) {
-	p.VRAM.AtLimit, p.RAM.AtLimit = budget.Warn, budget.Warn
-	p.Categories, p.Reserved = slices.Clone(p.Categories), slices.Clone(p.Reserved)
-	for i := range p.Categories {
-		p.Categories[i].AtLimit = budget.Warn
-	}
+	p = core.WarnOnly(p)
+	p.Reserved = slices.Clone(p.Reserved)
 	for i := range p.Reserved {
 		p.Reserved[i].InProgram = false
 	}

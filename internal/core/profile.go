@@ -90,3 +90,12 @@ func (c *Core) FollowDriver() {
 		}
 	}
 }
+
+// WarnOnly returns a copy of a profile whose limits refuse nothing, to measure how far beyond them a program goes.
+func WarnOnly(p budget.Profile) budget.Profile {
+	p.VRAM.AtLimit, p.RAM.AtLimit, p.Categories = budget.Warn, budget.Warn, slices.Clone(p.Categories)
+	for i := range p.Categories {
+		p.Categories[i].AtLimit = budget.Warn
+	}
+	return p
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/report"
 )
@@ -31,12 +32,7 @@ type judge struct {
 func newJudge(p budget.Profile) judge {
 	j := judge{profile: p}
 	p.MaxTextureSize, p.Formats = 0, nil // what these rule out is measured too
-	j.strict = p
-	p.VRAM.AtLimit, p.RAM.AtLimit, p.Categories = budget.Warn, budget.Warn, slices.Clone(p.Categories)
-	for i := range p.Categories {
-		p.Categories[i].AtLimit = budget.Warn
-	}
-	j.lenient = p
+	j.strict, j.lenient = p, core.WarnOnly(p)
 	return j
 }
 
