@@ -28,8 +28,8 @@ type runHome struct {
 	env []string
 }
 
-func (h runHome) command(line string, more ...string) (cmd *exec.Cmd, stdout, stderr *transcript) {
-	cmd, stdout, stderr = exec.CommandContext(h.Context(), "resmgr", append(strings.Fields("run "+line), more...)...), new(transcript), new(transcript)
+func (h runHome) command(line string) (cmd *exec.Cmd, stdout, stderr *transcript) {
+	cmd, stdout, stderr = exec.CommandContext(h.Context(), "resmgr", strings.Fields("run "+line)...), new(transcript), new(transcript)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = h.dir, stdout, stderr
 	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "XDG_RUNTIME_DIR="+h.dir, "XDG_CACHE_HOME="+filepath.Join(h.dir, "a cache"), "CC=")
 	cmd.Env = append(cmd.Env, h.env...)
