@@ -97,7 +97,7 @@ func (u user) documents(prefix string) {
 		"doc/resmgr/LICENSE":             {`MIT`},
 		"doc/resmgr/README.md":           {`^# resmgr`},
 		"doc/resmgr/docs/install.md":     {`^# Install`},
-		"doc/resmgr/THIRD-PARTY-NOTICES": {`The Go Authors`, `^github.com/spf13/cobra v.*\n=+\n\s*Apache License`, `compress v.*: zstd/internal/xxhash/LICENSE`},
+		"doc/resmgr/THIRD-PARTY-NOTICES": {`The Go Authors`, `Sascha Willems`, `^github.com/spf13/cobra v.*\n=+\n\s*Apache License`, `compress v.*: zstd/internal/xxhash/LICENSE`},
 		"systemd/user/resmgr.service":    {`^ExecStart=.*resmgr daemon`},
 	} {
 		text, err := os.ReadFile(filepath.Join(prefix, "share", name))

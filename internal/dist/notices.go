@@ -24,6 +24,7 @@ func notices(t target) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	paths["Data from the Vulkan Hardware Database"] = "packaging/data-notice.txt"
 	if t.os == "windows" {
 		if _, err := os.Stat(mingwNotice); err != nil {
 			log.Printf("%s: add the MinGW-w64 runtime's licence before you publish this archive: %v", t, err)
@@ -31,7 +32,7 @@ func notices(t target) ([]byte, error) {
 			paths["The MinGW-w64 runtime"] = mingwNotice
 		}
 	}
-	out := bytes.NewBufferString("resmgr contains the following software.\n")
+	out := bytes.NewBufferString("resmgr contains the following work of others.\n")
 	for _, title := range slices.Sorted(maps.Keys(paths)) {
 		text, err := os.ReadFile(paths[title])
 		if err != nil {

@@ -52,6 +52,10 @@ func (t target) goTool(command string, args ...string) (string, error) {
 	if t.opengl {
 		tags += "opengl"
 	}
+	if t.os == "windows" {
+		// go-gl includes windows.h for this macro alone, and with that header gcc takes minutes over cgo's probes.
+		env = append(env, "CGO_CPPFLAGS=-DAPIENTRY=__stdcall")
+	}
 	return output(env, append([]string{"go", command, "-trimpath", "-buildvcs=false", tags}, args...)...)
 }
 
