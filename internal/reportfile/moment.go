@@ -149,7 +149,7 @@ func peakFrame(in io.ReadSeeker) (uint64, error) {
 // walk visits a trace's events from its start, until they end or visit returns io.EOF.
 func walk(in io.ReadSeeker, visit func(*trace.Event) error) error {
 	if _, err := in.Seek(0, io.SeekStart); err != nil {
-		return fmt.Errorf("a pipe can only be shown at its end: %w", err)
+		return fmt.Errorf("the trace must be read twice to find this moment, so save it to a file first: %w", err)
 	}
 	r, err := trace.NewReader(in)
 	for e := new(trace.Event); err == nil; {
