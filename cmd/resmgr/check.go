@@ -104,6 +104,9 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if f.format == "html" && (len(profiles) > 1 || f.load.Each) {
+		return errNoPage
+	}
 	res, columns, messages, err := f.measure(cmd, paths, profiles)
 	if err != nil {
 		return err

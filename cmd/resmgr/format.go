@@ -65,6 +65,8 @@ type printable interface {
 	WriteJSON(io.Writer) error
 }
 
+var errNoPage = errors.New("a page shows one report: use --format text or json for this result")
+
 func (f *format) write(cmd *cobra.Command, result printable) error {
 	switch *f {
 	case "json":
@@ -72,7 +74,7 @@ func (f *format) write(cmd *cobra.Command, result printable) error {
 	case "html":
 		s, ok := result.(*report.Snapshot)
 		if !ok {
-			return errors.New("a page shows one report: use --format text or json for this result")
+			return errNoPage
 		}
 		return view.WriteHTML(cmd.OutOrStdout(), s)
 	}

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"errors"
 	"io"
 	"strings"
 	"sync/atomic"
@@ -46,14 +45,9 @@ func (h *history) follow(in io.Reader) error {
 		return err
 	}
 	r.MaxChunk = maxChunk
-	for e := new(trace.Event); ; {
-		if err := r.Next(e); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return r.Each(func(e *trace.Event) error {
 		if h.admit(e); h.full {
-			continue
+			return nil
 		}
 		if err := h.fold.Apply(e); err != nil {
 			return r.Damaged("%v", err)
@@ -61,7 +55,8 @@ func (h *history) follow(in io.Reader) error {
 		if e.Kind == trace.Frame || e.Kind == trace.State {
 			h.live.Store(int64(h.fold.Live()))
 		}
-	}
+		return nil
+	})
 }
 
 // admit counts an event against the bounds, and cuts its texts to them.

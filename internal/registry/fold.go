@@ -30,16 +30,16 @@ func FoldTrace(in io.Reader) (*report.Snapshot, error) {
 		return nil, err
 	}
 	var f Fold
-	for e := new(trace.Event); ; {
-		if err := r.Next(e); errors.Is(err, io.EOF) {
-			return f.Snapshot(true), nil
-		} else if err != nil {
-			return nil, err
-		}
+	err = r.Each(func(e *trace.Event) error {
 		if err := f.Apply(e); err != nil {
-			return nil, r.Damaged("%v", err)
+			return r.Damaged("%v", err)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return f.Snapshot(true), nil
 }
 
 // Live returns how many handles are alive.

@@ -58,22 +58,23 @@ func Play(in io.Reader, dev *device.Device, profile budget.Profile) (_ *Result, 
 	}()
 	p.core, _ = (*core.Door)(p.m.Allocator()).Core()
 	p.observe()
-	for e := new(trace.Event); ; p.Events++ {
-		if err := r.Next(e); errors.Is(err, io.EOF) {
-			return p.finish()
-		} else if err != nil {
-			return nil, err
-		}
+	err = r.Each(func(e *trace.Event) error {
 		id, _ := p.fold.Named(e.Slot)
 		if err := p.fold.Apply(e); err != nil {
-			return nil, r.Damaged("%v", err)
+			return r.Damaged("%v", err)
 		}
 		if err := p.play(e, id); errors.Is(err, resmgr.ErrInvalid) {
-			return nil, r.Damaged("%v", err)
+			return r.Damaged("%v", err)
 		} else if err != nil {
-			return nil, fmt.Errorf("frame %d: %w", p.frame, err)
+			return fmt.Errorf("frame %d: %w", p.frame, err)
 		}
+		p.Events++
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return p.finish()
 }
 
 // play takes an event, and the resource that its handle named before it.

@@ -152,13 +152,8 @@ func walk(in io.ReadSeeker, visit func(*trace.Event) error) error {
 		return fmt.Errorf("the trace must be read twice to find this moment, so save it to a file first: %w", err)
 	}
 	r, err := trace.NewReader(in)
-	for e := new(trace.Event); err == nil; {
-		if err = r.Next(e); err == nil {
-			err = visit(e)
-		}
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return r.Each(visit)
 }

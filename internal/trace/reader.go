@@ -69,6 +69,19 @@ func (r *Reader) Next(e *Event) error {
 	return nil
 }
 
+// Each visits the events that are left, until they end or visit returns io.EOF. The event is reused.
+func (r *Reader) Each(visit func(*Event) error) (err error) {
+	for e := new(Event); err == nil; {
+		if err = r.Next(e); err == nil {
+			err = visit(e)
+		}
+	}
+	if err == io.EOF { //nolint:errorlint // one that is wrapped is a failure of visit's
+		return nil
+	}
+	return err
+}
+
 // Damaged returns an ErrDamaged that says how far reading has come.
 func (r *Reader) Damaged(format string, args ...any) error {
 	return fmt.Errorf("%w before byte %d: %s", ErrDamaged, r.offset, fmt.Sprintf(format, args...))
