@@ -84,9 +84,10 @@ func TestMisplacedPackagesAreFound(t *testing.T) {
 
 // What the loader asks of the Manager, a loader that a user writes can ask too.
 func TestLoaderUsesPublicCalls(t *testing.T) {
+	apart := []string{"internal/digest", "internal/hostmem"} // neither reaches a Manager
 	for name, s := range readTree(t) {
 		for imported := range s.imports {
-			if matches("loader/...", name) && matches("internal/...", imported) && imported != "internal/hostmem" {
+			if matches("loader/...", name) && matches("internal/...", imported) && !slices.Contains(apart, imported) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}

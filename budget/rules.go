@@ -3,19 +3,19 @@ package budget
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/resmgr/resmgr/internal/glob"
 	"github.com/resmgr/resmgr/pixel"
 )
 
 // Rule tells `resmgr check` how some files ship. Where several rules give a
 // file a category or a format, the last one holds.
 type Rule struct {
-	// Match lists globs, in which ** stands for any number of folders.
+	// Match lists globs, in which ** stands for any number of folders. One matches
+	// the end of a path, or of a folder on it, whatever the letter case and the kind of slash.
 	Match []string
 	// Category, if set, is that of the files' resources.
 	Category string
@@ -26,25 +26,10 @@ type Rule struct {
 	Ignore bool
 }
 
-// Matches reports whether one of the globs matches the end of the path, or of
-// a folder on it. Letter case and the kind of slash do not matter, since a team
-// shares its profiles between systems.
-func (r Rule) Matches(path string) bool {
-	path = plainPath(path)
-	return slices.ContainsFunc(r.Match, func(glob string) bool {
-		glob = "**/" + plainPath(glob)
-		return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**/*", path)
-	})
-}
-
-func plainPath(s string) string {
-	return strings.Trim(strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(s, `\`, "/")), "./"), "/")
-}
-
 func (r Rule) validate() error {
-	for _, glob := range r.Match {
-		if plain := plainPath(glob); plain == "" || !doublestar.ValidatePattern(plain) {
-			return fmt.Errorf("%q is not a glob: it is empty, or a [ or { is not closed", glob)
+	for _, pattern := range r.Match {
+		if !glob.Valid(pattern) {
+			return fmt.Errorf("%q is not a glob: it is empty, or a [ or { is not closed", pattern)
 		}
 	}
 	switch f := r.Format; {

@@ -9,16 +9,25 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/digest"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 )
 
 const digestChunk = 1 << 20
 
-// Digest reads the files again, decodes them if need be, and hashes the content.
-// With an Encoding, it hashes the encoded bytes. Digests may change between versions.
-func (p *Part) Digest() (sum [16]byte, err error) {
+// hidden gives digest.Hidden an unexported name as a field.
+type hidden = digest.Hidden
+
+func giveHashers(parts []Part) {
+	for i := range parts {
+		p := &parts[i]
+		p.hidden = digest.Hide(digest.Hasher{Whole: p.hashWhole, Sample: p.hashSample, Footprint: p.footprint})
+		giveHashers(p.Fallbacks)
+	}
+}
+
+func (p *Part) hashWhole() (sum [16]byte, err error) {
 	return p.hash(func(h io.Writer, store *gltf.Store) error {
 		if p.encoded != nil {
 			fmt.Fprint(h, strings.TrimPrefix(p.Name, p.File))
@@ -63,9 +72,7 @@ func copyFiles(w io.Writer, paths []string) error {
 	return nil
 }
 
-// Sample hashes a few pieces of the content, which is enough to tell most parts
-// of one Size apart. It gives errors.ErrUnsupported where that would take a decode.
-func (p *Part) Sample() (sum [16]byte, err error) {
+func (p *Part) hashSample() (sum [16]byte, err error) {
 	if !p.direct {
 		return sum, errors.ErrUnsupported
 	}
@@ -89,9 +96,6 @@ func (p *Part) Sample() (sum [16]byte, err error) {
 }
 
 func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {
-	if p.origin == nil {
-		return sum, fmt.Errorf("%w Part: it does not come from Inspect", resmgr.ErrInvalid)
-	}
 	r := p.origin.read()
 	defer r.close()
 	h := xxh3.New()

@@ -58,14 +58,13 @@ type Part struct {
 	// Fallbacks are the other images that a scene offers for this texture, best first.
 	Fallbacks []Part
 
-	// Footprint estimates the most bytes that Digest holds at once.
-	Footprint uint64
-
-	origin  *origin
-	image   gltf.Image
-	buffer  *gltf.Buffer
-	encoded []string // of geometry with an Encoding, the files of its scene
-	direct  bool     // its content lies in the file as it is
+	hidden
+	footprint uint64
+	origin    *origin
+	image     gltf.Image
+	buffer    *gltf.Buffer
+	encoded   []string // of geometry with an Encoding, the files of its scene
+	direct    bool     // its content lies in the file as it is
 }
 
 // Inspect tells what Load would make of a file, from its headers. It needs no
@@ -110,6 +109,7 @@ func outline(path string, opts Options) (*Outline, error) {
 		return nil, err
 	}
 	o.Files = r.files.Paths
+	giveHashers(o.Parts)
 	return o, nil
 }
 
@@ -138,10 +138,10 @@ func (o *Outline) fill(r *reading) error {
 		return err
 	}
 	for i, b := range scene.Buffers {
-		p := Part{Size: uint64(b.Size), Footprint: 2 * uint64(b.Size), File: r.name, Container: "glTF", origin: r.origin, buffer: b}
+		p := Part{Size: uint64(b.Size), footprint: 2 * uint64(b.Size), File: r.name, Container: "glTF", origin: r.origin, buffer: b}
 		p.Name, p.Category = r.bufferName(scene, i), r.bufferCategory()
 		if scene.Missing != nil {
-			p.Encoding, p.Footprint, p.encoded = scene.Encoding, digestChunk, r.files.Paths
+			p.Encoding, p.footprint, p.encoded = scene.Encoding, digestChunk, r.files.Paths
 		}
 		o.Parts = append(o.Parts, p)
 	}
@@ -189,17 +189,17 @@ func (p *Part) describe(store *gltf.Store) error {
 		return err
 	}
 	p.TextureDesc = p.origin.textureDesc(p.image, im.Header)
-	p.Size, p.Container, p.Footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
+	p.Size, p.Container, p.footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
 	if im.Payload == 0 {
 		p.Linear = p.image.Linear || im.Container == sniff.HDR
 	} else {
 		p.FileFormat, p.FileLevels, p.Payload = im.FormatName(), im.FileLevels, uint64(im.Payload)
 	}
 	if im.Basis.Kind != texels.NotBasis {
-		p.Encoding, p.Targets, p.Footprint = im.FormatName(), im.Basis.Targets(), digestChunk
+		p.Encoding, p.Targets, p.footprint = im.FormatName(), im.Basis.Targets(), digestChunk
 	}
 	if p.direct = im.Direct(); p.direct {
-		p.Footprint = min(p.Size, digestChunk)
+		p.footprint = min(p.Size, digestChunk)
 	}
 	if !im.EndsWell() {
 		_, err = im.Decode()

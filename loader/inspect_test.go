@@ -14,6 +14,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/digest"
 	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
@@ -72,18 +73,18 @@ func TestDigestIsOfTheContent(t *testing.T) {
 	dir := inspectFolder(t, fstest.MapFS{
 		"a": {Data: fixture.PNG(picture)}, "b": {Data: append(stored.Bytes(), "a tail"...)}, "c": {Data: fixture.PNG(fixture.Noise(16, 16, 2))},
 	})
-	digest := func(name string) [16]byte {
+	hash := func(name string) [16]byte {
 		o, err := loader.Inspect(filepath.Join(dir, name), loader.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		sum, err := o.Parts[0].Digest()
+		sum, err := digest.Of(o.Parts[0]).Whole()
 		if err != nil {
 			t.Fatal(err)
 		}
 		return sum
 	}
-	if a, b, c := digest("a"), digest("b"), digest("c"); a != b || a == c {
+	if a, b, c := hash("a"), hash("b"), hash("c"); a != b || a == c {
 		t.Errorf("got %x, %x and %x", a, b, c)
 	}
 }

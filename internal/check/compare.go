@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/digest"
 	"github.com/resmgr/resmgr/loader"
 )
 
@@ -84,7 +85,7 @@ func (c *checker) compare(assets []*asset) {
 		}
 	}
 	all = colliding(distinct(all), bySize)
-	c.parallel("Comparing samples", len(all), func(int) uint64 { return 0 }, func(i int) { all[i].sample.take(all[i].source.Sample) })
+	c.parallel("Comparing samples", len(all), func(int) uint64 { return 0 }, func(i int) { all[i].sample.take(digest.Of(all[i].source).Sample) })
 
 	// One that has no sample may equal any other of its size.
 	unsampled := map[likeness]bool{}
@@ -101,7 +102,7 @@ func (c *checker) compare(assets []*asset) {
 		return l
 	})
 	all = slices.DeleteFunc(all, func(x *content) bool { return x.digest.tried })
-	c.parallel("Comparing content", len(all), func(i int) uint64 { return all[i].source.Footprint }, func(i int) { all[i].digest.take(all[i].source.Digest) })
+	c.parallel("Comparing content", len(all), func(i int) uint64 { return digest.Of(all[i].source).Footprint }, func(i int) { all[i].digest.take(digest.Of(all[i].source).Whole) })
 
 	for _, a := range assets {
 		for _, p := range a.parts {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/glob"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -32,7 +33,7 @@ func (r *rules) of(paths ...string) (sum budget.Rule) {
 		if filepath.IsAbs(path) && inside(r.workDir, path) {
 			path, _ = filepath.Rel(r.workDir, path)
 		}
-		return rule.Matches(path)
+		return glob.Match(rule.Match, path)
 	}
 	for i, rule := range r.profile.Rules {
 		if slices.ContainsFunc(paths, func(path string) bool { return matches(rule, path) }) {
