@@ -77,7 +77,8 @@ func Compare(before, after *report.Snapshot) *Diff {
 func caveats(before, after *report.Snapshot) []string {
 	all := []string{}
 	if before.Device != after.Device {
-		all = append(all, fmt.Sprintf("the devices differ, and so may the same resources' sizes: %q and %q", before.Device.Name, after.Device.Name))
+		all = append(all, fmt.Sprintf("the devices differ, and so may the same resources' sizes: %q (%s) and %q (%s)",
+			before.Device.Name, before.Device.API, after.Device.Name, after.Device.API))
 	}
 	if before.Profile != after.Profile {
 		all = append(all, fmt.Sprintf("the profiles differ: %q and %q", before.Profile, after.Profile))
