@@ -15,6 +15,20 @@ func (m *Manager) Validate() error {
 	return m.alloc.Validate(m.ledger, m.transfers.HeldInRAM()+m.streams.store.Held()+m.hosts.Charged())
 }
 
+// CategoryCharges sums what the categories hold, and what resources say that they
+// were charged. The two agree while no create is under way.
+func (m *Manager) CategoryCharges() (held, charged uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, a := range m.ledger.Categories {
+		held += a.Used
+	}
+	for _, record := range m.registry.Live {
+		charged += record.Charged
+	}
+	return held, charged
+}
+
 // MemoryFlags returns the properties of a resource's memory.
 func (m *Manager) MemoryFlags(r Resource) device.MemoryFlags {
 	holder, _ := m.registry.Get(handleOf(r))

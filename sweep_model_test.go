@@ -2,6 +2,7 @@ package resmgr_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -90,6 +91,7 @@ func levelsOf(d resmgr.TextureDesc, content func(size int) []byte) (levels [][]b
 func (r *trial) texture(d resmgr.TextureDesc) *item {
 	r.t.Helper()
 	levels := levelsOf(d, r.noise)
+	d.Category = cmp.Or(d.Category, counted)
 	h, err := r.NewTexture(d, slices.Concat(levels...))
 	return r.keep(d.Name, h, err, levels...)
 }
@@ -97,6 +99,7 @@ func (r *trial) texture(d resmgr.TextureDesc) *item {
 func (r *trial) textureFromSource(d resmgr.TextureDesc) *item {
 	r.t.Helper()
 	levels := levelsOf(d, r.noise)
+	d.Category = cmp.Or(d.Category, counted)
 	h, err := r.NewTextureFrom(d, r.source(slices.Concat(levels...)))
 	return r.keep(d.Name, h, err, levels...)
 }
@@ -104,6 +107,7 @@ func (r *trial) textureFromSource(d resmgr.TextureDesc) *item {
 func (r *trial) buffer(d resmgr.BufferDesc) *item {
 	r.t.Helper()
 	data := r.noise(int(d.Size))
+	d.Category = cmp.Or(d.Category, counted)
 	h, err := r.NewBuffer(d, data)
 	return r.keep(d.Name, h, err, data)
 }

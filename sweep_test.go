@@ -283,6 +283,10 @@ func (r *trial) did(err error) bool {
 	if err := r.Validate(); err != nil {
 		r.errorf("%v", err)
 	}
+	// A check at the end would be too late: SetProfile counts the categories anew.
+	if held, charged := r.CategoryCharges(); held != charged {
+		r.errorf("the categories hold %d bytes, and their resources were charged %d", held, charged)
+	}
 	c := r.spy.Counts()
 	if blocks, vram, ram := r.Made(); blocks != c.LiveBlocks || vram != c.DeviceBytes || ram != c.HostBytes || c.PeakDeviceBytes > sweepVRAM {
 		r.errorf("the Manager has %d blocks, %d bytes of vram and %d of ram, and the driver %+v", blocks, vram, ram, c)
@@ -295,10 +299,16 @@ func (r *trial) did(err error) bool {
 
 const sweepVRAM = 640 * KiB
 
+// counted is a category that refuses nothing. It shows whether a create that failed has been refunded.
+const counted = "props"
+
 func (r *trial) profile(vram uint64) budget.Profile {
 	p := budget.Profile{
 		Name: "sweep", VRAM: budget.Budget{Limit: vram}, RAM: budget.Budget{Limit: 192 * KiB},
-		Categories: []budget.Category{{Name: "world", Budget: budget.Budget{Limit: 256 * KiB}}},
+		Categories: []budget.Category{
+			{Name: "world", Budget: budget.Budget{Limit: 256 * KiB}},
+			{Name: counted, Budget: budget.Budget{Limit: 256 * KiB, AtLimit: budget.Warn}},
+		},
 	}
 	if r.unified {
 		p.Unified, p.VRAM.Limit, p.RAM.Limit = vram, 0, 0
