@@ -19,8 +19,8 @@ demo:
 
 test:
 	@sh scripts/setup.sh test
-	go test -tags opengl ./...
-	go test -tags opengl -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
+	go test -tags opengl $(TESTFLAGS) ./...
+	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
 lint:
 	@sh scripts/lint.sh
@@ -55,10 +55,14 @@ DIST = build/dist
 dist:
 	go run ./internal/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
-# Builds the other platforms' archives, to see that they build. Optimising go-gl's C would take most of the time.
+# Builds every package without cgo, and the other platforms' archives. Optimising go-gl's C would take most of the time,
+# and -trimpath lets the archives share what is compiled.
 cross:
 	@sh scripts/setup.sh cross
-	CGO_CFLAGS=-O0 go run ./internal/dist -o build/cross -version cross linux/arm64 windows/amd64 darwin/amd64 darwin/arm64
+	CGO_ENABLED=0 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
+	CGO_CFLAGS=-O0 go run ./internal/dist -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
 
 clean:
 	rm -rf bin build

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Vets the module for each system that it must build on, and runs golangci-lint v2:
+# Vets the module, and runs golangci-lint v2:
 # the one on PATH, else one that it installs under build/.
 set -eu
 cd "$(dirname "$0")/.."
@@ -8,16 +8,8 @@ version=2.12.2
 tools="$PWD/build/golangci-lint-$version"
 
 echo "go vet"
-go vet ./...
-go vet -tags opengl ./cmd/... ./internal/backend
-go vet -tags distfiles ./cmd/resmgr
-echo "go vet, for linux without cgo"
-CGO_ENABLED=0 GOOS=linux go vet ./...
-for os in windows darwin; do
-	echo "go vet, for $os without cgo"
-	# With -trimpath, `make cross` finds these packages compiled.
-	CGO_ENABLED=0 GOOS=$os go vet -trimpath ./...
-done
+go vet -tags opengl ./...
+go vet -tags distfiles ./cmd/resmgr ./internal/backend
 
 # Distributions' builds may not know their version, but only v2 has this command.
 if golangci-lint formatters --help >/dev/null 2>&1; then

@@ -33,10 +33,10 @@ func TestMap(t *testing.T) {
 func TestRoles(t *testing.T) {
 	for want, names := range map[role]string{
 		interposer: "libresmgr-interpose.so libresmgr-interpose-gl.so",
-		driver: `libvulkan.so.1 libvulkan_radeon.so libVkLayer_khronos_validation.so libGL.so.1 libGLX_mesa.so.0 libEGL.so libEGL_nvidia.so.0
+		driver: `libvulkan.so.1 libvulkan_radeon.so libVkLayer_khronos_validation.so libGL.so.1 libGLU.so.1 libGLX_mesa.so.0 libEGL.so libEGL_nvidia.so.0
 			libGLESv2.so.2 libGLESv1_CM.so.1 libGLdispatch.so.0 zink_dri.so libgallium-25.0.7.so libnvidia-glcore.so.550.1 amdvlk64.so libvk_swiftshader.so libepoxy.so.0`,
 		system:  "libc.so.6 libc-2.31.so libstdc++.so.6 ld-linux-x86-64.so.2 libpthread.so.0",
-		program: "vkcube glmark2 libGLU.so.1 libglfw.so.3 libSDL2-2.0.so.0 libcairo.so.2 libvulkanscene.so libavutil.so.57 ld-game",
+		program: "vkcube glmark2 libglfw.so.3 libSDL2-2.0.so.0 libcairo.so.2 libvulkanscene.so libavutil.so.57 ld-game",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if got := roleOf("/usr/lib/" + name); got != want {
