@@ -6,8 +6,8 @@
 # The shell asks, since make would do so before setup.sh has run.
 TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
 
-# Packages that start no goroutine and hold no lock, where the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|internal/(residency|simulate|registry|replay|diff|vk))(/|$$)
+# Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
+SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(residency|simulate|registry|replay|diff|vk|apirecord|dist|manpage|mutants|interpose/[a-z]+))(/|$$)
 
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
@@ -20,7 +20,7 @@ demo:
 test:
 	@sh scripts/setup.sh test
 	go test -tags opengl $(TESTFLAGS) ./...
-	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
+	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
 lint:
 	@sh scripts/lint.sh
@@ -55,14 +55,16 @@ DIST = build/dist
 dist:
 	go run ./internal/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
-# Builds every package without cgo, and the other platforms' archives. Optimising go-gl's C would take most of the time,
+# Builds every package without cgo, and the other platforms' archives. Optimising would take half of the time,
 # and -trimpath lets the archives share what is compiled.
+HASTY = CGO_CFLAGS=-O0 GOFLAGS="$$(go env GOFLAGS) '-gcflags=all=-N -l -dwarf=false'"
 cross:
 	@sh scripts/setup.sh cross
 	CGO_ENABLED=0 go build ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
-	CGO_CFLAGS=-O0 go run ./internal/dist -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
+	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
+	$(HASTY) CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
+	go build -o build/archive ./internal/dist
+	$(HASTY) build/archive -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
 
 clean:
 	rm -rf bin build

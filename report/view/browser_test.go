@@ -1,3 +1,7 @@
+// The race detector has nothing to find in a browser, and its protocol is slow to compile.
+
+//go:build !race
+
 package view_test
 
 import (
