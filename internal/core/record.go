@@ -16,9 +16,6 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// A trace has the heaps and blocks of every so many frames.
-const statePeriod = 60
-
 // While no frame ends, events reach the trace's file this often.
 const flushPeriod = 100 * time.Millisecond
 
@@ -87,7 +84,7 @@ func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used, RAM: c.Ledger.RAM.Used,
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
 	})
-	if c.Registry.Recording() && frame%statePeriod == 1 {
+	if c.Registry.StateDue(frame) {
 		c.Registry.RecordState(c.head(false))
 	}
 }

@@ -140,6 +140,12 @@ func (r *Registry) logActivity(id ID) {
 	r.resources[id].unlogged = false
 }
 
+// A trace has the heaps and blocks of every so many frames.
+const statePeriod = 60
+
+// StateDue reports whether RecordState should follow the end of a frame.
+func (r *Registry) StateDue(frame uint64) bool { return r.Recording() && frame%statePeriod == 1 }
+
 // RecordState writes what a snapshot has that the registry does not know: head
 // is one on which Describe has not been called.
 func (r *Registry) RecordState(head *report.Snapshot) {

@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	statePeriod = 60 // frames
 	// Describing the fullest moment takes time by the object. So with more than exactPeak objects, a moment replaces
 	// the one in hand only if it is fuller by a part in peakSteps.
 	exactPeak = 256

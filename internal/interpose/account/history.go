@@ -45,7 +45,7 @@ func (b *Books) EndFrame() {
 	t.LastFrame, b.uploadedBefore = t.Uploaded-b.uploadedBefore, t.Uploaded
 	t.PeakFrame = max(t.PeakFrame, t.LastFrame)
 	b.frames, b.framed = b.frames+1, b.now
-	if b.sample(); b.frames%statePeriod == 1 && b.changed && b.registry.Recording() {
+	if b.sample(); b.changed && b.registry.StateDue(b.frames) {
 		b.registry.RecordState(b.head())
 		b.changed = false
 	}
