@@ -11,6 +11,8 @@ type Info struct {
 	Heaps   []Heap
 	Types   []MemoryType
 	Limits  Limits
+	// AllocationUnit is what the driver rounds the size of an allocation up to: a power of two, or 0 if it does not round.
+	AllocationUnit uint64
 
 	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
 	RenderThreadOnly bool

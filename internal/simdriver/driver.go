@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/tiling"
 )
 
 // ErrMisuse is wrapped by every refusal.
@@ -38,6 +39,7 @@ type Options struct {
 type Driver struct {
 	// These never change.
 	info                      driver.Info
+	family                    *tiling.Family
 	latency                   uint64
 	noContent, noAddresses    bool
 	requireDedicated          uint64
@@ -70,7 +72,7 @@ func Open(o Options) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{info: l.info(), latency: uint64(o.Latency), noContent: o.NoContent, used: make([]uint64, len(l.heaps))}
+	d := &Driver{family: tiling.Generic, info: l.info(), latency: uint64(o.Latency), noContent: o.NoContent, used: make([]uint64, len(l.heaps))}
 	d.info.Boundless, d.info.Labels = o.Boundless, true
 	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
 	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)

@@ -55,8 +55,8 @@ func (d *Driver) allocate(call string, req driver.Request) (driver.Memory, error
 		}
 	}
 	handle, b := d.blocks.add()
-	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, address: d.addresses + largeAlign}
-	d.addresses = b.address + roundUp(req.Size, largeAlign)
+	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, address: d.addresses + addressAlign}
+	d.addresses = b.address + roundUp(req.Size, addressAlign)
 	d.used[t.Heap] += req.Size
 	return driver.Memory{Handle: handle, Mapped: c.host}, nil
 }

@@ -17,14 +17,7 @@ const (
 	maxLayers     = 2048
 	maxSamples    = 8
 
-	bufferAlign  = 16
-	tileSide     = 8 // in blocks
-	smallAlign   = 512
-	mediumAlign  = 4 << 10
-	largeAlign   = 64 << 10
-	mediumFrom   = 16 << 10
-	largeFrom    = 1 << 20
-	dedicateFrom = 4 << 20
+	addressAlign = 64 << 10 // of the device address of a block
 
 	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed
 	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient
@@ -88,14 +81,15 @@ func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
 	case s.Usage&driver.Addressed != 0 && d.noAddresses:
 		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off")
 	}
-	align := uint64(bufferAlign)
+	size := d.family.Buffer(min(s.Size, maxSize+1), s.Usage)
+	align := size.Align
 	if s.Usage&driver.Uniform != 0 {
 		align = max(align, d.info.Limits.UniformAlign)
 	}
 	if s.Usage&(driver.Storage|driver.Texel) != 0 {
 		align = max(align, d.info.Limits.StorageAlign)
 	}
-	return driver.Needs{Size: roundUp(min(s.Size, maxSize+1), align), Align: align, Types: d.bufferTypes}, nil
+	return driver.Needs{Size: roundUp(size.Bytes, align), Align: align, Types: d.bufferTypes}, nil
 }
 
 func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
@@ -105,26 +99,12 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 	if err := wellFormed(s); err != nil {
 		return driver.Needs{}, err
 	}
-	_, _, block := s.Format.Block()
-	padded := uint64(1) << bits.Len(uint(block-1))
-	var size uint64
-	for l := range int(s.Levels) {
-		rowBytes, rows, slices := s.Level(l).Rows(s.Format)
-		size += roundUp(rowBytes/uint64(block), tileSide) * roundUp(rows, tileSide) * slices * padded * uint64(s.Samples)
-	}
-	target := s.Usage&driver.RenderTarget != 0
-	align := uint64(smallAlign)
-	switch {
-	case target || size >= largeFrom:
-		align = largeAlign
-	case size >= mediumFrom:
-		align = mediumAlign
-	}
+	size := d.family.Texture(*s)
 	types := d.textureTypes
 	if s.Usage&driver.Transient != 0 {
 		types |= d.lazyTypes
 	}
-	return driver.Needs{Size: roundUp(size, align), Align: align, Types: types, PrefersDedicated: target && size >= dedicateFrom}, nil
+	return driver.Needs{Size: size.Bytes, Align: size.Align, Types: types, PrefersDedicated: size.PrefersDedicated}, nil
 }
 
 // supported refuses what a caller may ask about, but this device cannot make.
