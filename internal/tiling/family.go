@@ -33,6 +33,8 @@ type Family struct {
 func Families() []*Family {
 	return []*Family{
 		Generic,
+		AMDVanGogh,
+		AMDNavi21,
 		IntelGen9,
 		IntelGen12,
 	}
