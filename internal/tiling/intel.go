@@ -30,12 +30,15 @@ const (
 const (
 	// gen12CCSPitch is how many tiles side by side share a cache line of Gen12's CCS.
 	gen12CCSPitch = 4
-	// gen9MaxTiledWidth is the width beyond which Gen9 draws wrongly to a tiled surface.
+	// gen9MaxTiledWidth is the width beyond which ANV does not tile single-sampled colours on Gen9.
 	gen9MaxTiledWidth = 16382
 	// intelMaxMCSPitch is the most tiles that the hardware's field for the pitch of metadata can count.
 	intelMaxMCSPitch = 512
 	// intelFlagBytes is the size of each note that ANV keeps on the state of a texture's metadata.
 	intelFlagBytes = 4
+	// intelMaxContent is more than any texture within the hardware's limits holds.
+	// Beyond it, padding and samples are left out, since they might overflow.
+	intelMaxContent = 1 << 44
 )
 
 // page is what surfaces and allocations are aligned to. On Gen12 it is what one entry of the table of CCS covers.
@@ -69,6 +72,8 @@ func intelBuffer(bytes uint64, usage driver.Usage) Size {
 
 func (g intelGen) texture(s driver.Spec) Size {
 	switch {
+	case s.Size > intelMaxContent:
+		return Size{Bytes: s.Size, Align: g.page()}
 	case s.Format.HasDepth():
 		return Size{Bytes: g.depthStencil(s), Align: g.page()}
 	case s.Samples > 1:
