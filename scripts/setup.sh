@@ -11,7 +11,7 @@ demo)
 	without="the demo runs on the simulator"
 	;;
 test)
-	packages="$packages g++ libvulkan-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
+	packages="$packages g++ libvulkan-dev libdrm-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
 	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev chromium"
 	packages="$packages vulkan-tools curl jq ffmpeg glmark2-x11 gfxreconstruct mpv apitrace libgles-dev"
 	packages="$packages git man-db bash-completion zsh fish"

@@ -1,0 +1,83 @@
+// Package realdriver runs tests on GPU vendors' own Vulkan drivers, with no GPU.
+//
+// A chip's driver runs on a stand-in for the kernel, in kernel/. Its sizes, alignments, formats,
+// heaps and budgets are real, and the validation layer works. Nothing executes, so content is not real.
+//
+// A driver is chosen by the environment with which a process starts. So a test runs in a child
+// process of the test binary, where vulkan.Open finds that driver alone.
+package realdriver
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/resmgr/resmgr/internal/testenv"
+)
+
+// driverVariable names the driver that a process runs on.
+const driverVariable = "RESMGR_REAL_DRIVER"
+
+// Each runs a subtest on every chip, as On does.
+func Each(t *testing.T, test func(t *testing.T, chip string)) {
+	t.Helper()
+	for _, chip := range Chips() {
+		On(t, chip, func(t *testing.T) { test(t, chip) })
+	}
+}
+
+// On runs a subtest, named for a driver, in a child process that has that driver. The child's logs,
+// failure or skip become the subtest's. The child also runs what t does around the call, and
+// what the subtest stores in variables does not reach the parent.
+func On(t *testing.T, driver string, test func(t *testing.T)) {
+	t.Helper()
+	t.Run(driver, func(t *testing.T) {
+		t.Helper()
+		r, err := find(driver)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if current := os.Getenv(driverVariable); current == driver {
+			test(t)
+			return
+		} else if current != "" {
+			t.Skipf("this process runs on %s", current)
+		}
+		env, err := r.environ(t.TempDir())
+		if err != nil {
+			testenv.Missing(t, "the driver of "+driver, err)
+		}
+		runChild(t, env)
+	})
+}
+
+// Environ returns this process's environment, changed so that a command runs on a driver.
+// The folder scratch must last as long as the command.
+func Environ(driver, scratch string) ([]string, error) {
+	r, err := find(driver)
+	if err != nil {
+		return nil, err
+	}
+	return r.environ(scratch)
+}
+
+func find(driver string) (rig, error) {
+	i := slices.IndexFunc(chips, func(r rig) bool { return r.name == driver })
+	if i < 0 {
+		return rig{}, fmt.Errorf("there is no driver %q; the drivers are %q", driver, names(chips))
+	}
+	return chips[i], nil
+}
+
+func (r rig) environ(scratch string) ([]string, error) {
+	if runtime.GOOS != "linux" {
+		return nil, fmt.Errorf("%s runs on Linux alone", r.name)
+	}
+	env, err := r.env(scratch)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(os.Environ(), env, []string{driverVariable + "=" + r.name}), nil
+}
