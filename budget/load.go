@@ -103,13 +103,13 @@ func (o origin) extend(n *node) (Profile, error) {
 }
 
 func (o origin) layout(name string) string {
-	if strings.EqualFold(filepath.Ext(name), ".json") {
+	if similar, ok := strings.CutPrefix(name, "like:"); ok {
+		return "like:" + o.layout(similar)
+	}
+	if strings.ContainsAny(name, `/\.`) {
 		return o.resolve(name)
 	}
-	if !strings.ContainsAny(name, `/\.`) {
-		return strings.ToLower(name)
-	}
-	return name
+	return strings.ToLower(name)
 }
 
 // resolve takes either kind of slash, since a team shares its profiles between systems.

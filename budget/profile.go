@@ -14,7 +14,8 @@ type Profile struct {
 	Description string
 	// Source says where the figures come from, and how sure they are.
 	Source string
-	// Layout names the layout of package sim that is most like the target.
+	// Layout names the layout of package sim that is most like the target, or a layout file.
+	// With "like:" before it, the layout stands in for a GPU that is only similar.
 	Layout string
 
 	// VRAM limits the blocks taken from device-local heaps.

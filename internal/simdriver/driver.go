@@ -8,6 +8,7 @@
 package simdriver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -40,6 +41,9 @@ type Driver struct {
 	// These never change.
 	info                      driver.Info
 	family                    *tiling.Family
+	basis                     Basis
+	formats                   Formats
+	textureLimits             TextureLimits
 	latency                   uint64
 	noContent, noAddresses    bool
 	requireDedicated          uint64
@@ -72,7 +76,18 @@ func Open(o Options) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{family: tiling.Generic, info: l.info(), latency: uint64(o.Latency), noContent: o.NoContent, used: make([]uint64, len(l.heaps))}
+	d := &Driver{info: l.info(), latency: uint64(o.Latency), noContent: o.NoContent, used: make([]uint64, len(l.heaps))}
+	d.basis, d.textureLimits = l.gpu.basis, cmp.Or(l.gpu.limits, commonLimits)
+	if l.gpu.formats == nil {
+		d.formats = everyFormat()
+	} else {
+		d.formats = l.gpu.formats()
+	}
+	d.basis.Family = cmp.Or(d.basis.Family, tiling.Generic.Name)
+	d.family = tiling.Find(d.basis.Family)
+	if unit := d.family.AllocationUnit; unit > 1 {
+		d.info.AllocationUnit = unit
+	}
 	d.info.Boundless, d.info.Labels = o.Boundless, true
 	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
 	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)

@@ -18,13 +18,25 @@ type (
 	limits     driver.Limits
 )
 
-// A layout is a device's heaps, memory types and limits.
+// A layout is a device's heaps, memory types and limits, and its kind of GPU.
 type layout struct {
 	name, source string
 	heaps        []heap
 	types        []memoryType
 	limits       limits
+	gpu          gpu
 }
+
+// A gpu is what a layout says of textures. The zero value knows nothing, and allows everything.
+type gpu struct {
+	basis   Basis
+	formats func() Formats
+	limits  TextureLimits
+}
+
+// Like, before the name of a layout, makes it stand in for a GPU that is only similar. It lends
+// its heaps and its family, but neither its measured accuracy nor its formats and texture limits.
+const Like = "like:"
 
 // Layouts returns the names of the built-in layouts, sorted.
 func Layouts() []string { return slices.Sorted(maps.Keys(builtIn)) }
@@ -33,6 +45,11 @@ func Layouts() []string { return slices.Sorted(maps.Keys(builtIn)) }
 func findLayout(name string) (layout, error) {
 	if name == "" {
 		return standard, nil
+	}
+	if similar, ok := strings.CutPrefix(name, Like); ok {
+		l, err := findLayout(similar)
+		l.name, l.gpu = "a GPU like "+l.name, gpu{basis: Basis{Family: l.gpu.basis.Family}}
+		return l, err
 	}
 	if l, ok := builtIn[name]; ok {
 		return l, nil

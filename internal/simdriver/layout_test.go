@@ -12,12 +12,14 @@ import (
 
 func TestBuiltInLayoutsMatchTheCorpus(t *testing.T) {
 	files, err := filepath.Glob(testenv.Corpus(t, "devices", "*.json"))
-	if err != nil || len(files) != len(builtIn) {
+	if err != nil || len(files) != len(builtIn)-1 { // Skylake's is from its driver.
 		t.Fatalf("%d files for %d layouts: %v", len(files), len(builtIn), err)
 	}
 	for _, file := range files {
 		want, err := findLayout(file)
-		if got := builtIn[strings.TrimSuffix(filepath.Base(file), ".json")]; err != nil || !reflect.DeepEqual(got, want) {
+		got := builtIn[strings.TrimSuffix(filepath.Base(file), ".json")]
+		got.gpu = gpu{}
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v\n got %+v\nwant %+v", file, err, got, want)
 		}
 	}
@@ -39,7 +41,7 @@ func writeLayout(t *testing.T, content string) string {
 
 func TestLayoutFile(t *testing.T) {
 	got, err := findLayout(writeLayout(t, "\xef\xbb\xbf"+goodLayout))
-	want := layout{"mine.json", "", []heap{{4096, true}}, []memoryType{{0, local | visible}}, limits{1, 2, 3, 5, 8, 16}}
+	want := layout{"mine.json", "", []heap{{4096, true}}, []memoryType{{0, local | visible}}, limits{1, 2, 3, 5, 8, 16}, gpu{}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -15,13 +15,17 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/tiling"
 )
 
 const (
 	maxLayoutFile = 1 << 20
 	maxHeaps      = 16 // VK_MAX_MEMORY_HEAPS
 	maxTypes      = 32 // VK_MAX_MEMORY_TYPES
-	maxAlign      = 1 << 30
+	// maxTextureLimit keeps the size of the largest texture within 64 bits.
+	maxTextureLimit = 1 << 16
+	maxAlign        = 1 << 30
 	// maxSize keeps every sum of two sizes within 64 bits.
 	maxSize = 1 << 62
 )
@@ -131,7 +135,7 @@ func parseLayout(data []byte) (layout, error) {
 		return layout{}, fmt.Errorf("not JSON: %w", err)
 	}
 	var p parser
-	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits")
+	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits", "sizes", "textureLimits", "formats")
 	l := layout{name: p.optionalText(field("name")), source: p.optionalText(field("source"))}
 	for _, v := range p.list(field("heaps"), 1, maxHeaps) {
 		h := p.object(v, "size", "deviceLocal")
@@ -153,6 +157,7 @@ func parseLayout(data []byte) (layout, error) {
 		p.alignment(limit(names[0])), p.alignment(limit(names[1])), p.positive(limit(names[2])), p.positive(limit(names[3])),
 		p.alignment(limit(names[4])), p.alignment(limit(names[5])),
 	}
+	l.gpu = p.gpu(field)
 	return l, p.err
 }
 
@@ -174,4 +179,58 @@ func (p *parser) memoryType(v value, heaps []heap) memoryType {
 	p.check(t.Flags&local != 0 == heaps[t.Heap].DeviceLocal, field("flags"), "DEVICE_LOCAL must agree with heaps[%d].deviceLocal", t.Heap)
 	p.check(t.Flags&visible != 0 || t.Flags&(coherent|cached) == 0, field("flags"), "HOST_COHERENT and HOST_CACHED need HOST_VISIBLE")
 	return t
+}
+
+// gpu reads the fields that describe textures, each of which is optional.
+func (p *parser) gpu(field func(string) value) (g gpu) {
+	if v := field("sizes"); v.json != nil {
+		g.basis = p.basis(v)
+	}
+	if v := field("textureLimits"); v.json != nil {
+		limit := p.object(v, "maxImageDimension2D", "maxImageDimension3D", "maxImageArrayLayers")
+		read := func(name string) uint32 {
+			n := p.positive(limit(name))
+			p.check(n <= maxTextureLimit, limit(name), "want at most %d, not %d", maxTextureLimit, n)
+			return uint32(n)
+		}
+		g.limits = TextureLimits{read("maxImageDimension2D"), read("maxImageDimension3D"), read("maxImageArrayLayers")}
+	}
+	if v := field("formats"); v.json != nil {
+		formats := p.formats(v)
+		g.formats = func() Formats { return formats }
+	}
+	return g
+}
+
+func (p *parser) basis(v value) Basis {
+	field := p.object(v, "family", "driver", "error")
+	b := Basis{Family: decode[string](p, field("family"), "the name of a family"), Driver: p.optionalText(field("driver"))}
+	var families []string
+	for _, f := range tiling.Families() {
+		families = append(families, f.Name)
+	}
+	p.check(slices.Contains(families, b.Family), field("family"), "unknown family %q; %s", b.Family, text.Suggest(b.Family, families))
+	if b.Driver != "" || field("error").json != nil {
+		b.Error = decode[float64](p, field("error"), "the measured error, such as 0.02 for 2%")
+		p.check(b.Error >= 0 && b.Error <= 100, field("error"), "want a fraction from 0 to 100, not %v", b.Error)
+	}
+	return b
+}
+
+func (p *parser) formats(v value) Formats {
+	table := Formats{}
+	for _, row := range p.list(v, 1, 2*len(allFormats)) {
+		field := p.object(row, "features", "names")
+		var features Features
+		for name := range strings.FieldsSeq(decode[string](p, field("features"), "features between spaces")) {
+			bit := slices.Index(featureNames, name)
+			p.check(bit >= 0, field("features"), "unknown feature %q; the features are %s", name, strings.Join(featureNames, ", "))
+			features |= 1 << max(bit, 0)
+		}
+		for _, name := range p.list(field("names"), 1, len(allFormats)) {
+			pattern := decode[string](p, name, "a format's name")
+			p.check(p.err != nil || table.set(pattern, features), name, "no format matches %q; names are Vulkan's, such as R8G8B8A8_SRGB or BC7_*", pattern)
+		}
+	}
+	return table
 }

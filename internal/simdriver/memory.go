@@ -43,9 +43,10 @@ func (d *Driver) allocate(call string, req driver.Request) (driver.Memory, error
 		return driver.Memory{}, d.refuse(call, err)
 	}
 	t := d.info.Types[req.Type]
-	if size := d.info.Heaps[t.Heap].Size; !d.info.Boundless && req.Size > size-d.used[t.Heap] {
+	taken := d.taken(req.Size)
+	if size := d.info.Heaps[t.Heap].Size; !d.info.Boundless && taken > size-d.used[t.Heap] {
 		return driver.Memory{}, fmt.Errorf("%w: heap %d has %d of %d bytes left, and %d were asked for",
-			driver.ErrOutOfMemory, t.Heap, size-d.used[t.Heap], size, req.Size)
+			driver.ErrOutOfMemory, t.Heap, size-d.used[t.Heap], size, taken)
 	}
 	var c content
 	if req.Map {
@@ -57,9 +58,12 @@ func (d *Driver) allocate(call string, req driver.Request) (driver.Memory, error
 	handle, b := d.blocks.add()
 	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, address: d.addresses + addressAlign}
 	d.addresses = b.address + roundUp(req.Size, addressAlign)
-	d.used[t.Heap] += req.Size
+	d.used[t.Heap] += taken
 	return driver.Memory{Handle: handle, Mapped: c.host}, nil
 }
+
+// taken is what an allocation takes of its heap.
+func (d *Driver) taken(size uint64) uint64 { return roundUp(size, max(d.info.AllocationUnit, 1)) }
 
 func (d *Driver) checkRequest(req driver.Request) error {
 	if req.Type < 0 || req.Type >= len(d.info.Types) {
@@ -101,7 +105,7 @@ func (d *Driver) Free(m driver.Memory) {
 		case b.lastUse > d.queue.completed:
 			return d.refuse("Free", fmt.Errorf("the memory is in use by submit %d, which is not complete", b.lastUse))
 		}
-		d.used[d.info.Types[b.memoryType].Heap] -= b.size
+		d.used[d.info.Types[b.memoryType].Heap] -= d.taken(b.size)
 		b.release()
 		d.blocks.remove(m.Handle)
 		return nil

@@ -7,16 +7,9 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/pixel"
 )
 
-// The figures here are documented for users in package sim.
 const (
-	maxSide       = 16384
-	maxVolumeSide = 2048
-	maxLayers     = 2048
-	maxSamples    = 8
-
 	addressAlign = 64 << 10 // of the device address of a block
 
 	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed
@@ -93,7 +86,10 @@ func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
 }
 
 func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
-	if err := supported(s); err != nil {
+	if !s.Format.Valid() {
+		return driver.Needs{}, errors.New("its format is unknown")
+	}
+	if err := d.supported(s); err != nil {
 		return driver.Needs{}, err
 	}
 	if err := wellFormed(s); err != nil {
@@ -105,35 +101,6 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 		types |= d.lazyTypes
 	}
 	return driver.Needs{Size: size.Bytes, Align: size.Align, Types: types, PrefersDedicated: size.PrefersDedicated}, nil
-}
-
-// supported refuses what a caller may ask about, but this device cannot make.
-func supported(s *driver.Spec) error {
-	f, side := s.Format, uint32(maxSide)
-	if s.Shape == driver.Volume {
-		side = maxVolumeSide
-	}
-	_, _, block := f.Block()
-	writable := !f.Compressed() && block%3 != 0 && f != pixel.RGB9E5
-	switch {
-	case !f.Valid():
-		return errors.New("its format is unknown")
-	case max(s.Width, s.Height, s.Depth) > side:
-		return unsupported("a side of %d texels is over the limit of %d", max(s.Width, s.Height, s.Depth), side)
-	case s.Layers > maxLayers:
-		return unsupported("%d layers are over the limit of %d", s.Layers, maxLayers)
-	case s.Samples > maxSamples:
-		return unsupported("%d samples are over the limit of %d", s.Samples, maxSamples)
-	case s.Shape == driver.Volume && f.HasDepth():
-		return unsupported("a volume cannot have a depth format")
-	case !writable && (s.Usage&driver.RenderTarget != 0 || s.Samples > 1):
-		return unsupported("the format cannot be a render target, or multisampled")
-	case s.Usage&driver.Storage != 0 && (!writable || f.SRGB() || f.HasDepth()):
-		return unsupported("the format does not allow storage usage")
-	case s.Mips && codecs()[f] == nil:
-		return unsupported("the format cannot be filtered, so its mips cannot be generated")
-	}
-	return nil
 }
 
 // wellFormed refuses what no device could make.
