@@ -26,7 +26,7 @@ func Example() {
 
 func TestOpen(t *testing.T) {
 	names := sim.Layouts()
-	if len(names) != 12 || !slices.IsSorted(names) {
+	if len(names) != 13 || !slices.IsSorted(names) {
 		t.Errorf("the layouts are %v", names)
 	}
 	for _, name := range append(names, "") {

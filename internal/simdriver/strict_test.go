@@ -13,7 +13,7 @@ import (
 
 func aliased(s driver.Spec) driver.Spec { return with(s, func(s *driver.Spec) { s.Aliased = true }) }
 
-func target(usage driver.Usage) driver.Spec {
+func newTarget(usage driver.Usage) driver.Spec {
 	return with(flat(pixel.RGBA8, 8, 8, 1), func(s *driver.Spec) { s.Usage = driver.RenderTarget | usage })
 }
 
@@ -50,11 +50,11 @@ func TestRefusedWrites(t *testing.T) {
 		return f.trySubmit(copyOp(dst, src, 16))
 	})
 	refused(t, "", "is aliased", func(f fixture) error {
-		o, _ := f.alone(aliased(target(0)), vram)
-		return f.trySubmit(initOp(o, aliased(target(0))))
+		o, _ := f.alone(aliased(newTarget(0)), vram)
+		return f.trySubmit(initOp(o, aliased(newTarget(0))))
 	})
 	refused(t, "", "cannot be copied", func(f fixture) error {
-		s := target(driver.Transient)
+		s := newTarget(driver.Transient)
 		o, _ := f.alone(s, vram)
 		src, _ := f.alone(buffer(s.Size), vram)
 		return f.trySubmit(initOp(o, s), upload(o, src, s))
@@ -78,14 +78,14 @@ func TestRefusedTextureCopies(t *testing.T) {
 }
 
 func TestRefusedMemory(t *testing.T) {
-	refused(t, "mali-g52", "cannot be in memory type", func(f fixture) error { return f.try(target(0), f.block(maliLazy, 1<<16), 0) })
+	refused(t, "mali-g52", "cannot be in memory type", func(f fixture) error { return f.try(newTarget(0), f.block(maliLazy, 1<<16), 0) })
 	refused(t, "mali-g52", "non-coherent atom", func(f fixture) error {
 		m := f.block(maliCached, 1024)
 		f.at(buffer(16), m, 0)
 		return f.try(buffer(16), m, 16)
 	})
 	refused(t, "", "nothing else", func(f fixture) error {
-		_, err := f.Needs(target(driver.Transient | driver.Sampled))
+		_, err := f.Needs(newTarget(driver.Transient | driver.Sampled))
 		return err
 	})
 	for _, priority := range []float32{-0.1, 1.1, float32(math.NaN())} {
