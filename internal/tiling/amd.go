@@ -67,6 +67,8 @@ func (c rdna2) texture(s driver.Spec) Size {
 	return c.colour(&s, texels)
 }
 
+// depthStencil departs from RADV of Mesa 22.3 in one way: where the planes come to 4 GiB or more,
+// that driver's size wraps at 32 bits and is too small to hold them.
 func (c rdna2) depthStencil(s *driver.Spec, depth amdSurface) Size {
 	var stencil Size
 	if s.Format.HasStencil() {
