@@ -37,6 +37,11 @@ func Families() []*Family {
 		AMDNavi21,
 		IntelGen9,
 		IntelGen12,
+		NVIDIA,
+		Adreno650,
+		Adreno740,
+		BroadcomV3D,
+		MaliBifrost,
 	}
 }
 
