@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api build demo test lint sweep soak mutants bench dist cross clean
+.PHONY: api arm64-drivers build demo test lint sweep soak mutants bench dist cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -31,6 +31,15 @@ soak:
 	@sh scripts/setup.sh test
 	for api in vulkan opengl; do \
 		nice go test ./internal/soak -v -timeout 2h -run TestSoak/$$api -ops $(OPS) -validate=false || exit; \
+	done
+
+# Compares layouts with v3dv, turnip, panvk and NVK, as CHIP:LAYOUT. The script `on` says what it needs and downloads.
+ARM64_CHIPS = pi4:raspberry-pi4-v3dv adreno650:quest2-adreno650 adreno740:quest3-adreno740 mali-g52:mali-g52 \
+	kepler:nvidia-gtx660ti turing:nvidia-rtx2060-bar ada:nvidia-rtx4070-rebar
+arm64-drivers:
+	CGO_ENABLED=1 GOARCH=arm64 CC=aarch64-linux-gnu-gcc go build -o build/arm64-drivers ./internal/dev/realdriver/arm64
+	for pair in $(ARM64_CHIPS); do \
+		internal/dev/realdriver/arm64/on $${pair%:*} build/arm64-drivers -seed $(or $(SEED),1) $${pair#*:} || exit; \
 	done
 
 sweep:

@@ -59,7 +59,7 @@ type target struct {
 
 var targets = []target{
 	{name: "discrete", samples: 30},
-	{name: "unified", layout: "mali-g52", unified: true, samples: 30},
+	{name: "unified", layout: "like:mali-g52", unified: true, samples: 30},
 	{name: "vulkan", open: testdev.Vulkan, samples: 2},
 	{name: "opengl", open: testdev.OpenGL, samples: 3},
 }

@@ -7,6 +7,7 @@ type Basis struct {
 	// Driver is the real driver that they were compared with, or empty if none was.
 	Driver string
 	// Error is how far a level's memory was from that driver's at worst, as a fraction of the simulated size.
+	// Where the GPU ships with another driver than that one, it is an allowance instead.
 	Error float64
 }
 

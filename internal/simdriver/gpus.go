@@ -8,13 +8,24 @@ var (
 	tigerLake = gpu{Basis{"intel-gen12", "ANV of Mesa 22.3 on Tiger Lake", 0}, formatTable(anvFormats), commonLimits}
 	skylake   = gpu{Basis{"intel-gen9", "ANV of Mesa 22.3 on Skylake", 0}, formatTable(anvFormats, skylakeFormats), commonLimits}
 
-	appleM1    = gpu{Basis{}, nil, commonLimits}
-	maliG52    = gpu{Basis{}, nil, commonLimits}
-	kepler     = gpu{Basis{}, nil, commonLimits}
-	turing     = gpu{Basis{}, nil, commonLimits}
-	ada        = gpu{Basis{}, nil, commonLimits}
-	tegraX1    = gpu{Basis{}, nil, commonLimits}
-	adreno650  = gpu{Basis{}, nil, commonLimits}
-	adreno740  = gpu{Basis{}, nil, commonLimits}
-	videoCore6 = gpu{Basis{}, nil, commonLimits}
+	appleM1 = gpu{Basis{}, nil, commonLimits}
+
+	videoCore6 = gpu{Basis{"broadcom-v3d", "v3dv of Mesa 25.0 on a Raspberry Pi 4", 0}, formatTable(v3dvFormats), TextureLimits{4096, 4096, 2048}}
+
+	// panvk allows sides of 65,536 and NVK volumes of 32,768. These keep to less, since the vendors' drivers may.
+	maliG52   = gpu{notShipped("mali-bifrost", "panvk", "Arm"), formatTable(panvkFormats), commonLimits}
+	adreno650 = gpu{notShipped("adreno-650", "turnip", "Qualcomm"), formatTable(turnipFormats(x2 | x4)), commonLimits}
+	adreno740 = gpu{notShipped("adreno-740", "turnip", "Qualcomm"), formatTable(turnipFormats(upTo8)), commonLimits}
+	kepler    = gpu{nvk, formatTable(nvkFormats), commonLimits}
+	tegraX1   = gpu{nvk, formatTable(nvkFormats, tegraFormats), commonLimits}
+	turing    = gpu{nvk, formatTable(nvkFormats), TextureLimits{32768, 16384, 2048}}
+	ada       = turing
+
+	nvk = notShipped("nvidia", "NVK", "NVIDIA")
 )
+
+// notShipped is the basis of a layout whose GPU ships with its vendor's driver, but whose family was compared with Mesa's.
+// The two tile alike, but each chooses what to compress and pad. Nobody has measured how far apart that puts them.
+func notShipped(family, driver, vendor string) Basis {
+	return Basis{family, driver + " of Mesa 25.0, not " + vendor + "'s own driver", UnverifiedMargin}
+}

@@ -79,8 +79,9 @@ func TestRefusedTextureCopies(t *testing.T) {
 
 func TestRefusedMemory(t *testing.T) {
 	refused(t, "mali-g52", "cannot be in memory type", func(f fixture) error { return f.try(newTarget(0), f.block(maliLazy, 1<<16), 0) })
-	refused(t, "mali-g52", "non-coherent atom", func(f fixture) error {
-		m := f.block(maliCached, 1024)
+	refused(t, "nvidia-tegra-x1", "non-coherent atom", func(f fixture) error {
+		const tegraCached = 2 // Its buffers are aligned to less than an atom.
+		m := f.block(tegraCached, 1024)
 		f.at(buffer(16), m, 0)
 		return f.try(buffer(16), m, 16)
 	})
