@@ -95,7 +95,7 @@ func TestValidationCatchesPlantedFaults(t *testing.T) {
 	rec.Copy(a.Handle, 64, a.Handle, 128, 64)
 	d.device.DestroyBatch(d.pool, b)
 	end()
-	if !strings.Contains(messages, "SYNC-HAZARD") {
+	if !regexp.MustCompile("READ.AFTER.WRITE").MatchString(messages) {
 		t.Errorf("a missing barrier gave %q", messages)
 	}
 

@@ -43,6 +43,7 @@ const none = -1
 type target struct {
 	uses    int32
 	written bool
+	overrun bool // on a texture's first target: some access to the texture overruns
 
 	level    vk.Transition // From is its present layout and To its resting one; no Image for a buffer
 	from, to int32         // the phases that use the present layout; to is exclusive
@@ -107,9 +108,9 @@ func (p *plan) expand(i int32, op *driver.Op) {
 			add(p.buffer(op.Src), p.buffer(op.Dst), 0)
 		}
 	case driver.OpUpload:
-		add(p.buffer(op.Src), p.image(op, op.Dst, 0)+int32(op.Region.Level), 0)
+		add(p.buffer(op.Src), p.region(op, op.Dst), 0)
 	case driver.OpDownload:
-		add(p.image(op, op.Src, 0)+int32(op.Region.Level), p.buffer(op.Dst), 0)
+		add(p.region(op, op.Src), p.buffer(op.Dst), 0)
 	case driver.OpMips:
 		first := p.image(op, op.Dst, 0)
 		for level := int32(1); level < int32(op.Spec.Levels); level++ {
@@ -152,21 +153,61 @@ func (p *plan) image(op *driver.Op, o driver.Object, top uint8) int32 {
 	return at
 }
 
+// region returns the target of the level that an upload or download touches.
+func (p *plan) region(op *driver.Op, texture driver.Object) int32 {
+	first := p.image(op, texture, 0)
+	if overruns(op) {
+		p.targets[first].overrun = true
+	}
+	return first + int32(op.Region.Level)
+}
+
+// overruns reports whether the validation layer of 1.4.341 takes an operation to run on into the next row, layer
+// or level. It may do so for a region that is narrower than its level, and ends in a block that the level's edge cuts.
+// The hazard is not real, but a barrier there is cheap, and spares programs a message that they cannot mend.
+func overruns(op *driver.Op) bool {
+	if op.Kind != driver.OpUpload && op.Kind != driver.OpDownload || !op.Spec.Format.Compressed() {
+		return false
+	}
+	blockWidth, blockHeight, _ := op.Spec.Format.Block()
+	r := op.Region
+	cut := r.Width%uint32(blockWidth) != 0 || r.Height%uint32(blockHeight) != 0
+	return cut && r.Width < op.Spec.Level(int(r.Level)).Width
+}
+
 // watch announces an access to hazards, unless its target is used once or only
 // read, as staging memory and new resources are.
 func (p *plan) watch(a *access, op *driver.Op, offset uint64) {
 	t := &p.targets[a.target]
-	if t.uses < 2 || !t.written {
+	first := a.target - int32(t.level.Level)
+	overrun := p.targets[first].overrun
+	if !overrun && (t.uses < 2 || !t.written) {
 		return
 	}
+	target, b := a.target, touched(op, t.level.Image != 0, offset)
+	if overrun {
+		// The levels are watched as one target. They lie along the first axis, which compressed formats leave unused.
+		target = first
+		b.lo[0], b.hi[0] = uint64(t.level.Level), uint64(t.level.Level)+1
+		if overruns(op) {
+			b = everything
+		}
+	}
+	a.hazard = p.hazards.add(target, b)
+}
+
+var everything = box{hi: [3]uint64{math.MaxUint32, math.MaxUint32, math.MaxUint32}}
+
+// touched returns the part of a level, or of a buffer from offset on, that an operation reads or writes.
+func touched(op *driver.Op, image bool, offset uint64) box {
 	var start, size [3]uint64
 	switch r := op.Region; {
 	case op.Kind == driver.OpCopy:
 		start[0], size = offset, [3]uint64{op.Size, 1, 1}
-	case t.level.Image == 0:
+	case !image:
 		start[0], size = offset, [3]uint64{r.Size(op.Spec.Format), 1, 1}
 	case op.Kind == driver.OpMips, op.Kind == driver.OpCopyTexture:
-		size = [3]uint64{math.MaxUint32, math.MaxUint32, math.MaxUint32} // all of the level
+		return everything
 	default:
 		if op.Spec.Format.Compressed() {
 			// The validation layer of 1.3.239 takes neighbours in a row of blocks for overlaps.
@@ -176,7 +217,7 @@ func (p *plan) watch(a *access, op *driver.Op, offset uint64) {
 		start = [3]uint64{uint64(r.X), uint64(r.Y), uint64(r.Z + r.Layer)}
 		size = [3]uint64{uint64(r.Width), uint64(r.Height), uint64(r.Depth * r.Layers)}
 	}
-	a.hazard = p.hazards.add(a.target, box{start, [3]uint64{start[0] + size[0], start[1] + size[1], start[2] + size[2]}})
+	return box{start, [3]uint64{start[0] + size[0], start[1] + size[1], start[2] + size[2]}}
 }
 
 func (p *plan) schedule(s *step) {
