@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api arm64-drivers build demo test lint sweep soak mutants bench dist cross clean
+.PHONY: api arm64-drivers build demo test test-drivers lint sweep soak mutants bench dist cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -21,6 +21,14 @@ test:
 	@sh scripts/setup.sh test
 	go test -tags opengl $(TESTFLAGS) ./...
 	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
+
+# The tests of Vulkan again, on a newer lavapipe and validation layer than Debian's. They come from conda-forge.
+test-drivers:
+	@sh scripts/setup.sh test
+	@sh scripts/mesa26.sh
+	go build -o build/on ./internal/dev/realdriver/on
+	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 \
+		-run 'OtherDrivers|Validation|AttachedConformance' . ./device/vulkan ./internal/vkdriver ./internal/dev/realdriver
 
 lint:
 	@sh scripts/lint.sh

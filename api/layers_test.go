@@ -95,7 +95,7 @@ func TestLoaderUsesPublicCalls(t *testing.T) {
 }
 
 func TestOnlyBackEndsTouchC(t *testing.T) {
-	programs := []string{"internal/interpose/...", "examples/...", "bench/...", "internal/soak"}
+	programs := []string{"internal/interpose/...", "examples/...", "bench/...", "internal/soak", "internal/dev/realdriver/arm64"}
 	mayCall := append([]string{"internal/vk", "internal/glcontext", "internal/gldriver"}, programs...)
 	mayLink := append([]string{
 		"internal/vkdriver", "device/vulkan", "device/opengl", "internal/testdev", "internal/backend", "cmd/resmgr",

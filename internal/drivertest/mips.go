@@ -23,6 +23,9 @@ func (r *rig) mips(s driver.Spec, base []byte) [][]byte {
 // near allows for the rounding of a filter.
 func (r *rig) near(s driver.Spec, level int, got, want []byte) {
 	r.Helper()
+	if !r.executes {
+		return
+	}
 	for i := range want {
 		if d := int(got[i]) - int(want[i]); d < -2 || d > 2 {
 			r.Errorf("level %d of %s: byte %d is %d, want %d", level, describe(s), i, got[i], want[i])

@@ -20,13 +20,14 @@ type rig struct {
 	*testing.T
 	d        driver.Driver
 	info     *driver.Info
+	executes bool // If not, what is read back means nothing.
 	serial   uint64
 	objects  []driver.Object
 	memories []driver.Memory
 }
 
-func newRig(t *testing.T, d driver.Driver) *rig {
-	r := &rig{T: t, d: d, info: d.Info()}
+func newRig(t *testing.T, d driver.Driver, executes bool) *rig {
+	r := &rig{T: t, d: d, info: d.Info(), executes: executes}
 	t.Cleanup(func() {
 		r.clear()
 		if err := d.Close(); err != nil {
@@ -172,6 +173,9 @@ func (r *rig) equal(what string, got, want []byte) {
 	r.Helper()
 	if len(got) != len(want) {
 		r.Fatalf("%s: got %d bytes, want %d", what, len(got), len(want))
+	}
+	if !r.executes {
+		return
 	}
 	for i := range want {
 		if got[i] != want[i] {

@@ -11,7 +11,13 @@ import (
 // Run checks a driver against the contract of driver.Driver. Each subtest
 // calls open, and closes the driver at its end. Under Info.RenderThreadOnly,
 // memory and objects stay on the goroutine that called open.
-func Run(t *testing.T, open func(*testing.T) driver.Driver) {
+func Run(t *testing.T, open func(*testing.T) driver.Driver) { run(t, open, true) }
+
+// RunWithoutContent is Run for a device that takes commands and executes none.
+// It makes the same calls, and compares nothing that it reads back.
+func RunWithoutContent(t *testing.T, open func(*testing.T) driver.Driver) { run(t, open, false) }
+
+func run(t *testing.T, open func(*testing.T) driver.Driver, executes bool) {
 	for _, c := range []struct {
 		name string
 		run  func(*rig)
@@ -47,7 +53,7 @@ func Run(t *testing.T, open func(*testing.T) driver.Driver) {
 		{"SubmitOrder", testSubmitOrder},
 		{"Concurrency", testConcurrency},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.run(newRig(t, open(t))) })
+		t.Run(c.name, func(t *testing.T) { c.run(newRig(t, open(t), executes)) })
 	}
 	t.Run("CloseWaits", func(t *testing.T) {
 		d := open(t)

@@ -8,6 +8,7 @@ import (
 	"github.com/resmgr/resmgr/device/opengl"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/dev/realdriver"
 	"github.com/resmgr/resmgr/internal/testenv"
 )
 
@@ -38,8 +39,13 @@ func OpenGL(tb testing.TB) *device.Device {
 }
 
 // Each runs a test on a simulated device that is two submits behind, and on each real one.
+// In a process that runs on one of realdriver's drivers, it runs on Vulkan alone.
 func Each(t *testing.T, test func(t *testing.T, dev *device.Device)) {
 	t.Helper()
+	if realdriver.Current() != "" {
+		t.Run("vulkan", func(t *testing.T) { test(t, Vulkan(t)) })
+		return
+	}
 	t.Run("sim", func(t *testing.T) { test(t, Sim(t, sim.Options{Latency: 2})) })
 	t.Run("vulkan", func(t *testing.T) { test(t, Vulkan(t)) })
 	t.Run("opengl", func(t *testing.T) { test(t, OpenGL(t)) })

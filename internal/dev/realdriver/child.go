@@ -53,7 +53,9 @@ func childFlags(t *testing.T) []string {
 	flag.Visit(func(f *flag.Flag) {
 		switch {
 		case f.Name == "test.run":
-			if asked := strings.Split(f.Value.String(), "/"); len(asked) > len(levels) {
+			// Each alternative has levels of its own, so a pattern that has several narrows nothing below t.
+			pattern := f.Value.String()
+			if asked := strings.Split(pattern, "/"); len(asked) > len(levels) && !strings.Contains(pattern, "|") {
 				levels = append(levels, asked[len(levels):]...)
 			}
 		case f.Name == "test.short", f.Name == "test.skip", f.Name == "test.gocoverdir", !strings.HasPrefix(f.Name, "test."):

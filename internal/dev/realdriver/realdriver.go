@@ -1,7 +1,8 @@
-// Package realdriver runs tests on GPU vendors' own Vulkan drivers, with no GPU.
+// Package realdriver runs tests on Vulkan drivers other than the system's default, with no GPU.
 //
 // A chip's driver runs on a stand-in for the kernel, in kernel/. Its sizes, alignments, formats,
 // heaps and budgets are real, and the validation layer works. Nothing executes, so content is not real.
+// A software driver executes. One is the layer in discrete/, which gives lavapipe a discrete GPU's memory.
 //
 // A driver is chosen by the environment with which a process starts. So a test runs in a child
 // process of the test binary, where vulkan.Open finds that driver alone.
@@ -19,6 +20,9 @@ import (
 
 // driverVariable names the driver that a process runs on.
 const driverVariable = "RESMGR_REAL_DRIVER"
+
+// Current names the driver that this process runs on. It is empty for the system's own.
+func Current() string { return os.Getenv(driverVariable) }
 
 // Each runs a subtest on every chip, as On does.
 func Each(t *testing.T, test func(t *testing.T, chip string)) {
@@ -39,7 +43,7 @@ func On(t *testing.T, driver string, test func(t *testing.T)) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if current := os.Getenv(driverVariable); current == driver {
+		if current := Current(); current == driver {
 			test(t)
 			return
 		} else if current != "" {
@@ -64,11 +68,12 @@ func Environ(driver, scratch string) ([]string, error) {
 }
 
 func find(driver string) (rig, error) {
-	i := slices.IndexFunc(chips, func(r rig) bool { return r.name == driver })
+	all := slices.Concat(chips, software, []rig{mesa26})
+	i := slices.IndexFunc(all, func(r rig) bool { return r.name == driver })
 	if i < 0 {
-		return rig{}, fmt.Errorf("there is no driver %q; the drivers are %q", driver, names(chips))
+		return rig{}, fmt.Errorf("there is no driver %q; the drivers are %q", driver, names(all))
 	}
-	return chips[i], nil
+	return all[i], nil
 }
 
 func (r rig) environ(scratch string) ([]string, error) {
