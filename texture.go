@@ -75,6 +75,9 @@ func (m *Manager) Supports(desc TextureDesc) error {
 	return m.core.Note(err)
 }
 
+// Filters reports whether a sampler can filter a format linearly, if the device Supports it.
+func (m *Manager) Filters(f pixel.Format) bool { return driver.Filters(m.drv, f) }
+
 // NewTexture makes a texture. The pixels are tightly packed, largest level
 // first, and within a level by layer, face, slice and row. With nil pixels the
 // content is undefined until it is written.

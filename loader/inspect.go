@@ -55,6 +55,8 @@ type Part struct {
 	Encoding string
 	// Targets lists the formats that Basis can be transcoded to, best first. Format is the first.
 	Targets []pixel.Format
+	// Substitute, unless zero, is what Format becomes on a target that cannot sample and filter it.
+	Substitute pixel.Format
 	// Fallbacks are the other images that a scene offers for this texture, best first.
 	Fallbacks []Part
 
@@ -189,6 +191,7 @@ func (p *Part) describe(store *gltf.Store) error {
 		return err
 	}
 	p.TextureDesc = p.origin.textureDesc(p.image, im.Header)
+	p.Substitute = texels.Substitute(p.Format)
 	p.Size, p.Container, p.footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
 	if im.Payload == 0 {
 		p.Linear = p.image.Linear || im.Container == sniff.HDR

@@ -15,6 +15,9 @@ type Options struct {
 	// Linear marks a lone picture as data, not sRGB colour. In a scene the
 	// material's slot decides, and a texture file names its own format.
 	Linear bool
+	// KeepFormats leaves an uncompressed image in its own format, even on a device
+	// that cannot filter or sample that. It suits data that shaders read texel by texel.
+	KeepFormats bool
 	// Evictable lets textures lose levels, which then stream back from their files.
 	Evictable bool
 	// Priority orders their evictions, as in resmgr.TextureDesc.

@@ -20,12 +20,14 @@ type recipe struct {
 	header texels.Header
 	desc   resmgr.TextureDesc
 	size   int64
-	// convert is set if one of the application's decoders makes the content.
+	// convert is set if the content is not the file's: a decoder of the application's makes it, or it has a substitute format.
 	convert func(file *texels.Image, dst []byte) error
 	// lacking is why the device or profile cannot take it. A profile may only warn of that.
 	lacking error
 	// skipped is why a better image than this fallback could not be used.
 	skipped error
+	// replaced is the format that the target cannot sample and filter, if desc has its substitute.
+	replaced pixel.Format
 }
 
 // opened is a recipe with its file, good while the reading that gave it is.
@@ -83,7 +85,28 @@ func (o *origin) newRecipe(image gltf.Image, hd texels.Header) *recipe {
 	if r.lacking = o.m.Supports(r.desc); r.lacking != nil && hd.Format.Compressed() {
 		r.decompress()
 	}
+	if !o.opts.KeepFormats {
+		r.substitute()
+	}
 	return r
+}
+
+// substitute changes a format that the target cannot sample and filter to one that it can.
+func (r *recipe) substitute() {
+	hd, from := r.header, r.desc.Format
+	to := texels.Substitute(from)
+	if to == 0 || r.lacking == nil && r.m.Filters(from) || r.supports(to) != nil || !r.m.Filters(to) {
+		return
+	}
+	size, _ := to.TextureSize(hd.Width, hd.Height, hd.Depth, hd.Layers*hd.Faces, hd.Levels) // Supports has bounded it
+	r.desc.Format, r.size, r.lacking, r.replaced = to, int64(size), nil, from
+	r.convert = func(file *texels.Image, dst []byte) error {
+		src, err := file.Decode()
+		if err == nil {
+			texels.ToSubstitute(dst, src, from)
+		}
+		return err
+	}
 }
 
 // slotFormat gives a DDS in a colour slot its sRGB format, which a legacy header cannot say.
@@ -226,10 +249,13 @@ func (r *recipe) readAgain(from *reading, p []byte, offset int64) (int, error) {
 	return opened{r, file}.ReadAt(p, offset)
 }
 
-// warnings says if a fallback stands in for a better image.
-func (r *recipe) warnings() []string {
-	if r.skipped == nil {
-		return nil
+// warnings says if a fallback stands in for a better image, or a substitute for its format.
+func (r *recipe) warnings() (all []string) {
+	if r.skipped != nil {
+		all = append(all, fmt.Sprintf("%s is used as a fallback: %v", r.desc.Name, r.skipped))
 	}
-	return []string{fmt.Sprintf("%s is used as a fallback: %v", r.desc.Name, r.skipped)}
+	if r.replaced != 0 {
+		all = append(all, fmt.Sprintf("%s is loaded as %v, since the target cannot sample and filter %v", r.desc.Name, r.desc.Format, r.replaced))
+	}
+	return all
 }

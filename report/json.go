@@ -40,6 +40,11 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 		out.Advice[i].Changes = list(a.Changes)
 	}
 	out.Files, out.Failed = list(s.Files), list(s.Failed)
+	if s.Sizes != nil {
+		sizes := *s.Sizes
+		sizes.WithinMargin = list(sizes.WithinMargin)
+		out.Sizes = &sizes
+	}
 	if s.Run != nil {
 		run := *s.Run
 		run.Command, run.Calls, run.AliveAtExit = list(run.Command), list(run.Calls), leakLists(run.AliveAtExit)

@@ -12,6 +12,8 @@ type Snapshot struct {
 	Profile string `json:"profile"`
 	// Fits is true if no budget has ever been above its limit, and the target can take every texture.
 	Fits bool `json:"fits"`
+	// Sizes is what a verdict of `resmgr check` rests on, and else nil.
+	Sizes *Sizes `json:"sizes,omitempty"`
 	// CutOff says that the program did not end its use, so that Leaks is only what was alive.
 	CutOff     bool          `json:"cut_off"`
 	Frame      uint64        `json:"frame"` // frames ended so far

@@ -54,6 +54,11 @@ func (s *Snapshot) headText() string {
 	verdict := "fits"
 	if !s.Fits {
 		verdict = "DOES NOT FIT"
+	} else if s.Sizes != nil {
+		verdict += text.WithinMargin(s.Sizes.WithinMargin)
+	}
+	if s.Sizes != nil {
+		rows = append(rows, []string{"Sizes", text.Escape(s.Sizes.String())})
 	}
 	rows = append(rows, []string{"Verdict", verdict})
 	for _, line := range s.overspent() {

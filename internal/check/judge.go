@@ -8,6 +8,8 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/cli/margin"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/text"
 	"github.com/resmgr/resmgr/report"
 )
@@ -15,14 +17,18 @@ import (
 // Judge returns the level's report under the profile of that index in Options.Profiles,
 // with advice if it does not fit.
 func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error) {
-	v := l.views[profile]
+	v, onDevice := *l.views[profile], *l.views[profile].rules
+	if knowsFormats(dev, v.profile) {
+		onDevice.device = (*driver.Device)(dev).Driver()
+	}
+	v.rules = &onDevice
 	inv := v.inventory()
 	s, err := judge(dev, v.profile, inv.items)
 	if err != nil {
 		return nil, err
 	}
 	inv.annotate(s)
-	s.Transfers = l.transfers
+	s.Transfers, s.Sizes = l.transfers, margin.Of(dev, s.Budgets, s.Reserved)
 	for _, err := range v.failed {
 		s.Failed = append(s.Failed, err.Error())
 	}
@@ -98,7 +104,12 @@ func (a *adviser) deviceDecides(it *item) bool {
 	if (dropping{a.profile.MaxTextureSize}).required(it) || (compression{a.profile.Formats}).required(it) {
 		return false
 	}
-	return a.profile.Formats == nil || a.dev.Info().API == "sim"
+	return knowsFormats(a.dev, a.profile)
+}
+
+// knowsFormats reports whether the device's formats stand for the target's.
+func knowsFormats(dev *device.Device, p budget.Profile) bool {
+	return p.Formats == nil || dev.Info().API == "sim"
 }
 
 // Caveats returns the reasons for which a verdict under the profile may be too kind.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/glob"
+	"github.com/resmgr/resmgr/internal/simdriver"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -19,6 +21,8 @@ type rules struct {
 	profile budget.Profile
 	matched []bool // by rule
 	workDir string
+	// device is nil until a level is judged, and where the profile alone knows the target's formats.
+	device driver.Driver
 }
 
 func newRules(p budget.Profile) *rules {
@@ -54,10 +58,34 @@ func (r *rules) idle() (globs []string) {
 	return globs
 }
 
+// has reports whether the target samples a format in the shape of a part.
+func (r *rules) has(p *loader.Part, f pixel.Format) bool {
+	allowed := compression{r.profile.Formats}.allows(f)
+	if !allowed || r.device == nil {
+		return allowed
+	}
+	spec := driver.Spec{Format: f, Usage: driver.Sampled, Width: 64, Height: 64, Layers: 1}
+	if p.Depth > 1 {
+		spec.Shape, spec.Depth = driver.Volume, 2
+	}
+	return f.Valid() && simdriver.Makes(r.device, spec)
+}
+
+// loaded returns the format that the loader would give a part on the target.
+func (r *rules) loaded(p *loader.Part) pixel.Format {
+	if i := slices.IndexFunc(p.Targets, func(f pixel.Format) bool { return r.has(p, f) }); i >= 0 {
+		return p.Targets[i]
+	}
+	filters := func(f pixel.Format) bool { return r.has(p, f) && (r.device == nil || driver.Filters(r.device, f)) }
+	if p.Substitute != 0 && !filters(p.Format) && filters(p.Substitute) {
+		return p.Substitute
+	}
+	return p.Format
+}
+
 // choose returns the first of a texture's images whose format the target has.
 func (r *rules) choose(p part) part {
-	allows := compression{r.profile.Formats}.allows
-	usable := func(p part) bool { return allows(p.Format) || slices.ContainsFunc(p.Targets, allows) }
+	usable := func(p part) bool { return r.has(p.Part, r.loaded(p.Part)) }
 	if i := slices.IndexFunc(p.fallbacks, usable); i >= 0 && !usable(p) {
 		return p.fallbacks[i]
 	}
@@ -69,14 +97,11 @@ func (r *rules) choose(p part) part {
 func (r *rules) ship(path string, p *loader.Part) (desc resmgr.TextureDesc, computedFrom string) {
 	rule := r.of(slices.Compact([]string{filepath.ToSlash(path), p.File})...)
 	desc, computedFrom = p.TextureDesc, p.Encoding
-	desc.Category = cmp.Or(rule.Category, desc.Category)
+	desc.Category, desc.Format = cmp.Or(rule.Category, desc.Category), r.loaded(p)
 	if picture := desc.Format != 0 && p.FileFormat == ""; picture && rule.Format != 0 {
 		if desc.Format = inColourSpace(rule.Format, !p.Linear); desc.Format != p.Format {
 			computedFrom = p.Container
 		}
-	}
-	if i := slices.IndexFunc(p.Targets, compression{r.profile.Formats}.allows); i >= 0 {
-		desc.Format = p.Targets[i]
 	}
 	return desc, computedFrom
 }

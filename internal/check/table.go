@@ -32,6 +32,7 @@ type verdict struct {
 	Fits     bool                 `json:"fits"`
 	Headroom int64                `json:"headroom"` // of the tightest budget; negative if it is over
 	Tightest string               `json:"tightest"`
+	Sizes    *report.Sizes        `json:"sizes"`
 	Budgets  []report.Budget      `json:"budgets"`
 	Reserved []report.Reservation `json:"reserved"`
 	Findings []report.Finding     `json:"findings"`
@@ -54,7 +55,7 @@ func (t *Table) Add(column []*report.Snapshot) {
 	t.Profiles = append(t.Profiles, column[0].Profile)
 	for i, s := range column {
 		v := verdict{
-			Profile: s.Profile, Fits: s.Fits && len(s.Failed) == 0, Budgets: s.Budgets,
+			Profile: s.Profile, Fits: s.Fits && len(s.Failed) == 0, Sizes: s.Sizes, Budgets: s.Budgets,
 			Reserved: append([]report.Reservation{}, s.Reserved...),
 			Findings: append([]report.Finding{}, s.Findings...),
 			Advice:   append([]report.Advice{}, s.Advice...),
@@ -113,8 +114,17 @@ func (t *Table) WriteText(w io.Writer) error {
 		}
 		rows = append(rows, cells)
 	}
-	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+legend+notes.String())
+	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+legend+t.sizesText()+notes.String())
 	return err
+}
+
+// sizesText says what each column rests on, which is the same for all of its levels.
+func (t *Table) sizesText() string {
+	var rows [][]string
+	for _, v := range t.Levels[0].Verdicts {
+		rows = append(rows, []string{text.Escape(v.Profile), text.Escape(v.Sizes.String())})
+	}
+	return "\nSizes\n" + text.Table("  ", "ll", rows)
 }
 
 func (v *verdict) unsupported() (names []string) {
@@ -142,6 +152,8 @@ func (v *verdict) cell() string {
 		word = "UNSUPPORTED"
 	case len(v.Failed) > 0:
 		return "INCOMPLETE"
+	case len(v.Sizes.WithinMargin) > 0:
+		mark += " (within the margin)"
 	}
 	return fmt.Sprintf("%s %s%s %s%s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest), mark)
 }
@@ -150,7 +162,7 @@ func (v *verdict) note() string {
 	const mostNames = 3
 	var out strings.Builder
 	if names := v.unsupported(); len(names) > 0 {
-		fmt.Fprintf(&out, "  The profile rules out %s\n", text.Names(names, mostNames))
+		fmt.Fprintf(&out, "  The target cannot take %s\n", text.Names(names, mostNames))
 	}
 	for _, a := range v.Advice {
 		var names []string

@@ -77,7 +77,10 @@ func (p *player) observe() (over bool) {
 		}
 		if limit != 0 && action != budget.Warn {
 			used = max(min(used, limit), kept)
+		} else {
+			kept = used
 		}
+		p.Budgets[i].kept = max(p.Budgets[i].kept, kept)
 		p.need(i, limit, used)
 		i, over = i+1, over || limit != 0 && used > limit
 	}

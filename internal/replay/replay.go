@@ -10,10 +10,12 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/cli/margin"
 	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/report"
 )
 
 // Latency keeps a simulated GPU behind, so that released memory waits for the frames in flight.
@@ -74,7 +76,7 @@ func Play(in io.Reader, dev *device.Device, profile budget.Profile) (_ *Result, 
 	if err != nil {
 		return nil, err
 	}
-	return p.finish()
+	return p.finish(dev)
 }
 
 // play takes an event, and the resource that its handle named before it.
@@ -244,7 +246,7 @@ func (p *player) tryOn(res *made, call func() error) error {
 	return err
 }
 
-func (p *player) finish() (*Result, error) {
+func (p *player) finish(dev *device.Device) (*Result, error) {
 	// Whatever waits for evictions has yet to be charged.
 	if err := p.retire(); err != nil {
 		return nil, err
@@ -255,5 +257,11 @@ func (p *player) finish() (*Result, error) {
 	r.Schema, r.Device, r.Profile, r.Frames, r.CutOff = 1, s.Device, s.Profile, p.frame, !p.fold.Ended()
 	r.Streaming.Evicted, r.Streaming.Moved, r.Streaming.Restored = s.Transfers.Evicted, s.Transfers.Moved, p.judge.restored
 	r.Fits = r.FirstOver == nil && r.RejectedCount == 0
+	// Larger sizes would only evict more, until what cannot be evicted is over the limit.
+	var kept []report.Budget
+	for _, b := range r.Budgets {
+		kept = append(kept, report.Budget{Name: b.Name, Category: b.Category, Limit: b.Limit, Peak: b.kept})
+	}
+	r.Sizes = margin.Of(dev, kept, s.Reserved)
 	return &r, nil
 }

@@ -17,6 +17,7 @@ type Result struct {
 	Device        report.Device `json:"device"`
 	Profile       string        `json:"profile"`
 	Fits          bool          `json:"fits"`
+	Sizes         *report.Sizes `json:"sizes"`
 	CutOff        bool          `json:"cut_off"`
 	Events        uint64        `json:"events"`
 	Frames        uint64        `json:"frames"`
@@ -35,6 +36,8 @@ type Budget struct {
 	Limit     uint64 `json:"limit"`
 	Peak      uint64 `json:"peak"`
 	PeakFrame uint64 `json:"peak_frame"`
+
+	kept uint64 // the most that no eviction could have freed
 }
 
 // Over is a frame in which a budget was exceeded.
@@ -137,9 +140,13 @@ func (r *Result) head() [][]string {
 	} else if r.Streaming.DegradedUses > 0 {
 		verdict = "fits, with lost detail"
 	}
+	if r.Fits {
+		verdict += text.WithinMargin(r.Sizes.WithinMargin)
+	}
 	rows := [][]string{
 		{"Device", text.Escape(fmt.Sprintf("%s (%s)", r.Device.Name, r.Device.API))},
-		{"Profile", text.Escape(r.Profile)}, {"Played", played}, {"Verdict", verdict},
+		{"Profile", text.Escape(r.Profile)}, {"Played", played},
+		{"Sizes", text.Escape(r.Sizes.String())}, {"Verdict", verdict},
 	}
 	if o := r.FirstOver; o != nil {
 		rows = append(rows, []string{"", fmt.Sprintf("%q is first over in frame %d, by %s; over in %s", o.Budget, o.Frame, bytesize.Format(o.By), text.Count(int(r.FramesOver), "frame"))})

@@ -14,7 +14,7 @@ func ProbeFormats(d driver.Driver) Formats {
 		var has Features
 		try := func(feature Features, s driver.Spec) {
 			s.Format, s.Width, s.Height, s.Layers = f, 64, 64, 1
-			if makes(d, s) {
+			if Makes(d, s) {
 				has |= feature
 			}
 		}
@@ -47,7 +47,7 @@ func ProbeLimits(d driver.Driver) TextureLimits {
 		return uint32(sort.Search(maxTextureLimit, func(i int) bool {
 			s := shape(uint32(i + 1))
 			s.Format, s.Usage, s.Height = pixel.RGBA8, driver.Sampled, 1
-			return !makes(d, s)
+			return !Makes(d, s)
 		}))
 	}
 	return TextureLimits{
@@ -57,8 +57,8 @@ func ProbeLimits(d driver.Driver) TextureLimits {
 	}
 }
 
-// makes reports whether a driver takes a texture of one level, whose other fields get their least values.
-func makes(d driver.Driver, s driver.Spec) bool {
+// Makes reports whether a driver takes a texture of one level, whose other fields get their least values.
+func Makes(d driver.Driver, s driver.Spec) bool {
 	s.Shape, s.Depth, s.Levels, s.Samples = max(s.Shape, driver.Flat), max(s.Depth, 1), 1, max(s.Samples, 1)
 	s.Size = s.Level(0).Size(s.Format)
 	_, err := d.Needs(s)

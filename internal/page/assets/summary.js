@@ -1,13 +1,22 @@
 // The heading, the totals, the budgets and the host's allocators.
 
+function sizesNote({ basis, driver, margin }) {
+  if (basis === "driver") return `Sizes are from the driver itself: ${driver}.`;
+  return `Sizes are ${basis === "measured" ? `modelled on ${driver}` : "an unverified estimate"}, and may be off by ${+(100 * margin).toFixed(1)}%.`;
+}
+
 function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
-  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length ? ["Fits, but incomplete", "warn"] : ["Fits", "good"];
+  const doubtful = s.sizes?.within_margin ?? [];
+  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length ? ["Fits, but incomplete", "warn"]
+    : doubtful.length ? ["Fits, within the margin of error", "warn"] : ["Fits", "good"];
   fill($("verdict"), verdict).className = "badge " + tone;
   fill($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
   const last = s.timeline.at(-1)?.frame ?? 0;
   fill($("note"), [
+    s.sizes && sizesNote(s.sizes),
+    s.fits && doubtful.length > 0 && `So ${doubtful.join(" and ")} may be over on the target.`,
     s.run?.ended && `The program ended ${s.run.ended}.`,
     s.run && !s.run.ended && s.cut_off && "The trace ends before the program did.",
     s.cut_off && (s.run ? "What it held then is not proven leaked." : "The program did not close its Manager, so the leaks are only what was alive at the end."),
