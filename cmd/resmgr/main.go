@@ -57,7 +57,7 @@ Exit status: 0 if all is well, 1 for a finding, 2 for bad usage or unreadable in
 	root.SetErr(stderr)
 	root.SetVersionTemplate("resmgr {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(demoCommand(), checkCommand(), profilesCommand(), devicesCommand(), simulateCommand(), versionCommand())
+	root.AddCommand(demoCommand(), checkCommand(), profilesCommand(), devicesCommand(), calibrateCommand(), simulateCommand(), versionCommand())
 	root.AddCommand(reportCommand(), diffCommand(), replayCommand(), runCommand())
 	root.AddCommand(daemonCommand(), daemonStatusCommand(), topCommand())
 
