@@ -67,6 +67,11 @@ api:
 bench:
 	bench/run.sh
 
+# For the owner of a GPU: see docs/check.md. BENCH names the benchmarks' sections; the default is all.
+.PHONY: hardware
+hardware: build
+	BENCH='$(BENCH)' sh scripts/hardware.sh
+
 # The release archives: see docs/install.md. TARGETS is a list of OS/ARCH.
 DIST = build/dist
 dist:

@@ -75,7 +75,7 @@ type deviceFlags struct {
 }
 
 func (f *deviceFlags) register(cmd *cobra.Command, byDefault string) {
-	cmd.Flags().StringVar(&f.name, "device", byDefault, "the `DEVICE`: auto, vulkan, vulkan:GPU, opengl, sim or sim:LAYOUT")
+	cmd.Flags().StringVar(&f.name, "device", byDefault, "the `DEVICE`: auto, vulkan, vulkan:GPU, opengl, sim, sim:LAYOUT or sim:FILE")
 	cmd.Flags().BoolVar(&f.validate, "validate", false, "turn on Vulkan's validation layer or OpenGL's debug output; any message is a finding")
 	complete(cmd, "device", backend.Names(), cobra.ShellCompDirectiveNoFileComp)
 }

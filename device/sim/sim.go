@@ -6,8 +6,9 @@
 //
 // # Sizes
 //
-// A layout does not say how a GPU pads its resources, so every layout follows
-// the same rules, which are typical of hardware and exact for none:
+// Each layout names a family, whose rules say how its GPU pads and aligns a
+// resource and rounds an allocation. docs/check.md gives each one's measured error.
+// With no family it follows generic rules, which are typical of hardware and exact for none:
 //
 //   - A buffer is aligned to 16 bytes, or to the layout's uniform or storage
 //     alignment if its usage calls for that and it is larger.
@@ -20,13 +21,18 @@
 //   - Lazily allocated memory takes transient render targets only.
 //
 // Every layout has device addresses, and none reports a memory budget.
-// Every format of package pixel can be sampled, whatever the real GPU allows.
-// A side has at most 16,384 texels (2,048 in a volume), and a texture at most
-// 2,048 layers and 8 samples.
+//
+// # Formats
+//
+// A built-in layout has the formats, features and texture limits of its GPU, and
+// refuses the rest. The default device, a file that lists none, and a name that
+// starts with "like:" can sample every format of package pixel. There a side has at
+// most 16,384 texels (2,048 in a volume), and a texture at most 2,048 layers and 8 samples.
 //
 // # Layout files
 //
-// A layout file is JSON, in Vulkan's terms. All but "name" and "source" is required.
+// A layout file is JSON, in Vulkan's terms, and `resmgr calibrate` writes one.
+// It must have "heaps", "types" and "limits".
 //
 //	{
 //	  "name": "A handheld",
@@ -40,8 +46,18 @@
 //	    "maxMemoryAllocationSize": 1073741824,
 //	    "minUniformBufferOffsetAlignment": 256,
 //	    "minStorageBufferOffsetAlignment": 16
-//	  }
+//	  },
+//	  "sizes": {"family": "amd-vangogh", "driver": "the one it was compared with", "error": 0.01},
+//	  "textureLimits": {"maxImageDimension2D": 8192, "maxImageDimension3D": 2048, "maxImageArrayLayers": 256},
+//	  "formats": [
+//	    {"features": "sampled filter mips storage target volume 4x", "names": ["R8G8B8A8_UNORM"]},
+//	    {"features": "sampled filter", "names": ["BC7_*", "ASTC_*"]}
+//	  ]
 //	}
+//
+// Sizes with no "driver" are an unverified estimate, and "error" is a fraction of
+// a level's size. A later group of formats outranks an earlier one. The other
+// features are 2x, 8x, 16x and multisampled-storage.
 //
 // The other flags are HOST_CACHED, LAZILY_ALLOCATED, PROTECTED,
 // DEVICE_COHERENT_AMD and DEVICE_UNCACHED_AMD.
@@ -57,7 +73,8 @@ import (
 type Options struct {
 	_ [0]func() // not comparable, so that it can gain any field
 
-	// Layout is one of Layouts, or the path of a layout file.
+	// Layout is one of Layouts, or the path of a layout file. With "like:" before
+	// it, it stands in for a similar GPU: its sizes are unverified, and it has every format.
 	Layout string
 	// Latency is how far the device runs behind: a submit is carried out only
 	// when this many later ones have been made, or when it is waited for.
@@ -80,5 +97,5 @@ func Open(o Options) (*device.Device, error) {
 }
 
 // Layouts returns the names of the built-in layouts, sorted. Each has what a
-// real GPU reported to the Vulkan Hardware Database.
+// real GPU's driver reported, most of them to the Vulkan Hardware Database.
 func Layouts() []string { return simdriver.Layouts() }

@@ -14,8 +14,8 @@ type Basis struct {
 const (
 	// leastMargin is the error that the tests allow a family. It also leaves room for other versions of a driver.
 	leastMargin = 0.02
-	// UnverifiedMargin covers the most by which a real driver's level exceeded the generic family's.
-	UnverifiedMargin = 0.25
+	// UnverifiedMargin covers the generic family's worst error on AMD's and Intel's drivers, which a test measures.
+	UnverifiedMargin = 0.55
 )
 
 // Margin is how far off a total may be, as a fraction of it.

@@ -8,17 +8,16 @@ var (
 	tigerLake = gpu{Basis{"intel-gen12", "ANV of Mesa 22.3 on Tiger Lake", 0}, formatTable(anvFormats), commonLimits}
 	skylake   = gpu{Basis{"intel-gen9", "ANV of Mesa 22.3 on Skylake", 0}, formatTable(anvFormats, skylakeFormats), commonLimits}
 
-	appleM1 = gpu{Basis{}, nil, commonLimits}
-
 	videoCore6 = gpu{Basis{"broadcom-v3d", "v3dv of Mesa 25.0 on a Raspberry Pi 4", 0}, formatTable(v3dvFormats), TextureLimits{4096, 4096, 2048}}
 
-	// panvk allows sides of 65,536 and NVK volumes of 32,768. These keep to less, since the vendors' drivers may.
-	maliG52   = gpu{notShipped("mali-bifrost", "panvk", "Arm"), formatTable(panvkFormats), commonLimits}
-	adreno650 = gpu{notShipped("adreno-650", "turnip", "Qualcomm"), formatTable(turnipFormats(x2 | x4)), commonLimits}
-	adreno740 = gpu{notShipped("adreno-740", "turnip", "Qualcomm"), formatTable(turnipFormats(upTo8)), commonLimits}
-	kepler    = gpu{nvk, formatTable(nvkFormats), commonLimits}
-	tegraX1   = gpu{nvk, formatTable(nvkFormats, tegraFormats), commonLimits}
-	turing    = gpu{nvk, formatTable(nvkFormats), TextureLimits{32768, 16384, 2048}}
+	// These have the formats of the driver that the GPU ships with, since that is what a game meets.
+	appleM1   = gpu{Basis{}, formatTable(appleFormats), commonLimits}
+	maliG52   = gpu{notShipped("mali-bifrost", "panvk", "Arm"), formatTable(maliFormats), TextureLimits{8192, 4096, 256}}
+	adreno650 = gpu{notShipped("adreno-650", "turnip", "Qualcomm"), formatTable(adreno650Formats), commonLimits}
+	adreno740 = gpu{notShipped("adreno-740", "turnip", "Qualcomm"), formatTable(adreno650Formats, adreno740Formats), commonLimits}
+	tegraX1   = gpu{nvk, formatTable(tegraFormats), commonLimits}
+	kepler    = gpu{nvk, formatTable(tegraFormats, geForceFormats), commonLimits}
+	turing    = gpu{nvk, formatTable(tegraFormats, geForceFormats), TextureLimits{32768, 16384, 2048}}
 	ada       = turing
 
 	nvk = notShipped("nvidia", "NVK", "NVIDIA")

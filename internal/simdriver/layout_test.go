@@ -71,6 +71,13 @@ func TestBadLayoutFiles(t *testing.T) {
 		{`"types": [`, `"types": [` + strings.Repeat("{},", 32), "types: want 1 to 32 entries, not 33"},
 		{`Size": 2`, `Size": 48`, "limits.nonCoherentAtomSize: want a power of two"},
 		{`"maxMemoryAllocationCount": 3,`, "", "limits.maxMemoryAllocationCount: missing"},
+		{`"heaps"`, `"sizes": {"family": "amd-vangog"}, "heaps"`, `sizes.family: unknown family "amd-vangog"; did you mean "amd-vangogh"?`},
+		{`"heaps"`, `"sizes": {"family": "generic", "driver": "mine"}, "heaps"`, "sizes.error: missing"},
+		{`"heaps"`, `"sizes": {"family": "generic", "error": -1}, "heaps"`, "sizes.error: want a fraction"},
+		{`"heaps"`, `"textureLimits": {"maxImageDimension2D": 4294967296}, "heaps"`, "textureLimits.maxImageDimension2D: want at most 65536"},
+		{`"heaps"`, `"formats": [], "heaps"`, "formats: want 1 to"},
+		{`"heaps"`, `"formats": [{"features": "blend", "names": ["*"]}], "heaps"`, `formats[0].features: unknown feature "blend"`},
+		{`"heaps"`, `"formats": [{"features": "sampled", "names": ["BC9*"]}], "heaps"`, `formats[0].names[0]: no format matches "BC9*"`},
 	} {
 		path := writeLayout(t, strings.Replace(goodLayout, c[0], c[1], 1))
 		if _, err := Open(Options{Layout: path}); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), c[2]) {

@@ -10,6 +10,10 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
+// openGLError covers the most by which a driver's count exceeded the estimates that stand for
+// sizes on OpenGL. docs/check.md has the measurement.
+const openGLError = 1.0
+
 // Of returns what a device's sizes rest on, and which of the budgets that they leave too little room in.
 // A budget's Peak is the most that it could not do without.
 func Of(dev *device.Device, budgets []report.Budget, reserved []report.Reservation) *report.Sizes {
@@ -40,11 +44,13 @@ func Of(dev *device.Device, budgets []report.Budget, reserved []report.Reservati
 }
 
 func basis(d driver.Driver) *report.Sizes {
-	var b simdriver.Basis // OpenGL tells no size, so its estimates are as unverified as this
+	var b simdriver.Basis
 	if sim, ok := d.(*simdriver.Driver); ok {
 		b = sim.Basis()
 	} else if info := d.Info(); info.API == "vulkan" {
 		return &report.Sizes{Basis: "driver", Driver: info.Name + ", Vulkan " + info.Version}
+	} else if info.API == driver.OpenGL {
+		b.Error = openGLError
 	}
 	if b.Driver == "" {
 		return &report.Sizes{Basis: "unverified", Margin: b.Margin()}
