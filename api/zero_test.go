@@ -31,7 +31,7 @@ import (
 // zeros has the exported types that have methods.
 var zeros = []any{
 	new(resmgr.Read), new(resmgr.State), new(resmgr.Usage),
-	new(budget.Action), new(budget.Profile), new(budget.Rule), new(pixel.Format), new(report.Advice), new(report.Snapshot),
+	new(budget.Action), new(budget.Profile), new(budget.Rule), new(pixel.Format), new(report.Advice), new(report.Sizes), new(report.Snapshot),
 	new(device.Allocator), new(device.Device), new(device.Pool),
 	new(handles.Handle[int]), new(handles.Indices), new(handles.Scope), new(handles.Store[int]), new(handles.Table[int]),
 	new(host.Dense[int]), new(host.Frame), new(host.FreeList), new(host.Guard), new(host.Heap), new(host.Linear),

@@ -176,7 +176,7 @@ func TestEstimatesAreComparedWithTheDriversCount(t *testing.T) {
 		t.Errorf("with no count: %v", err)
 	}
 	check(t, Estimates(&out, (*device.Device)(driver.NewDevice(&counting{Driver: driverOf(dev)}))))
-	if strings.Count(out.String(), "+50.0%") != 3 {
+	if strings.Count(out.String(), "+50.0%") != 4 {
 		t.Error(out.String())
 	}
 }
@@ -190,16 +190,14 @@ func TestTheMarginOfOpenGLCoversZink(t *testing.T) {
 		var out strings.Builder
 		check(t, Estimates(&out, dev))
 		t.Log(out.String())
-		differences := regexp.MustCompile(`[-+]([\d.]+)%`).FindAllStringSubmatch(out.String(), -1)
-		if len(differences) != 3 {
-			t.Fatal("there is not one row for each level")
+		all := regexp.MustCompile(`all .* [-+]([\d.]+)%`).FindStringSubmatch(out.String())
+		if all == nil {
+			t.Fatal("there is no sum")
 		}
-		for _, match := range differences {
-			percent, err := strconv.ParseFloat(match[1], 64)
-			check(t, err)
-			if percent > 100*margin.Of(dev, nil, nil).Margin {
-				t.Errorf("%s is outside the margin", match[0])
-			}
+		percent, err := strconv.ParseFloat(all[1], 64)
+		check(t, err)
+		if percent > 100*margin.Of(dev, nil, nil).Margin {
+			t.Errorf("%v%% is outside the margin", percent)
 		}
 	})
 }

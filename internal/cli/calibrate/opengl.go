@@ -33,6 +33,7 @@ func Estimates(w io.Writer, dev *device.Device) (err error) {
 		err = errors.Join(err, m.Close())
 	}()
 	rows := [][]string{{"level", "estimated", "the driver counts", "difference"}}
+	var allEstimated, allCounted uint64
 	for _, l := range levels(d) {
 		d.Budgets(heaps)
 		before, estimated := heaps[0].Usage, uint64(0)
@@ -59,10 +60,17 @@ func Estimates(w io.Writer, dev *device.Device) (err error) {
 			return fmt.Errorf("the count of %s did not rise for %s of textures, so there is nothing to compare with", d.Info().Name, bytesize.Format(estimated))
 		}
 		counted := heaps[0].Usage - before
-		rows = append(rows, []string{l.name, bytesize.Format(estimated), bytesize.Format(counted), fmt.Sprintf("%+.1f%%", 100*(float64(counted)/float64(estimated)-1))})
+		rows = append(rows, difference(l.name, estimated, counted))
+		allEstimated, allCounted = allEstimated+estimated, allCounted+counted
 	}
+	// A driver takes memory in large pieces, so one level may be charged for the next. The sum is steadier.
+	rows = append(rows, difference("all", allEstimated, allCounted))
 	_, err = fmt.Fprintf(w, "%s\n%s", heading(d.Info()), text.Table("  ", "lrrr", rows))
 	return err
+}
+
+func difference(name string, estimated, counted uint64) []string {
+	return []string{name, bytesize.Format(estimated), bytesize.Format(counted), fmt.Sprintf("%+.1f%%", 100*(float64(counted)/float64(estimated)-1))}
 }
 
 // manage opens a Manager that no profile or daemon of the environment's holds back.
