@@ -210,7 +210,7 @@ func TestLateDriverErrorComesOutOfUse(t *testing.T) {
 	r.ok(r.Release(old))
 	next, fault := r.buffer("next", noise(2, 3*MiB)), errors.New("injected")
 	r.spy.Fail(func(call string, _ int) error {
-		if call == "CreateDedicated" {
+		if call == "CreateDedicated" || call == "Create" {
 			return fault
 		}
 		return nil

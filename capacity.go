@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/registry"
@@ -29,21 +30,47 @@ func (m *Manager) reserve() uint64 {
 	return m.ledger.VRAM.Limit / 32
 }
 
-// evictionsSuffice estimates whether evicting everything would make room for size bytes more.
+// evictionsSuffice reports whether evicting everything would make room for size bytes more that are to stay.
 func (m *Manager) evictionsSuffice(a *ledger.Account, size uint64) bool {
-	return a.Action == budget.Evict && a.Evictable > 0 && m.couldHold(a, size)
+	return a.Action == budget.Evict && a.Evictable > 0 && m.couldHold(a, alloc.Fixed, size)
 }
 
-func (m *Manager) couldHold(a *ledger.Account, size uint64) bool {
+func (m *Manager) couldHold(a *ledger.Account, class alloc.Class, size uint64) bool {
+	if a == &m.ledger.VRAM || a == &m.ledger.RAM {
+		return m.alloc.CouldHold(a, class, size)
+	}
 	room := a.RoomLater()
-	return room >= size+a.Wanted || size+a.Wanted+a.Excess()-room <= a.Evictable+m.alloc.Slack(a)
+	return room >= size+a.Wanted || size+a.Wanted+a.Excess()-room <= a.Evictable
+}
+
+// couldHoldSoon is couldHold once the blocks that hold nothing live have gone.
+func (m *Manager) couldHoldSoon(a *ledger.Account, class alloc.Class, size uint64) bool {
+	if m.couldHold(a, class, size) {
+		return true
+	}
+	m.plan(0)
+	return m.couldHold(a, class, size)
+}
+
+// couldBringIn reports whether a request will fit when it is needed. A lease or a ceiling may have risen by then.
+func (m *Manager) couldBringIn(req *alloc.Request) bool {
+	a := m.alloc.Account(req)
+	if a == nil || a.Warns() || a.Ceiling != 0 || a.Limit < a.Most() {
+		return m.alloc.CanEverHold(req)
+	}
+	return m.couldHoldSoon(a, req.Class, m.alloc.Cost(req))
 }
 
 // refuse is a refusal for when evicting everything would not be enough.
 func (m *Manager) refuse(a *ledger.Account, size uint64) error {
 	r := a.Refuse(size)
 	if a.Action == budget.Evict && m.streams.pressed {
-		r.Left += a.Evictable - min(a.Evictable, a.Wanted)
+		gain := a.Evictable
+		if a == &m.ledger.VRAM {
+			gain = m.alloc.Reclaimable(a, alloc.Fixed)
+		}
+		r.Left += gain
+		r.Left -= min(r.Left, a.Wanted)
 		r.Advice = "pins, mip tails and resources that are not Evictable alone leave no more; unpin or release some, or raise the limit"
 	}
 	return r

@@ -43,6 +43,7 @@ func (m *Manager) freeAll(idle bool) {
 		return
 	}
 	m.destroy(&m.staging)
+	m.destroy(&m.readback)
 	m.destroy(&m.frameRing.backing)
 	m.bury(m.timeline.Open())
 }

@@ -30,6 +30,7 @@ type creation struct {
 	stream   *stream
 	resident driver.Spec // of the object that it starts with
 	unplaced bool        // it waits for evictions
+	tailCost uint64      // and so does its tail, which takes this much
 	category uint16
 	charged  *ledger.Account // its category's, which holds charge for it
 	charge   uint64
@@ -201,6 +202,10 @@ func (m *Manager) prepare(c *creation) (err error) {
 		if c.request.Pool, err = (*core.Pool)(c.pool).In(m.core); err != nil {
 			return err
 		}
+	}
+	if c.stream != nil {
+		_, err = m.requestAt(&c.request, c.stream, 0, c.label.Name)
+		return err
 	}
 	return m.request(&c.request, &c.spec, c.traits, c.label.Name)
 }

@@ -82,3 +82,12 @@ func (m *Manager) Record(sink *trace.Sink) {
 	defer m.mu.Unlock()
 	m.core.Record(sink)
 }
+
+// ReadbackFlags returns the properties of the memory that reads pass through, where that is not staging.
+func (m *Manager) ReadbackFlags() device.MemoryFlags {
+	if !m.readback.place.Placed() {
+		return 0
+	}
+	_, typ := m.readback.place.Memory()
+	return device.MemoryFlags(m.info.Types[typ].Flags)
+}

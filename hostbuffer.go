@@ -1,11 +1,14 @@
 package resmgr
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/transfer"
 )
 
 // hostBuffer makes a mapped buffer for the Manager's own use. If it is to insist,
@@ -15,8 +18,8 @@ func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, insist bool)
 	if req.Needs, err = m.drv.Needs(spec); err != nil {
 		return b, err
 	}
-	req.RequiresDedicated = req.RequiresDedicated || intent != alloc.Readback
-	if intent == alloc.Readback {
+	req.RequiresDedicated = req.RequiresDedicated || intent != alloc.Readback || m.transfers == nil
+	if !req.RequiresDedicated {
 		req.Align *= 3 // a copy starts on a whole texel of the block's buffer, and texels may have 3, 6 or 12 bytes
 	}
 	if m.transfers != nil { // staging is made before the lease binds
@@ -34,4 +37,39 @@ func (m *Manager) hostBuffer(spec driver.Spec, intent alloc.Intent, insist bool)
 	}
 	m.ledger.MarkPeak()
 	return b, nil
+}
+
+func (m *Manager) stagingSize() uint64 {
+	limit := min(m.ledger.VRAM.Limit, cmp.Or(m.ledger.RAM.Limit, math.MaxUint64))
+	if l := m.core.Lease; l != nil && l.Joined() {
+		limit = min(limit, l.Grant.Capacity)
+	}
+	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
+}
+
+// openStaging makes the memory that transfers pass through. Staging is coherent. Where that means
+// uncached, reading it is many times slower, so a quarter of its size goes to a cached buffer for reads.
+func (m *Manager) openStaging() (err error) {
+	size := m.stagingSize()
+	var forReads uint64
+	if !m.alloc.Cached(alloc.Staging) && m.alloc.Cached(alloc.Readback) {
+		forReads = size / 4
+		size -= forReads
+	}
+	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, false); err != nil {
+		return err
+	}
+	var reads transfer.Readback
+	if forReads != 0 {
+		if m.readback, err = m.hostBuffer(driver.Spec{Size: forReads}, alloc.Readback, false); err != nil {
+			m.destroy(&m.staging)
+			m.alloc.Close()
+			return err
+		}
+		reads.Object, reads.Mapped = m.readback.object, m.readback.place.Mapped()[:forReads]
+		reads.Invalidate = func(size uint64) error { return m.alloc.Invalidate(&m.readback.place, 0, size) }
+	}
+	m.transfers = transfer.New(m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, m.opts.Timeout)
+	m.transfers.Readback = reads
+	return nil
 }

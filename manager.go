@@ -43,6 +43,7 @@ type Manager struct {
 	transfers *transfer.Queue
 	timeline  frame.Timeline
 	staging   backing
+	readback  backing // where staging is not cached
 	frameRing frameRing
 
 	resources     []resource                  // by registry.ID
@@ -103,26 +104,16 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	if sharing != nil {
 		m.join(sharing)
 	}
-	size := m.stagingSize()
-	if m.staging, err = m.hostBuffer(driver.Spec{Size: size}, alloc.Staging, false); err != nil {
+	if err = m.openStaging(); err != nil {
 		c.Lease.End()
 		c.Abandon()
 		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
 	}
-	m.transfers = transfer.New(m.mu, m.drv, m.staging.object, m.staging.place.Mapped()[:size], &m.ledger.RAM, opts.Timeout)
 	c.Start(core.Outputs{Trace: opts.TraceFile, Report: opts.ReportFile})
 	if sharing != nil {
 		c.Lease.Keep()
 	}
 	return m, nil
-}
-
-func (m *Manager) stagingSize() uint64 {
-	limit := min(m.ledger.VRAM.Limit, cmp.Or(m.ledger.RAM.Limit, math.MaxUint64))
-	if l := m.core.Lease; l != nil && l.Joined() {
-		limit = min(limit, l.Grant.Capacity)
-	}
-	return cmp.Or(m.opts.StagingSize, min(max(limit/64, minStaging), maxStaging))
 }
 
 // Allocator gives memory for objects that the program creates itself, from the

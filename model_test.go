@@ -155,7 +155,11 @@ func runModel(r *rig, seed uint64, steps int) {
 	}
 	m.finish()
 	r.ok(r.WaitIdle())
-	if c := r.spy.Counts(); c.LiveBlocks != 1 || c.LiveObjects != 1 || m.refused == 0 {
+	own := 1
+	if r.ReadbackFlags() != 0 {
+		own++
+	}
+	if c := r.spy.Counts(); c.LiveBlocks != own || c.LiveObjects != own || m.refused == 0 {
 		r.t.Errorf("want only staging left, and the limit met: %+v, %d refusals", c, m.refused)
 	}
 	r.ok(r.Close())

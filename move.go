@@ -18,6 +18,9 @@ func (m *Manager) defragment() error {
 	for range maxMovesPerFrame {
 		id, ok := m.alloc.NextMove(alloc.Movable)
 		if !ok {
+			id, ok = m.alloc.NextMove(alloc.Evictable)
+		}
+		if !ok {
 			break
 		}
 		size := m.resources[id].place.Size()
@@ -46,6 +49,9 @@ func (m *Manager) move(id registry.ID) (done bool, err error) {
 	var next backing
 	if err := m.request(&req, &spec, res.traits, m.registry.Name(id)); err != nil {
 		return false, m.core.Note(err)
+	}
+	if res.stream != nil {
+		req.Class = alloc.Evictable
 	}
 	if !m.alloc.PlaceMove(&next.place, &res.place, &req) {
 		return false, nil

@@ -9,7 +9,8 @@ import (
 
 // Options configures a Manager. The zero value of each field is a sound default.
 type Options struct {
-	// Profile holds the budgets. The default is the device's own size. The
+	// Profile holds the budgets. The default is the device's own size, which on an
+	// integrated GPU with a small carve-out includes the RAM that it shares. The
 	// environment variable RESMGR_PROFILE, a name or a file, outranks it.
 	Profile budget.Profile
 	// FramesInFlight is how many frames the GPU may have yet to finish, counting

@@ -45,7 +45,7 @@ func (m *Manager) makeObject(id registry.ID) {
 	case errors.Is(err, driver.ErrOutOfMemory) && req.NoSpill && req.Pool == nil && m.lowerCeiling():
 		m.unwait(res)
 		res.state = Pending
-		m.want(id, req.Size)
+		m.want(id, m.alloc.Cost(&req))
 		m.wait(id)
 	case err != nil:
 		m.fail(id, err)
@@ -104,8 +104,12 @@ func (m *Manager) placeUnplaced() error {
 		if m.resources[id].wanted == 0 {
 			continue // it was released meanwhile
 		}
+		done := m.transfers.Totals
 		if err := m.findPlace(id); outOfRoom(err) && m.betweenFrames {
-			st.stalled, st.pressure.short = st.stalled+1, true
+			now := &m.transfers.Totals
+			if st.pressure.short = true; now.Evicted+now.Moved == done.Evicted+done.Moved && len(m.blocked) == 0 {
+				st.stalled++
+			}
 		} else if err != nil {
 			return err
 		}
@@ -121,6 +125,7 @@ func (m *Manager) findPlace(id registry.ID) error {
 	if _, err := m.requestFor(&req, id); err != nil {
 		return err
 	}
+	req.Wanted = m.resources[id].wanted
 	m.resources[id].making = true
 	err := m.unpark(id)
 	if err == nil && m.resources[id].making {
@@ -158,6 +163,7 @@ func (m *Manager) placeTail(id registry.ID) error {
 	var tail backing
 	_, err := m.requestAt(&req, s, s.floor, m.registry.Name(id))
 	if err == nil {
+		req.Wanted = m.resources[id].wanted
 		err = m.makeRoom(&tail.place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
 	}
 	if m.live(s) {

@@ -3,6 +3,7 @@ package resmgr
 import (
 	"errors"
 
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/ledger"
 	"github.com/resmgr/resmgr/internal/residency"
@@ -45,7 +46,9 @@ func (m *Manager) placeOrWait(c *creation, bytes uint64) error {
 		if !m.evictionsSuffice(category, bytes) {
 			return m.refuse(category, bytes)
 		}
-		return m.waitForEvictions(c, m.refuse(&m.ledger.VRAM, bytes), m.ledger.VRAM.RoomLater()+m.alloc.Slack(&m.ledger.VRAM)+category.Evictable >= bytes)
+		vram := &m.ledger.VRAM
+		sure := vram.Action != budget.Evict && vram.RoomLater()+m.alloc.Slack(vram)+category.Evictable >= bytes
+		return m.waitForEvictions(c, m.refuse(vram, bytes), sure)
 	}
 	if err := m.place(&c.place, &c.request); err != nil {
 		if err = m.waitForEvictions(c, err, false); m.core.Lease.Rescue(err) {
@@ -71,7 +74,7 @@ func (m *Manager) waitForEvictions(c *creation, refusal error, sure bool) error 
 	if !sure && (!outOfRoom(refusal) || c.request.Pool != nil || m.alloc.Account(&c.request) != vram) {
 		return refusal
 	}
-	if !sure && !m.evictionsSuffice(vram, c.request.Size) {
+	if !sure && (vram.Action != budget.Evict || vram.Evictable == 0 || !m.couldHoldSoon(vram, c.request.Class, m.alloc.Cost(&c.request)+c.tailCost)) {
 		if m.streams.pressed && errors.Is(refusal, ErrOverBudget) {
 			return m.refuse(vram, c.request.Size)
 		}

@@ -25,7 +25,7 @@ func (m *Manager) publish(c *creation, filled bool) {
 		res.state = Pending
 	}
 	if c.unplaced {
-		m.want(id, c.request.Size)
+		m.want(id, m.alloc.Cost(&c.request)+c.tailCost)
 	}
 	if s := c.stream; s != nil {
 		s.id, res.stream, c.stream = id, s, nil

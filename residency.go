@@ -1,6 +1,7 @@
 package resmgr
 
 import (
+	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/registry"
 	"github.com/resmgr/resmgr/internal/trace"
 )
@@ -79,14 +80,19 @@ func (m *Manager) pin(r Resource) error {
 		}
 		if s.pins == 0 {
 			for _, a := range m.accountsOf(s.id) {
-				if a != nil && !a.Warns() && (s.top > 0 || a.Wanted > 0) && !m.couldHold(a, s.spec.Size) {
-					return m.refuse(a, s.spec.Size)
+				if a != nil && !a.Warns() && (s.top > 0 || a.Wanted > 0) && !m.couldHoldSoon(a, alloc.Evictable, s.cost) {
+					return m.refuse(a, s.cost)
 				}
 			}
 		}
 		holder.Pinned = true
 		s.pins, s.denials = s.pins+1, 0
 		m.offer(s)
+		// A pin keeps its whole block, which a create that has been accepted may count on.
+		if vram := &m.ledger.VRAM; s.pins == 1 && len(m.unplaced) > m.streams.stalled && !m.couldHoldSoon(vram, alloc.Fixed, 0) {
+			m.unpin(holder)
+			return m.refuse(vram, s.cost)
+		}
 		m.wish(s, 1)
 		return nil
 	})

@@ -10,7 +10,13 @@ import (
 	"github.com/resmgr/resmgr/internal/residency"
 )
 
-const anyCategory = -1
+const (
+	anyCategory  = -1
+	maxSettlings = 16 // waits for the GPU in one search
+)
+
+// settling reports whether a fence would bring memory back, or let more be evicted.
+func (m *Manager) settling() bool { return !m.timeline.InFrame && m.doomed.Len()+len(m.blocked) > 0 }
 
 // room is the state of one search for memory. Render thread.
 type room struct {
@@ -25,6 +31,13 @@ type room struct {
 func (m *Manager) makeRoom(al *alloc.Allocation, req *alloc.Request, category uint16, extra uint64, r room) error {
 	r.Manager = m
 	err := r.search(al, req, category, extra)
+	// What has just been evicted, or was still Pending, can be had only after a fence.
+	for try := 0; try < maxSettlings && outOfRoom(err) && r.err == nil && r.Must && !m.betweenFrames && m.settling(); try++ {
+		if _, r.err = m.reclaim(); r.err != nil {
+			return r.err
+		}
+		err = r.search(al, req, category, extra)
+	}
 	// Sooner than refuse a call, see whether the disk takes copies again.
 	if outOfRoom(err) && r.err == nil && r.Must && !m.betweenFrames && m.unstick() {
 		err = r.search(al, req, category, extra)

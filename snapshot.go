@@ -14,7 +14,7 @@ func (m *Manager) Budgets() (vram, ram report.Budget) { return m.core.Budgets() 
 func (m *Manager) describe(s *report.Snapshot, atExit bool) {
 	m.hosts.Describe(s, atExit)
 	s.Frame, s.Transfers = m.timeline.Ended, m.transfers.Totals
-	for _, own := range []*backing{&m.staging, &m.frameRing.backing} {
+	for _, own := range []*backing{&m.staging, &m.readback, &m.frameRing.backing} {
 		if own.place.Placed() {
 			s.Heaps[own.place.Heap()].Staging += own.place.Size()
 		}

@@ -23,6 +23,7 @@ const tailSide = 32
 type stream struct {
 	id        registry.ID
 	spec      driver.Spec // of all of it
+	cost      uint64      // what all of it takes of a budget
 	priority  int
 	tailed    bool
 	gpuWrites bool // in any frame that uses it
@@ -142,7 +143,7 @@ func (m *Manager) residentSpec(id registry.ID) driver.Spec {
 func (m *Manager) requestAt(req *alloc.Request, s *stream, top int, name string) (driver.Spec, error) {
 	spec := s.spec.From(top)
 	err := m.request(req, &spec, traits{movable: true}, name)
-	if top == s.floor {
+	if req.Class = alloc.Evictable; top == s.floor {
 		req.Class = alloc.Tail
 	}
 	return spec, m.core.Note(err)
@@ -165,9 +166,10 @@ func (m *Manager) offer(s *stream) {
 	res, record := &m.resources[s.id], m.registry.Resource(s.id)
 	var offered, wanted uint64
 	// One that is Pending is counted, since it can be evicted by the time that matters.
-	if !s.evicted() && s.pins == 0 && !s.stuck && res.place.Placed() && res.place.DeviceLocal() {
+	if !s.evicted() && s.pins == 0 && !s.stuck && res.place.Placed() && res.place.InVRAM() {
 		offered = res.place.Size()
 	}
+	res.place.Offer(offered > 0)
 	if s.upgrade == nil && res.state == Ready {
 		m.streams.policy.Resident(s.id, offered)
 	} else {
@@ -179,11 +181,11 @@ func (m *Manager) offer(s *stream) {
 		if s.evicted() {
 			charge += res.place.Size()
 		}
-		if s.pins == 0 {
+		if s.upgrade.place.Offer(s.pins == 0); s.pins == 0 {
 			offered += s.upgrade.place.Size()
 		}
 	} else if s.pins > 0 && s.top > 0 {
-		wanted = s.spec.Size
+		wanted = s.cost
 	}
 	m.core.Charge(s.id, charge)
 	m.count(s, offered, wanted)

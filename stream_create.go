@@ -11,6 +11,7 @@ import (
 // that is to be uploaded.
 func (m *Manager) placeStream(c *creation, data []byte, src Source) ([]byte, error) {
 	s := c.stream
+	s.cost = m.alloc.Cost(&c.request)
 	if err := m.keepContent(s, data, src); err != nil {
 		return nil, err
 	}
@@ -33,8 +34,11 @@ func (m *Manager) placeStream(c *creation, data []byte, src Source) ([]byte, err
 	category := m.core.Category(c.category)
 	whole := c.request.Size + s.tail.place.Size()
 	if !s.stored() || m.ledger.VRAM.Action != budget.Evict && (category == nil || category.Action != budget.Evict) {
-		if c.unplaced = s.lacksTail() && m.evictionsSuffice(&m.ledger.VRAM, whole+tail.Size) && (category == nil || category.Action != budget.Fail); c.unplaced {
-			return data, nil
+		if s.lacksTail() && m.ledger.VRAM.Action == budget.Evict && (category == nil || category.Action != budget.Fail) {
+			c.tailCost = m.alloc.Cost(&tail)
+			if c.unplaced = m.evictionsSuffice(&m.ledger.VRAM, s.cost+c.tailCost); c.unplaced {
+				return data, nil
+			}
 		}
 		return data, m.placeOrWait(c, whole)
 	}
@@ -47,8 +51,9 @@ func (m *Manager) placeStream(c *creation, data []byte, src Source) ([]byte, err
 	if category.Denies(whole) && category.Action == budget.Fail {
 		return nil, category.Refuse(whole)
 	}
-	if !s.tailed && !m.alloc.CanEverHold(&c.request) {
-		return nil, m.alloc.Account(&c.request).Refuse(whole)
+	// With no tail to show, it can be used only if all of it can be brought in.
+	if !s.tailed && !m.couldBringIn(&c.request) {
+		return nil, m.refuse(m.alloc.Account(&c.request), whole)
 	}
 
 	s.top, s.tailMade, s.tailFresh, m.streams.pressed = s.floor, true, true, true

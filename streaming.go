@@ -159,7 +159,8 @@ func (m *Manager) grantWishes() error {
 		onTheWay += uint64(len(up.payload.Bytes))
 	}
 
-	bias, refusals, paused := m.bias(), 0, false
+	// Creates that have been accepted come first, as they count on all that can be evicted.
+	bias, refusals, paused := m.bias(), 0, len(m.unplaced) > st.stalled
 	var unmet residency.Claim // the neediest that was refused
 	for _, s := range st.wishes {
 		claim := m.claimOf(s)

@@ -106,7 +106,7 @@ func TestSmallBARIsLeftAlone(t *testing.T) {
 			}
 		}
 	}
-	if bar := a.standardList(5, Fixed, 0); bar.blockSize > bar.heap.Size/8 {
+	if bar, _ := a.listFor(5, &Request{}); bar.blockSize > bar.heap.Size/8 {
 		t.Errorf("blocks of %d in a heap of %d", bar.blockSize, bar.heap.Size)
 	}
 }

@@ -32,6 +32,8 @@ type Allocator struct {
 	drv       driver.Driver
 	info      *driver.Info
 	blockSize uint64 // fixed by the user, or 0
+	unit      uint64 // what the driver rounds an allocation up to
+	carveOut  bool   // see hasCarveOut
 
 	order   [intents][]int // memory types, best first
 	heaps   []heap
@@ -50,6 +52,7 @@ type Allocator struct {
 	ticks    uint64 // frames, to age empty blocks
 
 	predictor driver.Predictor // drv, if it is one
+	spanner   driver.Spanner   // likewise
 	scratch   [1]driver.Object
 	sorting   struct { // reused, so that defragmenting allocates nothing
 		blocks []*Block
@@ -61,6 +64,7 @@ type Allocator struct {
 type heap struct {
 	driver.Heap
 	account *ledger.Account
+	vram    bool   // that account is vram
 	planned uint64 // in blocks that are not dying
 	held    uint64 // in blocks that are not promised
 	used    uint64 // in allocations
@@ -74,6 +78,7 @@ type Class uint8
 const (
 	Fixed      Class = iota
 	Movable          // by the Manager
+	Evictable        // as Movable, and whole blocks can be emptied by evicting
 	MovableRaw       // by the program
 	Tail             // of a texture whose other levels come and go
 	classes
@@ -92,6 +97,7 @@ type Request struct {
 	// Tracked memory is the program's. It gets a dedicated block that is charged and never made.
 	Tracked    bool
 	Spare      uint64 // of the budget, that a new block must leave free
+	Wanted     uint64 // its own part of the account's Wanted
 	NoSpill    bool   // it stays in the heap of its best memory type
 	Quiet      bool   // no room is ErrNoRoom, which costs nothing to make
 	NoNewBlock bool   // it goes in a block that exists, or nowhere
@@ -104,15 +110,16 @@ type Request struct {
 
 // Allocation is a place in device memory. The zero Allocation is no place.
 type Allocation struct {
-	block  *Block
-	slab   *slab
-	rng    suballoc.Range // in the slab if there is one, else in the block
-	after  frame.Epoch
-	owner  uint32 // 1 + the number given to Own, or 0
-	small  uint16 // its size class among small buffers, or 0
-	doomed bool
-	stays  bool // its move was declined
-	first  bool // the block was opened for it
+	block   *Block
+	slab    *slab
+	rng     suballoc.Range // in the slab if there is one, else in the block
+	after   frame.Epoch
+	owner   uint32 // 1 + the number given to Own, or 0
+	small   uint16 // its size class among small buffers, or 0
+	doomed  bool
+	offered bool // see Offer
+	stays   bool // its move was declined
+	first   bool // the block was opened for it
 }
 
 // New returns an allocator that charges l. A blockSize of 0 scales blocks with the budget.
@@ -120,12 +127,14 @@ func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) 
 	info := drv.Info()
 	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, standard: make([][classes][2]*list, len(info.Types))}
 	a.predictor, _ = drv.(driver.Predictor)
+	a.spanner, _ = drv.(driver.Spanner)
+	a.unit, a.carveOut = max(info.AllocationUnit, 1), hasCarveOut(info)
 	for _, h := range info.Heaps {
 		account := &l.RAM
-		if h.DeviceLocal {
+		if h.DeviceLocal || a.carveOut {
 			account = &l.VRAM
 		}
-		a.heaps = append(a.heaps, heap{Heap: h, account: account})
+		a.heaps = append(a.heaps, heap{Heap: h, account: account, vram: account == &l.VRAM})
 	}
 	for intent := range intents {
 		a.order[intent] = rankTypes(info, intent)
@@ -161,8 +170,8 @@ func (al *Allocation) In(b *Block) bool { return al.block == b }
 // Dedicated reports whether the allocation has its block to itself.
 func (al *Allocation) Dedicated() bool { return al.block.ranges == nil }
 
-// DeviceLocal reports whether the allocation is in VRAM.
-func (al *Allocation) DeviceLocal() bool { return al.block.list.heap.DeviceLocal }
+// InVRAM reports whether the allocation is charged to vram.
+func (al *Allocation) InVRAM() bool { return al.block.list.heap.vram }
 
 // Ready reports whether the GPU is done with what was in al's place before.
 func (a *Allocator) Ready(al *Allocation) bool { return al.after <= a.retired && !al.block.promised }

@@ -9,16 +9,15 @@ import (
 	"github.com/resmgr/resmgr/internal/frame"
 )
 
-// An empty block that is kept for reuse goes after this many frames.
-const idleFrames = 120
-
 // Block is one allocation from the driver, or the plan for one.
 type Block struct {
 	list     *list
-	size     uint64
-	ranges   Strategy // nil if dedicated
+	size     uint64   // that the driver is asked for
+	charge   uint64   // that the driver takes for it
+	ranges   Strategy // nil if it holds one resource alone
 	used     uint64   // in allocations
 	doomed   uint64   // the part of used that awaits a fence
+	offered  uint64   // the part of used that can be evicted
 	live     int      // ranges, a slab counting as one
 	index    int      // in Allocator.blocks
 	id       uint32
@@ -28,7 +27,10 @@ type Block struct {
 	promised  bool // not charged yet
 	refused   bool // by the driver, so nothing more is placed here
 	made      bool // mem is set, and stays so
-	idleSince uint64
+	dying     bool // it goes once it is no longer busy
+	// A dedicated block is tied to one object by the driver, so no other can ever have it.
+	dedicated bool
+	since     uint64 // the tick at which it was opened, or last became empty
 
 	firstOwner uint32 // as Allocation.owner; a list through Allocator.owners
 	owned      uint64 // in their ranges
@@ -40,22 +42,25 @@ type Block struct {
 	// the block wait. It guards mem until made is set.
 	making sync.Mutex
 	mem    driver.Memory
+	// whole is made for the block's first buffer. making guards it until spanned is set.
+	whole   driver.WholeBuffer
+	spanned bool
 }
 
 // open plans a block, and charges or promises its size.
-func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block {
-	b := &Block{list: l, size: size, promised: promised, index: len(a.blocks)}
+func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Block {
+	b := &Block{list: l, size: size, charge: charge, since: a.ticks, promised: promised, index: len(a.blocks)}
 	a.opened++
 	b.id, a.blocks = a.opened, append(a.blocks, b)
-	l.heap.planned += size
+	l.heap.planned += b.charge
 	if promised {
-		l.heap.account.Promised += size
+		l.heap.account.Promised += b.charge
 		a.promised = append(a.promised, b)
 	} else {
-		l.heap.account.Used += size
-		l.heap.held += size
+		l.heap.account.Used += b.charge
+		l.heap.held += b.charge
 	}
-	if !dedicated {
+	if !alone {
 		if b.ranges = l.newRanges(size); l.pool != nil {
 			b.priority = l.pool.config.Priority
 		}
@@ -65,33 +70,10 @@ func (a *Allocator) open(l *list, size uint64, dedicated, promised bool) *Block 
 	return b
 }
 
-// emptied decides the fate of a block whose last range has gone. A list keeps
-// one, so that a resource made and released in a loop does not cost a block each time.
-func (a *Allocator) emptied(b *Block) {
-	keep := b.ranges != nil && b.made && b.busyUntil <= a.retired && !b.draining && b.list.empty() == 1
-	if p := b.list.pool; p != nil && b.made {
-		keep = len(b.list.blocks) <= p.config.MinBlocks || b.list.empty() <= p.config.KeepEmpty
-	}
-	if keep {
-		b.idleSince = a.ticks
-	} else {
-		a.close(b)
-	}
-}
-
-func (l *list) empty() (n int) {
-	for _, b := range l.blocks {
-		if b.live == 0 {
-			n++
-		}
-	}
-	return n
-}
-
 // close gives an empty block back, now or as soon as that is allowed.
 func (a *Allocator) close(b *Block) {
 	l := b.list
-	l.heap.planned -= b.size
+	l.heap.planned -= b.charge
 	if b.ranges != nil {
 		l.blocks = without(l.blocks, b)
 		l.size -= b.size
@@ -101,15 +83,17 @@ func (a *Allocator) close(b *Block) {
 		if l.victim == b {
 			l.victim = nil
 		}
+	} else if slices.Contains(l.spare, b) {
+		l.spare = without(l.spare, b)
 	}
 	switch {
 	case b.promised:
-		l.heap.account.Promised -= b.size
+		l.heap.account.Promised -= b.charge
 		a.promised = without(a.promised, b)
 		a.forget(b)
 	case b.made && (b.busyUntil > a.retired || a.info.RenderThreadOnly):
-		l.heap.account.Returning += b.size
-		a.dying = append(a.dying, b)
+		l.heap.account.Returning += b.charge
+		a.dying, b.dying = append(a.dying, b), true
 	default:
 		a.destroy(b)
 	}
@@ -117,10 +101,11 @@ func (a *Allocator) close(b *Block) {
 
 func (a *Allocator) destroy(b *Block) {
 	if b.made {
+		b.mem.Whole = b.whole
 		a.drv.Free(b.mem)
 	}
-	b.list.heap.account.Used -= b.size
-	b.list.heap.held -= b.size
+	b.list.heap.account.Used -= b.charge
+	b.list.heap.held -= b.charge
 	a.forget(b)
 }
 
@@ -145,17 +130,17 @@ func (a *Allocator) Settle(retired frame.Epoch) (progress bool) {
 		if b.busyUntil > retired {
 			return false
 		}
-		b.list.heap.account.Returning -= b.size
+		b.list.heap.account.Returning -= b.charge
 		a.destroy(b)
 		return true
 	})
 	kept := 0
 	for _, b := range a.promised {
 		h := b.list.heap
-		if h.held+b.size > h.Size && len(a.dying) > 0 || !h.account.Redeem(b.size) {
+		if h.held+b.charge > h.Size && len(a.dying) > 0 || !h.account.Redeem(b.charge) {
 			break
 		}
-		h.held += b.size
+		h.held += b.charge
 		b.promised = false
 		kept++
 	}
@@ -163,33 +148,9 @@ func (a *Allocator) Settle(retired frame.Epoch) (progress bool) {
 	return progress || kept > 0
 }
 
-// Tick counts a frame. Now and then it asks for the driver's budgets, and gives
-// back blocks that have long been empty.
-func (a *Allocator) Tick() (asked bool) {
-	a.ticks++
-	if asked = a.ticks%(idleFrames/4) == 0; asked {
-		a.AskBudgets()
-		a.closeEmpty(func(b *Block) bool { return a.ticks-b.idleSince >= idleFrames })
-	}
-	return asked
-}
-
-// Trim gives back every empty block.
-func (a *Allocator) Trim() { a.closeEmpty(func(*Block) bool { return true }) }
-
-// closeEmpty passes over custom pools, which keep what they were told to.
-func (a *Allocator) closeEmpty(which func(*Block) bool) {
-	for _, l := range a.lists {
-		for j := len(l.blocks) - 1; j >= 0 && l.pool == nil; j-- {
-			if b := l.blocks[j]; b.live == 0 && which(b) {
-				a.close(b)
-			}
-		}
-	}
-}
-
 // Close gives back every block, once all ranges are freed and the GPU is idle.
 func (a *Allocator) Close() {
+	a.Trim()
 	for _, l := range a.lists {
 		for len(l.blocks) > 0 {
 			a.close(l.blocks[0])

@@ -11,8 +11,8 @@ import (
 // If the driver is out of memory it tries a smaller block and then the other
 // memory types, which changes al. If it fails, al has been freed.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
-	if b, offset := al.block, al.Offset(); b.made && b.ranges != nil && b.mem.Whole.Serves(spec, offset) {
-		return b.mem.Whole.Range(spec.Usage, offset), nil
+	if b, offset := al.block, al.Offset(); b.spanned && b.whole.Serves(spec, offset) {
+		return b.whole.Range(spec.Usage, offset), nil
 	}
 	obj, err := a.createOnce(al, req, spec, driver.Object{})
 	if err != nil {
@@ -44,10 +44,14 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 		if !blockRefused || retry.Pool != nil {
 			return driver.Object{}, err
 		}
-		if retry.exact = b.size > size && !retry.exact; !retry.exact {
-			if retry.NoSpill {
-				return driver.Object{}, err
-			}
+		switch {
+		case a.Trim(): // the driver may have room now
+		case b.ranges != nil && b.size > size && !retry.exact:
+			retry.exact = true
+		case retry.NoSpill && !a.carveOut:
+			return driver.Object{}, err
+		default:
+			retry.exact = false
 			retry.Types &^= 1 << b.list.typ
 		}
 		if a.Overspend(al, &retry) != nil {
@@ -60,22 +64,26 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 
 func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, dedicatedTo driver.Object) (obj driver.Object, err error) {
 	b := al.block
-	made, offset := b.made, al.Offset()
+	made, spanned, offset := b.made, b.spanned, al.Offset()
 	a.mu.Unlock()
 	switch {
-	case b.ranges == nil && spec != nil:
+	case b.dedicated && spec != nil:
 		obj, b.mem, err = a.drv.CreateDedicated(*spec, b.request(spec.Shape == driver.Buffer))
 		made = err == nil
 	case !made:
 		err = a.allocate(b, dedicatedTo)
 		made = err == nil
 	}
-	if made && b.ranges != nil && spec != nil {
-		if b.mem.Whole.Serves(spec, offset) {
-			obj = b.mem.Whole.Range(spec.Usage, offset)
-		} else {
-			obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
-		}
+	if made && !spanned && b.ranges != nil && spec != nil && spec.Shape == driver.Buffer {
+		err = a.span(b)
+		spanned = err == nil
+	}
+	switch {
+	case err != nil || b.dedicated || spec == nil:
+	case spanned && b.whole.Serves(spec, offset):
+		obj = b.whole.Range(spec.Usage, offset)
+	default:
+		obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
 	}
 	if a.info.Labels && obj.Handle != 0 && !obj.Borrowed && req.Name != "" {
 		a.drv.Label(obj, req.Name)
@@ -84,6 +92,7 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 	if made && !b.made {
 		b.made, b.refused = true, false
 	}
+	b.spanned = b.spanned || spanned
 	return obj, err
 }
 
@@ -118,10 +127,27 @@ func (a *Allocator) allocate(b *Block, dedicatedTo driver.Object) (err error) {
 	defer b.making.Unlock()
 	if b.mem.Handle == 0 {
 		req := b.request(true)
-		if b.ranges == nil {
+		req.Bare = true
+		if b.dedicated {
 			req.For = dedicatedTo
 		}
 		b.mem, err = a.drv.Allocate(req)
+		b.whole = b.mem.Whole
+	}
+	return err
+}
+
+// span gives a block the buffer that its buffers are ranges of, unless another goroutine
+// just has. A block of textures goes without, since some drivers back it with a second allocation.
+func (a *Allocator) span(b *Block) error {
+	b.making.Lock()
+	defer b.making.Unlock()
+	if a.spanner == nil || b.whole.Handle != 0 {
+		return nil
+	}
+	whole, err := a.spanner.Span(b.mem, b.request(true))
+	if whole.Handle != 0 {
+		b.whole = whole
 	}
 	return err
 }

@@ -23,9 +23,13 @@ func (a *Allocator) Heaps() []report.Heap {
 		}
 		h := &heaps[b.list.heapIndex]
 		h.Blocks++
-		h.Reserved += b.size
-		if b.ranges == nil || b.live == 0 && b.busyUntil > a.retired {
-			h.Used += b.size
+		h.Reserved += b.charge
+		if b.ranges == nil && b.live > 0 || b.dying {
+			h.Used += b.charge
+			continue
+		}
+		if b.ranges == nil {
+			h.LargestFree = max(h.LargestFree, b.size)
 			continue
 		}
 		stats := b.ranges.Stats()
@@ -43,7 +47,7 @@ func (a *Allocator) Heaps() []report.Heap {
 // Blocks lists the blocks that are charged, oldest first.
 func (a *Allocator) Blocks() (blocks []report.Block) {
 	for _, b := range a.blocks {
-		row := report.Block{ID: b.id, Heap: b.list.heapIndex, Size: b.size, Used: b.used, Dedicated: b.ranges == nil}
+		row := report.Block{ID: b.id, Heap: b.list.heapIndex, Size: b.charge, Used: b.used, Dedicated: b.ranges == nil}
 		if b.list.pool != nil {
 			row.Pool = b.list.pool.config.Name
 		}
@@ -60,5 +64,5 @@ func (al *Allocation) Where() trace.Where {
 	if al.block == nil {
 		return trace.Where{}
 	}
-	return trace.Where{Bytes: al.rng.Size, Offset: al.Offset(), Block: al.block.id, InVRAM: al.DeviceLocal()}
+	return trace.Where{Bytes: al.rng.Size, Offset: al.Offset(), Block: al.block.id, InVRAM: al.InVRAM()}
 }

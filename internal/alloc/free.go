@@ -11,6 +11,7 @@ import (
 // Free gives up a place that the GPU does not use, and makes al zero.
 func (a *Allocator) Free(al *Allocation) {
 	b, size := al.block, al.rng.Size
+	al.Offer(false)
 	b.used -= size
 	b.list.heap.used -= size
 	if al.doomed {
@@ -52,6 +53,7 @@ func mustFree(err error) {
 // Doom says that a place will be freed once a fence is reached.
 func (a *Allocator) Doom(al *Allocation) {
 	a.Disown(al)
+	al.Offer(false)
 	al.doomed = true
 	al.block.doomed += al.rng.Size
 	al.block.list.heap.doomed += al.rng.Size
@@ -85,7 +87,7 @@ func (a *Allocator) FreeAfter(al *Allocation, e frame.Epoch) {
 // Cancel is Free for a call that failed: it does not keep a block that the call opened.
 func (a *Allocator) Cancel(al *Allocation) {
 	b, first := al.block, al.first
-	if a.Free(al); first && b.live == 0 && slices.Contains(b.list.blocks, b) {
+	if a.Free(al); first && (b.live == 0 && slices.Contains(b.list.blocks, b) || slices.Contains(b.list.spare, b)) {
 		a.close(b)
 	}
 }

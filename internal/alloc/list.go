@@ -18,6 +18,7 @@ type list struct {
 	heapIndex int
 	atom      uint64 // what ranges are padded to so that no two share an atom; 1 if coherent
 
+	budget    uint64 // what the sizes below are scaled to
 	blockSize uint64 // the largest that a block grows to
 	large     uint64 // a resource above this size would rather have a dedicated block
 
@@ -26,31 +27,32 @@ type list struct {
 	hint   *Block      // where a range was last freed or found
 	small  []sizeClass // by size; made at first use
 
+	spare      []*Block  // idle blocks for one resource alone
+	shortLived [8]uint64 // the sizes of the last dedicated blocks that went soon after they came
+
 	class  Class
 	pool   *Pool  // nil for a standard list
 	victim *Block // the block that is being drained, while it has owners
 }
 
-// standardList returns the list for a memory type and class.
-func (a *Allocator) standardList(typ int, class Class, textures int) *list {
-	l := &a.standard[typ][class][textures]
-	if *l == nil {
-		*l = a.newList(typ, class, a.blockSize)
+// listFor returns the standard list of a memory type for a request, and whether that has textures alone.
+func (a *Allocator) listFor(typ int, req *Request) (_ *list, apart bool) {
+	l := &a.standard[typ][req.Class][0]
+	if apart = req.Texture && a.info.Limits.Granularity > maxPaddedPage; apart {
+		l = &a.standard[typ][req.Class][1]
 	}
-	return *l
+	if *l == nil {
+		*l = a.newList(typ, req.Class)
+	}
+	return *l, apart
 }
 
-func (a *Allocator) newList(typ int, class Class, blockSize uint64) *list {
+func (a *Allocator) newList(typ int, class Class) *list {
 	t := a.info.Types[typ]
 	l := &list{typ: typ, class: class, flags: t.Flags, heap: &a.heaps[t.Heap], heapIndex: t.Heap, atom: 1}
 	a.lists = append(a.lists, l)
 	if t.Flags&(driver.HostVisible|driver.HostCoherent) == driver.HostVisible {
 		l.atom = a.info.Limits.Atom
-	}
-	if blockSize != 0 {
-		l.blockSize = min(blockSize, a.info.Limits.MaxAllocationSize)
-		l.large = l.blockSize / 2
-		return l
 	}
 	a.scale(l)
 	return l
@@ -59,7 +61,7 @@ func (a *Allocator) newList(typ int, class Class, blockSize uint64) *list {
 // Resize scales the blocks to come with limits that have changed.
 func (a *Allocator) Resize() {
 	for _, l := range a.lists {
-		if l.pool == nil && a.blockSize == 0 {
+		if l.pool == nil {
 			a.scale(l)
 		}
 	}
@@ -73,7 +75,13 @@ func (a *Allocator) scale(l *list) {
 		// A lease grows with use. Blocks scaled to it alone would be many, and slow to search.
 		limit = min(limit, account.Most(), 8*min(account.Limit, limit))
 	}
-	l.blockSize = min(max(limit/32, minBlockSize), maxBlockSize, a.info.Limits.MaxAllocationSize)
+	l.budget = limit
+	if a.blockSize != 0 {
+		l.blockSize = min(a.blockSize, a.info.Limits.MaxAllocationSize)
+		l.large = l.blockSize / 2
+		return
+	}
+	l.blockSize = min(max(limit/32, minBlockSize, a.unit), maxBlockSize, a.info.Limits.MaxAllocationSize)
 	l.large = min(max(limit/256, minBlockSize/4), l.blockSize/2)
 	if l.class == Tail {
 		l.blockSize = max(l.blockSize/4, l.large)
@@ -82,20 +90,23 @@ func (a *Allocator) scale(l *list) {
 
 // nextBlockSize decides the size of a new block for a range of size bytes, when
 // the budget has room bytes left. Blocks start small, double, and shrink again
-// near the limit. They hold a whole number of such ranges, as more tend to follow.
-func (l *list) nextBlockSize(size, align, room uint64, fixed bool) uint64 {
-	want := l.blockSize
+// near the limit, but leave no crumb for ever smaller ones. They hold a whole
+// number of such ranges, as more tend to follow.
+func (a *Allocator) nextBlockSize(l *list, size, align, room uint64) uint64 {
+	want, room := l.blockSize, room/a.unit*a.unit
 	switch {
 	case room < size: // a budget that only warns: keep the excess close to what is needed
 		over := l.heap.account.Used - min(l.heap.account.Used, l.heap.account.Limit)
 		want = min(want, max(over/16, want/16))
-	case fixed && want <= room:
+	case a.blockSize != 0 && roundUp(want, a.unit) <= room:
 		return max(want, size)
+	case room/2 < l.budget/256:
+		return max(min(want, room), size)
 	default:
 		want = min(want, max(l.size, want/16, 4*size), room/2)
 	}
 	stride := roundUp(size, align)
-	return max(want/stride*stride, size)
+	return roundUp(max(want/stride*stride, size), a.unit)
 }
 
 func roundUp(n, to uint64) uint64 {

@@ -31,18 +31,6 @@ const (
 	intents
 )
 
-// DeviceSize returns the size of the largest device-local heap, which is a
-// device's own size: a small heap beside it is a window onto the same memory.
-func DeviceSize(info *driver.Info) uint64 {
-	var size uint64
-	for _, h := range info.Heaps {
-		if h.DeviceLocal {
-			size = max(size, h.Size)
-		}
-	}
-	return size
-}
-
 // cost says how badly a type suits an intent, or that it cannot serve.
 func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok bool) {
 	has := func(f driver.MemoryFlags) bool { return t.Flags&f != 0 }
@@ -54,7 +42,7 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 	if has(driver.Protected|driver.DeviceCoherent|driver.DeviceUncached) || has(driver.LazilyAllocated) && intent != Lazy {
 		return 0, false
 	}
-	small := has(driver.DeviceLocal) && info.Heaps[t.Heap].Size < DeviceSize(info)
+	small := has(driver.DeviceLocal) && info.Heaps[t.Heap].Size < largestHeap(info, true)
 	switch intent {
 	case Dynamic:
 		add(16, !has(driver.DeviceLocal))
@@ -101,6 +89,12 @@ func (a *Allocator) BestType(intent Intent, types uint32) int {
 		}
 	}
 	return -1
+}
+
+// Cached reports whether the host caches the best type for an intent.
+func (a *Allocator) Cached(intent Intent) bool {
+	t := a.BestType(intent, ^uint32(0))
+	return t >= 0 && a.info.Types[t].Flags&driver.HostCached != 0
 }
 
 // Account returns the budget that a request is first charged to, or nil if no memory suits it.

@@ -129,7 +129,7 @@ func (l *list) stopDraining() (stopped bool) {
 func (a *Allocator) Vacatable() (blocks []*Block) {
 	for _, l := range a.lists {
 		for _, b := range l.blocks {
-			if l.class == Movable && l.heap.DeviceLocal && b.owned > 0 && b.owned+b.doomed == b.used {
+			if (l.class == Movable || l.class == Evictable) && l.heap.vram && b.owned > 0 && b.owned+b.doomed == b.used {
 				blocks = append(blocks, b)
 			}
 		}
@@ -158,10 +158,13 @@ func (a *Allocator) SetDraining(b *Block, draining bool) {
 func (a *Allocator) PlaceMove(to, from *Allocation, req *Request) bool {
 	l := from.block.list
 	size, align := a.pad(l, req, a.info.Limits.Granularity > maxPaddedPage)
-	l.hint = nil
-	if !a.inBlocks(to, l, size, align, false) {
+	// While creates wait for evictions, a pinned range must not pin a block that they count on.
+	careful := l.class == Evictable && !from.offered && l.heap.account.Wanted > 0
+	takes := func(b *Block) bool { return a.usable(b) && (!careful || b.stays() > 0) && b.take(to, size, align) }
+	if !slices.ContainsFunc(l.blocks, takes) {
 		room, _ := a.heapRoom(l.heap)
-		if room = min(room, l.heap.account.Room()); size > room {
+		charge := a.chargeFor(req, size)
+		if room = min(room, l.heap.account.Room()); charge > room {
 			from.block.draining, from.block.settled, l.victim = false, true, nil
 			return false
 		}

@@ -45,16 +45,12 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		if req.Types>>t&1 == 0 {
 			continue
 		}
-		if tried && req.NoSpill {
+		if tried && req.NoSpill && !a.carveOut {
 			break
 		}
 		tried = true
-		apart := 0
-		if req.Texture && a.info.Limits.Granularity > maxPaddedPage {
-			apart = 1
-		}
-		l := a.standardList(t, req.Class, apart)
-		size, align := a.pad(l, req, apart == 1)
+		l, apart := a.listFor(t, req)
+		size, align := a.pad(l, req, apart)
 		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warns()) {
 		case placed:
 			al.count()
@@ -63,7 +59,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 			if req.Quiet {
 				return ErrNoRoom
 			}
-			refusal := l.heap.account.Refuse(size)
+			refusal := l.heap.account.Refuse(a.chargeFor(req, size))
 			refusal.Scattered = a.Slack(l.heap.account)
 			return refusal
 		}
@@ -86,7 +82,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 // CanEverHold is false if a request alone is above a limit that is enforced.
 func (a *Allocator) CanEverHold(req *Request) bool {
 	account := a.Account(req)
-	return account == nil || account.Warns() || account.Limit == 0 || req.Size <= account.Most()
+	return account == nil || account.Warns() || account.Limit == 0 || a.chargeFor(req, req.Size) <= account.Most()
 }
 
 // pad returns the size and alignment that keep a request off its neighbours'
@@ -100,14 +96,28 @@ func (a *Allocator) pad(l *list, req *Request, apart bool) (size, align uint64) 
 	for align&(page-1) != 0 { // page is a power of two; align need not be
 		align *= 2
 	}
+	if req.Class == Evictable && req.Texture {
+		page = max(page, align) // so that no gap is mistaken for memory that evicting would free
+	}
 	return roundUp(req.Size, page), align
 }
 
+// wantsOwnBlock reports whether a request of a padded size is best alone in a block.
+func (a *Allocator) wantsOwnBlock(l *list, req *Request, size uint64) bool {
+	// Those that only prefer it give way when the device's count of allocations runs low.
+	return !l.canShare(req) || (req.PrefersDedicated || size > l.large) && uint64(len(a.blocks)) < a.info.Limits.MaxAllocations/4*3
+}
+
+func (l *list) canShare(req *Request) bool {
+	return !req.RequiresDedicated && l.flags&driver.LazilyAllocated == 0
+}
+
 func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align uint64, overspend bool) outcome {
-	share := !req.RequiresDedicated && l.flags&driver.LazilyAllocated == 0
-	// Dedicated blocks give way when the device's count of allocations runs low.
-	alone := !share || (req.PrefersDedicated || size > l.large) && uint64(len(a.blocks)) < a.info.Limits.MaxAllocations/4*3
+	share, alone := l.canShare(req), a.wantsOwnBlock(l, req, size)
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
+		return placed
+	}
+	if alone && !req.RequiresDedicated && l.inSpare(al, req) {
 		return placed
 	}
 	if req.NoNewBlock {
@@ -116,35 +126,39 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 		}
 		return heapFull
 	}
-	own := size
-	if alone {
-		own = req.Size // a dedicated block has exactly the resource's size
+	if alone && len(l.spare) > 0 {
+		a.closeIdle(func(b *Block) bool { return b.list == l && b.ranges == nil && a.ticks-b.since >= unfitFrames })
 	}
+	own := size // the smallest block that will do
+	if alone {
+		own = req.Size
+	}
+	charge := a.chargeFor(req, own)
 	account := l.heap.account
 	heapNow, heapLater := a.heapRoom(l.heap)
 	if req.WithinDriverBudget {
 		heapNow = min(heapNow, a.driverRoomIn(l))
 	}
-	now, later := account.Room(), account.RoomLater()
-	now, later = now-min(now, req.Spare), later-min(later, req.Spare)
-	if room := min(now, heapNow); own <= room {
+	roomOf := func(left uint64) uint64 { return a.leaveWanted(account, req, charge, left-min(left, req.Spare)) }
+	now, later := roomOf(account.Room()), roomOf(account.RoomLater())
+	if room := min(now, heapNow); charge <= room {
 		a.inNewBlock(al, l, req, own, align, alone, room, false)
 		return placed
 	}
 	if alone && share && a.inBlocks(al, l, size, align, false) {
 		return placed
 	}
-	if share && !req.Quiet && l.stopDraining() || a.trimFor(l, own+req.Spare, req.Later) {
+	if share && !req.Quiet && l.stopDraining() || a.trimFor(l, charge+req.Spare, req.Later) {
 		return a.placeIn(al, l, req, size, align, overspend)
 	}
 	switch {
 	case req.Later && share && a.inBlocks(al, l, size, align, true):
-	case req.Later && own <= min(later, heapLater):
+	case req.Later && charge <= min(later, heapLater):
 		a.inNewBlock(al, l, req, own, align, alone, min(later, heapLater), true)
-	case overspend && own <= heapNow:
+	case overspend && charge <= heapNow:
 		req.exact = req.exact || heapNow < l.blockSize
 		a.inNewBlock(al, l, req, own, align, alone, 0, false)
-	case overspend || own <= now || req.Later && own <= later:
+	case overspend || charge <= now || req.Later && charge <= later:
 		return heapFull
 	default:
 		return overBudget
@@ -163,28 +177,6 @@ func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
 	}
 	later = h.Size - min(h.planned, h.Size)
 	return min(later, h.Size-min(h.held, h.Size)), later
-}
-
-// trimFor gives back the budget's empty blocks, if that makes room for size bytes.
-func (a *Allocator) trimFor(l *list, size uint64, later bool) bool {
-	account := l.heap.account
-	var empty uint64
-	for _, o := range a.lists {
-		for _, b := range o.blocks {
-			if b.live == 0 && o.heap.account == account && o.pool == nil {
-				empty += b.size
-			}
-		}
-	}
-	room := account.Room()
-	if later {
-		room = account.RoomLater()
-	}
-	if empty == 0 || size-min(size, empty) > room {
-		return false
-	}
-	a.closeEmpty(func(b *Block) bool { return b.list.heap.account == account })
-	return true
 }
 
 // usable reports whether what is placed in b is Ready at once.
@@ -223,6 +215,19 @@ func (b *Block) hold(al *Allocation, r suballoc.Range) {
 	al.block, al.rng, al.after = b, r, b.busyUntil
 }
 
+func (b *Block) holdAlone(al *Allocation, size uint64) {
+	b.live = 1
+	al.block, al.rng = b, suballoc.Range{Size: size}
+}
+
+// chargeFor returns what the driver takes for a block of a size.
+func (a *Allocator) chargeFor(req *Request, size uint64) uint64 {
+	if req.Tracked {
+		return size
+	}
+	return roundUp(size, a.unit)
+}
+
 // count enters a new allocation in the totals.
 func (al *Allocation) count() {
 	al.block.used += al.rng.Size
@@ -232,14 +237,15 @@ func (al *Allocation) count() {
 func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, align uint64, alone bool, room uint64, promised bool) {
 	al.first = true
 	if alone {
-		al.block, al.rng = a.open(l, size, true, promised), suballoc.Range{Size: size}
-		al.block.live, al.block.priority = 1, req.Priority
+		b := a.open(l, size, a.chargeFor(req, size), true, promised)
+		b.priority, b.dedicated = req.Priority, req.RequiresDedicated || !l.churns(size)
+		b.holdAlone(al, size)
 		return
 	}
 	blockSize := size
 	if !req.exact {
-		blockSize = l.nextBlockSize(size, align, room, a.blockSize != 0)
+		blockSize = a.nextBlockSize(l, size, align, room)
 	}
-	l.hint = a.open(l, blockSize, false, promised)
+	l.hint = a.open(l, blockSize, a.chargeFor(req, blockSize), false, promised)
 	l.hint.take(al, size, align)
 }

@@ -54,7 +54,7 @@ func (al *Allocation) Pool() *Pool { return al.block.list.pool }
 
 // NewPool makes a pool and its first MinBlocks, with the lock released around the driver's calls.
 func (a *Allocator) NewPool(config PoolConfig) (*Pool, error) {
-	p := &Pool{config: config, list: a.newList(config.Type, Fixed, config.BlockSize)}
+	p := &Pool{config: config, list: a.newList(config.Type, Fixed)}
 	p.list.pool = p
 	for range config.MinBlocks {
 		b, err := a.growPool(p, true)
@@ -69,18 +69,18 @@ func (a *Allocator) NewPool(config PoolConfig) (*Pool, error) {
 }
 
 func (a *Allocator) growPool(p *Pool, overspend bool) (*Block, error) {
-	l, size := p.list, p.config.BlockSize
+	l, size := p.list, roundUp(p.config.BlockSize, a.unit)
 	account := l.heap.account
 	if size > account.Room() {
 		a.trimFor(l, size, false)
 	}
-	if size > account.Room() && (!overspend || !account.Warns()) {
+	if size > a.leaveWanted(account, &Request{}, size, account.Room()) && (!overspend || !account.Warns()) {
 		return nil, account.Refuse(size)
 	}
 	if room, _ := a.heapRoom(l.heap); size > room {
 		return nil, fmt.Errorf("pool %q needs a block of %s, but its heap is full: %w", p.config.Name, bytesize.Format(size), driver.ErrOutOfMemory)
 	}
-	return a.open(l, size, false, false), nil
+	return a.open(l, p.config.BlockSize, size, false, false), nil
 }
 
 func (a *Allocator) placeInPool(al *Allocation, req *Request, overspend bool) error {

@@ -18,15 +18,15 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 			errs = append(errs, fmt.Errorf("block %d thinks that it is block %d", i, b.index))
 		}
 		if s := want[b.list.heap.account]; b.promised {
-			s.promised += b.size
+			s.promised += b.charge
 		} else {
-			s.used += b.size
+			s.used += b.charge
 		}
 		var owned uint64
 		for o := b.firstOwner; o != 0; o = a.owners[o-1].next {
 			owned += a.owners[o-1].size
 		}
-		if owned != b.owned || b.owned+b.doomed > b.used {
+		if owned != b.owned || max(b.owned, b.offered)+b.doomed > b.used {
 			errs = append(errs, fmt.Errorf("block %d has %d movable bytes, and counts %d, and %d doomed, of %d", i, owned, b.owned, b.doomed, b.used))
 		}
 		if b.ranges != nil {
@@ -37,7 +37,7 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 		}
 	}
 	for _, b := range a.dying {
-		want[b.list.heap.account].returning += b.size
+		want[b.list.heap.account].returning += b.charge
 	}
 	for account, s := range want {
 		if got := (sums{account.Used, account.Returning, account.Promised}); got != *s {

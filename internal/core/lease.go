@@ -218,7 +218,7 @@ func (l *Lease) usage() wire.Usage {
 	if l.asked != 0 && time.Since(l.askedAt) > askMemory {
 		l.asked = 0
 	}
-	want := min(max(vram.Planned()+vram.Wanted+l.Wished, l.asked), share.MaxBytes)
+	want := min(max(vram.Planned()-l.core.Alloc.Idle(vram)+vram.Wanted+l.Wished, l.asked), share.MaxBytes)
 	headroom := max(want/4, min(l.Grant.Capacity/64, maxHeadroom))
 	demand := l.sent.Demand
 	if demand < want+headroom/2 || demand > want+2*headroom {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/ledger"
 )
@@ -38,6 +39,7 @@ func (c *Core) SetProfile(p budget.Profile, changed func()) error {
 		return c.Broken
 	}
 	c.Ledger.Apply(p)
+	c.FollowDriver()
 	c.Alloc.Resize()
 	for id, record := range c.Registry.Live {
 		record.Category, record.Charged = c.Ledger.Category(c.Registry.Label(id).Category), 0
@@ -81,13 +83,20 @@ func Admits(p *budget.Profile, spec *driver.Spec) error {
 	return nil
 }
 
-// FollowDriver moves the vram limit toward what the driver's budget leaves for resmgr. It needs the lock.
+// FollowDriver moves the vram limit toward what the driver's budget leaves for resmgr. A driver
+// that gives no budget leaves four fifths of the device, as others use it too. It needs the lock.
 func (c *Core) FollowDriver() {
-	if available, known := c.Alloc.DriverRoom(); known && c.Ledger.Profile.FollowDriver {
-		if limit := ledger.Follow(c.Ledger.VRAM.Most(), available, c.Ledger.FullVRAMLimit()); limit != c.Ledger.VRAM.Most() {
-			c.Ledger.SetVRAMLimit(limit)
-			c.Alloc.Resize()
-		}
+	if !c.Ledger.Profile.FollowDriver {
+		return
+	}
+	now, full := c.Ledger.VRAM.Most(), c.Ledger.FullVRAMLimit()
+	limit := min(full, alloc.DeviceSize(c.Info)/5*4)
+	if available, known := c.Alloc.DriverRoom(); known {
+		limit = ledger.Follow(now, available, full)
+	}
+	if limit != now {
+		c.Ledger.SetVRAMLimit(limit)
+		c.Alloc.Resize()
 	}
 }
 

@@ -79,11 +79,20 @@ type Predictor interface {
 	PredictBuffer(bytes uint64, usage Usage) (size uint64, like *Needs)
 }
 
+// Spanner is a Driver whose WholeBuffers cost something, so that a block can start Bare.
+type Spanner interface {
+	// Span makes the WholeBuffer of a Bare block, which Free must then be given
+	// as part of the Memory. It is safe from any goroutine.
+	Span(Memory, Request) (WholeBuffer, error)
+}
+
 // Request asks for memory.
 type Request struct {
 	Type int // index into Info.Types
 	Size uint64
 	Map  bool // keep it mapped; the type is HostVisible
+	// Bare lets a Spanner leave out the WholeBuffer.
+	Bare bool
 	// Priority is from 0 to 1, and 0 is the driver's default. It is ignored by a
 	// device without memory priorities.
 	Priority float32

@@ -14,6 +14,8 @@ type Info struct {
 	// AllocationUnit is what the driver rounds the size of an allocation up to: a power of two, or 0 if it does not round.
 	AllocationUnit uint64
 
+	// Integrated says that the GPU has no memory of its own: every heap is the system's RAM.
+	Integrated bool
 	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
 	RenderThreadOnly bool
 	// Labels says that objects can be named for debuggers.

@@ -147,6 +147,18 @@ func (s *Spy) Allocate(req driver.Request) (driver.Memory, error) {
 	return m, err
 }
 
+// Span implements driver.Spanner.
+func (s *Spy) Span(m driver.Memory, req driver.Request) (driver.WholeBuffer, error) {
+	inner, ok := s.inner.(driver.Spanner)
+	if !ok {
+		return m.Whole, nil
+	}
+	if err := s.enter("Span"); err != nil {
+		return driver.WholeBuffer{}, err
+	}
+	return inner.Span(m, req)
+}
+
 // Free implements driver.Driver.
 func (s *Spy) Free(m driver.Memory) {
 	// Counted first: once it is freed, another goroutine may be given the same handle.

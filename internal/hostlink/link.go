@@ -84,11 +84,14 @@ func (e *Entry) reserve(size uint64) error {
 	c := e.link.core
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	ram := &c.Ledger.RAM
-	switch {
-	case c.Closed():
+	if c.Closed() {
 		return core.ErrClosed
-	case ram.Denies(size):
+	}
+	ram := &c.Ledger.RAM
+	if ram.Denies(size) {
+		c.Alloc.Trim()
+	}
+	if ram.Denies(size) {
 		return e.link.refuse(size)
 	}
 	ram.Used, e.charged = ram.Used+size, e.charged+size

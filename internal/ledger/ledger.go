@@ -140,6 +140,9 @@ func (l *Ledger) Category(name string) uint16 {
 	return 0
 }
 
+// Other returns the account that shares unified memory with this one, or nil.
+func (a *Account) Other() *Account { return a.other }
+
 // Warns reports whether the account may be overspent.
 func (a *Account) Warns() bool { return a.Action == budget.Warn }
 

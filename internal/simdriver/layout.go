@@ -69,6 +69,8 @@ func (l layout) info() driver.Info {
 	for _, h := range l.heaps {
 		in.Heaps = append(in.Heaps, driver.Heap(h))
 	}
+	// No discrete GPU of today is so small, so such a heap is a piece of RAM that is set aside.
+	in.Integrated = !slices.ContainsFunc(l.heaps, func(h heap) bool { return h.DeviceLocal && h.Size > 1<<30 })
 	for _, t := range l.types {
 		in.Types = append(in.Types, driver.MemoryType(t))
 	}

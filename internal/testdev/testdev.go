@@ -33,7 +33,7 @@ func closeAtEnd(tb testing.TB, dev *device.Device) {
 // Spy returns a second device over the driver of dev, whose calls are counted
 // and can be failed. Closing it leaves dev open.
 func Spy(dev *device.Device) (*device.Device, *drivertest.Spy) {
-	spy := drivertest.NewSpy(borrowed{(*driver.Device)(dev).Driver()})
+	spy := drivertest.NewSpy(borrow((*driver.Device)(dev).Driver()))
 	return (*device.Device)(driver.NewDevice(spy)), spy
 }
 
@@ -41,3 +41,16 @@ func Spy(dev *device.Device) (*device.Device, *drivertest.Spy) {
 type borrowed struct{ driver.Driver }
 
 func (borrowed) Close() error { return nil }
+
+// borrowedSpanner keeps the Span of the driver in sight.
+type borrowedSpanner struct {
+	borrowed
+	driver.Spanner
+}
+
+func borrow(d driver.Driver) driver.Driver {
+	if s, ok := d.(driver.Spanner); ok {
+		return borrowedSpanner{borrowed{d}, s}
+	}
+	return borrowed{d}
+}

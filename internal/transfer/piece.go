@@ -5,6 +5,17 @@ import (
 	"github.com/resmgr/resmgr/pixel"
 )
 
+// cutPiece returns the part of an operation that starts done bytes into it, and has at most limit.
+func cutPiece(whole *driver.Op, done, limit uint64) driver.Op {
+	op := *whole
+	op.Size = min(whole.Size-done, limit)
+	if op.Kind != driver.OpCopy {
+		op.Region = nextPiece(whole.Region, op.Spec.Format, done, op.Size)
+		op.Size = op.Region.Size(op.Spec.Format)
+	}
+	return op
+}
+
 // nextPiece returns the largest box of at most limit bytes that starts done
 // bytes into a region's tightly packed content: whole slices, else whole rows,
 // else a part of one row. limit is at least one block.

@@ -27,6 +27,8 @@ type Queue struct {
 	timeout time.Duration
 	staging driver.Object
 	mapped  []byte
+	// Readback, if it has bytes, takes what is read in place of staging, which the host then cannot cache.
+	Readback Readback
 
 	ring      ring.Ring
 	arena     hostmem.Arena
@@ -55,6 +57,14 @@ func New(mu *sync.Mutex, drv driver.Driver, staging driver.Object, mapped []byte
 		mu: mu, drv: drv, timeout: timeout, staging: staging, mapped: mapped, ram: ram,
 		ring: ring.New(0, size/2), bounce: ring.New(size/2, size), nodes: make([]node, 1),
 	}
+}
+
+// Readback is a mapped buffer that need not be coherent.
+type Readback struct {
+	Object driver.Object
+	Mapped []byte
+	// Invalidate shows the host the first size bytes that the device wrote.
+	Invalidate func(size uint64) error
 }
 
 // Write is one change to a resource. An OpUpload whose payload is longer than

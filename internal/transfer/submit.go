@@ -119,12 +119,7 @@ func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
 // the bounce ring, waiting for the device if that is full. A piece is at most
 // half of the ring, so that one is filled while another is read.
 func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset uint64, err error) {
-	op = *whole
-	op.Size = min(whole.Size-done, q.bounce.Size()/2-stagingAlign)
-	if op.Kind != driver.OpCopy {
-		op.Region = nextPiece(whole.Region, op.Spec.Format, done, op.Size)
-		op.Size = op.Region.Size(op.Spec.Format)
-	}
+	op = cutPiece(whole, done, q.bounce.Size()/2-stagingAlign)
 	for {
 		if offset, t := q.bounce.Reserve(op.Size, stagingAlign); t != 0 {
 			return op, offset, nil
@@ -158,13 +153,12 @@ func (q *Queue) Read(whole driver.Op, sink func(piece []byte, offset uint64)) er
 }
 
 func (q *Queue) bounceDown(whole driver.Op, sink func([]byte, uint64)) error {
-	whole.Dst = q.staging
 	for done := uint64(0); done < whole.Size; {
-		op, offset, err := q.bouncePiece(&whole, done)
+		op, piece, err := q.readPiece(&whole, done)
 		if err != nil {
 			return err
 		}
-		if op.DstOffset = offset; op.Kind == driver.OpCopy {
+		if op.Kind == driver.OpCopy {
 			op.SrcOffset += done
 		}
 		q.ops = append(q.ops, op)
@@ -174,9 +168,26 @@ func (q *Queue) bounceDown(whole driver.Op, sink func([]byte, uint64)) error {
 		if err := q.drv.Wait(q.serial, q.timeout); err != nil {
 			return err
 		}
-		sink(q.mapped[offset:offset+op.Size], done)
+		if q.Readback.Mapped != nil {
+			if err := q.Readback.Invalidate(op.Size); err != nil {
+				return err
+			}
+		}
+		sink(piece, done)
 		q.bounce.Reclaim(q.serial)
 		done += op.Size
 	}
 	return nil
+}
+
+// readPiece cuts the next piece from a read, and returns where its bytes will arrive.
+func (q *Queue) readPiece(whole *driver.Op, done uint64) (op driver.Op, piece []byte, err error) {
+	if to := &q.Readback; to.Mapped != nil {
+		op = cutPiece(whole, done, uint64(len(to.Mapped)))
+		op.Dst, op.DstOffset = to.Object, 0
+		return op, to.Mapped[:op.Size], nil
+	}
+	op, offset, err := q.bouncePiece(whole, done)
+	op.Dst, op.DstOffset = q.staging, offset
+	return op, q.mapped[offset : offset+op.Size], err
 }

@@ -25,6 +25,7 @@ const (
 // Kinds of GPU, and what a queue can do.
 const (
 	IntegratedGPU = C.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+	CPU           = C.VK_PHYSICAL_DEVICE_TYPE_CPU
 	DiscreteGPU   = C.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
 	VirtualGPU    = C.VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU
 	QueueGraphics = C.VK_QUEUE_GRAPHICS_BIT

@@ -66,10 +66,13 @@ func (d *Driver) PredictBuffer(bytes uint64, usage driver.Usage) (size uint64, l
 	return c.round(bytes), &c.needs
 }
 
-// span makes the buffer that a new block's buffers are ranges of. It is zero
+// Span makes the buffer that a block's buffers are ranges of. It is zero
 // where the memory type allows none, and short of the block's end where the
 // device's buffers have a size limit or padding.
-func (d *Driver) span(memory uint64, req driver.Request) (w driver.WholeBuffer, err error) {
+func (d *Driver) Span(mem driver.Memory, req driver.Request) (w driver.WholeBuffer, err error) {
+	if d.config.Handles.SeparateBuffers {
+		return w, nil
+	}
 	usage := bufferUsages - 1
 	if d.config.Handles.Features.BufferDeviceAddress {
 		usage |= driver.Addressed
@@ -83,7 +86,7 @@ func (d *Driver) span(memory uint64, req driver.Request) (w driver.WholeBuffer, 
 			size = (size - min(size, needs.Size-req.Size)) &^ (needs.Align - 1)
 			continue
 		}
-		o, err := d.createOwn(&driver.Spec{Size: size, Usage: usage}, memory, 0, req.Size)
+		o, err := d.createOwn(&driver.Spec{Size: size, Usage: usage}, mem.Handle, 0, req.Size)
 		if err != nil {
 			return w, err
 		}

@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver and driver.Predictor.
+// Driver implements driver.Driver, driver.Predictor and driver.Spanner.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -65,6 +65,7 @@ func New(c Config) (*Driver, error) {
 			d.lazy |= 1 << i
 		}
 	}
+	d.info.Integrated, d.info.AllocationUnit = g.Kind == vk.IntegratedGPU, d.allocationUnit()
 	if err := d.learnBuffers(); err != nil {
 		return nil, err
 	}
@@ -120,8 +121,8 @@ func (d *Driver) Allocate(req driver.Request) (driver.Memory, error) {
 	if err != nil {
 		return mem, d.fail(fmt.Sprintf("allocating %d bytes of memory type %d", req.Size, req.Type), err)
 	}
-	if req.For.Handle == 0 && !d.config.Handles.SeparateBuffers {
-		if mem.Whole, err = d.span(mem.Handle, req); err != nil {
+	if req.For.Handle == 0 && !req.Bare {
+		if mem.Whole, err = d.Span(mem, req); err != nil {
 			d.Free(mem)
 			return driver.Memory{}, err
 		}

@@ -4,6 +4,7 @@ package vkdriver
 
 import (
 	"errors"
+	"math"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/vk"
@@ -108,6 +109,10 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 	needs, err := d.ask(&r)
 	if err != nil {
 		return driver.Needs{}, err
+	}
+	// RADV's sum of a depth and a stencil plane wraps at 4 GiB. No format takes less than half of its content.
+	if content := s.Size * uint64(r.Samples); needs.Size < content/2 {
+		return driver.Needs{}, d.tooLarge(content, min(d.info.Limits.MaxAllocationSize, math.MaxUint32))
 	}
 	if most := d.info.Limits.MaxAllocationSize; needs.Size > most {
 		return driver.Needs{}, d.tooLarge(needs.Size, most)
