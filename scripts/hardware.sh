@@ -40,7 +40,7 @@ step "OpenGL: estimates against the driver's count" $resmgr calibrate --device o
 step "Benchmarks" bench/run.sh ${BENCH:-}
 
 {
-	echo "$($resmgr --version), $(go env GOVERSION), $(uname -srm)"
+	echo "$($resmgr --version), $(uname -srm)"
 	cat "$out/summary" "$out/details"
 } >"$result"
 cat "$out/summary"

@@ -34,9 +34,9 @@ type gpu struct {
 	limits  TextureLimits
 }
 
-// Like, before the name of a layout, makes it stand in for a GPU that is only similar. It lends
+// similarPrefix makes the layout named after it stand in for a GPU that is only similar. It lends
 // its heaps and its family, but neither its measured accuracy nor its formats and texture limits.
-const Like = "like:"
+const similarPrefix = "like:"
 
 // Layouts returns the names of the built-in layouts, sorted.
 func Layouts() []string { return slices.Sorted(maps.Keys(builtIn)) }
@@ -46,7 +46,7 @@ func findLayout(name string) (layout, error) {
 	if name == "" {
 		return standard, nil
 	}
-	if similar, ok := strings.CutPrefix(name, Like); ok {
+	if similar, ok := strings.CutPrefix(name, similarPrefix); ok {
 		l, err := findLayout(similar)
 		l.name, l.gpu = "a GPU like "+l.name, gpu{basis: Basis{Family: l.gpu.basis.Family}}
 		return l, err
