@@ -143,6 +143,9 @@ func TestEveryVariableAndCommandIsListed(t *testing.T) {
 	listed := regexp.MustCompile(`RESMGR_[A-Z_*]+`).FindAllString(page, -1)
 	variable := regexp.MustCompile(`"(RESMGR_[A-Z_]+)`)
 	for name, source := range n.sources {
+		if strings.HasPrefix(name, "internal/dev/") {
+			continue // The rigs for tests are no part of the product.
+		}
 		for _, v := range variable.FindAllStringSubmatch(source, -1) {
 			if !slices.ContainsFunc(listed, func(pattern string) bool { ok, _ := path.Match(pattern, v[1]); return ok }) {
 				t.Errorf("docs/cli.md lacks %s, of %s", v[1], name)
