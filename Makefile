@@ -28,7 +28,7 @@ test-drivers:
 	@sh scripts/mesa26.sh
 	go build -o build/on ./internal/dev/realdriver/on
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 \
-		-run 'OtherDrivers|Validation|AttachedConformance' . ./device/vulkan ./internal/vkdriver ./internal/dev/realdriver
+		-run 'OtherDrivers|Validation|AttachedConformance' . ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
 
 lint:
 	@sh scripts/lint.sh
@@ -38,7 +38,7 @@ OPS = 10000000
 soak:
 	@sh scripts/setup.sh test
 	for api in vulkan opengl; do \
-		nice go test ./internal/soak -v -timeout 2h -run TestSoak/$$api -ops $(OPS) -validate=false || exit; \
+		nice go test ./internal/dev/soak -v -timeout 2h -run TestSoak/$$api -ops $(OPS) -validate=false || exit; \
 	done
 
 # Compares layouts with v3dv, turnip, panvk and NVK, as CHIP:LAYOUT. The script `on` says what it needs and downloads.
@@ -57,12 +57,12 @@ sweep:
 # M names the mutants to try; the default is all.
 mutants:
 	@sh scripts/setup.sh test
-	go run ./internal/mutants $(M)
+	go run ./internal/dev/mutants $(M)
 
 # Adds to the records in api/ what is newly exported. It never drops a line.
 API = -update-api
 api:
-	go test $(TAGS) ./api ./cmd/resmgr ./internal/daemon ./internal/monitor ./report/view -run '^TestRecordOf' $(API)
+	go test $(TAGS) ./api ./cmd/resmgr ./internal/daemon ./internal/daemon/monitor ./report/view -run '^TestRecordOf' $(API)
 
 bench:
 	bench/run.sh
@@ -75,7 +75,7 @@ hardware: build
 # The release archives: see docs/install.md. TARGETS is a list of OS/ARCH.
 DIST = build/dist
 dist:
-	go run ./internal/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
+	go run ./internal/dev/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
 # Builds every package without cgo, and the other platforms' archives. Optimising would take half of the time,
 # and -trimpath lets the archives share what is compiled.
@@ -85,7 +85,7 @@ cross:
 	CGO_ENABLED=0 go build ./...
 	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
 	$(HASTY) CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
-	go build -o build/archive ./internal/dist
+	go build -o build/archive ./internal/dev/dist
 	$(HASTY) build/archive -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
 
 clean:

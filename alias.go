@@ -6,13 +6,13 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
-	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/suballoc"
 )
@@ -61,14 +61,14 @@ func (m *Manager) NewAliased(textures []AliasedTexture, buffers []AliasedBuffer)
 	for _, t := range textures {
 		mem := member{label: registry.Label{Name: t.Name, Category: t.Category}, passes: [2]int{t.FirstPass, t.LastPass}}
 		if err := errors.Join(t.resolve(&mem.spec), mem.check(t.traits(), t.Pool != nil)); err != nil {
-			return nil, nil, core.About(report.Texture, t.Name, err)
+			return nil, nil, memory.About(report.Texture, t.Name, err)
 		}
 		members = append(members, mem)
 	}
 	for _, b := range buffers {
 		mem := member{label: registry.Label{Name: b.Name, Category: b.Category}, passes: [2]int{b.FirstPass, b.LastPass}}
 		if err := errors.Join(b.resolve(&mem.spec), mem.check(b.traits(), b.Pool != nil)); err != nil {
-			return nil, nil, core.About(report.Buffer, b.Name, err)
+			return nil, nil, memory.About(report.Buffer, b.Name, err)
 		}
 		members = append(members, mem)
 	}
@@ -133,7 +133,7 @@ func (m *Manager) createAliased(members []member, at *stack.Trace) ([]registry.H
 		}
 	}
 	if err != nil {
-		return nil, core.About("aliased memory of", members[0].label.Name, m.core.NoteCreate(report.Memory, members[0].label.Name, err))
+		return nil, memory.About("aliased memory of", members[0].label.Name, m.core.NoteCreate(report.Memory, members[0].label.Name, err))
 	}
 
 	handles, bytes := make([]registry.Handle, len(members)), shares(items, group.place.Size())
@@ -180,7 +180,7 @@ func (m *Manager) chargeAliased(members []member, charges []uint64) error {
 			return m.refuse(a, total)
 		}
 	}
-	r := room{Manager: m, Claim: residency.Claim{Must: true}}
+	r := room{Manager: m, Claim: policy.Claim{Must: true}}
 	for i := range members {
 		mem := &members[i]
 		category := m.ledger.Category(mem.label.Category)
@@ -200,14 +200,14 @@ func (m *Manager) aliasItems(members []member, all *driver.Needs) ([]suballoc.It
 	items := make([]suballoc.Item, len(members))
 	for i, mem := range members {
 		if err := m.core.Admits(&mem.spec); err != nil && !m.ledger.VRAM.Warns() {
-			return nil, core.About(report.Texture, mem.label.Name, err)
+			return nil, memory.About(report.Texture, mem.label.Name, err)
 		}
 		needs, err := m.drv.Needs(mem.spec)
 		if all.Types &= needs.Types; err == nil && (needs.RequiresDedicated || all.Types == 0) {
 			err = fmt.Errorf("the device cannot put it in one memory with the others: %w", errors.ErrUnsupported)
 		}
 		if err != nil {
-			return nil, core.About(registry.KindOf(&mem.spec), mem.label.Name, err)
+			return nil, memory.About(registry.KindOf(&mem.spec), mem.label.Name, err)
 		}
 		if page := m.info.Limits.Granularity; mixed && mem.spec.Shape != driver.Buffer {
 			needs.Size, needs.Align = (needs.Size+page-1)/page*page, max(needs.Align, page)

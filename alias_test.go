@@ -8,7 +8,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func renderGraph() (textures []resmgr.AliasedTexture, buffers []resmgr.AliasedBuffer) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/hostmem"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // heldRAM is the live Go heap, and what resmgr has mapped beside it.

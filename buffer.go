@@ -2,9 +2,9 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/device"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -36,7 +36,7 @@ func (m *Manager) NewBuffer(desc BufferDesc, data []byte) (Buffer, error) {
 // NewBufferFrom is NewBuffer with the data read from a Source.
 func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 	if src == nil {
-		return Buffer{}, core.About(report.Buffer, desc.Name, errNilSource)
+		return Buffer{}, memory.About(report.Buffer, desc.Name, errNilSource)
 	}
 	return m.newBuffer(&desc, nil, src)
 }
@@ -49,7 +49,7 @@ func (m *Manager) newBuffer(desc *BufferDesc, data []byte, src Source) (Buffer, 
 		err = m.create(&c, data, src)
 	}
 	if err != nil {
-		return Buffer{}, core.About(report.Buffer, desc.Name, err)
+		return Buffer{}, memory.About(report.Buffer, desc.Name, err)
 	}
 	return Buffer{c.handle}, nil
 }

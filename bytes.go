@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/resmgr/resmgr/internal/plain"
+	"github.com/resmgr/resmgr/internal/base/plain"
 )
 
 // Bytes returns the memory of a slice of numbers, or of arrays or structs of

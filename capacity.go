@@ -5,10 +5,10 @@ import (
 	"math"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // accountsOf returns vram, and the account of a resource's category or nil.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // changes collects the handles whose native objects are new.

@@ -7,7 +7,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 )
 
 func TestMemoryThatIsNotCoherentIsFlushedAndInvalidated(t *testing.T) {

@@ -5,15 +5,15 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/dedup"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 )
 
 // creation is a resource on its way into the tables. Until publish, it is the
@@ -36,7 +36,7 @@ type creation struct {
 	charge   uint64
 	backing
 	payload transfer.Payload // the content, unless it was written in place
-	parked  *store.Copy      // or the content, while there is no RAM for a payload
+	parked  *spill.Copy      // or the content, while there is no RAM for a payload
 	handle  registry.Handle
 }
 
@@ -199,7 +199,7 @@ func (m *Manager) prepare(c *creation) (err error) {
 		if c.traits.movable {
 			return invalid("Pool", "a Movable resource cannot be in a custom pool")
 		}
-		if c.request.Pool, err = (*core.Pool)(c.pool).In(m.core); err != nil {
+		if c.request.Pool, err = (*memory.Pool)(c.pool).In(m.core); err != nil {
 			return err
 		}
 	}

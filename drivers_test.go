@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // These tests move bytes between host and device, in formats that every driver has.

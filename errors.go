@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr/handles"
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
 )
 
 // Errors to test for with errors.Is. What a device cannot do matches
@@ -21,16 +21,16 @@ var (
 	// a create or write needs. The call can be repeated after a Flush or BeginFrame.
 	ErrBacklog = transfer.ErrBacklog
 	// ErrLeaked is what Close returns if handles were never released.
-	ErrLeaked = core.ErrLeaked
+	ErrLeaked = memory.ErrLeaked
 	// ErrInvalid means an impossible descriptor, region or argument, or a call out of order.
-	ErrInvalid = core.ErrInvalid
+	ErrInvalid = memory.ErrInvalid
 	// ErrPending means that a resource waits for memory that was released in the
 	// frame that is still open. It can be used from the next frame on.
 	ErrPending = errors.New("it waits for memory that was released in this frame, and can be used in the next")
 	// ErrSourceChanged means that a Source no longer gives what a resource was made from.
 	ErrSourceChanged = errors.New("its source has changed since it was made")
 	// ErrClosed means that the Manager has been closed.
-	ErrClosed = core.ErrClosed
+	ErrClosed = memory.ErrClosed
 )
 
-var invalid = core.Invalid
+var invalid = memory.Invalid

@@ -3,8 +3,8 @@ package resmgr
 import (
 	"errors"
 
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
 // shrink makes a stream give up its levels above top, or more of them if there

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // Another goroutine writes during each of the driver's calls in turn, while the buffer is being saved for eviction.

@@ -3,9 +3,9 @@ package resmgr
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 // Validate recounts the Manager's memory, and holds it against the ledger.
@@ -44,7 +44,7 @@ func (m *Manager) AwaitLoads() {
 }
 
 // OpenSpillWith has the Manager spill to what open returns.
-func (m *Manager) OpenSpillWith(open func() (store.File, error)) { m.streams.store.Open = open }
+func (m *Manager) OpenSpillWith(open func() (spill.File, error)) { m.streams.store.Open = open }
 
 // Made counts the blocks that the Manager believes the driver to hold.
 func (m *Manager) Made() (blocks int, vram, ram uint64) {

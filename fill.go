@@ -1,9 +1,9 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
 // load reads a Source into c's payload.

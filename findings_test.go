@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )

@@ -3,10 +3,10 @@ package resmgr
 import (
 	"math/bits"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ring"
+	"github.com/resmgr/resmgr/internal/engine/transfer/ring"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -76,7 +76,7 @@ func (m *Manager) reserveFrameData(size uint64) (offset uint64, err error) {
 			err = m.await(m.timeline.NextFence())
 		}
 		if err != nil {
-			return 0, core.About(report.Buffer, "frame data", m.core.Note(err))
+			return 0, memory.About(report.Buffer, "frame data", m.core.Note(err))
 		}
 	}
 }

@@ -3,11 +3,11 @@ package resmgr
 import (
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/prefetch"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/base/prefetch"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 // Texture is a handle on a texture. The zero Texture names nothing.
@@ -73,7 +73,7 @@ func (m *Manager) working(h registry.Handle) (*registry.Holder, error) {
 
 // aboutHolder puts the kind and name of a holder's resource before an error.
 func (m *Manager) aboutHolder(holder *registry.Holder, err error) error {
-	return core.About(m.registry.Resource(holder.Resource).Kind(), holder.Name, err)
+	return memory.About(m.registry.Resource(holder.Resource).Kind(), holder.Name, err)
 }
 
 // RetainTexture returns a second handle on a texture, to be released on its own.

@@ -8,18 +8,18 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/handles"
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/fifo"
-	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/hostlink"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/hostlink"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -27,7 +27,7 @@ import (
 // Manager, only Close can be called.
 type Manager struct {
 	opts       Options
-	core       *core.Core
+	core       *memory.Core
 	natives    nativeCache
 	frameScope *handles.Scope
 	hosts      *hostlink.Link
@@ -41,7 +41,7 @@ type Manager struct {
 	registry *registry.Registry
 
 	transfers *transfer.Queue
-	timeline  frame.Timeline
+	timeline  timeline.Timeline
 	staging   backing
 	readback  backing // where staging is not cached
 	frameRing frameRing
@@ -50,7 +50,7 @@ type Manager struct {
 	waiting       []registry.ID               // those that have an object to be made or writes queued
 	blocked       []registry.ID               // those whose places are not Ready
 	unplaced      []registry.ID               // those that wait for evictions to make room
-	parked        map[registry.ID]*store.Copy // the content of some of those
+	parked        map[registry.ID]*spill.Copy // the content of some of those
 	streams       streaming
 	betweenFrames bool               // the program holds no native object that may move
 	doomed        fifo.Queue[doomed] // released, and awaiting a fence; oldest first
@@ -88,7 +88,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 		return nil, err
 	}
 
-	c, err := core.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
+	c, err := memory.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	c.Describe, c.Refresh = m.describe, m.describeStreams
 	m.frameScope = handles.NewScope("")
 	m.hosts = hostlink.New(c)
-	m.streams = streaming{store: store.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
+	m.streams = streaming{store: spill.New(m.mu, m.ledger, opts.SpillDir), loaders: make(chan struct{}, 2), tick: 1, hold: 1}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -107,9 +107,9 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 	if err = m.openStaging(); err != nil {
 		c.Lease.End()
 		c.Abandon()
-		return nil, core.About(report.Buffer, "staging", m.core.Note(err))
+		return nil, memory.About(report.Buffer, "staging", m.core.Note(err))
 	}
-	c.Start(core.Outputs{Trace: opts.TraceFile, Report: opts.ReportFile})
+	c.Start(memory.Outputs{Trace: opts.TraceFile, Report: opts.ReportFile})
 	if sharing != nil {
 		c.Lease.Keep()
 	}
@@ -120,5 +120,5 @@ func New(dev *device.Device, opts Options) (*Manager, error) {
 // same blocks and budgets, and into the same reports. It closes with the Manager.
 // On OpenGL its calls give errors.ErrUnsupported.
 func (m *Manager) Allocator() *device.Allocator {
-	return (*device.Allocator)(core.NewDoor(m.core, false))
+	return (*device.Allocator)(memory.NewFront(m.core, false))
 }

@@ -3,9 +3,9 @@ package resmgr
 import (
 	"errors"
 
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // A frame moves at most so many resources, as each costs a new native object.

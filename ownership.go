@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr/handles"
-	"github.com/resmgr/resmgr/internal/own"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/base/own"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 type (

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // On unified memory, Evictable resources may hold the RAM that a new resource's
@@ -51,7 +51,7 @@ func (m *Manager) unpark(id registry.ID) error {
 	m.streams.store.Retain(parked)
 	defer m.streams.store.Release(parked)
 	spec := m.residentSpec(id)
-	payload, err := m.loadBuffer(suppliedSize(&spec), room{Claim: residency.Claim{Must: true}})
+	payload, err := m.loadBuffer(suppliedSize(&spec), room{Claim: policy.Claim{Must: true}})
 	if err != nil {
 		return err
 	}
@@ -75,9 +75,9 @@ func (m *Manager) unpark(id registry.ID) error {
 	return nil
 }
 
-func (m *Manager) keepParked(id registry.ID, parked *store.Copy) {
+func (m *Manager) keepParked(id registry.ID, parked *spill.Copy) {
 	if m.parked == nil {
-		m.parked = map[registry.ID]*store.Copy{}
+		m.parked = map[registry.ID]*spill.Copy{}
 	}
 	m.parked[id] = parked
 }

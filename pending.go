@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // makePending makes the objects of the Pending resources whose places are
@@ -132,7 +132,7 @@ func (m *Manager) findPlace(id registry.ID) error {
 		err = m.placeTail(id)
 	}
 	if err == nil && m.resources[id].making {
-		err = m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+		err = m.makeRoom(&place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: policy.Claim{Must: true}})
 	}
 	res := &m.resources[id]
 	if !res.making {
@@ -164,7 +164,7 @@ func (m *Manager) placeTail(id registry.ID) error {
 	_, err := m.requestAt(&req, s, s.floor, m.registry.Name(id))
 	if err == nil {
 		req.Wanted = m.resources[id].wanted
-		err = m.makeRoom(&tail.place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: residency.Claim{Must: true}})
+		err = m.makeRoom(&tail.place, &req, m.registry.Resource(id).Category, req.Size, room{Claim: policy.Claim{Must: true}})
 	}
 	if m.live(s) {
 		s.tail = tail

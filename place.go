@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/residency"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
 )
 
 // place finds memory. If the budget has none free, it takes that of released
@@ -101,7 +101,7 @@ func (m *Manager) placeNow(al *alloc.Allocation, req *alloc.Request) error {
 		return err
 	}
 	evicting := *req
-	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: residency.Claim{Must: true}}); err != nil {
+	if err := m.makeRoom(al, &evicting, 0, 0, room{Claim: policy.Claim{Must: true}}); err != nil {
 		return err
 	}
 	return m.awaitPlace(al)

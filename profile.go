@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // SetProfile changes the budgets. If use is above the new limits, the next frames
@@ -15,7 +15,7 @@ import (
 func (m *Manager) SetProfile(p budget.Profile) error {
 	return m.core.SetProfile(p, func() {
 		m.ledger.VRAM.Evictable, m.ledger.VRAM.Wanted, m.ledger.VRAM.Ceiling = 0, 0, 0
-		m.streams.policy = residency.Policy{}
+		m.streams.policy = policy.Policy{}
 		var used []*stream
 		for id := range m.resources {
 			res := &m.resources[id]

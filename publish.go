@@ -1,12 +1,12 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/trace"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 // publish moves c into the tables.

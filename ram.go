@@ -1,6 +1,6 @@
 package resmgr
 
-import "github.com/resmgr/resmgr/internal/transfer"
+import "github.com/resmgr/resmgr/internal/engine/transfer"
 
 // inRAM reserves a copy in RAM for a transfer. It may release the lock.
 func (m *Manager) inRAM(size uint64) (transfer.Payload, error) {

@@ -7,7 +7,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -1,10 +1,10 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -115,7 +115,7 @@ func (m *Manager) startRead(h registry.Handle, dst []byte, plan func(*driver.Op)
 	}
 	b, err := m.hostBuffer(driver.Spec{Size: m.readOp.Size}, alloc.Readback, true)
 	if err != nil {
-		return Read{}, core.About(report.Buffer, "readback", m.core.Note(err))
+		return Read{}, memory.About(report.Buffer, "readback", m.core.Note(err))
 	}
 	var serial uint64
 	// Again, as the resource may have gone while the buffer was being made.

@@ -1,8 +1,8 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // onDevice waits until a handle's resource is Ready, has something to show or with
@@ -44,7 +44,7 @@ func (m *Manager) onDevice(h registry.Handle, whole bool) (*registry.Holder, *re
 			return holder, res, nil
 		}
 		if err != nil {
-			return nil, nil, core.About(kind, name, err)
+			return nil, nil, memory.About(kind, name, err)
 		}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // ReplaceTexture makes old, and every handle that is related to it by Retain,

@@ -9,8 +9,8 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/residency/workloads"
-	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/engine/policy/workloads"
 	"github.com/resmgr/resmgr/pixel"
 )
 

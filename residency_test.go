@@ -15,8 +15,8 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
+	"github.com/resmgr/resmgr/internal/engine/spill"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -288,7 +288,7 @@ func TestFullDiskLosesNothing(t *testing.T) {
 	file, err := os.CreateTemp(t.TempDir(), "")
 	r.ok(err)
 	disk := &fullDisk{File: file}
-	r.OpenSpillWith(func() (store.File, error) { return disk, nil })
+	r.OpenSpillWith(func() (spill.File, error) { return disk, nil })
 	var tiles []tile
 	for range 8 {
 		r.seeds++

@@ -3,10 +3,10 @@ package resmgr
 import (
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
 )
 
 // State says whether a resource is on the device.
@@ -62,7 +62,7 @@ func (t traits) gpuWrites(usage driver.Usage) bool {
 type resource struct {
 	backing
 	writes  transfer.List
-	touched frame.Epoch // of the last transfer to or from it
+	touched timeline.Epoch // of the last transfer to or from it
 	failure error
 	stream  *stream     // nil unless it can be evicted
 	wanted  uint64      // its part of the accounts' Wanted, while it has no place

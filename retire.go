@@ -1,13 +1,13 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 type doomed struct {
 	backing
-	epoch frame.Epoch
+	epoch timeline.Epoch
 }
 
 // dispose ends a resource whose last handle has gone.
@@ -64,7 +64,7 @@ func (m *Manager) destroy(b *backing) {
 }
 
 // bury destroys the doomed up to an epoch. Between batches it lets other goroutines in.
-func (m *Manager) bury(upTo frame.Epoch) {
+func (m *Manager) bury(upTo timeline.Epoch) {
 	for q := &m.doomed; q.Len() > 0 && q.At(0).epoch <= upTo; {
 		n, objects := 0, m.burial[:0]
 		for ; n < min(q.Len(), len(m.burial)) && q.At(n).epoch <= upTo; n++ {

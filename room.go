@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 const (
@@ -21,7 +21,7 @@ func (m *Manager) settling() bool { return !m.timeline.InFrame && m.doomed.Len()
 // room is the state of one search for memory. Render thread.
 type room struct {
 	*Manager
-	residency.Claim
+	policy.Claim
 	self *stream // the one that the memory is for, if any
 	err  error   // of the device, which ends the search
 }
@@ -206,8 +206,8 @@ func (r *room) inCategory(s *stream, category int) bool {
 	return category == anyCategory || int(r.registry.Resource(s.id).Category) == category
 }
 
-func (s *stream) share() residency.Share {
-	return residency.Share{Priority: s.priority, Deficit: s.top - s.want, Size: s.offered, Whole: !s.tailed}
+func (s *stream) share() policy.Share {
+	return policy.Share{Priority: s.priority, Deficit: s.top - s.want, Size: s.offered, Whole: !s.tailed}
 }
 
 func (r *room) donor(category int) (best *stream) {
@@ -297,7 +297,7 @@ func (r *room) clear(b *alloc.Block, owners []registry.ID) bool {
 
 // shed evicts until every budget that has been lowered is kept again.
 func (m *Manager) shed() error {
-	r := room{Manager: m, Claim: residency.Claim{Must: true}}
+	r := room{Manager: m, Claim: policy.Claim{Must: true}}
 	for i := 0; i < len(m.ledger.Categories); i++ {
 		for a := &m.ledger.Categories[i]; a.Action == budget.Evict && a.Excess() > 0 && r.evictOne(i+1) > 0; {
 			continue

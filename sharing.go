@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/share"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/daemon/fairshare"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
 // Sharing has a Manager share its GPU with other programs, through `resmgr daemon`.
@@ -66,8 +66,8 @@ func (m *Manager) SetSharingPriority(priority int) error {
 }
 
 func checkPriority(priority int) error {
-	if priority < 1 || priority > share.MaxWeight {
-		return invalid("Priority", "%d is not between 1 and %d", priority, share.MaxWeight)
+	if priority < 1 || priority > fairshare.MaxWeight {
+		return invalid("Priority", "%d is not between 1 and %d", priority, fairshare.MaxWeight)
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (s *Sharing) resolve(alone bool) (_ *Sharing, err error) {
 	switch {
 	case max(len(r.Name), len(r.GPU)) > wire.MaxName:
 		return nil, invalid("Sharing", "a Name or GPU has at most %d bytes", wire.MaxName)
-	case r.Minimum > share.MaxBytes:
+	case r.Minimum > fairshare.MaxBytes:
 		return nil, invalid("Minimum", "%s is more than any GPU has", bytesize.Format(r.Minimum))
 	}
 	return &r, checkPriority(r.Priority)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/trace"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )

@@ -1,13 +1,13 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/residency"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/dedup"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -36,7 +36,7 @@ type stream struct {
 
 	// The content is in the source, in a copy, or undefined; else only on the device.
 	source  Source
-	copy    *store.Copy
+	copy    *spill.Copy
 	blank   bool
 	levels  []dedup.Content // to check what is read again
 	version uint32          // rises with every write
@@ -59,8 +59,8 @@ type stream struct {
 
 // streaming is the Manager's state of residency.
 type streaming struct {
-	policy   residency.Policy
-	store    *store.Store
+	policy   policy.Policy
+	store    *spill.Store
 	inUse    []*stream // used in this tick
 	ahead    []*stream // prefetched in this tick
 	wishes   []*stream // short of the level that they want

@@ -2,8 +2,8 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/alloc"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
 // placeStream finds the places of a new Evictable resource: all of it if the

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/resmgr/resmgr/internal/residency"
+	"github.com/resmgr/resmgr/internal/engine/policy"
 )
 
 const (
@@ -136,8 +136,8 @@ func (m *Manager) finishUpgrades() error {
 	return nil
 }
 
-func (m *Manager) claimOf(s *stream) residency.Claim {
-	return residency.Claim{Priority: s.priority, Deficit: s.top - s.target(), InUse: s.used == m.streams.tick, Must: s.needsAll() && s.denials < maxDenials}
+func (m *Manager) claimOf(s *stream) policy.Claim {
+	return policy.Claim{Priority: s.priority, Deficit: s.top - s.target(), InUse: s.used == m.streams.tick, Must: s.needsAll() && s.denials < maxDenials}
 }
 
 // grantWishes starts upgrades, the neediest first, while few bytes are on their way.
@@ -161,7 +161,7 @@ func (m *Manager) grantWishes() error {
 
 	// Creates that have been accepted come first, as they count on all that can be evicted.
 	bias, refusals, paused := m.bias(), 0, len(m.unplaced) > st.stalled
-	var unmet residency.Claim // the neediest that was refused
+	var unmet policy.Claim // the neediest that was refused
 	for _, s := range st.wishes {
 		claim := m.claimOf(s)
 		if !m.live(s) || s.upgrade != nil || m.resources[s.id].state != Ready || claim.Deficit <= 0 {
@@ -229,7 +229,7 @@ func (m *Manager) bias() int {
 		return 0
 	}
 	room := m.capacity()
-	return residency.Bias(room-min(room, m.reserve()), func(bias int) (total uint64) {
+	return policy.Bias(room-min(room, m.reserve()), func(bias int) (total uint64) {
 		for _, s := range m.streams.inUse {
 			if s.pins == 0 && s.tailed {
 				total += s.sizeAt(s.want + bias)

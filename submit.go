@@ -2,8 +2,8 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/frame"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // sync polls, and submits if there is a reason to: writes are queued or,
@@ -46,7 +46,7 @@ func (m *Manager) commitWrites(id registry.ID) {
 // lock released. With seal, that fence also retires what was released so far.
 func (m *Manager) submit(seal bool, extra ...driver.Op) (uint64, error) {
 	m.commit()
-	var epoch frame.Epoch
+	var epoch timeline.Epoch
 	if seal {
 		epoch = m.timeline.Seal()
 	}

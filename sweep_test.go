@@ -17,13 +17,13 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/drivertest"
-	"github.com/resmgr/resmgr/internal/hostmem"
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/driver/drivertest"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
 var (
@@ -215,7 +215,7 @@ func (r *trial) on(drv driver.Driver, trace string) {
 		Profile: r.profile(sweepVRAM), BlockSize: 32 * KiB, StagingSize: 32 * KiB, TraceFile: trace, TraceReleases: true, Report: io.Discard,
 	})
 	if r.allowed(err) {
-		r.OpenSpillWith(func() (store.File, error) {
+		r.OpenSpillWith(func() (spill.File, error) {
 			if err := r.at(spillWrite); err != nil {
 				return nil, err
 			}

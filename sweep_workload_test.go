@@ -13,8 +13,8 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/host"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/fixture"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )

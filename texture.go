@@ -6,9 +6,9 @@ import (
 	"math/bits"
 
 	"github.com/resmgr/resmgr/device"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -88,7 +88,7 @@ func (m *Manager) NewTexture(desc TextureDesc, pixels []byte) (Texture, error) {
 // NewTextureFrom is NewTexture with the pixels read from a Source.
 func (m *Manager) NewTextureFrom(desc TextureDesc, src Source) (Texture, error) {
 	if src == nil {
-		return Texture{}, core.About(report.Texture, desc.Name, errNilSource)
+		return Texture{}, memory.About(report.Texture, desc.Name, errNilSource)
 	}
 	return m.newTexture(&desc, nil, src)
 }
@@ -100,7 +100,7 @@ func (m *Manager) newTexture(desc *TextureDesc, pixels []byte, src Source) (Text
 		err = m.create(&c, pixels, src)
 	}
 	if err != nil {
-		return Texture{}, core.About(report.Texture, desc.Name, err)
+		return Texture{}, memory.About(report.Texture, desc.Name, err)
 	}
 	return Texture{c.handle}, nil
 }

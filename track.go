@@ -1,11 +1,11 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -23,7 +23,7 @@ func (Tracked) resource() {}
 func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
-		return Tracked{}, core.About(report.Texture, desc.Name, err)
+		return Tracked{}, memory.About(report.Texture, desc.Name, err)
 	}
 	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
 }
@@ -32,7 +32,7 @@ func (m *Manager) TrackTexture(desc TextureDesc) (Tracked, error) {
 func (m *Manager) TrackBuffer(desc BufferDesc) (Tracked, error) {
 	var spec driver.Spec
 	if err := desc.resolve(&spec); err != nil {
-		return Tracked{}, core.About(report.Buffer, desc.Name, err)
+		return Tracked{}, memory.About(report.Buffer, desc.Name, err)
 	}
 	return m.track(registry.Label{Name: desc.Name, Category: desc.Category}, spec)
 }
@@ -41,7 +41,7 @@ func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error)
 	c := creation{label: label, spec: spec}
 	c.request.Tracked = true
 	if err := m.create(&c, nil, nil); err != nil {
-		return Tracked{}, core.About(registry.KindOf(&spec), label.Name, err)
+		return Tracked{}, memory.About(registry.KindOf(&spec), label.Name, err)
 	}
 	return Tracked{c.handle}, nil
 }

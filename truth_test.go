@@ -15,9 +15,9 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/residency"
-	"github.com/resmgr/resmgr/internal/store"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/dedup"
 )
 
 // upgrade brings a stream's levels from top on back. It holds their place while
@@ -39,7 +39,7 @@ func (up *upgrade) isLoaded() bool {
 }
 
 // startUpgrade finds a place for a stream's levels from top on, and starts to read them. Render thread.
-func (m *Manager) startUpgrade(s *stream, top int, claim residency.Claim) error {
+func (m *Manager) startUpgrade(s *stream, top int, claim policy.Claim) error {
 	var req alloc.Request
 	if _, err := m.requestAt(&req, s, top, m.registry.Name(s.id)); err != nil {
 		return err
@@ -119,7 +119,7 @@ func (m *Manager) loadBuffer(size uint64, r room) (transfer.Payload, error) {
 
 // fetch reads the levels from up.top to end, and checks them. It touches only
 // what does not change until up.loaded is closed.
-func (m *Manager) fetch(up *upgrade, from Source, kept *store.Copy, levels []dedup.Content, end int) {
+func (m *Manager) fetch(up *upgrade, from Source, kept *spill.Copy, levels []dedup.Content, end int) {
 	m.streams.loaders <- struct{}{}
 	s, data := up.stream, up.payload.Bytes
 	start := s.offset(up.top)
@@ -216,7 +216,7 @@ func (m *Manager) restore(s *stream) error {
 	case s.lost != nil:
 		return s.lost
 	case up == nil:
-		return m.startUpgrade(s, 0, residency.Claim{Must: true, Priority: s.priority})
+		return m.startUpgrade(s, 0, policy.Claim{Must: true, Priority: s.priority})
 	case !up.isLoaded():
 		m.mu.Unlock()
 		defer m.mu.Lock()

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // NativeTexture is a texture as the graphics API knows it.

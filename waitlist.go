@@ -1,6 +1,6 @@
 package resmgr
 
-import "github.com/resmgr/resmgr/internal/registry"
+import "github.com/resmgr/resmgr/internal/record/registry"
 
 // wait puts a resource on the list of those that the render thread has work for,
 // now or once its place is Ready.

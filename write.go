@@ -3,11 +3,11 @@ package resmgr
 import (
 	"errors"
 
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/transfer"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/dedup"
+	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // WriteTexture queues new content for a region. rowPitch is the distance in

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 // matches takes a label, or one with "/..." for the package and all below it.
@@ -84,7 +84,7 @@ func TestMisplacedPackagesAreFound(t *testing.T) {
 
 // What the loader asks of the Manager, a loader that a user writes can ask too.
 func TestLoaderUsesPublicCalls(t *testing.T) {
-	apart := []string{"internal/digest", "internal/hostmem"} // neither reaches a Manager
+	apart := []string{"internal/record/digest", "internal/base/hostmem"} // neither reaches a Manager
 	for name, s := range readTree(t) {
 		for imported := range s.imports {
 			if matches("loader/...", name) && matches("internal/...", imported) && !slices.Contains(apart, imported) {
@@ -95,10 +95,10 @@ func TestLoaderUsesPublicCalls(t *testing.T) {
 }
 
 func TestOnlyBackEndsTouchC(t *testing.T) {
-	programs := []string{"internal/interpose/...", "examples/...", "bench/...", "internal/soak", "internal/dev/realdriver/arm64"}
-	mayCall := append([]string{"internal/vk", "internal/glcontext", "internal/gldriver"}, programs...)
+	programs := []string{"internal/interpose/...", "examples/...", "bench/...", "internal/dev/soak", "internal/dev/realdriver/arm64"}
+	mayCall := append([]string{"internal/driver/vulkan/vk", "internal/driver/gl/glcontext", "internal/driver/gl"}, programs...)
 	mayLink := append([]string{
-		"internal/vkdriver", "device/vulkan", "device/opengl", "internal/testdev", "internal/backend", "cmd/resmgr",
+		"internal/driver/vulkan", "device/vulkan", "device/opengl", "internal/dev/testdev", "internal/cli/opendevice", "cmd/resmgr",
 	}, mayCall...)
 
 	tree := readTree(t)

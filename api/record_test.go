@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 func TestRecordOfSymbols(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 // source is a package as its files have it, whatever their build constraints.

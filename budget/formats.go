@@ -8,8 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/resmgr/resmgr/internal/family"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -25,7 +25,7 @@ var shortNames = withASTC(map[string]pixel.Format{
 })
 
 func withASTC(names map[string]pixel.Format) map[string]pixel.Format {
-	for _, f := range family.Members("astc") {
+	for _, f := range formats.Members("astc") {
 		if w, h, _ := f.Block(); !f.SRGB() {
 			names[fmt.Sprintf("astc%dx%d", w, h)] = f
 		}
@@ -44,7 +44,7 @@ func (n *node) format(others []string) (pixel.Format, error) {
 	if err == nil {
 		return f, nil
 	}
-	if family.Members(n.value) != nil {
+	if formats.Members(n.value) != nil {
 		return 0, n.errorf(`%s: %q is a family; name one format, such as "bc7", "etc2_rgba" or "astc_6x6"`, n.path, n.value)
 	}
 	names := slices.Concat(others, slices.Sorted(maps.Keys(shortNames)))
@@ -77,9 +77,9 @@ func (p *Profile) readFormats(n *node) error {
 	}
 	var all []pixel.Format
 	for _, e := range n.children {
-		members := family.Members(e.value)
+		members := formats.Members(e.value)
 		if members == nil {
-			f, err := e.format(family.Names())
+			f, err := e.format(formats.Names())
 			if err != nil {
 				return err
 			}
@@ -89,7 +89,7 @@ func (p *Profile) readFormats(n *node) error {
 	}
 	// Targets differ in their compressed formats, so a list of those alone does not rule out the rest.
 	if !slices.ContainsFunc(all, func(f pixel.Format) bool { return !f.Compressed() }) {
-		all = append(all, family.Members(family.Uncompressed)...)
+		all = append(all, formats.Members(formats.Uncompressed)...)
 	}
 	slices.Sort(all)
 	p.Formats = slices.Compact(all)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 //go:embed profiles/*.toml

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/resmgr/resmgr/internal/glob"
+	"github.com/resmgr/resmgr/internal/base/glob"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // field is a key that a table may have, and what reads its value.

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -78,7 +78,7 @@ func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (Allocation, er
 	defer c.Mu.Unlock()
 	h, err := allocate(c, &needs, &opts, &at)
 	if err != nil {
-		return Allocation{}, core.About(report.Memory, opts.Name, err)
+		return Allocation{}, memory.About(report.Memory, opts.Name, err)
 	}
 	return describe(c, h), nil
 }
@@ -86,15 +86,15 @@ func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (Allocation, er
 func (n *Requirements) check(opts *AllocOptions) error {
 	switch {
 	case n.Size == 0:
-		return core.Invalid("Size", "memory cannot be 0 bytes long")
+		return memory.Invalid("Size", "memory cannot be 0 bytes long")
 	case n.Align > math.MaxUint32:
-		return core.Invalid("Align", "%d is above 4 GiB", n.Align)
+		return memory.Invalid("Align", "%d is above 4 GiB", n.Align)
 	case n.Buffer != 0 && n.Image != 0:
-		return core.Invalid("Buffer and Image", "dedicated memory is for one object")
+		return memory.Invalid("Buffer and Image", "dedicated memory is for one object")
 	case opts.Movable && opts.Pool != nil:
-		return core.Invalid("Pool", "Movable memory cannot be in a custom pool")
+		return memory.Invalid("Pool", "Movable memory cannot be in a custom pool")
 	case opts.Upper && opts.Pool == nil:
-		return core.Invalid("Upper", "it needs a Linear pool")
+		return memory.Invalid("Upper", "it needs a Linear pool")
 	}
 	return checkPriority(opts.Priority)
 }
@@ -103,10 +103,10 @@ func checkPriority(p float32) error {
 	if p >= 0 && p <= 1 {
 		return nil
 	}
-	return core.Invalid("Priority", "%v is not between 0 and 1", p)
+	return memory.Invalid("Priority", "%v is not between 0 and 1", p)
 }
 
-func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (h registry.Handle, err error) {
+func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (h registry.Handle, err error) {
 	if err := c.Bindable(); err != nil {
 		return h, err
 	}
@@ -126,7 +126,7 @@ func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.T
 	}
 	preferred := req.Types
 	if opts.Pool != nil {
-		req.Pool, err = (*core.Pool)(opts.Pool).In(c)
+		req.Pool, err = (*memory.Pool)(opts.Pool).In(c)
 	} else {
 		req.Intent, req.Types, preferred, err = opts.resolve(c, needs.TypeBits)
 	}
@@ -143,7 +143,7 @@ func allocate(c *core.Core, needs *Requirements, opts *AllocOptions, at *stack.T
 	}
 }
 
-func describe(c *core.Core, h registry.Handle) Allocation {
+func describe(c *memory.Core, h registry.Handle) Allocation {
 	place, size, _ := c.Raw(h)
 	mem, typ := place.Memory()
 	al := Allocation{

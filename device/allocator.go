@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -16,7 +16,7 @@ import (
 //
 // A program that also has a Manager takes that one's Allocator, so that both
 // draw on one budget.
-type Allocator core.Door
+type Allocator memory.Front
 
 // AllocatorOptions configures an Allocator. Its fields are as in resmgr.Options.
 type AllocatorOptions struct {
@@ -28,7 +28,7 @@ type AllocatorOptions struct {
 // NewAllocator returns an Allocator for a device, which must stay open until Close.
 // On OpenGL it gives errors.ErrUnsupported.
 func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
-	c, err := core.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
+	c, err := memory.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +38,12 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 	}
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	c.Start(core.Outputs{})
-	return (*Allocator)(core.NewDoor(c, true)), nil
+	c.Start(memory.Outputs{})
+	return (*Allocator)(memory.NewFront(c, true)), nil
 }
 
-func (a *Allocator) shared() *core.Core {
-	c, _ := (*core.Door)(a).Core()
+func (a *Allocator) shared() *memory.Core {
+	c, _ := (*memory.Front)(a).Core()
 	return c
 }
 
@@ -80,9 +80,9 @@ func (a *Allocator) sync(al Allocation, offset, size uint64, flush bool) error {
 	case c.Broken != nil:
 		return c.Broken
 	case place.Mapped() == nil:
-		return core.Invalid("allocation", "it is not mapped")
+		return memory.Invalid("allocation", "it is not mapped")
 	case offset > length || size > length-offset:
-		return core.Invalid("range", "%d bytes at offset %d reach outside the allocation's %d", size, offset, length)
+		return memory.Invalid("range", "%d bytes at offset %d reach outside the allocation's %d", size, offset, length)
 	case flush:
 		return c.Note(c.Alloc.Flush(place, offset, size))
 	}
@@ -99,7 +99,7 @@ func (a *Allocator) Budgets() (vram, ram report.Budget) { return a.shared().Budg
 // Close reports leaks as resmgr.Manager's Close does, and frees every pool and
 // block, which the GPU must be done with. On a Manager's Allocator it does nothing.
 func (a *Allocator) Close() error {
-	c, owner := (*core.Door)(a).Core()
+	c, owner := (*memory.Front)(a).Core()
 	if !owner {
 		return nil
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
 // Access says who reads and writes memory, from which its type is chosen.
@@ -47,9 +47,9 @@ type Placement struct {
 }
 
 // resolve narrows typeBits to the types that are allowed, and those to try first.
-func (p Placement) resolve(c *core.Core, typeBits uint32) (intent alloc.Intent, allowed, preferred uint32, err error) {
+func (p Placement) resolve(c *memory.Core, typeBits uint32) (intent alloc.Intent, allowed, preferred uint32, err error) {
 	if int(p.Access) >= len(intents) {
-		return 0, 0, 0, core.Invalid("Access", "%d is none of this package's", p.Access)
+		return 0, 0, 0, memory.Invalid("Access", "%d is none of this package's", p.Access)
 	}
 	intent, allowed, preferred = intents[p.Access], typeBits, typeBits
 	if p.Required|p.Preferred != 0 {
@@ -81,7 +81,7 @@ func (a *Allocator) MemoryType(typeBits uint32, p Placement) (int, error) {
 	return memoryType(c, typeBits, p)
 }
 
-func memoryType(c *core.Core, typeBits uint32, p Placement) (int, error) {
+func memoryType(c *memory.Core, typeBits uint32, p Placement) (int, error) {
 	if err := c.Bindable(); err != nil {
 		return 0, err
 	}

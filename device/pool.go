@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/resmgr/resmgr/internal/alloc"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/core"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/suballoc"
 )
 
@@ -47,14 +47,14 @@ type PoolOptions struct {
 
 // Pool is blocks of one size and memory type, kept apart from all others. They
 // are charged to the budget like any.
-type Pool core.Pool
+type Pool memory.Pool
 
 // NewPool makes a custom pool.
 func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
 	c := a.shared()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	var pool *core.Pool
+	var pool *memory.Pool
 	typ, err := memoryType(c, cmp.Or(opts.TypeBits, math.MaxUint32), opts.Placement)
 	if err == nil {
 		err = opts.check(c.Info.Limits.MaxAllocationSize)
@@ -66,7 +66,7 @@ func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
 		})
 	}
 	if err != nil {
-		return nil, core.About("pool", opts.Name, err)
+		return nil, memory.About("pool", opts.Name, err)
 	}
 	return (*Pool)(pool), nil
 }
@@ -74,17 +74,17 @@ func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
 func (o PoolOptions) check(maxBlockSize uint64) error {
 	switch {
 	case o.Strategy > Linear:
-		return core.Invalid("Strategy", "%d is none of this package's", o.Strategy)
+		return memory.Invalid("Strategy", "%d is none of this package's", o.Strategy)
 	case o.BlockSize == 0 || o.BlockSize > maxBlockSize:
-		return core.Invalid("BlockSize", "%d is not between 1 byte and the device's %s", o.BlockSize, bytesize.Format(maxBlockSize))
+		return memory.Invalid("BlockSize", "%d is not between 1 byte and the device's %s", o.BlockSize, bytesize.Format(maxBlockSize))
 	case (o.Strategy == Slots) != (o.SlotSize != 0):
-		return core.Invalid("SlotSize", "it goes with the strategy Slots, and only with that")
+		return memory.Invalid("SlotSize", "it goes with the strategy Slots, and only with that")
 	case o.SlotSize != 0 && (o.SlotSize > o.BlockSize || o.BlockSize/o.SlotSize > math.MaxInt32):
-		return core.Invalid("SlotSize", "a block of %d bytes must hold from 1 to 2^31 slots of %d", o.BlockSize, o.SlotSize)
+		return memory.Invalid("SlotSize", "a block of %d bytes must hold from 1 to 2^31 slots of %d", o.BlockSize, o.SlotSize)
 	case min(o.MinBlocks, o.MaxBlocks, o.KeepEmpty) < 0:
-		return core.Invalid("MinBlocks, MaxBlocks or KeepEmpty", "one is negative")
+		return memory.Invalid("MinBlocks, MaxBlocks or KeepEmpty", "one is negative")
 	case o.MaxBlocks != 0 && o.MinBlocks > o.MaxBlocks:
-		return core.Invalid("MinBlocks", "%d is above MaxBlocks, %d", o.MinBlocks, o.MaxBlocks)
+		return memory.Invalid("MinBlocks", "%d is above MaxBlocks, %d", o.MinBlocks, o.MaxBlocks)
 	}
 	return checkPriority(o.Priority)
 }
@@ -109,7 +109,7 @@ func (p *Pool) unmade() bool {
 	if p == nil {
 		return true
 	}
-	c, _ := (*core.Pool)(p).Parts()
+	c, _ := (*memory.Pool)(p).Parts()
 	return c == nil
 }
 
@@ -118,7 +118,7 @@ func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
 	if p.unmade() {
 		return sum, 0
 	}
-	c, pool := (*core.Pool)(p).Parts()
+	c, pool := (*memory.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
 	return pool.Stats()
@@ -127,9 +127,9 @@ func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
 // Validate recounts every range of the pool, and reports any inconsistency.
 func (p *Pool) Validate() error {
 	if p.unmade() {
-		return core.Invalid("Pool", "it does not come from NewPool")
+		return memory.Invalid("Pool", "it does not come from NewPool")
 	}
-	c, pool := (*core.Pool)(p).Parts()
+	c, pool := (*memory.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
 	return pool.Validate()
@@ -140,7 +140,7 @@ func (p *Pool) Close() error {
 	if p.unmade() {
 		return nil
 	}
-	c, pool := (*core.Pool)(p).Parts()
+	c, pool := (*memory.Pool)(p).Parts()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
 	return c.Alloc.ClosePool(pool)

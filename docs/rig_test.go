@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/fixture"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // rig is a reader's machine: a home, a display and a GOBIN, all of its own.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // samplesHead has every package that a sample may name, each used once so that no sample need use it.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // daemonPort is the manual's, which something else on the machine may have.

@@ -19,7 +19,7 @@ import (
 	"github.com/resmgr/resmgr/examples/internal/glrender"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/examples/internal/vkrender"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 var (

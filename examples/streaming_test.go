@@ -20,9 +20,9 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/examples/internal/world"
-	"github.com/resmgr/resmgr/internal/drivertest"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
+	"github.com/resmgr/resmgr/internal/driver/drivertest"
 )
 
 const (

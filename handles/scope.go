@@ -1,6 +1,6 @@
 package handles
 
-import "github.com/resmgr/resmgr/internal/own"
+import "github.com/resmgr/resmgr/internal/base/own"
 
 // Errors of scopes and parents.
 var (

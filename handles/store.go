@@ -3,8 +3,8 @@ package handles
 import (
 	"sync"
 
-	"github.com/resmgr/resmgr/internal/own"
-	"github.com/resmgr/resmgr/internal/stack"
+	"github.com/resmgr/resmgr/internal/base/own"
+	"github.com/resmgr/resmgr/internal/record/stack"
 )
 
 // Store owns values that several handles may name. One mechanism gives every

@@ -13,7 +13,7 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/resmgr/resmgr/internal/own"
+	"github.com/resmgr/resmgr/internal/base/own"
 )
 
 // ErrStaleHandle is matched by the error for every handle that names nothing in a

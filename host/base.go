@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/hostlink"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/hostlink"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -84,7 +84,7 @@ func (b *base) abandon(err error) error {
 // unusable returns why the allocator can do nothing, if so.
 func (b *base) unusable() error {
 	if b.self == nil {
-		return core.Invalid("allocator", "it is a zero value; make it with its New function")
+		return memory.Invalid("allocator", "it is a zero value; make it with its New function")
 	}
 	return b.closed
 }
@@ -149,11 +149,11 @@ func (e closedError) Error() string        { return string(e) }
 func (e closedError) Is(target error) bool { return target == ErrClosed }
 
 func (b *base) about(err error) error {
-	return core.About(report.Kind(b.kind+" allocator"), b.opts.Name, err)
+	return memory.About(report.Kind(b.kind+" allocator"), b.opts.Name, err)
 }
 
 func (b *base) invalid(what, format string, args ...any) error {
-	return b.about(core.Invalid(what, format, args...))
+	return b.about(memory.Invalid(what, format, args...))
 }
 
 // sound reports whether a request could ever be met.
@@ -163,9 +163,9 @@ func sound(size, align int) bool {
 
 func unsound(size, align int) error {
 	if size <= 0 {
-		return core.Invalid("size", "%d is not positive", size)
+		return memory.Invalid("size", "%d is not positive", size)
 	}
-	return core.Invalid("alignment", "%d is not a power of two up to 2^30", align)
+	return memory.Invalid("alignment", "%d is not a power of two up to 2^30", align)
 }
 
 // admit returns why a request cannot be tried, if so.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/hostmem"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
+	"github.com/resmgr/resmgr/internal/memory"
 )
 
 // pageAlign is what every system's pages are aligned to.
@@ -89,7 +89,7 @@ func (b *base) draw(size, align int) (mem []byte, err error) {
 		case buffer != nil:
 			pad := padding(address(buffer), align)
 			if size > len(buffer)-pad {
-				return core.Invalid("Buffer", "its %d bytes do not hold %d at a multiple of %d", len(buffer), size, align)
+				return memory.Invalid("Buffer", "its %d bytes do not hold %d at a multiple of %d", len(buffer), size, align)
 			}
 			mem = buffer[pad : pad+size : pad+size]
 		case b.opts.From != nil:

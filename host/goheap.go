@@ -3,7 +3,7 @@ package host
 import (
 	"reflect"
 
-	"github.com/resmgr/resmgr/internal/hostmem"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
 	"github.com/resmgr/resmgr/report"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/fifo"
-	"github.com/resmgr/resmgr/internal/stack"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/fifo"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/record/stack"
 )
 
 const (

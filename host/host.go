@@ -23,8 +23,8 @@ package host
 import (
 	"errors"
 
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/hostlink"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/hostlink"
 )
 
 // Allocator gives out memory. A call that fails changes nothing.
@@ -76,11 +76,11 @@ var (
 	// ErrCorrupt means that a Guard found a write outside a live allocation.
 	ErrCorrupt = errors.New("memory is corrupt")
 	// ErrInvalid means an impossible size, alignment, type, marker or option. It is resmgr.ErrInvalid.
-	ErrInvalid = core.ErrInvalid
+	ErrInvalid = memory.ErrInvalid
 	// ErrLeaked is what Close returns if allocations were never freed. It is resmgr.ErrLeaked.
-	ErrLeaked = core.ErrLeaked
+	ErrLeaked = memory.ErrLeaked
 	// ErrClosed means that the allocator, or its Owner, is closed. It is resmgr.ErrClosed.
-	ErrClosed = core.ErrClosed
+	ErrClosed = memory.ErrClosed
 )
 
-var errNoAllocator = core.Invalid("allocator", "it is nil, or a Locked or Guard that wraps none")
+var errNoAllocator = memory.Invalid("allocator", "it is nil, or a Locked or Guard that wraps none")

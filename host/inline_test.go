@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // The speed of these paths rests on how the compiler counts their cost, which an edit or a new Go can change.

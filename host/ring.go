@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sort"
 
-	"github.com/resmgr/resmgr/internal/fifo"
+	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/report"
 )
 

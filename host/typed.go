@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/resmgr/resmgr/internal/core"
-	"github.com/resmgr/resmgr/internal/plain"
+	"github.com/resmgr/resmgr/internal/base/plain"
+	"github.com/resmgr/resmgr/internal/memory"
 )
 
 // New returns a zero T in a's memory. A type that holds a pointer, string, slice,
@@ -23,11 +23,11 @@ func Slice[T any](a Allocator, n int) ([]T, error) {
 	}
 	t := reflect.TypeFor[T]()
 	if err := plain.Check(t); err != nil {
-		return nil, core.Invalid("type", "%v, which the garbage collector would not see; keep it in a host.Pool or a host.Dense", err)
+		return nil, memory.Invalid("type", "%v, which the garbage collector would not see; keep it in a host.Pool or a host.Dense", err)
 	}
 	size, ok := product(n, int(t.Size()))
 	if !ok {
-		return nil, core.Invalid("size", "%d × %v of %d bytes is not positive, or overflows", n, t, t.Size())
+		return nil, memory.Invalid("size", "%d × %v of %d bytes is not positive, or overflows", n, t, t.Size())
 	}
 	b, err := a.Alloc(size, t.Align())
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/resmgr/resmgr/internal/digest"
+	"github.com/resmgr/resmgr/internal/record/digest"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 )

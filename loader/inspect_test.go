@@ -14,8 +14,8 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/digest"
-	"github.com/resmgr/resmgr/internal/fixture"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/record/digest"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"

@@ -9,8 +9,8 @@ import (
 	"testing/fstest"
 
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/fixture"
-	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/host/jobs"
-	"github.com/resmgr/resmgr/internal/hostmem"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 )
 

@@ -7,7 +7,7 @@ import (
 	"hash/crc32"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/fixture"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/loader"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // AdviceKind names a way to take less memory.

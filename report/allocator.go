@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // HostAllocator is the Kind of a Leak that is an allocator of package host: one

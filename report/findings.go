@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // How much of a long list is written as text. Every leaking line is.

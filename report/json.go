@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // WriteJSON writes s in the format of the current Schema. Lists are never null.

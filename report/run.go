@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // Run is what `resmgr run` adds to the report of a program that it has watched. The budgets' use,

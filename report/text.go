@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // WriteText writes a summary for people. Long lists are cut, with a count of

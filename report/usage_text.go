@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // timelineText divides the run into a few spans, each with its highest use and its transfers.

@@ -19,8 +19,8 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/core"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -111,7 +111,7 @@ func (c *config) refusal(m *resmgr.Manager) error {
 	if c.allowRefusals {
 		return nil
 	}
-	shared, _ := (*core.Door)(m.Allocator()).Core()
+	shared, _ := (*memory.Front)(m.Allocator()).Core()
 	shared.Mu.Lock()
 	defer shared.Mu.Unlock()
 	return shared.Refused

@@ -32,9 +32,9 @@ step() {
 
 resmgr=bin/resmgr
 step "Devices" $resmgr devices
-step "Vulkan: conformance" go test -count=1 -v -run '^TestConformance$' ./internal/vkdriver
+step "Vulkan: conformance" go test -count=1 -v -run '^TestConformance$' ./internal/driver/vulkan
 step "Vulkan: the simulator's sizes against the driver's" $resmgr calibrate -o "$out/layout.json"
-step "OpenGL: conformance" go test -count=1 -v -tags opengl -run '^TestConformance$' ./internal/gldriver
+step "OpenGL: conformance" go test -count=1 -v -tags opengl -run '^TestConformance$' ./internal/driver/gl
 step "OpenGL: estimates against the driver's count" $resmgr calibrate --device opengl
 # shellcheck disable=SC2086 # one word for each section
 step "Benchmarks" bench/run.sh ${BENCH:-}

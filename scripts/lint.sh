@@ -9,7 +9,7 @@ tools="$PWD/build/golangci-lint-$version"
 
 echo "go vet"
 go vet -tags opengl ./...
-go vet -tags distfiles ./cmd/resmgr ./internal/backend
+go vet -tags distfiles ./cmd/resmgr ./internal/cli/opendevice
 
 # Distributions' builds may not know their version, but only v2 has this command.
 if golangci-lint formatters --help >/dev/null 2>&1; then

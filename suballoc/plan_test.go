@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func mustPlan(t testing.TB, items []Item) (offsets []uint64, size uint64) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/daemon"
-	"github.com/resmgr/resmgr/internal/monitor"
+	"github.com/resmgr/resmgr/internal/daemon/monitor"
 )
 
 type daemonFlags struct {

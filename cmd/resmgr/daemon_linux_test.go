@@ -20,7 +20,7 @@ import (
 
 	library "github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 // transcript is what a process has written so far.

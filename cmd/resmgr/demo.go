@@ -7,7 +7,7 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/demo"
+	"github.com/resmgr/resmgr/internal/cli/demo"
 	"github.com/resmgr/resmgr/report"
 )
 

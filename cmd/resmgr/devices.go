@@ -9,9 +9,9 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/backend"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/cli/opendevice"
 )
 
 func devicesCommand() *cobra.Command {
@@ -45,12 +45,12 @@ func listDevices(cmd *cobra.Command, _ []string) error {
 			return err
 		}
 	}
-	if dev, err := backend.Open("opengl", backend.Options{}); err == nil {
+	if dev, err := opendevice.Open("opengl", opendevice.Options{}); err == nil {
 		rows = append(rows, deviceRow("opengl", dev.Info()))
 		if err := dev.Close(); err != nil {
 			return err
 		}
-	} else if backend.HasOpenGL {
+	} else if opendevice.HasOpenGL {
 		notice(cmd.ErrOrStderr(), warning, err.Error())
 	}
 	for _, layout := range append([]string{""}, sim.Layouts()...) {

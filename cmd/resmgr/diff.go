@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/resmgr/resmgr/internal/diff"
-	"github.com/resmgr/resmgr/internal/reportfile"
+	"github.com/resmgr/resmgr/internal/cli/diff"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
 type diffFlags struct {

@@ -11,10 +11,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/manpage"
+	"github.com/resmgr/resmgr/internal/cli/manpage"
 )
 
-// No other package can import the commands. So with this tag, which only internal/dist sets, the
+// No other package can import the commands. So with this tag, which only internal/dev/dist sets, the
 // program takes a version and a date, and prints its man pages and completions as JSON, by path.
 func init() {
 	if len(os.Args) != 3 {

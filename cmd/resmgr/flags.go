@@ -14,9 +14,9 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/backend"
-	"github.com/resmgr/resmgr/internal/text"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/cli/opendevice"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const profileVariable = "RESMGR_PROFILE"
@@ -77,12 +77,12 @@ type deviceFlags struct {
 func (f *deviceFlags) register(cmd *cobra.Command, byDefault string) {
 	cmd.Flags().StringVar(&f.name, "device", byDefault, "the `DEVICE`: auto, vulkan, vulkan:GPU, opengl, sim, sim:LAYOUT or sim:FILE")
 	cmd.Flags().BoolVar(&f.validate, "validate", false, "turn on Vulkan's validation layer or OpenGL's debug output; any message is a finding")
-	complete(cmd, "device", backend.Names(), cobra.ShellCompDirectiveNoFileComp)
+	complete(cmd, "device", opendevice.Names(), cobra.ShellCompDirectiveNoFileComp)
 }
 
 // with runs work on the device and closes it. It prints the driver's messages, and counts them.
 func (f *deviceFlags) with(cmd *cobra.Command, opt sim.Options, work func(*device.Device) error) (messages int, err error) {
-	dev, err := backend.Open(f.name, backend.Options{Sim: opt, Validate: f.validate})
+	dev, err := opendevice.Open(f.name, opendevice.Options{Sim: opt, Validate: f.validate})
 	if err != nil {
 		return 0, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/report/view"
 )

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/backend"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/cli/opendevice"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func needOpenGL(t *testing.T) {
 	t.Helper()
-	dev, err := backend.Open("opengl", backend.Options{Validate: true})
+	dev, err := opendevice.Open("opengl", opendevice.Options{Validate: true})
 	if err != nil {
 		testenv.Missing(t, "the build tag opengl, and a driver with EGL", err)
 	}
@@ -33,7 +33,7 @@ func TestOpenGLScripts(t *testing.T) {
 }
 
 func TestOpenGLWithoutItsTag(t *testing.T) {
-	if backend.HasOpenGL {
+	if opendevice.HasOpenGL {
 		t.Skip("this build has the tag")
 	}
 	if _, stderr := resmgr(t, 2, "demo", "--device", "opengl"); !strings.Contains(stderr, "-tags opengl") {

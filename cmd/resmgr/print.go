@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // resultWriter remembers a failed write, so that a cut-off result never exits 0.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/check"
+	"github.com/resmgr/resmgr/internal/cli/check"
 )
 
 func TestFailedWriteIsAnError(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/bytesize"
-	"github.com/resmgr/resmgr/internal/family"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/formats"
 )
 
 func profilesCommand() *cobra.Command {
@@ -78,7 +78,7 @@ func showProfile(cmd *cobra.Command, nameOrPath string) error {
 	if p.MaxTextureSize != 0 {
 		add("max_texture_size", strconv.Itoa(p.MaxTextureSize))
 	}
-	add("formats", strings.Join(family.Describe(p.Formats), ", "))
+	add("formats", strings.Join(formats.Describe(p.Formats), ", "))
 	if p.UploadPerFrame != 0 {
 		add("upload_per_frame", exactSize(p.UploadPerFrame))
 	}

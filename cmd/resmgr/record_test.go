@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 func TestRecordOfCommands(t *testing.T) {

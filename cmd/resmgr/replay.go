@@ -10,7 +10,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
-	"github.com/resmgr/resmgr/internal/replay"
+	"github.com/resmgr/resmgr/internal/cli/replay"
 )
 
 type replayFlags struct {

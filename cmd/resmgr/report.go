@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
 type reportFlags struct{ format, output, at string }

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/testenv"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
 // runHome is a folder with the program ./play in it, and a cache that the interposers are built into.

@@ -16,7 +16,7 @@ import (
 
 	library "github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden output in the scripts")

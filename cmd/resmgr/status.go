@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/resmgr/resmgr/internal/monitor"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/monitor"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const statusTimeout = 3 * time.Second

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/resmgr/resmgr/internal/monitor"
-	"github.com/resmgr/resmgr/internal/top"
+	"github.com/resmgr/resmgr/internal/daemon/monitor"
+	"github.com/resmgr/resmgr/internal/daemon/monitor/top"
 )
 
 func topCommand() *cobra.Command {

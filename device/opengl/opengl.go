@@ -15,7 +15,7 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/gldriver"
+	gldriver "github.com/resmgr/resmgr/internal/driver/gl"
 )
 
 // Errors to be tested with errors.Is.

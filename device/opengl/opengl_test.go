@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 )
 
 // The program is built apart, so that neither the race detector nor the linters pay for a second go-gl.

@@ -66,7 +66,7 @@ package sim
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/simdriver"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 )
 
 // Options choose the device. The zero value is a discrete GPU of 8 GiB.

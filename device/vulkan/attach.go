@@ -7,8 +7,8 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/vk"
-	"github.com/resmgr/resmgr/internal/vkdriver"
+	vkdriver "github.com/resmgr/resmgr/internal/driver/vulkan"
+	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
 )
 
 // Handles are a Vulkan device and what it was made with. The handles are plain

@@ -9,7 +9,7 @@ package vulkan
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/vkdriver"
+	vkdriver "github.com/resmgr/resmgr/internal/driver/vulkan"
 )
 
 // ErrNoDriver means that the machine has no Vulkan loader or no usable GPU, or

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/device/vulkan"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func TestOpenByName(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/backend"
+	"github.com/resmgr/resmgr/internal/cli/opendevice"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -14,7 +14,7 @@ import (
 const textureCount, textureSide = 80, 512
 
 func runClient() (err error) {
-	dev, err := backend.Open(*deviceName, backend.Options{Validate: *validate})
+	dev, err := opendevice.Open(*deviceName, opendevice.Options{Validate: *validate})
 	if err != nil {
 		return err
 	}

@@ -13,14 +13,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/resmgr/resmgr/internal/backend"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/cli/opendevice"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"shared-gpu": main}) }
 
 func TestTheSharesFollowTheStory(t *testing.T) {
-	dev, err := backend.Open("vulkan", backend.Options{Validate: true})
+	dev, err := opendevice.Open("vulkan", opendevice.Options{Validate: true})
 	if err != nil {
 		testenv.Missing(t, "a Vulkan driver with the validation layer", err)
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/bytesize"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/daemon"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 // stage starts, steers and kills the clients.

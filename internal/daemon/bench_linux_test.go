@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const messageSize = 53 // of a Usage or a Grant

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/share"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/fairshare"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 // Config is a daemon's settings. The zero value of each field is a sound default.
@@ -39,7 +39,7 @@ const noGroup = -1
 
 // resolve fills in the defaults, and finds the group's number.
 func (c Config) resolve() (_ Config, gid int, err error) {
-	if c.Capacity > share.MaxBytes || c.MaxReports < 0 || c.Grace < 0 {
+	if c.Capacity > fairshare.MaxBytes || c.MaxReports < 0 || c.Grace < 0 {
 		return c, 0, errors.New("the capacity is above 1 PiB, or the count of reports or the grace period is negative")
 	}
 	c.Socket, c.Log = cmp.Or(c.Socket, wire.DefaultSocket()), cmp.Or(c.Log, slog.Default())

@@ -16,10 +16,10 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/daemon"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/trace"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/resmgrtest"
 )

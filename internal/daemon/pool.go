@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/share"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/fairshare"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const maxPools = 64
@@ -16,8 +16,8 @@ type pool struct {
 	name    string
 	size    uint64    // of the GPU
 	members []*member // oldest first
-	claims  []share.Claim
-	shares  []share.Share
+	claims  []fairshare.Claim
+	shares  []fairshare.Share
 }
 
 type member struct {
@@ -162,13 +162,13 @@ func (d *Daemon) rebalance(p *pool) {
 	frozen := p.adopt(capacity)
 	p.claims = p.claims[:0]
 	for _, m := range p.members {
-		c := share.Claim{Weight: m.usage.Priority, Minimum: m.hello.Minimum, Demand: m.usage.Demand, Lease: m.lease, Held: m.usage.Held}
+		c := fairshare.Claim{Weight: m.usage.Priority, Minimum: m.hello.Minimum, Demand: m.usage.Demand, Lease: m.lease, Held: m.usage.Held}
 		if c.Fixed = m.stopped || m.session == nil; c.Fixed && m.grant.MinimumUnmet {
 			c.Minimum = 0
 		}
 		p.claims = append(p.claims, c)
 	}
-	p.shares, d.unsaved = share.Divide(capacity, p.claims, p.shares), true
+	p.shares, d.unsaved = fairshare.Divide(capacity, p.claims, p.shares), true
 	for i, m := range p.members {
 		if p.claims[i].Fixed {
 			continue

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
 func startClients(t *testing.T, socket, device string, n int) (all []*process) {

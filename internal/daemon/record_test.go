@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 func TestRecordOfRoutes(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const (

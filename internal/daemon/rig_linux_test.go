@@ -20,7 +20,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/daemon"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 	"github.com/resmgr/resmgr/pixel"
 )
 

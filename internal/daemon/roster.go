@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 // entry is a member in the roster: the file beside the socket that tells the next daemon whom to wait for.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/share"
-	"github.com/resmgr/resmgr/internal/trace"
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/fairshare"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 const (
@@ -33,7 +33,7 @@ func (m *member) usage() wire.Usage {
 			used += p.books.VRAM()
 		}
 	}
-	used = min(used, share.MaxBytes)
+	used = min(used, fairshare.MaxBytes)
 	return wire.Usage{Applied: m.grant.Serial, Held: max(used, m.grant.Limit), Used: used, Demand: used, Priority: 1}
 }
 
@@ -63,7 +63,7 @@ func (m *member) update() {
 	// Should these fail, so does listen.
 	_ = conn.SendHello(&wire.Hello{
 		Name: name[:min(len(name), wire.MaxName)], Instance: 1, GPU: wire.Model(device.Name),
-		GPUSize: min(cmp.Or(size, assumedSize), share.MaxBytes), Usage: m.sent,
+		GPUSize: min(cmp.Or(size, assumedSize), fairshare.MaxBytes), Usage: m.sent,
 	})
 	w.books.Record(&trace.Sink{Writer: conn, Failed: func(error) {}})
 	go m.listen(conn)

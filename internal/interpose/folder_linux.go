@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/resmgr/resmgr/internal/wire"
+	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/interpose"
-	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 func TestRealGLPrograms(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/cli/replay"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/interpose"
-	"github.com/resmgr/resmgr/internal/replay"
-	"github.com/resmgr/resmgr/internal/testenv"
 )
 
 func shell(t *testing.T, opt interpose.Options, script string) outcome {

@@ -15,9 +15,9 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/interpose"
 	"github.com/resmgr/resmgr/internal/interpose/native"
-	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/report"
 )
 

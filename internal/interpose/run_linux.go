@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/interpose/native"
-	"github.com/resmgr/resmgr/internal/text"
 )
 
 const (

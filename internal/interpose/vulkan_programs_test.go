@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/interpose"
-	"github.com/resmgr/resmgr/internal/testenv"
 	"github.com/resmgr/resmgr/report"
 )
 

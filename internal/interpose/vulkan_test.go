@@ -14,7 +14,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/interpose"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
-	"github.com/resmgr/resmgr/internal/reportfile"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/resmgr/resmgr/internal/page"
+	page "github.com/resmgr/resmgr/internal/record/html"
 	"github.com/resmgr/resmgr/report"
 )
 

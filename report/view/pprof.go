@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/report"
 )
 

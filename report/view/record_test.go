@@ -3,7 +3,7 @@ package view
 import (
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/apirecord"
 )
 
 func TestRecordOfRoutes(t *testing.T) {

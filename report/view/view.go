@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/resmgr/resmgr/internal/page"
+	page "github.com/resmgr/resmgr/internal/record/html"
 	"github.com/resmgr/resmgr/report"
 )
 

@@ -14,10 +14,10 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/simdriver"
-	"github.com/resmgr/resmgr/internal/text"
-	"github.com/resmgr/resmgr/internal/tiling"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
+	"github.com/resmgr/resmgr/internal/driver/sim/tiling"
 )
 
 const (

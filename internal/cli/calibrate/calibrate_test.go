@@ -21,10 +21,10 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/cli/margin"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/simdriver"
-	"github.com/resmgr/resmgr/internal/testdev"
-	"github.com/resmgr/resmgr/internal/tiling"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
+	"github.com/resmgr/resmgr/internal/driver/sim/tiling"
 	"github.com/resmgr/resmgr/pixel"
 )
 

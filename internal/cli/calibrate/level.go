@@ -6,7 +6,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/simdriver"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/testdev"
 )
 
 func TestAChipHasItsOwnDriver(t *testing.T) {

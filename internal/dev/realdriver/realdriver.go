@@ -15,7 +15,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // driverVariable names the driver that a process runs on.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // software lists the drivers from Debian that execute what they are given, besides plain lavapipe.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/testdev"
 )
 
 func check(t *testing.T, err error) {

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/ledger"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/reportfile"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	reportfile "github.com/resmgr/resmgr/internal/record/file"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
 

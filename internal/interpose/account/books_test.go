@@ -12,8 +12,8 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
-	"github.com/resmgr/resmgr/internal/registry"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 

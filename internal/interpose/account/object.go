@@ -1,10 +1,10 @@
 package account
 
 import (
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/registry"
-	"github.com/resmgr/resmgr/internal/trace"
+	"github.com/resmgr/resmgr/internal/record/dedup"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 // Object is one of a program's: a block of memory, something that is bound to one, or something with memory of its own.

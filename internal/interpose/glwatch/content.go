@@ -3,7 +3,7 @@ package glwatch
 import (
 	"encoding/binary"
 
-	"github.com/resmgr/resmgr/internal/dedup"
+	"github.com/resmgr/resmgr/internal/record/dedup"
 )
 
 // Less is not worth a finding: uniforms, and textures of one colour.

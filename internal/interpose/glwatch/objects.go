@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/resmgr/resmgr/internal/dedup"
 	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/record/dedup"
 )
 
 // key finds a name in a group. Texture 0 is each context's own, one for each target, and cannot be deleted, or leak.

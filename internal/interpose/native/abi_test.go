@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // assertions makes C that holds every constant and field of vk.h against its namesake in Vulkan's headers.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 var gameStacks = map[string][]string{

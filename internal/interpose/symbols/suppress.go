@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/text"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 const maxSuppressionBytes = 1 << 20

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/fixture"
-	"github.com/resmgr/resmgr/internal/testenv"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // matchStandard allows the difference of 1 that two correct transforms may have.

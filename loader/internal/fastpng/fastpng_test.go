@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/fixture"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 )
 
 func chunk(name string, body []byte) []byte {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/resmgr/resmgr/internal/fixture"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 )
 
 func storeOf(files fstest.MapFS, name string) *Store {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/internal/fixture"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )

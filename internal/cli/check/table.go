@@ -1,0 +1,178 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Table is the verdicts of levels by profiles.
+type Table struct {
+	Schema   int      `json:"schema"`
+	Fits     bool     `json:"fits"`
+	Profiles []string `json:"profiles"`
+	Levels   []row    `json:"levels"`
+}
+
+type row struct {
+	Name       string    `json:"name"`
+	Incomplete bool      `json:"incomplete"`
+	Verdicts   []verdict `json:"verdicts"` // in the order of Profiles
+}
+
+type verdict struct {
+	Profile  string               `json:"profile"`
+	Fits     bool                 `json:"fits"`
+	Headroom int64                `json:"headroom"` // of the tightest budget; negative if it is over
+	Tightest string               `json:"tightest"`
+	Sizes    *report.Sizes        `json:"sizes"`
+	Budgets  []report.Budget      `json:"budgets"`
+	Reserved []report.Reservation `json:"reserved"`
+	Findings []report.Finding     `json:"findings"`
+	Advice   []report.Advice      `json:"advice"`
+	Files    []report.File        `json:"files"`
+	Failed   []string             `json:"failed"`
+}
+
+// NewTable starts a table that has a row for each level, and no column.
+func NewTable(levels []*Level) *Table {
+	t := &Table{Schema: report.Schema, Fits: true}
+	for _, l := range levels {
+		t.Levels = append(t.Levels, row{Name: l.Name})
+	}
+	return t
+}
+
+// Add appends a profile's column: a report for each level.
+func (t *Table) Add(column []*report.Snapshot) {
+	t.Profiles = append(t.Profiles, column[0].Profile)
+	for i, s := range column {
+		v := verdict{
+			Profile: s.Profile, Fits: s.Fits && len(s.Failed) == 0, Sizes: s.Sizes, Budgets: s.Budgets,
+			Reserved: append([]report.Reservation{}, s.Reserved...),
+			Findings: append([]report.Finding{}, s.Findings...),
+			Advice:   append([]report.Advice{}, s.Advice...),
+			Files:    append([]report.File{}, s.Files...),
+			Failed:   append([]string{}, s.Failed...),
+		}
+		t.Levels[i].Incomplete = t.Levels[i].Incomplete || len(s.Failed) > 0
+		v.Tightest, v.Headroom = tightest(s)
+		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
+	}
+}
+
+// tightest returns the budget that the level would pass first if all its assets grew alike.
+func tightest(s *report.Snapshot) (name string, headroom int64) {
+	var all uint64
+	for _, r := range s.Resources {
+		all += r.Bytes
+	}
+	least := math.Inf(1)
+	for _, b := range s.Budgets {
+		room, held := int64(min(b.Limit, math.MaxInt64))-int64(b.Peak), max(all, 1)
+		if b.Category {
+			held = b.Peak
+		} else if b.Name == "ram" {
+			held = 0
+		}
+		// A budget that holds none of the assets gives an infinity, and so counts only if it is over.
+		if growth := float64(room) / float64(held); b.Limit != 0 && growth < least {
+			least, name, headroom = growth, b.Name, room
+		}
+	}
+	return name, headroom
+}
+
+// WriteJSON writes all of the table. Lists are never null.
+func (t *Table) WriteJSON(w io.Writer) error { return text.WriteJSON(w, t) }
+
+// WriteText writes the table, and below it what would make each failing cell fit.
+func (t *Table) WriteText(w io.Writer) error {
+	rows := [][]string{{"level"}}
+	for _, p := range t.Profiles {
+		rows[0] = append(rows[0], text.Escape(p))
+	}
+	var notes strings.Builder
+	legend := ""
+	for _, l := range t.Levels {
+		cells := []string{text.Escape(cmp.Or(l.Name, "(all)"))}
+		for _, v := range l.Verdicts {
+			cells = append(cells, v.cell())
+			if v.computed() {
+				legend = "  * includes sizes that are computed from how files ship\n"
+			}
+			if v.Headroom < 0 || len(v.unsupported()) > 0 {
+				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], text.Escape(v.Profile), v.note())
+			}
+		}
+		rows = append(rows, cells)
+	}
+	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+legend+t.sizesText()+notes.String())
+	return err
+}
+
+// sizesText says what each column rests on, which is the same for all of its levels.
+func (t *Table) sizesText() string {
+	var rows [][]string
+	for _, v := range t.Levels[0].Verdicts {
+		rows = append(rows, []string{text.Escape(v.Profile), text.Escape(v.Sizes.String())})
+	}
+	return "\nSizes\n" + text.Table("  ", "ll", rows)
+}
+
+func (v *verdict) unsupported() (names []string) {
+	for _, f := range v.Findings {
+		if f.Kind == report.Unsupported {
+			names = append(names, f.Names...)
+		}
+	}
+	return names
+}
+
+func (v *verdict) computed() bool {
+	return slices.ContainsFunc(v.Files, func(f report.File) bool { return f.Computed })
+}
+
+func (v *verdict) cell() string {
+	word, sign, mark := "fits", "+", ""
+	if v.computed() {
+		mark = "*"
+	}
+	switch {
+	case v.Headroom < 0:
+		word, sign = "OVER", "-"
+	case len(v.unsupported()) > 0:
+		word = "UNSUPPORTED"
+	case len(v.Failed) > 0:
+		return "INCOMPLETE"
+	case len(v.Sizes.WithinMargin) > 0:
+		mark += " (within the margin)"
+	}
+	return fmt.Sprintf("%s %s%s %s%s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest), mark)
+}
+
+func (v *verdict) note() string {
+	const mostNames = 3
+	var out strings.Builder
+	if names := v.unsupported(); len(names) > 0 {
+		fmt.Fprintf(&out, "  The target cannot take %s\n", text.Names(names, mostNames))
+	}
+	for _, a := range v.Advice {
+		var names []string
+		for _, c := range a.Changes {
+			names = append(names, c.Name)
+		}
+		fmt.Fprintf(&out, "  %v (%s)\n", a, text.Names(names, mostNames))
+	}
+	if !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
+		out.WriteString("  No sharing, compression or dropping of mips makes it fit\n")
+	}
+	return out.String()
+}

@@ -1,0 +1,48 @@
+// Package testenv finds what tests need from outside the repository. What is
+// missing skips a test on a developer's machine and fails it in CI.
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing ends a test that lacks something from its environment.
+func Missing(tb testing.TB, what string, cause error) {
+	tb.Helper()
+	if os.Getenv("CI") == "true" {
+		tb.Fatalf("CI needs %s: %v", what, cause)
+	}
+	tb.Skipf("skipped for want of %s: %v", what, cause)
+}
+
+// Heavy skips a test under -short. It marks those that move much data on one
+// goroutine: `make test` runs them without the race detector, and only so.
+func Heavy(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("too heavy for -short")
+	}
+}
+
+// Root returns the repository's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Corpus returns the path of a file in the corpus of third-party assets, which
+// lies in $RESMGR_CORPUS or else in ../shared/corpus beside the repository.
+func Corpus(tb testing.TB, elem ...string) string {
+	tb.Helper()
+	dir := os.Getenv("RESMGR_CORPUS")
+	if dir == "" {
+		dir = filepath.Join(Root(), "..", "shared", "corpus")
+	}
+	if _, err := os.Stat(dir); err != nil {
+		Missing(tb, "the corpus", err)
+	}
+	return filepath.Join(append([]string{dir}, elem...)...)
+}

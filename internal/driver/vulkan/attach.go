@@ -1,0 +1,109 @@
+//go:build cgo
+
+package vulkan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
+)
+
+// Attach drives a device that the application made, and goes on owning.
+func Attach(h Handles) (_ driver.Driver, err error) {
+	if err := h.check(); err != nil {
+		return nil, err
+	}
+	var made teardown
+	defer func() {
+		if err != nil {
+			made.run()
+		}
+	}()
+	loader := vk.Loader(uintptr(h.GetInstanceProcAddr))
+	if loader == 0 {
+		if loader, err = load(vk.LibraryNames()); err != nil {
+			return nil, err
+		}
+		h.GetInstanceProcAddr = loader.Pointer()
+	}
+	instance, err := loader.Instance(h.Instance, min(h.APIVersion, loader.Version()))
+	if err != nil {
+		return nil, badHandles("Instance", "%w", err)
+	}
+	made.add(instance.Unload)
+	gpus, err := instance.GPUs()
+	if err != nil {
+		return nil, fmt.Errorf("vulkan: listing GPUs: %w", err)
+	}
+	i := slices.IndexFunc(gpus, func(g *vk.GPU) bool { return g.Handle() == h.PhysicalDevice })
+	if i < 0 {
+		return nil, badHandles("PhysicalDevice", "%#x is none of the instance's GPUs, which are %q", h.PhysicalDevice, names(gpus))
+	}
+	gpu := gpus[i]
+	if err := h.checkAgainst(gpu); err != nil {
+		return nil, err
+	}
+	device, err := gpu.Device(h.Device, h.Features, h.enabled(vk.DebugUtils))
+	if err != nil {
+		return nil, badHandles("Device", "%w; are Features and Extensions only what was enabled?", err)
+	}
+	made.add(device.Unload)
+
+	h.Extensions = slices.Clone(h.Extensions)
+	if !slices.Contains(gpu.Extensions, vk.PortabilitySubset) {
+		h.Features.MultisampleArrayImage = true
+	}
+	d, err := New(Config{GPU: gpu, Device: device, Handles: h, OnClose: made.run})
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func badHandles(field, format string, args ...any) error {
+	return fmt.Errorf("vulkan: Handles.%s: %w", field, fmt.Errorf(format, args...))
+}
+
+// check finds what it can without Vulkan, which crashes on a bad handle.
+func (h *Handles) check() error {
+	seen := map[uintptr]string{}
+	for _, o := range [...]struct {
+		name   string
+		handle uintptr
+	}{{"Instance", h.Instance}, {"PhysicalDevice", h.PhysicalDevice}, {"Device", h.Device}, {"Queue", h.Queue}} {
+		if o.handle == 0 {
+			return badHandles(o.name, "it is zero; give the application's Vk%s", o.name)
+		}
+		if other, ok := seen[o.handle]; ok {
+			return badHandles(o.name, "it is the same handle as %s", other)
+		}
+		seen[o.handle] = o.name
+	}
+	if h.APIVersion < vk.Version11 {
+		const version10 = 1 << 22 // which Vulkan takes zero to mean
+		return badHandles("APIVersion", "it is %s, and 1.1 is needed; give the apiVersion of the instance's VkApplicationInfo",
+			vk.VersionString(cmp.Or(h.APIVersion, version10)))
+	}
+	return nil
+}
+
+func (h *Handles) checkAgainst(g *vk.GPU) error {
+	switch {
+	case g.Version < vk.Version11:
+		return badHandles("PhysicalDevice", "%s has Vulkan %s, and 1.1 is needed", g.Name, vk.VersionString(g.Version))
+	case uint64(h.QueueFamily) >= uint64(len(g.Queues)):
+		return badHandles("QueueFamily", "it is %d, but the last family of %s is %d", h.QueueFamily, g.Name, len(g.Queues)-1)
+	case g.Queues[h.QueueFamily]&vk.QueueGraphics == 0:
+		return badHandles("QueueFamily", "family %d of %s cannot do graphics, which mips and depth copies need; give the queue that you draw on", h.QueueFamily, g.Name)
+	}
+	if lacking := h.Features.Beyond(g.Features); lacking != nil {
+		return badHandles("Features", "%s does not have %s; set only what the device enabled", g.Name, strings.Join(lacking, " or "))
+	}
+	return nil
+}
+
+func (h *Handles) enabled(extension string) bool { return slices.Contains(h.Extensions, extension) }

@@ -1,0 +1,209 @@
+//go:build cgo
+
+package vulkan
+
+import (
+	"errors"
+	"math"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// maxCachedTextures bounds the cache of needs, which starts afresh when it is full.
+const maxCachedTextures = 4096
+
+var viewTypes = [...]uint32{
+	driver.Flat: vk.View2D, driver.Array: vk.View2DArray, driver.Volume: vk.View3D,
+	driver.Cube: vk.ViewCube, driver.CubeArray: vk.ViewCubeArray,
+}
+
+func image(s *driver.Spec) vk.Resource {
+	r := vk.Resource{
+		Format: uint32(s.Format), Type: vk.Image2D, ViewType: viewTypes[s.Shape],
+		Width: s.Width, Height: s.Height, Depth: s.Depth,
+		Levels: uint32(s.Levels), Layers: s.Layers, Samples: uint32(max(s.Samples, 1)),
+	}
+	switch s.Shape {
+	case driver.Volume:
+		r.Type = vk.Image3D
+	case driver.Cube, driver.CubeArray:
+		r.Flags = vk.CubeCompatible
+	}
+	for _, u := range uses(s) {
+		if u.wanted {
+			r.Usage |= u.usage
+		}
+	}
+	switch {
+	case s.Usage&(driver.Sampled|driver.Storage) != 0:
+		// A shader sees one aspect.
+		r.ViewAspect = aspects(s.Format) &^ vk.AspectStencil
+	case s.Usage&driver.RenderTarget != 0:
+		r.ViewAspect = aspects(s.Format)
+	}
+	return r
+}
+
+// use is one thing that a texture may be for, and what that takes of the image and its format.
+type use struct {
+	wanted          bool
+	usage, features uint32
+	name            string
+}
+
+func uses(s *driver.Spec) [7]use {
+	target, depth := s.Usage&driver.RenderTarget != 0, s.Format.HasDepth()
+	transient := s.Usage&driver.Transient != 0
+	return [...]use{
+		{s.Usage&driver.Sampled != 0, vk.ImageSampled, vk.FormatSampled, "sampled usage"},
+		{s.Usage&driver.Storage != 0, vk.ImageStorage, vk.FormatStorage, "storage usage"},
+		{target && !depth, vk.ImageColorTarget, vk.FormatColorTarget, "render target usage"},
+		{target && depth, vk.ImageDepthTarget, vk.FormatDepthTarget, "render target usage"},
+		{transient, vk.ImageTransient, 0, "transient usage"},
+		{s.Samples <= 1 && !transient, vk.ImageTransfer, vk.FormatTransfer, "copies"},
+		{s.Mips, 0, vk.FormatLinearBlit, "generating mips, which takes a linear filter"},
+	}
+}
+
+func aspects(f pixel.Format) uint32 {
+	switch {
+	case f.HasStencil():
+		return vk.AspectDepth | vk.AspectStencil
+	case f.HasDepth():
+		return vk.AspectDepth
+	}
+	return vk.AspectColor
+}
+
+func restingLayout(s *driver.Spec) uint32 {
+	switch {
+	case s.Usage&driver.Storage != 0:
+		return vk.LayoutGeneral
+	case s.Usage&driver.Sampled != 0:
+		return vk.LayoutShaderRead
+	case s.Usage&driver.RenderTarget == 0:
+		return vk.LayoutGeneral
+	case s.Format.HasDepth():
+		return vk.LayoutDepthTarget
+	}
+	return vk.LayoutColorTarget
+}
+
+func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
+	d.texturesMu.RLock()
+	needs, ok := d.textures[*s]
+	d.texturesMu.RUnlock()
+	if ok {
+		return needs, nil
+	}
+
+	r := image(s)
+	if err := d.checkFeatures(s, &r); err != nil {
+		return needs, err
+	}
+	if err := d.checkLimits(s, &r); err != nil {
+		return needs, err
+	}
+	needs, err := d.ask(&r)
+	if err != nil {
+		return driver.Needs{}, err
+	}
+	// RADV's sum of a depth and a stencil plane wraps at 4 GiB. No format takes less than half of its content.
+	if content := s.Size * uint64(r.Samples); needs.Size < content/2 {
+		return driver.Needs{}, d.tooLarge(content, min(d.info.Limits.MaxAllocationSize, math.MaxUint32))
+	}
+	if most := d.info.Limits.MaxAllocationSize; needs.Size > most {
+		return driver.Needs{}, d.tooLarge(needs.Size, most)
+	}
+
+	d.texturesMu.Lock()
+	defer d.texturesMu.Unlock()
+	if len(d.textures) >= maxCachedTextures {
+		clear(d.textures)
+	}
+	d.textures[*s] = needs
+	return needs, nil
+}
+
+func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
+	name, enabled := d.info.Name, d.config.Handles.Features
+	if !s.Format.Valid() {
+		return unsupported("%v is not a known format", s.Format)
+	}
+	has := d.config.GPU.FormatFeatures(r.Format)
+	if has == 0 {
+		return unsupported("%s does not have the format %v", name, s.Format)
+	}
+	// A GPU may have some formats of a family without its feature, which stands for all of them.
+	if f := vk.Compression(r.Format); f != nil && f.In(d.config.GPU.Features) && !f.In(enabled) {
+		return unsupported("the format %v needs the feature %s, which is off on %s", s.Format, f.Name, name)
+	}
+	for _, u := range uses(s) {
+		if u.wanted && has&u.features != u.features {
+			return unsupported("on %s the format %v does not allow %s", name, s.Format, u.name)
+		}
+	}
+	switch multisampled := r.Samples > 1; {
+	case s.Usage&driver.Addressed != 0:
+		return unsupported("a texture cannot have a device address")
+	case s.Usage&driver.Transient != 0 && (s.Usage != driver.Transient|driver.RenderTarget || s.Mips):
+		return unsupported("a transient texture is a render target and nothing else")
+	case r.Usage == 0:
+		return unsupported("a multisampled texture cannot be copied, so it needs a usage")
+	case s.Mips && (s.Format.HasDepth() || s.Format.Integer() || multisampled):
+		return unsupported("mips cannot be generated for the format %v with %d samples, as it cannot be filtered", s.Format, r.Samples)
+	case s.Shape == driver.CubeArray && !enabled.ImageCubeArray:
+		return unsupported("cube arrays need the feature imageCubeArray, which is off on %s", name)
+	case multisampled && s.Usage&driver.Storage != 0 && !enabled.ShaderStorageImageMultisample:
+		return unsupported("storage usage with %d samples needs the feature shaderStorageImageMultisample, which is off on %s", r.Samples, name)
+	case multisampled && s.Layers > 1 && !enabled.MultisampleArrayImage:
+		return unsupported("layers with %d samples need the feature multisampleArrayImage, which is off on %s", r.Samples, name)
+	}
+	return nil
+}
+
+func (d *Driver) checkLimits(s *driver.Spec, r *vk.Resource) error {
+	name, gpu := d.info.Name, d.config.GPU
+	most, err := gpu.ImageLimits(r)
+	if errors.Is(err, vk.ErrFormat) {
+		return unsupported("%s does not have the format %v in this shape and usage", name, s.Format)
+	} else if err != nil {
+		return d.fail("asking for a format's limits", err)
+	}
+	if s.Usage&driver.RenderTarget != 0 {
+		most.Width, most.Height = min(most.Width, gpu.MaxTargetWidth), min(most.Height, gpu.MaxTargetHeight)
+	}
+	for _, l := range [...]struct {
+		what      string
+		got, most uint32
+	}{
+		{"width", r.Width, most.Width},
+		{"height", r.Height, most.Height},
+		{"depth", r.Depth, most.Depth},
+		{"count of layers", r.Layers, most.Layers},
+		{"count of levels", r.Levels, most.Levels},
+	} {
+		if l.got > l.most {
+			return unsupported("a %s of %d is over the limit of %s for such a %v texture, %d", l.what, l.got, name, s.Format, l.most)
+		}
+	}
+	if r.Samples&(r.Samples-1) != 0 || most.Samples&r.Samples == 0 {
+		var counts []uint32
+		for n := uint32(1); n <= 64; n <<= 1 {
+			if most.Samples&n != 0 {
+				counts = append(counts, n)
+			}
+		}
+		return unsupported("on %s such a %v texture can have %v samples, not %d", name, s.Format, counts, r.Samples)
+	}
+	if limit := min(most.Size, d.info.Limits.MaxAllocationSize); s.Size > limit {
+		return d.tooLarge(s.Size, limit)
+	}
+	return nil
+}
+
+func (d *Driver) tooLarge(size, most uint64) error {
+	return unsupported("a texture of %d bytes is over the size limit of %s, %d bytes", size, d.info.Name, most)
+}

@@ -1,0 +1,163 @@
+package memory
+
+import (
+	"errors"
+
+	"github.com/resmgr/resmgr/internal/base/prefetch"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// raw is memory that the program binds objects of its own to.
+type raw struct {
+	place   alloc.Allocation
+	align   uint64
+	texture bool
+	from    registry.Handle // what it was offered as a new place for; the move is open while that lives
+}
+
+// AllocateRaw places and commits memory, and returns its handle. It needs the lock.
+func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
+	if a := c.Category(c.Ledger.Category(label.Category)); a != nil {
+		if a.Denies(req.Size) {
+			return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, a.Refuse(req.Size))
+		}
+		a.Used += req.Size // while the lock is released
+		defer func() { a.Used -= req.Size; c.Ledger.MarkPeak() }()
+	}
+	var place alloc.Allocation
+	err := c.Alloc.Place(&place, req)
+	for c.Lease.Rescue(err) {
+		err = c.Alloc.Place(&place, req)
+	}
+	if err != nil && errors.Is(err, ledger.ErrOverBudget) {
+		err = c.Alloc.Overspend(&place, req)
+	}
+	if err == nil {
+		err = c.commit(&place, req, dedicatedTo)
+	}
+	if err != nil {
+		return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, err)
+	}
+	h, id := c.Registry.Add(label, at)
+	c.enter(id, &place, req, label.Category)
+	return h, nil
+}
+
+func (c *Core) commit(place *alloc.Allocation, req *alloc.Request, dedicatedTo driver.Object) error {
+	c.Leave()
+	defer c.ComeBack()
+	err := c.Alloc.Commit(place, req, dedicatedTo)
+	if err == nil && c.Broken != nil {
+		c.Alloc.Cancel(place)
+		return c.Broken
+	}
+	return err
+}
+
+func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request, category string) {
+	for int(id) >= len(c.raw) {
+		c.raw = append(c.raw, raw{})
+	}
+	r, record := &c.raw[id], c.Registry.Resource(id)
+	*r = raw{place: *place, align: req.Align, texture: req.Texture}
+	record.Where, record.Traits, record.Spec.Size = place.Where(), trace.Raw, req.Size
+	record.Resident = true
+	c.Registry.Placed(id)
+	c.Alloc.Own(&r.place, id)
+	if record.Category = c.Ledger.Category(category); record.Category != 0 {
+		c.Charge(id, req.Size)
+	} else {
+		c.Ledger.MarkPeak()
+	}
+}
+
+// Raw returns the place and size of a handle's memory. It needs the lock, and the pointer is good under it.
+func (c *Core) Raw(h registry.Handle) (place *alloc.Allocation, size uint64, err error) {
+	holder, err := c.rawHolder(h)
+	if err != nil {
+		return nil, 0, err
+	}
+	return &c.raw[holder.Resource].place, c.Registry.Resource(holder.Resource).Spec.Size, nil
+}
+
+func (c *Core) rawHolder(h registry.Handle) (*registry.Holder, error) {
+	if c.Closed() {
+		return nil, ErrClosed
+	}
+	return c.Registry.Get(h)
+}
+
+// FreeRaw frees a handle's memory at once. It needs the lock.
+func (c *Core) FreeRaw(h registry.Handle) error {
+	holder, err := c.rawHolder(h)
+	prefetch.Element(c.raw, c.Registry.Expect(h))
+	if err == nil {
+		c.freeRaw(holder)
+	}
+	return err
+}
+
+func (c *Core) freeRaw(holder *registry.Holder) {
+	r := &c.raw[holder.Resource]
+	if from := c.moving(r); from != nil {
+		c.Alloc.Stay(&from.place)
+	}
+	c.Alloc.Free(&r.place)
+	c.Charge(holder.Resource, 0)
+	c.Registry.Release(holder)
+}
+
+// moving returns the source of the open move that r is the target of, or nil.
+func (c *Core) moving(r *raw) *raw {
+	if r.from == (registry.Handle{}) {
+		return nil
+	}
+	holder, err := c.Registry.Get(r.from)
+	if err != nil {
+		r.from = registry.Handle{}
+		return nil
+	}
+	return &c.raw[holder.Resource]
+}
+
+// MoveRaw allocates a better place for the movable memory that most needs one,
+// if that is at most limit bytes. Both handles are zero if there is none. It needs the lock.
+func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
+	for {
+		id, ok := c.Alloc.NextMove(alloc.MovableRaw)
+		// The target of an open move may have no content yet.
+		if !ok || c.raw[id].place.Size() > limit || c.moving(&c.raw[id]) != nil {
+			return from, to, nil
+		}
+		r := &c.raw[id]
+		_, typ := r.place.Memory()
+		req := alloc.Request{
+			Needs: driver.Needs{Size: c.Registry.Resource(id).Spec.Size, Align: r.align, Types: 1 << typ},
+			Class: alloc.MovableRaw, Texture: r.texture,
+		}
+		var place alloc.Allocation
+		if !c.Alloc.PlaceMove(&place, &r.place, &req) {
+			continue
+		}
+		old := c.Registry.First(id)
+		if err := c.commit(&place, &req, driver.Object{}); err != nil {
+			return from, to, c.Note(err)
+		}
+		holder, err := c.Registry.Get(old)
+		if err != nil { // it was freed while the lock was released
+			c.Alloc.Cancel(&place)
+			continue
+		}
+		c.Alloc.Disown(&c.raw[id].place)
+		to, id = c.Registry.AddLike(holder)
+		c.enter(id, &place, &req, holder.Category)
+		c.raw[id].from = old
+		return old, to, nil
+	}
+}

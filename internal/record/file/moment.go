@@ -1,0 +1,159 @@
+package file
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Moment is a point in a trace: the end of a frame, counted from 1, or else End or Peak.
+type Moment int64
+
+// The moments that have a name.
+const (
+	End  Moment = 0
+	Peak Moment = -1 // a frame with the highest use of VRAM; the end, if there are no frames
+)
+
+// ParseMoment reads "end", "peak" or a frame's number.
+func ParseMoment(s string) (Moment, error) {
+	switch n, err := strconv.ParseInt(s, 10, 64); {
+	case s == "end":
+		return End, nil
+	case s == "peak":
+		return Peak, nil
+	case err == nil && n > 0:
+		return Moment(n), nil
+	}
+	return End, errors.New("want end, peak, or a frame's number from 1")
+}
+
+// rewind returns the state at a moment of the trace that folds to end, with the
+// whole run's peaks, timeline, transfers and findings.
+func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot, error) {
+	frame, err := uint64(at), error(nil)
+	if at == Peak {
+		if frame, err = peakFrame(in); err != nil || frame == 0 {
+			return end, err
+		}
+	} else if frame > end.Frame {
+		return nil, fmt.Errorf("there is no frame %d: the trace has %d", frame, end.Frame)
+	}
+	var (
+		f       registry.Fold
+		reached bool
+	)
+	err = walk(in, func(e *trace.Event) error {
+		if reached && e.Kind != trace.State {
+			return io.EOF
+		}
+		reached = reached || e.Kind == trace.Frame && e.Sample.Frame >= frame
+		return f.Apply(e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return WithWholeRun(f.Snapshot(false), end), nil
+}
+
+// fullest returns the report of a watched program, from the trace that folds to end.
+func fullest(in io.ReadSeeker, end *report.Snapshot) (*report.Snapshot, error) {
+	marks := 0
+	err := walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.Fullest {
+			marks++
+		}
+		return nil
+	})
+	if err != nil || marks == 0 {
+		return end, err
+	}
+	var f registry.Fold
+	err = walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.Fullest {
+			if marks--; marks == 0 {
+				return io.EOF
+			}
+		}
+		return f.Apply(e)
+	})
+	s := WithWholeRun(f.Snapshot(false), end)
+	s.Frame = end.Frame
+	return s, err
+}
+
+// WithWholeRun gives the state at a moment the peaks, timeline, transfers and findings of the end, and returns it.
+func WithWholeRun(s, end *report.Snapshot) *report.Snapshot {
+	s.Fits, s.CutOff, s.Timeline, s.Transfers, s.Run = end.Fits, end.CutOff, end.Timeline, end.Transfers, end.Run
+	s.Leaks, s.Duplicates, s.Findings = end.Leaks, end.Duplicates, withPassing(end.Findings, s.Findings)
+	for i, b := range s.Budgets {
+		for _, last := range end.Budgets {
+			if last.Name == b.Name && last.Category == b.Category {
+				s.Budgets[i].Peak = last.Peak
+			}
+		}
+	}
+	return s
+}
+
+// withPassing adds to the findings of the end those of a moment that last only
+// while their handles live, which a tidy shutdown would hide.
+func withPassing(end, moment []report.Finding) []report.Finding {
+	all := slices.Clone(end)
+	for _, f := range moment {
+		same := func(e report.Finding) bool {
+			return e.Kind == f.Kind && slices.Equal(e.Stack[:min(len(e.Stack), 1)], f.Stack[:min(len(f.Stack), 1)])
+		}
+		if (f.Kind == report.Growing || f.Kind == report.Idle || f.Kind == report.Outlived) && !slices.ContainsFunc(end, same) {
+			all = append(all, f)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return all
+}
+
+// peakFrame returns the last frame of those with the highest use, but prefers
+// one with a State, since only there are the heaps and blocks exact.
+func peakFrame(in io.ReadSeeker) (uint64, error) {
+	var (
+		peak       report.Sample
+		exact      uint64
+		justAtPeak bool
+	)
+	err := walk(in, func(e *trace.Event) error {
+		if e.Kind == trace.State && justAtPeak {
+			exact = peak.Frame
+		}
+		if justAtPeak = e.Kind == trace.Frame && e.Sample.VRAM >= peak.VRAM; justAtPeak {
+			if e.Sample.VRAM > peak.VRAM {
+				exact = 0
+			}
+			peak = e.Sample
+		}
+		return nil
+	})
+	// Blocks are often full before the first frame's uploads have filled them.
+	if exact <= 1 {
+		return peak.Frame, err
+	}
+	return exact, err
+}
+
+// walk visits a trace's events from its start, until they end or visit returns io.EOF.
+func walk(in io.ReadSeeker, visit func(*trace.Event) error) error {
+	if _, err := in.Seek(0, io.SeekStart); err != nil {
+		return fmt.Errorf("the trace must be read twice to find this moment, so save it to a file first: %w", err)
+	}
+	r, err := trace.NewReader(in)
+	if err != nil {
+		return err
+	}
+	return r.Each(visit)
+}

@@ -1,0 +1,72 @@
+package file
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Open reads a trace, a JSON report or a VMA JSON dump, whatever the file's name. Errors name the file.
+func Open(path string) (*report.Snapshot, error) { return OpenAt(path, End) }
+
+// OpenAt is Open for a moment of a trace. The other files hold one moment, which is both End and Peak.
+func OpenAt(path string, at Moment) (*report.Snapshot, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	s, err := read(f, at)
+	if _, named := errors.AsType[*os.PathError](err); err != nil && !named {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return s, err
+}
+
+const byteOrderMark = "\uFEFF"
+
+func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
+	in := bufio.NewReader(f)
+	head, err := in.Peek(in.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	switch start := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark))); {
+	case trace.Recognizes(head):
+		end, err := registry.FoldTrace(in)
+		switch {
+		case err == nil && end.Run != nil && end.Run.Ended != "" && (at == End || at == Peak):
+			return fullest(f, end)
+		case err != nil || at == End:
+			return end, err
+		}
+		return rewind(f, end, at)
+	case len(head) == 0:
+		return nil, errors.New("the file is empty")
+	case !bytes.HasPrefix(start, []byte("{")):
+		return nil, errors.New("not a trace, a JSON report or a VMA JSON dump")
+	case at != End && at != Peak:
+		return nil, errors.New("only a trace has frames to choose from")
+	}
+	data, err := io.ReadAll(in)
+	if err != nil {
+		return nil, err
+	}
+	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
+	var marks struct{ Schema, Total, MemoryInfo json.RawMessage }
+	switch err := json.Unmarshal(data, &marks); {
+	case err != nil:
+		return nil, fmt.Errorf("the file is damaged or cut off: %w", err)
+	case marks.Schema == nil && (marks.Total != nil || marks.MemoryInfo != nil):
+		return readVMA(data)
+	}
+	return report.ReadJSON(bytes.NewReader(data))
+}

@@ -1,0 +1,130 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// Describe adds to a snapshot all that the registry knows. At exit that includes
+// the leaks, and the duplicates and findings of resources that have gone.
+func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
+	s.Resources, s.Stacks = r.Resources()
+	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
+	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit))
+	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
+	if atExit {
+		s.Leaks = append(r.Leaks(), s.Leaks...)
+		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
+	}
+}
+
+// Kind says what the resource is.
+func (res *Resource) Kind() report.Kind {
+	if res.Raw() {
+		return report.Memory
+	}
+	return KindOf(&res.Spec)
+}
+
+// KindOf says what a spec describes.
+func KindOf(spec *driver.Spec) report.Kind {
+	if spec.Shape == driver.Buffer {
+		return report.Buffer
+	}
+	return report.Texture
+}
+
+// labels returns one label for each call that made or shared the resource and
+// still has a handle, oldest first.
+func (res *Resource) labels() []Label {
+	if res.creations == 1 {
+		return []Label{res.holders.Label}
+	}
+	var all []*Holder
+	for h := res.holders; h != nil; h = h.next {
+		all = append(all, h)
+	}
+	slices.SortFunc(all, func(a, b *Holder) int { return cmp.Compare(a.creation, b.creation) })
+	var labels []Label
+	for _, h := range slices.CompactFunc(all, func(a, b *Holder) bool { return a.creation == b.creation }) {
+		labels = append(labels, h.Label)
+	}
+	return labels
+}
+
+// Resources lists what is alive, largest first, and the stacks that the rows refer to.
+func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame) {
+	numbers := map[stack.ID]int{}
+	rows = make([]report.Resource, 0, len(r.resources)-len(r.free))
+	for i := range r.resources {
+		if res := &r.resources[i]; res.holders != nil {
+			row, oldest := res.row(), res.holders
+			for oldest.next != nil {
+				oldest = oldest.next
+			}
+			var known bool
+			if row.Stack, known = numbers[oldest.stack]; !known {
+				row.Stack, numbers[oldest.stack] = len(stacks), len(stacks)
+				stacks = append(stacks, r.stacks.Frames(oldest.stack))
+			}
+			rows = append(rows, row)
+			if res.active {
+				r.activity[i].describe(&rows[len(rows)-1])
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b report.Resource) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
+	})
+	return rows, stacks
+}
+
+func (res *Resource) row() report.Resource {
+	labels, spec := res.labels(), &res.Spec
+	row := report.Resource{
+		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
+		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
+	}
+	for _, l := range labels[1:] {
+		row.Aliases = append(row.Aliases, l.Name)
+	}
+	if res.InVRAM {
+		row.Where = report.VRAM
+	}
+	if row.Kind == report.Texture {
+		row.Format, row.Faces = spec.Format.String(), spec.Faces()
+		row.Width, row.Height, row.Depth = int(spec.Width), int(spec.Height), int(spec.Depth)
+		row.Layers, row.Samples, row.Levels = int(spec.Layers)/row.Faces, int(spec.Samples), int(spec.Levels)
+		if res.Resident {
+			row.ResidentLevels = row.Levels
+		}
+	}
+	return row
+}
+
+func (a *Activity) describe(row *report.Resource) {
+	row.Uploaded, row.ReadBack, row.Evictions = a.Uploaded, a.ReadBack, a.Evictions
+	row.Where, row.ResidentLevels = cmp.Or(a.Elsewhere, row.Where), max(row.ResidentLevels-a.Dropped, 0)
+}
+
+// Largest returns the three largest resources of those that count.
+func (r *Registry) Largest(counts func(inVRAM bool, category string) bool) []ledger.Holder {
+	const n = 3
+	top := make([]ledger.Holder, 0, n+1)
+	for i := range r.resources {
+		res := &r.resources[i]
+		if res.holders == nil || len(top) == n && res.Bytes <= top[n-1].Bytes || !counts(res.InVRAM, res.holders.Category) {
+			continue
+		}
+		top = append(top, ledger.Holder{Name: res.labels()[0].Name, Bytes: res.Bytes})
+		slices.SortStableFunc(top, func(a, b ledger.Holder) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		top = top[:min(len(top), n)]
+	}
+	return top
+}

@@ -1,0 +1,278 @@
+// Package registry knows all that is alive: each resource, each handle on it
+// with its name and stack, and which content is there twice. It is plain data
+// under its owner's lock, and makes every Snapshot.
+package registry
+
+import (
+	"iter"
+
+	"github.com/resmgr/resmgr/handles"
+	"github.com/resmgr/resmgr/internal/base/prefetch"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/record/dedup"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+// ID numbers a live resource, densely from 0, so that owners can keep side tables.
+type ID = uint32
+
+// Resource is what reports say of a texture or buffer.
+type Resource struct {
+	Spec driver.Spec
+	trace.Where
+	Charged  uint64 // to its category
+	Category uint16 // as ledger.Ledger.Category numbers it
+	Traits   trace.Traits
+	Priority int8
+
+	announced bool  // Placed has been called
+	active    bool  // it has an Activity
+	unlogged  bool  // that has changed since it was recorded
+	uses      uint8 // 0, 1, or 2 for in several periods
+
+	usedAt    uint32 // the frame of its last use, or else of its making
+	creations uint32 // the calls that made or shared it
+	content   dedup.Content
+	holders   *Holder // a list, newest first; nil in a free slot
+}
+
+// Raw reports whether it is memory that the program binds objects of its own to.
+func (res *Resource) Raw() bool { return res.Traits&trace.Raw != 0 }
+
+// Holder is what one handle stands for.
+type Holder struct {
+	Label
+	Resource ID
+	Pinned   bool
+	Changed  bool // its owner has yet to tell the program of a new native object
+
+	retained, outlived bool
+	handle             Handle
+	creation           uint32 // which call made it, or the handle that it was retained from
+	stack              stack.ID
+	prev, next         *Holder
+}
+
+// Label is what a program calls a resource.
+type Label struct{ Name, Category string }
+
+// Handle names a Holder.
+type Handle = handles.Handle[Holder]
+
+// Registry is ready when zero.
+type Registry struct {
+	holders   handles.Table[Holder]
+	resources []Resource
+	free      []ID
+	stacks    stack.Table
+	contents  dedup.Index
+	// wasted remembers content that was held twice, for the report at exit.
+	wasted map[dedup.Content]report.Duplicate
+
+	activity     []Activity // by ID
+	departed     departed
+	pastRewrites []report.Duplicate
+	pastFindings []report.Finding
+
+	frame    uint32 // frames ended
+	timeline timeline
+	sites    []site             // by stack
+	outlived map[*Holder]string // the scopes that they outlived
+	log      recorder
+}
+
+// Resource returns a live resource. The pointer is good until the next Add.
+func (r *Registry) Resource(id ID) *Resource { return &r.resources[id] }
+
+// Get returns what a handle stands for.
+func (r *Registry) Get(h Handle) (*Holder, error) { return r.holders.Get(h) }
+
+// Expect guesses the ID of a handle's resource without waiting for its holder,
+// and prefetches that record. Handles and IDs are reused in the same order, so
+// the guess is right unless resources have had several handles.
+func (r *Registry) Expect(h Handle) (id int) {
+	prefetch.Element(r.resources, h.Index())
+	return h.Index()
+}
+
+// All yields every handle. The loop may release them.
+func (r *Registry) All() iter.Seq2[Handle, *Holder] { return r.holders.All() }
+
+// Add records a new resource, to be filled in by the caller, with its first handle.
+func (r *Registry) Add(label Label, at *stack.Trace) (Handle, ID) {
+	return r.AddAt(label, r.stacks.Intern(at))
+}
+
+// AddStack keeps a stack that another process took, for AddAt.
+func (r *Registry) AddStack(frames []report.Frame) stack.ID {
+	r.stacks.AddResolved(frames)
+	return stack.ID(r.stacks.Len() - 1)
+}
+
+// AddLike is Add with the label and stack of another holder.
+func (r *Registry) AddLike(like *Holder) (Handle, ID) { return r.AddAt(like.Label, like.stack) }
+
+// AddAt is Add with a stack that the registry knows.
+func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
+	id := ID(len(r.resources))
+	if n := len(r.free); n > 0 {
+		id, r.free = r.free[n-1], r.free[:n-1]
+		r.resources[id] = Resource{}
+	} else {
+		r.resources = append(r.resources, Resource{})
+	}
+	r.resources[id].creations, r.resources[id].usedAt = 1, r.frame
+	return r.hold(id, label, 1, at).handle, id
+}
+
+// Share gives a handle to a call that would have made the same resource again.
+func (r *Registry) Share(id ID, label Label, at *stack.Trace) Handle {
+	return r.share(id, label, r.stacks.Intern(at))
+}
+
+func (r *Registry) share(id ID, label Label, at stack.ID) Handle {
+	other := r.slot(id)
+	r.resources[id].creations++
+	h := r.hold(id, label, r.resources[id].creations, at)
+	if r.Recording() {
+		r.logStacks(at)
+		r.log.Share(h.slot(), other, label.Name, label.Category, uint32(at))
+	}
+	return h.handle
+}
+
+// Retain gives a second handle like that of a holder.
+func (r *Registry) Retain(like *Holder, at *stack.Trace) Handle {
+	return r.retain(like, r.stacks.Intern(at))
+}
+
+func (r *Registry) retain(like *Holder, at stack.ID) Handle {
+	h := r.hold(like.Resource, like.Label, like.creation, at)
+	if h.retained = true; r.Recording() {
+		r.logStacks(at)
+		r.log.Retain(h.slot(), like.slot(), uint32(at))
+	}
+	return h.handle
+}
+
+func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID) *Holder {
+	h := r.holders.Insert(Holder{})
+	holder, _ := r.holders.Get(h)
+	holder.Label, holder.handle, holder.creation, holder.stack = label, h, creation, at
+	r.attach(holder, id)
+	r.site(at).live++
+	return holder
+}
+
+func (r *Registry) attach(holder *Holder, id ID) {
+	res := &r.resources[id]
+	holder.Resource, holder.prev, holder.next = id, nil, res.holders
+	if res.holders != nil {
+		res.holders.prev = holder
+	}
+	res.holders = holder
+}
+
+// Release ends the handle of a holder, and reports whether its resource ended
+// with it. That resource's record can be read until the next Add.
+func (r *Registry) Release(holder *Holder) (last bool) {
+	if r.Recording() {
+		r.logActivity(holder.Resource)
+		r.log.Simple(trace.Release, holder.slot())
+	}
+	s := &r.sites[holder.stack]
+	if s.live--; s.rises >= growthRises {
+		res := &r.resources[holder.Resource]
+		if s.lastName, s.shed = holder.Name, s.shed+1; holder.prev == nil && holder.next == nil {
+			s.shedBytes += max(res.Bytes, res.Spec.Size) // a watched program's is unbound by now
+		}
+	}
+	if holder.outlived {
+		delete(r.outlived, holder)
+	}
+	last = r.detach(holder)
+	_, _ = r.holders.Remove(holder.handle) // it is live, as its holder is
+	return last
+}
+
+// Rebind makes a handle, and those that are related to it by Retain, name the
+// resource of another holder, as its creation, and first calls each with them. It
+// reports whether their old resource ended.
+func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
+	if r.Recording() {
+		r.logActivity(holder.Resource)
+		r.log.Rebind(holder.slot(), to.slot())
+	}
+	creation := holder.creation
+	for h, next := r.resources[holder.Resource].holders, (*Holder)(nil); h != nil; h = next {
+		if next = h.next; h.creation == creation {
+			each(h)
+			last, h.creation = r.detach(h), to.creation
+			r.attach(h, to.Resource)
+		}
+	}
+	return last
+}
+
+func (r *Registry) detach(holder *Holder) (last bool) {
+	id := holder.Resource
+	res := &r.resources[id]
+	if last = holder.prev == nil && holder.next == nil; last {
+		if res.content.Known() {
+			r.noteWaste(id)
+			if r.contents.Alone(id) {
+				r.departed.add(res.content, holder.Name)
+			}
+			r.forgetContent(id)
+		}
+		if res.active {
+			r.notePast(id)
+		}
+		if r.neverUsed(res) {
+			s := &r.sites[holder.stack]
+			s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
+		}
+		r.free = append(r.free, id)
+	}
+	if holder.prev != nil {
+		holder.prev.next = holder.next
+	} else {
+		res.holders = holder.next
+	}
+	if holder.next != nil {
+		holder.next.prev = holder.prev
+	}
+	return last
+}
+
+// Handles yields every handle on a resource.
+func (r *Registry) Handles(id ID) iter.Seq[Handle] {
+	return func(yield func(Handle) bool) {
+		for h := r.resources[id].holders; h != nil && yield(h.handle); h = h.next {
+			continue
+		}
+	}
+}
+
+// First returns one of a resource's handles.
+func (r *Registry) First(id ID) Handle { return r.resources[id].holders.handle }
+
+// Live yields every resource.
+func (r *Registry) Live(yield func(ID, *Resource) bool) {
+	for id := range r.resources {
+		if res := &r.resources[id]; res.holders != nil && !yield(ID(id), res) {
+			return
+		}
+	}
+}
+
+// Label returns the oldest of a resource's labels.
+func (r *Registry) Label(id ID) Label { return r.resources[id].labels()[0] }
+
+// Name returns one of a resource's names.
+func (r *Registry) Name(id ID) string { return r.resources[id].holders.Name }
+
+// Handle returns the handle that stands for h.
+func (h *Holder) Handle() Handle { return h.handle }
