@@ -47,7 +47,7 @@ func TestSmallTexturesDoNotFitTheSteamDeck(t *testing.T) {
 	for _, r := range s.Resources {
 		total += r.Bytes
 	}
-	if s.Fits || total != 1000*128<<10 || s.Budgets[0].Peak < total || s.Sizes.Basis != "measured" {
+	if s.Fits || total != 1000*128<<10 || s.Budgets[0].Peak < total || s.Sizes.Basis != report.Measured {
 		t.Errorf("fits: %t, with %d bytes in %+v; %+v", s.Fits, total, s.Budgets[0], s.Sizes)
 	}
 }
@@ -96,7 +96,7 @@ func TestProfilesHaveTheirFormatsAndConsolesClaimNoDriver(t *testing.T) {
 		}
 		must(t, m.Close())
 		console := slices.Contains([]string{"ps", "xb", "sw"}, name[:2])
-		if sizes := judgeFolder(t, dir, p).Sizes; console && (sizes.Basis != "unverified" || sizes.Driver != "") {
+		if sizes := judgeFolder(t, dir, p).Sizes; console && (sizes.Basis != report.Unverified || sizes.Driver != "") {
 			t.Errorf("%s: %+v", name, sizes)
 		}
 	}

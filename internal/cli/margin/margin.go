@@ -48,12 +48,12 @@ func basis(d driver.Driver) *report.Sizes {
 	if sim, ok := d.(*simdriver.Driver); ok {
 		b = sim.Basis()
 	} else if info := d.Info(); info.API == "vulkan" {
-		return &report.Sizes{Basis: "driver", Driver: info.Name + ", Vulkan " + info.Version}
+		return &report.Sizes{Basis: report.FromDriver, Driver: info.Name + ", Vulkan " + info.Version}
 	} else if info.API == driver.OpenGL {
 		b.Error = openGLError
 	}
 	if b.Driver == "" {
-		return &report.Sizes{Basis: "unverified", Margin: b.Margin()}
+		return &report.Sizes{Basis: report.Unverified, Margin: b.Margin()}
 	}
-	return &report.Sizes{Basis: "measured", Driver: b.Driver, Margin: b.Margin()}
+	return &report.Sizes{Basis: report.Measured, Driver: b.Driver, Margin: b.Margin()}
 }
