@@ -47,6 +47,8 @@
 //	    "minUniformBufferOffsetAlignment": 256,
 //	    "minStorageBufferOffsetAlignment": 16
 //	  },
+//	  "integrated": true,
+//	  "allocationUnit": 4096,
 //	  "sizes": {"family": "amd-vangogh", "driver": "the one it was compared with", "error": 0.01},
 //	  "textureLimits": {"maxImageDimension2D": 8192, "maxImageDimension3D": 2048, "maxImageArrayLayers": 256},
 //	  "formats": [
@@ -54,6 +56,13 @@
 //	    {"features": "sampled filter", "names": ["BC7_*", "ASTC_*"]}
 //	  ]
 //	}
+//
+// "integrated" says that every heap is the system's RAM. A host heap that is larger than
+// the device-local ones then counts as vram too. A file that does not say is a discrete
+// card, unless it has a second device-local heap, which the host can map, and its largest
+// device-local heap is at most 512 MiB, or at most 2 GiB and no larger than that second one.
+//
+// "allocationUnit" is the power of two that an allocation is rounded up to. The default is the family's.
 //
 // Sizes with no "driver" are an unverified estimate, and "error" is a fraction of
 // a level's size. A later group of formats outranks an earlier one. The other

@@ -4,10 +4,11 @@ package sim
 type Basis struct {
 	// Family names the rules of package tiling that give the sizes.
 	Family string
-	// Driver is the real driver that they were compared with, or empty if none was.
+	// Driver is the real driver that they were found to agree with, or empty if there is none.
 	Driver string
 	// Error is how far a level's memory was from that driver's at worst, as a fraction of the simulated size.
 	// Where the GPU ships with another driver than that one, it is an allowance instead.
+	// With no Driver, it is the error on a driver that the family does not fit, and can only widen the margin.
 	Error float64
 }
 

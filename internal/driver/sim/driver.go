@@ -85,7 +85,7 @@ func Open(o Options) (*Driver, error) {
 	}
 	d.basis.Family = cmp.Or(d.basis.Family, tiling.Generic.Name)
 	d.family = tiling.Find(d.basis.Family)
-	if unit := d.family.AllocationUnit; unit > 1 {
+	if unit := cmp.Or(l.backing.unit, d.family.AllocationUnit); unit > 1 {
 		d.info.AllocationUnit = unit
 	}
 	d.info.Boundless, d.info.Labels = o.Boundless, true

@@ -65,15 +65,29 @@ func TestEveryLayoutHasWhatVulkanRequires(t *testing.T) {
 func TestAWrittenLayoutReadsBack(t *testing.T) {
 	for _, name := range Layouts() {
 		d := openLayout(t, name)
+		d.info.AllocationUnit = 8 << 10 // No family has this one.
 		var file bytes.Buffer
 		if err := WriteLayout(&file, d, `a "test"`, Basis{d.basis.Family, "a driver", 0.125}); err != nil {
 			t.Fatal(err)
 		}
 		got := openLayout(t, writeLayout(t, file.String()))
 		if !maps.Equal(ProbeFormats(got), ProbeFormats(d)) || got.textureLimits != d.textureLimits || got.family != d.family ||
+			got.info.Integrated != d.info.Integrated || got.info.AllocationUnit != d.info.AllocationUnit ||
 			got.info.Limits != d.info.Limits || got.Basis().Margin() != 0.125 {
 			t.Errorf("%s reads back as something else from\n%s", name, &file)
 		}
+	}
+}
+
+// A driver that aligns every texture to 64 KiB is this far from the generic family on tiny ones.
+func TestALargeErrorReadsBack(t *testing.T) {
+	var file bytes.Buffer
+	want := Basis{Family: "generic", Error: 127}
+	if err := WriteLayout(&file, openLayout(t, ""), "", want); err != nil {
+		t.Fatal(err)
+	}
+	if got := openLayout(t, writeLayout(t, file.String())).Basis(); got != want || got.Margin() != want.Error {
+		t.Errorf("%+v has a margin of %v", got, got.Margin())
 	}
 }
 

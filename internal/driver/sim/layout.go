@@ -24,8 +24,20 @@ type layout struct {
 	heaps        []heap
 	types        []memoryType
 	limits       limits
+	backing      backing
 	gpu          gpu
 }
+
+// A backing is what a device's heaps do not tell about the memory behind them.
+type backing struct {
+	integrated bool
+	unit       uint64 // what an allocation is rounded up to, or 0 to leave that to the family
+}
+
+var (
+	ownMemory = backing{}
+	systemRAM = backing{integrated: true}
+)
 
 // A gpu is what a layout says of textures. The zero value knows nothing, and allows everything.
 type gpu struct {
@@ -65,14 +77,39 @@ func findLayout(name string) (layout, error) {
 }
 
 func (l layout) info() driver.Info {
-	in := driver.Info{Name: l.name, API: "sim", Version: "simulated", Limits: driver.Limits(l.limits)}
+	in := driver.Info{Name: l.name, API: "sim", Version: "simulated", Limits: driver.Limits(l.limits), Integrated: l.backing.integrated}
 	for _, h := range l.heaps {
 		in.Heaps = append(in.Heaps, driver.Heap(h))
 	}
-	// No discrete GPU of today is so small, so such a heap is a piece of RAM that is set aside.
-	in.Integrated = !slices.ContainsFunc(l.heaps, func(h heap) bool { return h.DeviceLocal && h.Size > 1<<30 })
 	for _, t := range l.types {
 		in.Types = append(in.Types, driver.MemoryType(t))
 	}
 	return in
+}
+
+// looksIntegrated guesses for a file that does not say. It takes only the heaps that AMD's APUs show for one, since
+// a discrete card that is mistaken for an APU would count the host's RAM as its own, and fit what it cannot hold.
+func (l layout) looksIntegrated() bool {
+	const smallCarveOut, largeCarveOut = 512 << 20, 2 << 30
+	var size uint64 // of the largest device-local heap
+	for _, h := range l.heaps {
+		if h.DeviceLocal {
+			size = max(size, h.Size)
+		}
+	}
+	// Of two equal heaps either may be listed first, so each mappable one is tried as the second.
+	for _, t := range l.types {
+		if t.Flags&(local|visible) != local|visible {
+			continue
+		}
+		for i, h := range l.heaps {
+			if i == t.Heap || !h.DeviceLocal || h.Size != size {
+				continue
+			}
+			if size <= smallCarveOut || size <= largeCarveOut && l.heaps[t.Heap].Size == size {
+				return true
+			}
+		}
+	}
+	return false
 }

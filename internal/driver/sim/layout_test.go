@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/dev/testenv"
+	"github.com/resmgr/resmgr/internal/driver"
 )
 
 func TestBuiltInLayoutsMatchTheCorpus(t *testing.T) {
@@ -18,7 +20,7 @@ func TestBuiltInLayoutsMatchTheCorpus(t *testing.T) {
 	for _, file := range files {
 		want, err := findLayout(file)
 		got := builtIn[strings.TrimSuffix(filepath.Base(file), ".json")]
-		got.gpu = gpu{}
+		got.backing, got.gpu = ownMemory, gpu{} // The reports say neither.
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v\n got %+v\nwant %+v", file, err, got, want)
 		}
@@ -41,9 +43,60 @@ func writeLayout(t *testing.T, content string) string {
 
 func TestLayoutFile(t *testing.T) {
 	got, err := findLayout(writeLayout(t, "\xef\xbb\xbf"+goodLayout))
-	want := layout{"mine.json", "", []heap{{4096, true}}, []memoryType{{0, local | visible}}, limits{1, 2, 3, 5, 8, 16}, gpu{}}
+	want := layout{"mine.json", "", []heap{{4096, true}}, []memoryType{{0, local | visible}}, limits{1, 2, 3, 5, 8, 16}, ownMemory, gpu{}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestWhichLayoutFilesAreIntegrated(t *testing.T) {
+	const private, mappable = `"DEVICE_LOCAL"`, `"DEVICE_LOCAL", "HOST_VISIBLE"`
+	type localHeap struct {
+		mib   uint64
+		flags string
+	}
+	for _, c := range []struct {
+		field string
+		heaps []localHeap
+		want  bool
+	}{
+		{"", []localHeap{{64, private}}, false},
+		{"", []localHeap{{256, mappable}}, false},
+		{"", []localHeap{{1024, private}}, false},
+		{"", []localHeap{{768, private}, {256, mappable}}, false},
+		{"", []localHeap{{2048, private}, {256, mappable}}, false},
+		{"", []localHeap{{256, private}, {256, private}}, false},
+		{"", []localHeap{{4096, private}, {4096, mappable}}, false},
+		{"", []localHeap{{256, private}, {256, mappable}}, true},
+		{"", []localHeap{{512, private}, {256, mappable}}, true},
+		{"", []localHeap{{512, private}, {512, mappable}}, true},
+		{"", []localHeap{{1024, mappable}, {1024, private}}, true},
+		{"", []localHeap{{2048, private}, {2048, mappable}}, true},
+		{`"integrated": true,`, []localHeap{{4096, private}}, true},
+		{`"integrated": false,`, []localHeap{{256, private}, {256, mappable}}, false},
+	} {
+		heaps, types := `{"size": 8589934592, "deviceLocal": false}`, `{"heap": 0, "flags": ["HOST_VISIBLE"]}`
+		for i, h := range c.heaps {
+			heaps += fmt.Sprintf(`, {"size": %d, "deviceLocal": true}`, h.mib<<20)
+			types += fmt.Sprintf(`, {"heap": %d, "flags": [%s]}`, i+1, h.flags)
+		}
+		_, limits, _ := strings.Cut(goodLayout, `"limits"`)
+		path := writeLayout(t, fmt.Sprintf(`{%s "heaps": [%s], "types": [%s], "limits"%s`, c.field, heaps, types, limits))
+		for _, name := range []string{path, similarPrefix + path} {
+			if got := openLayout(t, name).Info().Integrated; got != c.want {
+				t.Errorf("%s with %s %v: integrated is %t", name, c.field, c.heaps, got)
+			}
+		}
+	}
+}
+
+func TestAFilesAllocationUnitOutranksItsFamilys(t *testing.T) {
+	for field, want := range map[string]uint64{"": 64 << 10, `"allocationUnit": 1,`: 100, `"allocationUnit": 4096,`: 4096} {
+		file := strings.NewReplacer(`"heaps"`, field+`"sizes": {"family": "intel-gen12"}, "heaps"`, "4096", "1048576", ": 5,", ": 1048576,").Replace(goodLayout)
+		d := openLayout(t, writeLayout(t, file))
+		if _, err := d.Allocate(driver.Request{Size: 100}); err != nil || d.used[0] != want {
+			t.Errorf("with %q, 100 bytes take %d, want %d: %v", field, d.used[0], want, err)
+		}
 	}
 }
 
@@ -75,6 +128,9 @@ func TestBadLayoutFiles(t *testing.T) {
 		{`"heaps"`, `"sizes": {"family": "generic", "driver": "mine"}, "heaps"`, "sizes.error: missing"},
 		{`"heaps"`, `"sizes": {"family": "generic", "error": -1}, "heaps"`, "sizes.error: want a fraction"},
 		{`"heaps"`, `"textureLimits": {"maxImageDimension2D": 4294967296}, "heaps"`, "textureLimits.maxImageDimension2D: want at most 65536"},
+		{`"heaps"`, `"integrated": "yes", "heaps"`, `integrated: want true or false, not "yes"`},
+		{`"heaps"`, `"allocationUnit": 3000, "heaps"`, "allocationUnit: want a power of two"},
+		{`"heaps"`, `"allocationUnit": 0, "heaps"`, "allocationUnit: want a positive whole number"},
 		{`"heaps"`, `"formats": [], "heaps"`, "formats: want 1 to"},
 		{`"heaps"`, `"formats": [{"features": "blend", "names": ["*"]}], "heaps"`, `formats[0].features: unknown feature "blend"`},
 		{`"heaps"`, `"formats": [{"features": "sampled", "names": ["BC9*"]}], "heaps"`, `formats[0].names[0]: no format matches "BC9*"`},

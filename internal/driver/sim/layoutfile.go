@@ -26,6 +26,8 @@ const (
 	// maxTextureLimit keeps the size of the largest texture within 64 bits.
 	maxTextureLimit = 1 << 16
 	maxAlign        = 1 << 30
+	// maxError is generous, since a driver may give a tiny texture hundreds of times the room that a family does.
+	maxError = 1_000_000
 	// maxSize keeps every sum of two sizes within 64 bits.
 	maxSize = 1 << 62
 )
@@ -135,7 +137,7 @@ func parseLayout(data []byte) (layout, error) {
 		return layout{}, fmt.Errorf("not JSON: %w", err)
 	}
 	var p parser
-	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits", "sizes", "textureLimits", "formats")
+	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits", "integrated", "allocationUnit", "sizes", "textureLimits", "formats")
 	l := layout{name: p.optionalText(field("name")), source: p.optionalText(field("source"))}
 	for _, v := range p.list(field("heaps"), 1, maxHeaps) {
 		h := p.object(v, "size", "deviceLocal")
@@ -156,6 +158,14 @@ func parseLayout(data []byte) (layout, error) {
 	l.limits = limits{
 		p.alignment(limit(names[0])), p.alignment(limit(names[1])), p.positive(limit(names[2])), p.positive(limit(names[3])),
 		p.alignment(limit(names[4])), p.alignment(limit(names[5])),
+	}
+	if v := field("integrated"); v.json != nil {
+		l.backing.integrated = decode[bool](&p, v, "true or false")
+	} else if p.err == nil {
+		l.backing.integrated = l.looksIntegrated()
+	}
+	if v := field("allocationUnit"); v.json != nil {
+		l.backing.unit = p.alignment(v)
 	}
 	l.gpu = p.gpu(field)
 	return l, p.err
@@ -212,7 +222,7 @@ func (p *parser) basis(v value) Basis {
 	p.check(slices.Contains(families, b.Family), field("family"), "unknown family %q; %s", b.Family, text.Suggest(b.Family, families))
 	if b.Driver != "" || field("error").json != nil {
 		b.Error = decode[float64](p, field("error"), "the measured error, such as 0.02 for 2%")
-		p.check(b.Error >= 0 && b.Error <= 100, field("error"), "want a fraction from 0 to 100, not %v", b.Error)
+		p.check(b.Error >= 0 && b.Error <= maxError, field("error"), "want a fraction from 0 to %d, not %v", maxError, b.Error)
 	}
 	return b
 }
