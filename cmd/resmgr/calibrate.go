@@ -24,8 +24,8 @@ func calibrateCommand() *cobra.Command {
 		Short: "Write a layout file, so that the simulator stands in for this GPU",
 		Long: `Ask a Vulkan device for its heaps, limits and formats, and compare its sizes of
 textures with each of the simulator's families. The layout file gets the family
-that fits best, and its measured error. Name the file with --device sim:FILE, or
-as a profile's layout.
+that fits best, and its measured error. If none fits, its sizes are marked as
+unverified. Name the file with --device sim:FILE, or as a profile's layout.
 
 With --device opengl there is no file. It makes about 600 MiB of textures, and
 compares resmgr's estimates with the driver's count of free memory.

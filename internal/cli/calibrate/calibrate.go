@@ -26,6 +26,8 @@ const (
 	mostDraws = 100 * sampleSize
 	// tolerance is how far off a texture may be, and still count as close.
 	tolerance = 0.02
+	// leastClose is how many of the random textures must be close for a family to fit.
+	leastClose = sampleSize * 98 / 100
 )
 
 // A fit is how well a family gives a driver's sizes.
@@ -34,6 +36,20 @@ type fit struct {
 	close  int // of the random textures
 	// levelError is that of the worst level. Errors in the two directions add up, so that they cannot cancel by luck.
 	levelError float64
+	// oddError is the same for the levels of small and odd textures, and for the random textures as one level.
+	oddError float64
+}
+
+func (f fit) good() bool { return f.close >= leastClose }
+
+func (f fit) worstError() float64 { return max(f.levelError, f.oddError) }
+
+// compareFits puts the good fits first, and then those with the least error on a game's level.
+func compareFits(a, b fit) int {
+	if a.good() != b.good() {
+		return b.close - a.close
+	}
+	return cmp.Or(cmp.Compare(a.levelError, b.levelError), b.close-a.close)
 }
 
 // Comparison holds the fit of every family to one device.
@@ -61,28 +77,26 @@ func Compare(dev *device.Device) (*Comparison, error) {
 	if len(random) < sampleSize {
 		return nil, fmt.Errorf("%s supports only %d of %d random textures", d.Info().Name, len(random), mostDraws)
 	}
-	var games [][]measurement
-	for _, l := range levels(d) {
-		game, err := measure(d, l.textures)
-		if err != nil {
-			return nil, err
-		}
-		games = append(games, game)
+	games, err := measureLevels(d, levels(d))
+	if err != nil {
+		return nil, err
 	}
+	odd, err := measureLevels(d, oddLevels(d))
+	if err != nil {
+		return nil, err
+	}
+	odd = append(odd, random)
 	c := &Comparison{device: d}
 	for _, family := range tiling.Families() {
-		f := fit{family: family.Name}
+		f := fit{family: family.Name, levelError: worstErrorOf(family, games), oddError: worstErrorOf(family, odd)}
 		for i := range random {
 			if errorOf(family, random[i:i+1]) <= tolerance {
 				f.close++
 			}
 		}
-		for _, game := range games {
-			f.levelError = max(f.levelError, errorOf(family, game))
-		}
 		c.fits = append(c.fits, f)
 	}
-	slices.SortStableFunc(c.fits, func(a, b fit) int { return cmp.Or(cmp.Compare(a.levelError, b.levelError), b.close-a.close) })
+	slices.SortStableFunc(c.fits, compareFits)
 	return c, nil
 }
 
@@ -109,6 +123,24 @@ func measure(d driver.Driver, specs []driver.Spec) (all []measurement, err error
 	return all, nil
 }
 
+func measureLevels(d driver.Driver, levels []level) (all [][]measurement, err error) {
+	for _, l := range levels {
+		measured, err := measure(d, l.textures)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, measured)
+	}
+	return all, nil
+}
+
+func worstErrorOf(family *tiling.Family, levels [][]measurement) (worst float64) {
+	for _, l := range levels {
+		worst = max(worst, errorOf(family, l))
+	}
+	return worst
+}
+
 // errorOf returns the sum of a family's errors, as a fraction of the sum of its sizes.
 func errorOf(family *tiling.Family, all []measurement) float64 {
 	var off, total uint64
@@ -120,22 +152,44 @@ func errorOf(family *tiling.Family, all []measurement) float64 {
 	return float64(off) / float64(max(total, 1))
 }
 
+// basis names the driver only if a family fits it. The sizes are otherwise unverified.
+func (c *Comparison) basis() simdriver.Basis {
+	best, info := c.fits[0], c.device.Info()
+	b := simdriver.Basis{Family: best.family, Error: best.worstError()}
+	if best.good() {
+		b.Driver = info.Name + ", Vulkan " + info.Version
+	}
+	return b
+}
+
 // WriteLayout writes the device's layout file, with the family that fits best.
 func (c *Comparison) WriteLayout(w io.Writer) error {
-	best, info := c.fits[0], c.device.Info()
+	best := c.fits[0]
 	source := fmt.Sprintf("resmgr calibrate: %d of %d random textures are within 2%%", best.close, sampleSize)
-	return simdriver.WriteLayout(w, c.device, source, simdriver.Basis{Family: best.family, Driver: info.Name + ", Vulkan " + info.Version, Error: best.levelError})
+	if !best.good() {
+		source += ", so no family fits"
+	}
+	return simdriver.WriteLayout(w, c.device, source, c.basis())
 }
 
 // WriteText writes each family's fit for people.
 func (c *Comparison) WriteText(w io.Writer) error {
-	rows := [][]string{{"family", "random textures within 2%", "error of the worst level"}}
+	rows := [][]string{{"family", "random textures within 2%", "error of the worst level", "of small or odd textures"}}
 	for _, f := range c.fits {
-		rows = append(rows, []string{f.family, fmt.Sprintf("%d of %d", f.close, sampleSize), fmt.Sprintf("%.1f%%", 100*f.levelError)})
+		rows = append(rows, []string{f.family, fmt.Sprintf("%d of %d", f.close, sampleSize), percent(f.levelError), percent(f.oddError)})
 	}
-	_, err := fmt.Fprintf(w, "%s\n%sThe family %s fits best.\n", heading(c.device.Info()), text.Table("  ", "lrr", rows), c.fits[0].family)
+	best := c.fits[0]
+	verdict := fmt.Sprintf("The family %s fits best.", best.family)
+	if !best.good() {
+		verdict = fmt.Sprintf("No family fits: none has %d of %d textures within 2%%.\n"+
+			"The layout gets the nearest, %s. Its sizes are an unverified estimate, and may be off by %s.",
+			leastClose, sampleSize, best.family, percent(c.basis().Margin()))
+	}
+	_, err := fmt.Fprintf(w, "%s\n%s%s\n", heading(c.device.Info()), text.Table("  ", "lrrr", rows), verdict)
 	return err
 }
+
+func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
 
 func heading(info *driver.Info) string {
 	return text.Escape(fmt.Sprintf("%s (%s %s)", info.Name, info.API, info.Version))

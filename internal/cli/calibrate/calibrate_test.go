@@ -26,6 +26,7 @@ import (
 	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 	"github.com/resmgr/resmgr/internal/driver/sim/tiling"
 	"github.com/resmgr/resmgr/pixel"
+	"github.com/resmgr/resmgr/report"
 )
 
 func check(t *testing.T, err error) {
@@ -120,7 +121,7 @@ func documented(t *testing.T, gpu *device.Device, layout string, basis simdriver
 	check(t, err)
 	best := c.fits[0]
 	generic := c.fits[slices.IndexFunc(c.fits, func(f fit) bool { return f.family == tiling.Generic.Name })]
-	if best.family != basis.Family || math.Abs(best.levelError-basis.Error) > 0.0005 || generic.levelError > simdriver.UnverifiedMargin {
+	if best.family != basis.Family || !best.good() || math.Abs(best.worstError()-basis.Error) > 0.0005 || generic.levelError > simdriver.UnverifiedMargin {
 		t.Errorf("the basis is %+v, and the fits are %+v", basis, c.fits)
 	}
 	page, err := os.ReadFile("../../../docs/check.md")
@@ -130,15 +131,60 @@ func documented(t *testing.T, gpu *device.Device, layout string, basis simdriver
 		t.Errorf("docs/check.md lacks the row\n%s", row)
 	}
 
+	dev := openCalibrated(t, c)
+	if sizes := margin.Of(dev, nil, nil); sizes.Basis != report.Measured || sizes.Margin != 0.02 {
+		t.Errorf("the file's sizes are %v", sizes)
+	}
+	calibrated := driverOf(dev)
+	sameFormats(t, driverOf(gpu), calibrated)
+	sameSizes(t, driverOf(gpu), calibrated)
+	if got, want := calibrated.Info(), driverOf(gpu).Info(); !slices.Equal(got.Heaps, want.Heaps) || !slices.Equal(got.Types, want.Types) || got.Limits != want.Limits ||
+		got.Integrated != want.Integrated || got.AllocationUnit != want.AllocationUnit {
+		t.Errorf("the file has %+v, and the driver %+v", got, want)
+	}
+}
+
+func openCalibrated(t *testing.T, c *Comparison) *device.Device {
 	var file bytes.Buffer
 	check(t, c.WriteLayout(&file))
 	path := filepath.Join(t.TempDir(), "gpu.json")
 	check(t, os.WriteFile(path, file.Bytes(), 0o600))
-	calibrated := driverOf(testdev.Sim(t, sim.Options{Layout: path}))
-	sameFormats(t, driverOf(gpu), calibrated)
-	sameSizes(t, driverOf(gpu), calibrated)
-	if got, want := calibrated.Info(), driverOf(gpu).Info(); !slices.Equal(got.Heaps, want.Heaps) || !slices.Equal(got.Types, want.Types) || got.Limits != want.Limits {
-		t.Errorf("the file has %+v, and the driver %+v", got, want)
+	return testdev.Sim(t, sim.Options{Layout: path})
+}
+
+// padding is a driver that gives each small texture three times the room that its family does. A game's total hardly shows that.
+type padding struct{ driver.Driver }
+
+func (p padding) Needs(s driver.Spec) (driver.Needs, error) {
+	needs, err := p.Driver.Needs(s)
+	if err == nil && s.Width <= 16 && s.Height <= 16 {
+		needs.Size = 3 * room(needs.Size, needs.Align)
+	}
+	return needs, err
+}
+
+func TestADriverThatNoFamilyFitsIsUnverified(t *testing.T) {
+	gpu := padding{driverOf(testdev.Sim(t, sim.Options{Layout: "intel-iris-xe", NoContent: true}))}
+	c, err := Compare((*device.Device)(driver.NewDevice(gpu)))
+	check(t, err)
+	var out strings.Builder
+	check(t, c.WriteText(&out))
+	if !strings.Contains(out.String(), "No family fits") || strings.Contains(out.String(), "fits best") {
+		t.Error(out.String())
+	}
+	dev := openCalibrated(t, c)
+	icon := driver.Spec{Format: pixel.RGBA8SRGB, Shape: driver.Flat, Width: 9, Height: 7, Depth: 1, Layers: 1, Levels: 1, Samples: 1, Usage: driver.Sampled}
+	icon.Size = icon.LevelOffset(1)
+	want, err := gpu.Needs(icon)
+	check(t, err)
+	got, err := driverOf(dev).Needs(icon)
+	check(t, err)
+	off := float64(want.Size)/float64(room(got.Size, got.Align)) - 1
+	if off <= simdriver.UnverifiedMargin {
+		t.Fatalf("icons are only %s off, which any margin covers", percent(off))
+	}
+	if sizes := margin.Of(dev, nil, nil); sizes.Basis != report.Unverified || sizes.Driver != "" || sizes.Margin < off {
+		t.Errorf("a folder of icons is %s off, but the sizes are %v", percent(off), sizes)
 	}
 }
 

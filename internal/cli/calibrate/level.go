@@ -49,6 +49,27 @@ func levels(d driver.Driver) []level {
 	return []level{large.level, small.level, flat.level}
 }
 
+// oddLevels returns folders of one awkward kind of texture each. A family that
+// is wrong about padding is most wrong there, and a game's large textures hide that.
+func oddLevels(d driver.Driver) (all []level) {
+	for _, most := range [][2]uint32{{4, 4}, {16, 16}, {64, 64}, {300, 300}, {2048, 4}, {4, 2048}} {
+		for _, formats := range [][]pixel.Format{{pixel.RGBA8SRGB}, {pixel.R8}, {pixel.BC7SRGB, pixel.ASTC4x4SRGB, pixel.ETC2RGBA8SRGB}} {
+			for _, mips := range []bool{false, true} {
+				b := &builder{device: d, rand: rand.New(rand.NewPCG(1, 2))}
+				for range 50 {
+					s := driver.Spec{Width: 1 + b.rand.Uint32N(most[0]), Height: 1 + b.rand.Uint32N(most[1])}
+					if mips {
+						s.Levels = uint8(pixel.MaxLevels(int(s.Width), int(s.Height), 1))
+					}
+					b.add(s, formats...)
+				}
+				all = append(all, b.level)
+			}
+		}
+	}
+	return all
+}
+
 // add gives a texture the first of the formats in which the device makes it. With none, it is left out.
 func (b *builder) add(s driver.Spec, formats ...pixel.Format) {
 	s.Shape, s.Depth, s.Layers = max(s.Shape, driver.Flat), max(s.Depth, 1), max(s.Layers, 1)
