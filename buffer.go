@@ -3,8 +3,10 @@ package resmgr
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -23,10 +25,6 @@ type BufferDesc struct {
 	Pool                          *device.Pool
 }
 
-func (d *BufferDesc) traits() traits {
-	return traits{immutable: d.Immutable, movable: d.Movable || d.Evictable, evictable: d.Evictable, priority: d.Priority}
-}
-
 // NewBuffer makes a buffer. The data is Size bytes long, or nil to leave the
 // content undefined until it is written.
 func (m *Manager) NewBuffer(desc BufferDesc, data []byte) (Buffer, error) {
@@ -41,17 +39,25 @@ func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 	return m.newBuffer(&desc, nil, src)
 }
 
-func (m *Manager) newBuffer(desc *BufferDesc, data []byte, src Source) (Buffer, error) {
-	var c creation
-	c.label, c.traits, c.pool = registry.Label{Name: desc.Name, Category: desc.Category}, desc.traits(), desc.Pool
-	err := desc.resolve(&c.spec)
+// prepare checks the descriptor, and describes the resource to the engine.
+func (d *BufferDesc) prepare(c *engine.Creation) error {
+	c.Label, c.Pool = registry.Label{Name: d.Name, Category: d.Category}, (*memory.Pool)(d.Pool)
+	c.Traits = engine.Traits{Immutable: d.Immutable, Movable: d.Movable || d.Evictable, Evictable: d.Evictable, Priority: d.Priority}
+	return d.resolve(&c.Spec)
+}
+
+func (m *Manager) newBuffer(desc *BufferDesc, content []byte, src Source) (Buffer, error) {
+	var c engine.Creation
+	stack.Capture(&c.At)
+	var h registry.Handle
+	err := desc.prepare(&c)
 	if err == nil {
-		err = m.create(&c, data, src)
+		h, err = m.engine.Create(&c, content, src)
 	}
 	if err != nil {
 		return Buffer{}, memory.About(report.Buffer, desc.Name, err)
 	}
-	return Buffer{c.handle}, nil
+	return Buffer{h}, nil
 }
 
 // resolve checks the descriptor, and fills in a zero spec.
@@ -68,16 +74,14 @@ func (d *BufferDesc) resolve(spec *driver.Spec) error {
 
 // DescribeBuffer returns a buffer's descriptor, with no Pool.
 func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, err := m.holder(b.buffer)
-	if err != nil {
-		return BufferDesc{}, err
-	}
-	s, t := &m.registry.Resource(holder.Resource).Spec, m.resources[holder.Resource].traits
+	label, s, t, err := m.engine.Describe(b.buffer)
 	return BufferDesc{
-		Name: holder.Name, Category: holder.Category, Size: s.Size,
-		Usage: Usage(s.Usage), Immutable: t.immutable, Movable: t.movable,
-		Evictable: t.evictable, Priority: t.priority,
-	}, nil
+		Name: label.Name, Category: label.Category, Size: s.Size, Usage: Usage(s.Usage),
+		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
+	}, err
+}
+
+// WriteBuffer queues new content for a range, which takes effect as with WriteTexture.
+func (m *Manager) WriteBuffer(b Buffer, offset uint64, data []byte) error {
+	return m.engine.WriteBuffer(b.buffer, offset, data)
 }

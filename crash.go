@@ -26,7 +26,7 @@ func (m *Manager) ReportOnCrash() (stop func()) {
 		select {
 		case <-done:
 		case s := <-signals:
-			m.core.ReportNow(fmt.Sprintf("stopped by a signal (%v)", s))
+			m.engine.Core().ReportNow(fmt.Sprintf("stopped by a signal (%v)", s))
 			signal.Reset(s)
 			// Windows cannot send a process a signal.
 			if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(s) != nil {
@@ -38,7 +38,7 @@ func (m *Manager) ReportOnCrash() (stop func()) {
 		signal.Stop(signals)
 		close(done)
 		if p := recover(); p != nil {
-			m.core.ReportNow("stopped by a panic")
+			m.engine.Core().ReportNow("stopped by a panic")
 			panic(p)
 		}
 	}

@@ -21,7 +21,7 @@
 // goroutine. They copy the caller's bytes before they return, and never wait
 // for the GPU or for the render thread. Only the calls marked "render thread"
 // touch the Vulkan queue or the OpenGL context: make them from one goroutine at
-// a time and, for OpenGL, on the context's thread.
+// a time and, for OpenGL, on the context's thread. One that overlaps another gives [ErrInvalid].
 //
 // # Frames
 //

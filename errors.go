@@ -1,9 +1,9 @@
 package resmgr
 
 import (
-	"errors"
-
 	"github.com/resmgr/resmgr/handles"
+	"github.com/resmgr/resmgr/internal/engine"
+	"github.com/resmgr/resmgr/internal/engine/stream"
 	"github.com/resmgr/resmgr/internal/engine/transfer"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
@@ -25,10 +25,10 @@ var (
 	// ErrInvalid means an impossible descriptor, region or argument, or a call out of order.
 	ErrInvalid = memory.ErrInvalid
 	// ErrPending means that a resource waits for memory that was released in the
-	// frame that is still open. It can be used from the next frame on.
-	ErrPending = errors.New("it waits for memory that was released in this frame, and can be used in the next")
+	// frame that is still open. It can be used from the next frame on: call EndFrame and BeginFrame.
+	ErrPending = engine.ErrPending
 	// ErrSourceChanged means that a Source no longer gives what a resource was made from.
-	ErrSourceChanged = errors.New("its source has changed since it was made")
+	ErrSourceChanged = stream.ErrSourceChanged
 	// ErrClosed means that the Manager has been closed.
 	ErrClosed = memory.ErrClosed
 )

@@ -1,10 +1,15 @@
 package resmgr
 
 import (
+	"cmp"
 	"io"
+	"math"
 	"time"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/engine"
+	"github.com/resmgr/resmgr/internal/memory"
 )
 
 // Options configures a Manager. The zero value of each field is a sound default.
@@ -28,7 +33,7 @@ type Options struct {
 	// MoveBytesPerFrame bounds the copies with which BeginFrame defragments
 	// Movable resources, though one larger resource may move alone. The default is 16 MiB.
 	MoveBytesPerFrame uint64
-	// Timeout bounds each wait for the GPU. The default is 30 seconds.
+	// Timeout bounds each wait for the GPU or for a Source. The default is 30 seconds.
 	Timeout time.Duration
 	// TraceReleases has the error for a stale handle say where it was released or
 	// moved, for the latest 16,384. It costs each release a stack.
@@ -50,4 +55,23 @@ type Options struct {
 	// Sharing, if set, joins the daemon that shares the GPU between programs, now
 	// or whenever one runs. So does setting RESMGR_SOCKET.
 	Sharing *Sharing
+}
+
+// resolve checks the options, and fills in their defaults. A device that is alone shares only if asked to.
+func (o *Options) resolve(alone bool) (engine.Options, error) {
+	switch {
+	case o.FramesInFlight < 0:
+		return engine.Options{}, invalid("FramesInFlight", "%d is negative", o.FramesInFlight)
+	case o.Timeout < 0:
+		return engine.Options{}, invalid("Timeout", "%v is negative", o.Timeout)
+	case o.StagingSize != 0 && (o.StagingSize < engine.MinStaging || o.StagingSize > math.MaxInt32):
+		return engine.Options{}, invalid("StagingSize", "%s is not between 4 KiB and 2 GiB", bytesize.Format(o.StagingSize))
+	}
+	sharing, err := o.Sharing.resolve(alone)
+	return engine.Options{
+		FramesInFlight: cmp.Or(o.FramesInFlight, 2), Timeout: cmp.Or(o.Timeout, 30*time.Second),
+		StagingSize: o.StagingSize, AlwaysStage: o.AlwaysStage, MoveBytesPerFrame: cmp.Or(o.MoveBytesPerFrame, 16<<20),
+		TraceReleases: o.TraceReleases, SpillDir: o.SpillDir, Sharing: sharing,
+		Outputs: memory.Outputs{Trace: o.TraceFile, Report: o.ReportFile},
+	}, err
 }

@@ -1,45 +1,77 @@
 package resmgr
 
 import (
-	"github.com/resmgr/resmgr/internal/memory/alloc"
-	"github.com/resmgr/resmgr/internal/record/registry"
-	"github.com/resmgr/resmgr/internal/record/trace"
+	"fmt"
+
+	"github.com/resmgr/resmgr/report"
 )
 
-// withStream calls f under the lock with a handle's stream, unless it has none.
-func (m *Manager) withStream(h registry.Handle, call trace.Steering, value int, f func(*registry.Holder, *stream) error) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, err := m.working(h)
-	if err != nil || m.resources[holder.Resource].stream == nil {
-		return err
+// State says whether a resource is on the device.
+type State uint8
+
+const (
+	// Pending means that the resource has its content, but no
+	// native object yet: the GPU still uses that place, evictions have yet to make
+	// room or, on OpenGL, the render thread has not run since.
+	// Writes are queued, and Use waits if it must.
+	Pending State = iota + 1
+	// Ready means that Use gives the resource without waiting for memory.
+	Ready
+	// Partial means that an Evictable texture lacks its largest levels.
+	Partial
+	// Evicted means that an Evictable texture has only its tail, or that another
+	// Evictable resource is not on the device at all.
+	Evicted
+	// Failed means that a Pending resource could not be made, or that an evicted
+	// one's content could not be read again. WaitResident gives the cause, as does
+	// Use unless it has levels to show. The handle is still to be released.
+	Failed
+)
+
+// String returns the state's name in lower case.
+func (s State) String() string {
+	if names := [...]string{Pending: "pending", Ready: "ready", Partial: "partial", Evicted: "evicted", Failed: "failed"}; s != 0 && int(s) < len(names) {
+		return names[s]
 	}
-	m.registry.Steered(holder, call, uint64(value))
-	if err := f(holder, m.resources[holder.Resource].stream); err != nil {
-		return m.aboutHolder(holder, m.core.Note(err))
-	}
-	return nil
+	return fmt.Sprintf("State(%d)", uint8(s))
+}
+
+// State says whether a resource is on the device.
+func (m *Manager) State(r Resource) (State, error) {
+	status, err := m.engine.Status(handleOf(r))
+	return State(status), err
+}
+
+// Source gives a resource's content, laid out as NewTexture or NewBuffer takes
+// it. It is an io.ReaderAt, so a file, a section of one or a bytes.Reader will do.
+//
+// Creating the resource reads all of the content, in one call, on the creating
+// goroutine. An Evictable resource keeps its Source, and reads levels from it again
+// on other goroutines, so keep it readable and unchanged for the resource's life.
+// One that hangs there holds up no other resource, and a finding names it.
+type Source interface {
+	ReadAt(p []byte, offset int64) (n int, err error)
+}
+
+var errNilSource = invalid("Source", "it is nil")
+
+// Pressure says that vram, or a category, was short in the frame that is beginning.
+type Pressure struct {
+	VRAM report.Budget
+	// Evicted is the bytes that were evicted since the frame before.
+	Evicted uint64
+	// Degraded is how many resources that frame used at less than the level they want.
+	Degraded int
+	// Excess is how far vram stays above its limit with all evicted that can be.
+	// Only releasing resources brings it down.
+	Excess uint64
 }
 
 // Prefetch asks for an Evictable resource to be brought back before it is used,
 // from memory that is free or unused. It also has a Source that failed tried again.
 // Like Hint and Pin, it does nothing to any other resource.
 func (m *Manager) Prefetch(r Resource) error {
-	return m.withStream(handleOf(r), trace.Prefetch, 0, func(_ *registry.Holder, s *stream) error {
-		m.retry(s)
-		if st := &m.streams; s.prefetched != st.tick {
-			s.prefetched, st.ahead = st.tick, m.enlist(st.ahead, s)
-			st.policy.Touch(s.id, st.tick)
-		}
-		m.wish(s, prefetchWishTicks)
-		return nil
-	})
-}
-
-func (m *Manager) retry(s *stream) {
-	if s.lost != nil {
-		s.lost, m.registry.Activity(s.id).Failure = nil, ""
-	}
+	return m.engine.Prefetch(handleOf(r))
 }
 
 // Hint gives the finest level of an Evictable texture that the program needs; it
@@ -48,92 +80,30 @@ func (m *Manager) Hint(t Texture, level int) error {
 	if level < 0 {
 		return invalid("level", "%d is negative", level)
 	}
-	return m.withStream(t.texture, trace.Hint, level, func(_ *registry.Holder, s *stream) error {
-		if s.tailed {
-			s.want = min(level, s.floor)
-		}
-		if s.used == m.streams.tick {
-			m.wish(s, useWishTicks)
-		}
-		return nil
-	})
+	return m.engine.Hint(t.texture, level)
 }
 
 // Pin has all of an Evictable resource brought back and kept, until Unpin or the
 // release of this handle. It gives ErrOverBudget if pins, mip tails and resources
 // that are not Evictable would alone exceed a budget.
 func (m *Manager) Pin(r Resource) error {
-	for {
-		err := m.pin(r)
-		m.mu.Lock()
-		again := m.core.Lease.Rescue(err)
-		if m.mu.Unlock(); !again {
-			return err
-		}
-	}
-}
-
-func (m *Manager) pin(r Resource) error {
-	return m.withStream(handleOf(r), trace.Pin, 0, func(holder *registry.Holder, s *stream) error {
-		if holder.Pinned {
-			return nil
-		}
-		if s.pins == 0 {
-			for _, a := range m.accountsOf(s.id) {
-				if a != nil && !a.Warns() && (s.top > 0 || a.Wanted > 0) && !m.couldHoldSoon(a, alloc.Evictable, s.cost) {
-					return m.refuse(a, s.cost)
-				}
-			}
-		}
-		holder.Pinned = true
-		s.pins, s.denials = s.pins+1, 0
-		m.offer(s)
-		// A pin keeps its whole block, which a create that has been accepted may count on.
-		if vram := &m.ledger.VRAM; s.pins == 1 && len(m.unplaced) > m.streams.stalled && !m.couldHoldSoon(vram, alloc.Fixed, 0) {
-			m.unpin(holder)
-			return m.refuse(vram, s.cost)
-		}
-		m.wish(s, 1)
-		return nil
-	})
+	return m.engine.Pin(handleOf(r))
 }
 
 // Unpin undoes Pin.
 func (m *Manager) Unpin(r Resource) error {
-	return m.withStream(handleOf(r), trace.Unpin, 0, func(holder *registry.Holder, _ *stream) error {
-		m.unpin(holder)
-		return nil
-	})
-}
-
-func (m *Manager) unpin(holder *registry.Holder) {
-	if s := m.resources[holder.Resource].stream; holder.Pinned {
-		holder.Pinned = false
-		s.pins--
-		m.offer(s)
-	}
+	return m.engine.Unpin(handleOf(r))
 }
 
 // WaitResident returns once all of a resource is on the device, evicting others
 // if need be. It counts as a use, and it gives the error of a Source that has
 // vanished or changed. Render thread.
 func (m *Manager) WaitResident(r Resource) error {
-	h := handleOf(r)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, res, err := m.onDevice(h, true)
-	if err == nil && res.stream != nil {
-		m.registry.Steered(holder, trace.WaitResident, 0)
-		m.touch(res.stream)
-	}
-	return err
+	return m.engine.WaitResident(handleOf(r))
 }
 
 // Streaming reports whether levels are still on their way, or may yet be. Once it
 // is false, drawing the same frame again gives the same picture.
 func (m *Manager) Streaming() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	st := &m.streams
-	return st.restless || len(st.upgrades)+len(m.blocked) > 0 || len(m.unplaced) > st.stalled || len(st.wishes) > 0 && (st.wished || m.doomed.Len() > 0)
+	return m.engine.Streaming()
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/daemon/fairshare"
 	"github.com/resmgr/resmgr/internal/daemon/wire"
-	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/engine"
 )
 
 // Sharing has a Manager share its GPU with other programs, through `resmgr daemon`.
@@ -42,13 +42,8 @@ type Lease struct {
 
 // Lease returns the Manager's part of a shared GPU.
 func (m *Manager) Lease() Lease {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	l := m.core.Lease
-	if l == nil {
-		return Lease{}
-	}
-	return Lease{Joined: l.Joined(), Bytes: l.Grant.Limit, MinimumUnmet: l.Grant.MinimumUnmet}
+	grant, joined := m.engine.Grant()
+	return Lease{Joined: joined, Bytes: grant.Limit, MinimumUnmet: grant.MinimumUnmet}
 }
 
 // SetSharingPriority changes Sharing.Priority, as when a window gains the focus.
@@ -57,12 +52,7 @@ func (m *Manager) SetSharingPriority(priority int) error {
 	if err := checkPriority(priority); err != nil {
 		return err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.core.Lease != nil {
-		m.core.Lease.SetPriority(uint64(priority))
-	}
-	return m.core.Broken
+	return m.engine.SetSharingPriority(uint64(priority))
 }
 
 func checkPriority(priority int) error {
@@ -73,7 +63,7 @@ func checkPriority(priority int) error {
 }
 
 // resolve returns a copy with the environment and the defaults applied, or nil if the Manager is not to share.
-func (s *Sharing) resolve(alone bool) (_ *Sharing, err error) {
+func (s *Sharing) resolve(alone bool) (_ *engine.Sharing, err error) {
 	socket := os.Getenv("RESMGR_SOCKET")
 	if s == nil && (socket == "" || alone) {
 		return nil, nil
@@ -97,32 +87,5 @@ func (s *Sharing) resolve(alone bool) (_ *Sharing, err error) {
 	case r.Minimum > fairshare.MaxBytes:
 		return nil, invalid("Minimum", "%s is more than any GPU has", bytesize.Format(r.Minimum))
 	}
-	return &r, checkPriority(r.Priority)
-}
-
-func (m *Manager) join(s *Sharing) {
-	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, wire.Model(m.info.Name)), Minimum: s.Minimum, Usage: wire.Usage{Priority: uint64(s.Priority)}}
-	m.core.Join(s.Socket, hello, func() { m.streams.restless = m.streams.restless || m.streams.pressed })
-}
-
-// widenFor asks for more lease ahead of a request that may not fit. It may release the lock.
-func (m *Manager) widenFor(req *alloc.Request) {
-	if l := m.core.Lease; l != nil && m.alloc.Account(req) == &m.ledger.VRAM {
-		l.Widen(req.Size, false)
-	}
-}
-
-// reportWishes tells the daemon of the levels that are evicted and wanted.
-func (m *Manager) reportWishes() {
-	l := m.core.Lease
-	if l == nil {
-		return
-	}
-	l.Wished = 0
-	for _, s := range m.streams.wishes {
-		if m.live(s) && s.top > s.target() && (s.upgrade == nil || s.upgrade.top > s.target()) {
-			l.Wished += s.sizeAt(s.target())
-		}
-	}
-	l.Update()
+	return &engine.Sharing{Socket: r.Socket, Name: r.Name, GPU: r.GPU, Priority: r.Priority, Minimum: r.Minimum}, checkPriority(r.Priority)
 }

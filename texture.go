@@ -7,8 +7,10 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -36,6 +38,7 @@ type TextureDesc struct {
 	Usage Usage
 	// GenerateMips says that content is given for level 0 only, and that the GPU
 	// is to filter the other levels from it. It also allows Manager.GenerateMips.
+	// With it, Levels defaults to the full chain.
 	GenerateMips bool
 	// Immutable promises that nothing writes the texture after it is made. Those
 	// that are made from the same content, and alike in all but name and category,
@@ -53,8 +56,14 @@ type TextureDesc struct {
 	Pool *device.Pool
 }
 
-func (d *TextureDesc) traits() traits {
-	return traits{immutable: d.Immutable, movable: d.Movable || d.Evictable, evictable: d.Evictable, priority: d.Priority}
+// Region is a box of texels in one level of a texture. A Width, Height, Depth or
+// Layers of zero reaches to the end, so the zero Region is all of level 0.
+// In a compressed format it starts on a block, and ends on one or at the edge.
+type Region struct {
+	Level                int
+	X, Y, Z              int
+	Width, Height, Depth int
+	Layer, Layers        int // a cube has six: +X, -X, +Y, -Y, +Z, -Z
 }
 
 // Supports returns nil if the device and the profile allow such a texture, and else the reason. It ignores the budget.
@@ -63,20 +72,13 @@ func (m *Manager) Supports(desc TextureDesc) error {
 	if err := desc.resolve(&spec); err != nil {
 		return err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.core.Broken != nil {
-		return m.core.Broken
-	}
-	if err := m.core.Admits(&spec); err != nil {
-		return err
-	}
-	_, err := m.drv.Needs(spec)
-	return m.core.Note(err)
+	return m.engine.Core().Supports(&spec)
 }
 
 // Filters reports whether a sampler can filter a format linearly, if the device Supports it.
-func (m *Manager) Filters(f pixel.Format) bool { return driver.Filters(m.drv, f) }
+func (m *Manager) Filters(f pixel.Format) bool {
+	return driver.Filters(m.engine.Core().Driver, f)
+}
 
 // NewTexture makes a texture. The pixels are tightly packed, largest level
 // first, and within a level by layer, face, slice and row. With nil pixels the
@@ -93,16 +95,25 @@ func (m *Manager) NewTextureFrom(desc TextureDesc, src Source) (Texture, error) 
 	return m.newTexture(&desc, nil, src)
 }
 
-func (m *Manager) newTexture(desc *TextureDesc, pixels []byte, src Source) (Texture, error) {
-	c := creation{label: registry.Label{Name: desc.Name, Category: desc.Category}, traits: desc.traits(), pool: desc.Pool}
-	err := desc.resolve(&c.spec)
+// prepare checks the descriptor, and describes the resource to the engine.
+func (d *TextureDesc) prepare(c *engine.Creation) error {
+	c.Label, c.Pool = registry.Label{Name: d.Name, Category: d.Category}, (*memory.Pool)(d.Pool)
+	c.Traits = engine.Traits{Immutable: d.Immutable, Movable: d.Movable || d.Evictable, Evictable: d.Evictable, Priority: d.Priority}
+	return d.resolve(&c.Spec)
+}
+
+func (m *Manager) newTexture(desc *TextureDesc, content []byte, src Source) (Texture, error) {
+	var c engine.Creation
+	stack.Capture(&c.At)
+	var h registry.Handle
+	err := desc.prepare(&c)
 	if err == nil {
-		err = m.create(&c, pixels, src)
+		h, err = m.engine.Create(&c, content, src)
 	}
 	if err != nil {
 		return Texture{}, memory.About(report.Texture, desc.Name, err)
 	}
-	return Texture{c.handle}, nil
+	return Texture{h}, nil
 }
 
 // resolve checks the descriptor and fills in its defaults.
@@ -118,7 +129,7 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 		}
 	}
 	full := pixel.MaxLevels(d.Width, d.Height, depth)
-	if levels == AllLevels {
+	if levels == AllLevels || d.Levels == 0 && d.GenerateMips {
 		levels = full
 	}
 	usage := cmp.Or(d.Usage, Sampled)
@@ -173,19 +184,32 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 
 // DescribeTexture returns a texture's descriptor, with its defaults filled in and no Pool.
 func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	holder, err := m.holder(tex.texture)
+	label, s, t, err := m.engine.Describe(tex.texture)
 	if err != nil {
 		return TextureDesc{}, err
 	}
-	s, t := &m.registry.Resource(holder.Resource).Spec, m.resources[holder.Resource].traits
 	return TextureDesc{
-		Name: holder.Name, Category: holder.Category, Format: s.Format,
+		Name: label.Name, Category: label.Category, Format: s.Format,
 		Width: int(s.Width), Height: int(s.Height), Depth: int(s.Depth),
 		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
 		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray,
-		Usage: Usage(s.Usage), GenerateMips: s.Mips, Immutable: t.immutable, Movable: t.movable,
-		Evictable: t.evictable, Priority: t.priority,
+		Usage: Usage(s.Usage), GenerateMips: s.Mips,
+		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
 	}, nil
+}
+
+// WriteTexture queues new content for a region. rowPitch is the distance in
+// bytes from one row (of blocks) to the next, or 0 if they are tightly packed;
+// slices and layers follow each other at the same pitch.
+//
+// Writes take effect in order, at the next submit: after all work that the
+// program has submitted by then, and before all that it submits later.
+func (m *Manager) WriteTexture(t Texture, region Region, pixels []byte, rowPitch int) error {
+	return m.engine.WriteTexture(t.texture, engine.Region(region), pixels, rowPitch)
+}
+
+// GenerateMips queues the filtering of level 0 into all other levels, in order
+// with writes. The texture must have been made with TextureDesc.GenerateMips.
+func (m *Manager) GenerateMips(t Texture) error {
+	return m.engine.GenerateMips(t.texture)
 }

@@ -2,10 +2,10 @@ package resmgr
 
 import (
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/internal/memory"
-	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/record/registry"
-	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -38,28 +38,11 @@ func (m *Manager) TrackBuffer(desc BufferDesc) (Tracked, error) {
 }
 
 func (m *Manager) track(label registry.Label, spec driver.Spec) (Tracked, error) {
-	c := creation{label: label, spec: spec}
-	c.request.Tracked = true
-	if err := m.create(&c, nil, nil); err != nil {
+	c := engine.Creation{Label: label, Spec: spec, Traits: engine.Traits{Tracked: true}}
+	stack.Capture(&c.At)
+	h, err := m.engine.Create(&c, nil, nil)
+	if err != nil {
 		return Tracked{}, memory.About(registry.KindOf(&spec), label.Name, err)
 	}
-	return Tracked{c.handle}, nil
-}
-
-// estimate is Manager.request for a tracked object, which the driver need not be able to make.
-func (m *Manager) estimate(req *alloc.Request, spec *driver.Spec) {
-	size := spec.Size
-	if spec.Shape != driver.Buffer {
-		if needs, err := m.drv.Needs(*spec); err == nil {
-			size = needs.Size
-		} else {
-			size = max(size, size*uint64(spec.Samples))
-		}
-	}
-	req.Later, req.Tracked = true, true
-	req.Needs = driver.Needs{Size: size, Align: 1, Types: ^uint32(0), RequiresDedicated: true, Estimated: true}
-}
-
-func (m *Manager) tracked(id registry.ID) bool {
-	return m.registry.Resource(id).Traits&trace.Tracked != 0
+	return Tracked{h}, nil
 }

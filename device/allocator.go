@@ -36,8 +36,6 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 		c.Abandon()
 		return nil, err
 	}
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
 	c.Start(memory.Outputs{})
 	return (*Allocator)(memory.NewFront(c, true)), nil
 }
@@ -83,10 +81,14 @@ func (a *Allocator) sync(al Allocation, offset, size uint64, flush bool) error {
 		return memory.Invalid("allocation", "it is not mapped")
 	case offset > length || size > length-offset:
 		return memory.Invalid("range", "%d bytes at offset %d reach outside the allocation's %d", size, offset, length)
-	case flush:
-		return c.Note(c.Alloc.Flush(place, offset, size))
 	}
-	return c.Note(c.Alloc.Invalidate(place, offset, size))
+	held := *place // the table may move once the lock is released
+	return c.Unlocked(func() error {
+		if flush {
+			return c.Alloc.Flush(&held, offset, size)
+		}
+		return c.Alloc.Invalidate(&held, offset, size)
+	})
 }
 
 // Snapshot describes the budgets, heaps and allocations of this moment. After
@@ -103,5 +105,5 @@ func (a *Allocator) Close() error {
 	if !owner {
 		return nil
 	}
-	return c.Close(func(lost error) error { return lost }, func(bool) {})
+	return c.Close(driver.CloseTimeout, func(lost error) error { return lost }, func(bool) {})
 }

@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
@@ -22,15 +24,16 @@ type Core struct {
 	Info   *driver.Info
 	dev    *driver.Device
 	report io.Writer
+	// warnings is report, for those who hold the lock.
+	warnings *lock.Writer
 
 	// A Manager sets these before it is shared. They are called under the lock.
 	OnLost   func()
 	Describe func(s *report.Snapshot, atExit bool)
 	Refresh  func() // brings the registry up to date for a snapshot
 
-	// Mu guards all below. It is released around whatever is slow: making
-	// objects, copying content, submitting and waiting.
-	Mu sync.Mutex
+	// Mu guards all below. No driver is called and no file is written under it.
+	Mu lock.Lock
 	// Broken is ErrClosed or a lost device, which fails every later call.
 	Broken   error
 	Ledger   *ledger.Ledger
@@ -40,7 +43,9 @@ type Core struct {
 	Refused error
 	// Restored is the bytes of evicted levels that have been brought back.
 	Restored uint64
-	Lease    *Lease // nil unless the GPU is shared
+	// Starved is the largest allocation that was lately refused, and that evictions could make room for.
+	Starved Starved
+	Lease   *Lease // nil unless the GPU is shared
 
 	raw   []raw // by registry.ID
 	away  int
@@ -50,8 +55,9 @@ type Core struct {
 	crashed   bool // ReportNow has given the report, and no frame has ended since
 	outputs   Outputs
 	traceFile *os.File
-	flusher   *time.Timer // set with traceFile
-	framed    bool        // a frame has ended since the flusher last ran
+	traceOut  *lock.Writer // to traceFile
+	flusher   *time.Timer  // set with traceFile
+	framed    bool         // a frame has ended since the flusher last ran
 	started   time.Time
 }
 
@@ -69,7 +75,7 @@ func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Wri
 		w = os.Stderr
 	}
 	c := &Core{Driver: drv, Info: drv.Info(), dev: dev, report: w, OnLost: func() {}, Describe: func(*report.Snapshot, bool) {}, Refresh: func() {}}
-	c.back.L = &c.Mu
+	c.back.L, c.warnings = &c.Mu, lock.NewWriter(&c.Mu, w, func(error) {})
 	c.Ledger = ledger.New(profile, alloc.DeviceSize(c.Info))
 	c.Alloc = alloc.New(&c.Mu, drv, c.Ledger, blockSize)
 	for range 8 { // enough steps to start at the driver's budget
@@ -78,8 +84,50 @@ func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Wri
 	return c, nil
 }
 
-// Abandon undoes an Open that nothing followed.
-func (c *Core) Abandon() { c.dev.Release() }
+// Abandon undoes an Open that no Start followed. It takes the lock.
+func (c *Core) Abandon() {
+	c.Mu.Lock()
+	c.Broken = ErrClosed
+	c.Alloc.Close()
+	c.Lease.End()
+	c.Mu.Unlock()
+	c.dev.Release()
+}
+
+// Supports takes the lock, and returns why the profile or the device does not allow a resource, if so.
+func (c *Core) Supports(spec *driver.Spec) error {
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	if err := cmp.Or(c.Broken, c.Admits(spec)); err != nil {
+		return err
+	}
+	return c.Unlocked(func() error {
+		_, err := c.Driver.Needs(*spec)
+		return err
+	})
+}
+
+// Unlocked makes a call of the driver without the lock, and notes its error. It may unlock.
+func (c *Core) Unlocked(call func() error) error {
+	c.Leave()
+	defer c.ComeBack()
+	c.Mu.Unlock()
+	err := call()
+	c.Mu.Lock()
+	return c.Note(err)
+}
+
+// AskBudgets takes the driver's present estimates, if any goroutine may ask. It may unlock.
+func (c *Core) AskBudgets() {
+	if c.Broken == nil && !c.Info.RenderThreadOnly {
+		c.Leave()
+		c.Alloc.AskBudgets()
+		c.ComeBack()
+	}
+}
+
+// Quiet reports whether no call is between a Leave and its ComeBack.
+func (c *Core) Quiet() bool { return c.away == 0 }
 
 // Leave announces that the caller will release the lock and then need the
 // Core's memory again, so that Close waits for its ComeBack.
@@ -87,7 +135,8 @@ func (c *Core) Leave() { c.away++ }
 
 // ComeBack ends a Leave, under the lock.
 func (c *Core) ComeBack() {
-	if c.away--; c.away == 0 && c.Broken != nil {
+	c.away--
+	if c.away == 0 && c.Broken != nil {
 		c.back.Broadcast()
 	}
 }

@@ -135,7 +135,7 @@ func (l *Lease) run(ctx context.Context, conn *wire.Conn) {
 		}
 		if drop, ok := errors.AsType[wire.DropError](err); ok {
 			if l.core.Mu.Lock(); drop != told && ctx.Err() == nil {
-				fmt.Fprintf(l.core.report, "resmgr: %v; it goes on alone\n", drop)
+				fmt.Fprintf(l.core.warnings, "resmgr: %v; it goes on alone\n", drop)
 			}
 			l.core.Mu.Unlock()
 			told, pause = drop, dropRetry
@@ -174,7 +174,7 @@ func (l *Lease) listen(conn *wire.Conn) error {
 
 func (l *Lease) note(g wire.Grant) {
 	if g.MinimumUnmet && !l.Grant.MinimumUnmet {
-		fmt.Fprintf(l.core.report, "resmgr: a minimum of %s cannot be met beside what other programs keep of the GPU's %s; %q goes on with its fair share\n",
+		fmt.Fprintf(l.core.warnings, "resmgr: a minimum of %s cannot be met beside what other programs keep of the GPU's %s; %q goes on with its fair share\n",
 			bytesize.Format(l.hello.Minimum), bytesize.Format(g.Capacity), l.hello.Name)
 	}
 	l.Grant = g
@@ -182,16 +182,16 @@ func (l *Lease) note(g wire.Grant) {
 
 func (l *Lease) apply() {
 	c := l.core
-	before := c.Ledger.VRAM.Limit
+	before := c.Ledger.VRAM.Limit()
 	var kept uint64
 	if l.inFrame {
 		kept = min(l.limit, c.Ledger.VRAM.Planned()+l.limit/32)
 	}
 	l.limit = max(l.Grant.Limit, kept)
-	if c.Ledger.SetLease(l.limit); c.Ledger.VRAM.Limit != before {
+	if c.Ledger.SetLease(l.limit); c.Ledger.VRAM.Limit() != before {
 		c.Alloc.Resize()
 	}
-	if c.Ledger.VRAM.Limit > before {
+	if c.Ledger.VRAM.Limit() > before {
 		l.starved = false
 		l.grew()
 	} else if c.Ledger.VRAM.Excess() > 0 {
@@ -218,7 +218,7 @@ func (l *Lease) usage() wire.Usage {
 	if l.asked != 0 && time.Since(l.askedAt) > askMemory {
 		l.asked = 0
 	}
-	want := min(max(vram.Planned()-l.core.Alloc.Idle(vram)+vram.Wanted+l.Wished, l.asked), fairshare.MaxBytes)
+	want := min(max(vram.Planned()-l.core.Alloc.Idle(vram)+vram.Awaited()+l.Wished, l.asked), fairshare.MaxBytes)
 	headroom := max(want/4, min(l.Grant.Capacity/64, maxHeadroom))
 	demand := l.sent.Demand
 	if demand < want+headroom/2 || demand > want+2*headroom {
@@ -226,7 +226,7 @@ func (l *Lease) usage() wire.Usage {
 	}
 	return wire.Usage{
 		Request: l.sent.Request, Applied: l.Grant.Serial, Priority: l.hello.Priority,
-		Held: min(max(l.Grant.Limit, l.limit, vram.Used, vram.Planned()), fairshare.MaxBytes), Used: min(vram.Used, fairshare.MaxBytes),
+		Held: min(max(l.Grant.Limit, l.limit, vram.Used(), vram.Planned()), fairshare.MaxBytes), Used: min(vram.Used(), fairshare.MaxBytes),
 		Demand: min(demand, vram.Most(), fairshare.MaxBytes),
 	}
 }
@@ -271,8 +271,8 @@ func (l *Lease) Widen(size uint64, patient bool) bool {
 		return false
 	}
 	vram := &l.core.Ledger.VRAM
-	before := vram.Limit
-	need := vram.Planned() + vram.Wanted + size
+	before := vram.Limit()
+	need := vram.Planned() + vram.Awaited() + size
 	// A thirty-second of a limit is kept from streaming, and sizes are padded.
 	if size > vram.Most() || before == vram.Most() || need+need/16 <= before {
 		return false
@@ -285,12 +285,12 @@ func (l *Lease) Widen(size uint64, patient bool) bool {
 	if l.conn != nil {
 		l.ask(need, patient)
 	}
-	if patient && l.conn == nil && vram.Limit <= before {
+	if patient && l.conn == nil && vram.Limit() <= before {
 		if l.silent = !l.wait(answerWait, l.Joined); l.conn != nil {
 			l.ask(need, patient)
 		}
 	}
-	return vram.Limit > before && l.core.Broken == nil
+	return vram.Limit() > before && l.core.Broken == nil
 }
 
 // ask requests a lease of need bytes from the daemon that is joined, and waits as Widen says.

@@ -15,7 +15,7 @@ type Pool struct {
 	pool *alloc.Pool
 }
 
-// NewPool makes a custom pool. It needs the lock.
+// NewPool makes a custom pool. It may unlock.
 func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 	c.Leave()
 	defer c.ComeBack()
@@ -24,8 +24,10 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 		p, err = c.Alloc.NewPool(config)
 	}
 	if err != nil {
+		c.starve(err, config.BlockSize*uint64(config.MinBlocks))
 		return nil, c.Note(err)
 	}
+	c.feed(config.BlockSize * uint64(config.MinBlocks))
 	c.Ledger.MarkPeak()
 	return &Pool{core: c, pool: p}, nil
 }

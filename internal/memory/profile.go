@@ -39,6 +39,7 @@ func (c *Core) SetProfile(p budget.Profile, changed func()) error {
 		return c.Broken
 	}
 	c.Ledger.Apply(p)
+	c.Starved = Starved{}
 	c.FollowDriver()
 	c.Alloc.Resize()
 	for id, record := range c.Registry.Live {
@@ -61,7 +62,9 @@ func (c *Core) Category(number uint16) *ledger.Account {
 // Charge sets what a resource counts for in its category.
 func (c *Core) Charge(id uint32, bytes uint64) {
 	if record := c.Registry.Resource(id); record.Category != 0 {
-		c.Category(record.Category).Used += bytes - record.Charged
+		a := c.Category(record.Category)
+		a.Refund(record.Charged)
+		a.Charge(bytes)
 		record.Charged = bytes
 	}
 }

@@ -21,15 +21,19 @@ type raw struct {
 	from    registry.Handle // what it was offered as a new place for; the move is open while that lives
 }
 
-// AllocateRaw places and commits memory, and returns its handle. It needs the lock.
+// AllocateRaw places and commits memory, and returns its handle. It may unlock.
 func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
-	if a := c.Category(c.Ledger.Category(label.Category)); a != nil {
-		if a.Denies(req.Size) {
-			return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, a.Refuse(req.Size))
+	if req.WithinDriverBudget {
+		c.AskBudgets()
+		if c.Broken != nil {
+			return registry.Handle{}, c.Broken
 		}
-		a.Used += req.Size // while the lock is released
-		defer func() { a.Used -= req.Size; c.Ledger.MarkPeak() }()
 	}
+	category := c.Category(c.Ledger.Category(label.Category))
+	if category.DeniesNew(req.Size) {
+		return registry.Handle{}, c.refuseRaw(label, req, category.Refuse(req.Size))
+	}
+	reserved := category.Reserve(req.Size)
 	var place alloc.Allocation
 	err := c.Alloc.Place(&place, req)
 	for c.Lease.Rescue(err) {
@@ -41,14 +45,22 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 	if err == nil {
 		err = c.commit(&place, req, dedicatedTo)
 	}
+	reserved.Cancel() // enter charges the category, which may be another by now
 	if err != nil {
-		return registry.Handle{}, c.NoteCreate(report.Memory, label.Name, err)
+		return registry.Handle{}, c.refuseRaw(label, req, err)
 	}
+	c.feed(req.Size)
 	h, id := c.Registry.Add(label, at)
 	c.enter(id, &place, req, label.Category)
 	return h, nil
 }
 
+func (c *Core) refuseRaw(label registry.Label, req *alloc.Request, err error) error {
+	c.starve(err, req.Size)
+	return c.NoteCreate(report.Memory, label.Name, err)
+}
+
+// commit makes the block of a place, if need be. It may unlock.
 func (c *Core) commit(place *alloc.Allocation, req *alloc.Request, dedicatedTo driver.Object) error {
 	c.Leave()
 	defer c.ComeBack()
@@ -70,11 +82,9 @@ func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request
 	record.Resident = true
 	c.Registry.Placed(id)
 	c.Alloc.Own(&r.place, id)
-	if record.Category = c.Ledger.Category(category); record.Category != 0 {
-		c.Charge(id, req.Size)
-	} else {
-		c.Ledger.MarkPeak()
-	}
+	record.Category = c.Ledger.Category(category)
+	c.Charge(id, req.Size)
+	c.Ledger.MarkPeak()
 }
 
 // Raw returns the place and size of a handle's memory. It needs the lock, and the pointer is good under it.
@@ -126,8 +136,8 @@ func (c *Core) moving(r *raw) *raw {
 	return &c.raw[holder.Resource]
 }
 
-// MoveRaw allocates a better place for the movable memory that most needs one,
-// if that is at most limit bytes. Both handles are zero if there is none. It needs the lock.
+// MoveRaw allocates a better place for the movable memory that most needs one. It may unlock.
+// Both handles are zero if there is none of at most limit bytes.
 func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 	for {
 		id, ok := c.Alloc.NextMove(alloc.MovableRaw)

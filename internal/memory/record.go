@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
@@ -40,23 +41,42 @@ func (o Outputs) withEnvironment() Outputs {
 	return Outputs{cmp.Or(env.Trace, o.Trace), cmp.Or(env.Report, o.Report)}
 }
 
-// Start opens the outputs, once Describe can be called. A trace that cannot be
-// written is a warning, now or later, and never stops the program. It needs the lock.
+// Start opens the outputs and makes the lease bind, once Describe can be called. It takes the lock.
+// A trace that cannot be written is a warning, now or later, and never stops the program.
 func (c *Core) Start(o Outputs) {
-	c.outputs, c.started = o.withEnvironment(), time.Now()
-	if c.outputs.Trace == "" {
-		return
-	}
+	o = o.withEnvironment()
 	warn := func(err error) {
-		fmt.Fprintf(c.report, "resmgr: the trace ends here, and the program goes on: %v\n", err)
+		c.Mu.Lock()
+		defer c.Mu.Unlock()
+		fmt.Fprintf(c.warnings, "resmgr: the trace ends here, and the program goes on: %v\n", err)
 	}
-	var err error
-	if c.traceFile, err = os.Create(c.outputs.Trace); err != nil {
-		warn(err)
-		return
+	var traceFile *os.File
+	if o.Trace != "" {
+		var err error
+		if traceFile, err = os.Create(o.Trace); err != nil {
+			warn(err)
+		}
 	}
-	c.Record(&trace.Sink{Writer: c.traceFile, Failed: warn})
-	c.flusher = time.AfterFunc(flushPeriod, c.flushTrace)
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	c.outputs, c.started = o, time.Now()
+	if traceFile != nil {
+		c.traceFile, c.traceOut = traceFile, lock.NewWriter(&c.Mu, traceFile, warn)
+		c.Record(&trace.Sink{Writer: c.traceOut, Failed: func(error) {}}) // traceOut has warned
+		c.flusher = time.AfterFunc(flushPeriod, c.flushTrace)
+	}
+	if c.Lease != nil {
+		c.Lease.Keep()
+	}
+}
+
+// closeTrace closes the trace's file, once finish has ended the trace. It runs without the lock.
+func (c *Core) closeTrace() {
+	if c.traceFile != nil {
+		c.flusher.Stop()
+		c.traceOut.Do()
+		_ = c.traceFile.Close() // every write has been checked
+	}
 }
 
 // flushTrace keeps the trace of a program that is loading, or hangs, useful if that is killed.
@@ -81,7 +101,7 @@ func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 	c.crashed = false // it has recovered
 	c.framed = true
 	c.Registry.EndFrame(report.Sample{
-		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used, RAM: c.Ledger.RAM.Used,
+		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used(), RAM: c.Ledger.RAM.Used(),
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
 	})
 	if c.Registry.StateDue(frame) {
@@ -93,10 +113,7 @@ func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 func (c *Core) finish() *report.Snapshot {
 	s := c.snapshot(true)
 	s.CutOff = c.crashed
-	if c.Registry.EndTrace(!c.crashed); c.traceFile != nil {
-		c.flusher.Stop()
-		_ = c.traceFile.Close() // every write has been checked
-	}
+	c.Registry.EndTrace(!c.crashed)
 	return s
 }
 

@@ -6,11 +6,9 @@ import "github.com/resmgr/resmgr/report"
 func (c *Core) Snapshot() *report.Snapshot {
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
+	c.AskBudgets()
 	if c.final != nil {
 		return c.final
-	}
-	if c.Broken == nil && !c.Info.RenderThreadOnly {
-		c.Alloc.AskBudgets()
 	}
 	return c.snapshot(false)
 }

@@ -85,14 +85,14 @@ func (p *player) observe() (over bool) {
 		i, over = i+1, over || limit != 0 && used > limit
 	}
 	vram, ram := p.kept(&l.VRAM, j.profile.VRAM.AtLimit), p.kept(&l.RAM, j.profile.RAM.AtLimit)
-	note("vram", false, l.VRAM.Limit, j.profile.VRAM.AtLimit, l.VRAM.Used, vram)
-	note("ram", false, l.RAM.Limit, j.profile.RAM.AtLimit, l.RAM.Used, ram)
+	note("vram", false, l.VRAM.Limit(), j.profile.VRAM.AtLimit, l.VRAM.Used(), vram)
+	note("ram", false, l.RAM.Limit(), j.profile.RAM.AtLimit, l.RAM.Used(), ram)
 	if j.profile.Unified != 0 {
-		note("unified", false, j.profile.Unified, j.profile.VRAM.AtLimit, l.VRAM.Used+l.RAM.Used, vram+ram)
+		note("unified", false, j.profile.Unified, j.profile.VRAM.AtLimit, l.VRAM.Used()+l.RAM.Used(), vram+ram)
 	}
 	for n, c := range j.profile.Categories {
 		a := &l.Categories[n]
-		note(a.Name, true, a.Limit, c.AtLimit, a.Used, p.kept(a, c.AtLimit))
+		note(a.Name, true, a.Limit(), c.AtLimit, a.Used(), p.kept(a, c.AtLimit))
 	}
 
 	if j.frame != p.frame {
@@ -105,12 +105,12 @@ func (p *player) observe() (over bool) {
 
 // kept is what an account would hold with all evicted that can be, and all back that was released.
 func (p *player) kept(a *ledger.Account, action budget.Action) uint64 {
-	bytes := a.Used - a.Returning + a.Promised
-	if a.Wanted > 0 { // by pins and creates that have no place yet, and may find one in the blocks there are
-		bytes += a.Wanted - min(p.core.Alloc.Slack(a), a.Wanted)
+	bytes := a.Planned()
+	if a.Awaited() > 0 { // by pins and creates that have no place yet, and may find one in the blocks there are
+		bytes += a.Awaited() - min(p.core.Alloc.Slack(a), a.Awaited())
 	}
 	if action == budget.Evict {
-		bytes -= min(a.Evictable, bytes)
+		bytes -= min(a.Evictable(), bytes)
 	}
 	return bytes
 }

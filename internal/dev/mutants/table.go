@@ -11,15 +11,15 @@ type mutant struct {
 var mutants = []mutant{
 	{
 		name:     "fence-ignored", // a resource is destroyed while its upload is on the GPU
-		file:     "retire.go",
-		old:      "res.touched > m.timeline.Retired() || ",
-		packages: []string{"."},
+		file:     "internal/engine/resource.go",
+		old:      " || res.transferred > e.timeline.Retired()",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "refund-skipped", // a create that fails stays charged to its category
-		file:     "create.go",
-		old:      "\tc.refund()\n",
-		packages: []string{"."},
+		file:     "internal/engine/create.go",
+		old:      "\tc.reserved.Cancel()\n",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "generation-not-raised", // a stale handle names its slot's next value
@@ -29,9 +29,9 @@ var mutants = []mutant{
 	},
 	{
 		name:     "flush-missing", // the device never sees what was written to memory that is not coherent
-		file:     "fill.go",
-		old:      "err = m.alloc.Flush(&c.place, 0, size)",
-		packages: []string{"."},
+		file:     "internal/engine/create_content.go",
+		old:      "err = e.alloc.Flush(&c.place, 0, size)",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "barrier-missing", // transfers do not wait for the program's earlier draws
@@ -42,9 +42,9 @@ var mutants = []mutant{
 	},
 	{
 		name:     "eviction-drops-write", // what was written to an evicted resource is lost at its next eviction
-		file:     "upgrade.go",
-		old:      "\t\tm.void(s)\n",
-		packages: []string{"."},
+		file:     "internal/engine/deferred.go",
+		old:      "\t\tst.forgetContent(s)\n",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "gl-state-not-restored", // the program's pixel store settings stay changed
@@ -65,27 +65,27 @@ var mutants = []mutant{
 		file:     "internal/memory/alloc/place.go",
 		old:      "return roundUp(req.Size, page), align",
 		new:      "return roundUp(req.Size, l.atom), align",
-		packages: []string{"./internal/memory/alloc", "./device", "."},
+		packages: []string{"./internal/memory/alloc", "./device", "./internal/engine"},
 	},
 	{
 		name:     "dedup-key-short", // a resource that is only Movable is shared with an Evictable one
-		file:     "create.go",
+		file:     "internal/engine/create.go",
 		old:      "key.Traits |= 2",
-		packages: []string{"."},
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "frame-data-not-flushed", // the device never sees a frame's uniforms
-		file:     "framedata.go",
-		old:      "m.alloc.Flush(&r.place, offset, size)",
+		file:     "internal/engine/framedata.go",
+		old:      "e.alloc.Flush(&place, offset, size)",
 		new:      "error(nil)",
-		packages: []string{"."},
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "invalidate-missing", // a started read gives what the host's cache held
-		file:     "read.go",
-		old:      "m.alloc.Invalidate(&r.place, 0, uint64(len(r.dst)))",
+		file:     "internal/engine/readback.go",
+		old:      "memory.Invalidate(&read.place, 0, uint64(len(read.dst)))",
 		new:      "error(nil)",
-		packages: []string{"."},
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "write-overtakes-read", // no barrier stands between a read and a later write
@@ -96,47 +96,47 @@ var mutants = []mutant{
 	},
 	{
 		name:     "busy-block-reused", // a range is given out while a frame in flight reads it
-		file:     "internal/memory/alloc/free.go",
-		old:      "al.block.busyUntil = max(al.block.busyUntil, e)",
-		packages: []string{"./internal/memory/alloc", "."},
+		file:     "internal/memory/alloc/doomed.go",
+		old:      "b.busyUntil = max(b.busyUntil, r.epoch)",
+		packages: []string{"./internal/memory/alloc", "./internal/engine"},
 	},
 	{
 		name:     "move-drops-writes", // writes that are queued miss the copy of a resource that moves
-		file:     "move.go",
-		old:      "\tm.commitWrites(id)\n",
-		packages: []string{"."},
+		file:     "internal/engine/move.go",
+		old:      "\te.commitWrites(id)\n",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "save-misses-write", // a write during an eviction's read-back is lost
-		file:     "evict.go",
-		old:      "m.live(s) && s.version == version {",
-		new:      "m.live(s) && s.version >= version {",
-		packages: []string{"."},
+		file:     "internal/engine/evict.go",
+		old:      "!s.ended && s.version == version {",
+		new:      "!s.ended && s.version >= version {",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "use-misses-write", // Use does not submit a write that followed an earlier Use
-		file:     "write.go",
-		old:      "\tm.forgetNatives(id)\n",
-		packages: []string{"."},
+		file:     "internal/engine/write.go",
+		old:      "e.natives.forget(h.Index())",
+		new:      "_ = h",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "stale-tail", // an evicted texture shows its tail from before a write
-		file:     "stream.go",
-		old:      "s.levels, s.tailFresh = nil, nil, false, nil, false",
-		new:      "s.levels = nil, nil, false, nil",
-		packages: []string{"."},
+		file:     "internal/engine/streaming.go",
+		old:      "\ts.tailFresh = false\n",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "pin-lost-in-move", // a pinned resource is evicted once its handle has moved
-		file:     "handle.go",
-		old:      "heir.Pinned, holder.Pinned = holder.Pinned, false; ",
-		packages: []string{"."},
+		file:     "internal/engine/handles.go",
+		old:      "heir.Pinned, holder.Pinned = true, false",
+		packages: []string{"./internal/engine"},
 	},
 	{
 		name:     "history-unbounded", // the content of every released resource is remembered
 		file:     "internal/record/registry/activity.go",
 		old:      "d.order.Len() == maxDeparted",
 		new:      "false",
-		packages: []string{"./internal/record/registry", "."},
+		packages: []string{"./internal/record/registry", "./internal/engine"},
 	},
 }

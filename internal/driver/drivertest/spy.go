@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -36,6 +37,7 @@ type Spy struct {
 	labels   map[driver.Object]string
 	hook     func(call string, n int) error
 	fallible int
+	watcher  atomic.Pointer[func(call string)]
 }
 
 var _ driver.Driver = (*Spy)(nil)
@@ -62,6 +64,15 @@ func (s *Spy) Fail(hook func(call string, n int) error) {
 	s.hook, s.fallible = hook, 0
 }
 
+// Watch has watcher told of every call but Info, before it is made, on the caller's goroutine.
+func (s *Spy) Watch(watcher func(call string)) { s.watcher.Store(&watcher) }
+
+func (s *Spy) watch(call string) {
+	if watcher := s.watcher.Load(); watcher != nil {
+		(*watcher)(call)
+	}
+}
+
 // SetBudgets has the Spy answer Budgets itself, from now on; nil gives that back
 // to the driver. Each Usage is what the rest of the process holds: as a real
 // driver does, the Spy adds the memory that is allocated through it.
@@ -86,6 +97,7 @@ func (s *Spy) Requests() map[uint64]driver.Request {
 }
 
 func (s *Spy) enter(call string) error {
+	s.watch(call)
 	s.mu.Lock()
 	s.counts.Calls++
 	s.fallible++
@@ -161,6 +173,7 @@ func (s *Spy) Span(m driver.Memory, req driver.Request) (driver.WholeBuffer, err
 
 // Free implements driver.Driver.
 func (s *Spy) Free(m driver.Memory) {
+	s.watch("Free")
 	// Counted first: once it is freed, another goroutine may be given the same handle.
 	s.mu.Lock()
 	req, known := s.blocks[m.Handle]
@@ -204,6 +217,7 @@ func (s *Spy) CreateDedicated(spec driver.Spec, req driver.Request) (driver.Obje
 
 // Destroy implements driver.Driver.
 func (s *Spy) Destroy(objects []driver.Object) {
+	s.watch("Destroy")
 	s.count(func(c *Counts) {
 		c.Calls++
 		c.LiveObjects -= len(objects)
@@ -216,6 +230,7 @@ func (s *Spy) Destroy(objects []driver.Object) {
 
 // Label implements driver.Driver.
 func (s *Spy) Label(o driver.Object, name string) {
+	s.watch("Label")
 	s.count(func(c *Counts) {
 		c.Calls++
 		s.labels[o] = name
@@ -225,6 +240,7 @@ func (s *Spy) Label(o driver.Object, name string) {
 
 // Budgets implements driver.Driver.
 func (s *Spy) Budgets(heaps []driver.HeapBudget) bool {
+	s.watch("Budgets")
 	var set bool
 	s.count(func(c *Counts) {
 		c.Calls++

@@ -7,15 +7,15 @@ import "cmp"
 // claim takes a level only from one that is then no worse off than the claimant
 // will be, so every exchange evens the deficits out, and they come to rest.
 
-// Share is what a resource in use holds.
-type Share struct {
+// Standing is what a resource in use holds.
+type Standing struct {
 	Priority, Deficit int
 	Size              uint64
 	Whole             bool // it cannot lose some levels only
 }
 
 // GivesBefore orders those that give: the lowest priority, the best off, the largest.
-func (s Share) GivesBefore(o Share) bool {
+func (s Standing) GivesBefore(o Standing) bool {
 	return cmp.Or(cmp.Compare(s.Priority, o.Priority), cmp.Compare(s.Deficit, o.Deficit), cmp.Compare(o.Size, s.Size)) < 0
 }
 
@@ -49,11 +49,11 @@ func (c Claim) Step(bias int) Claim {
 	return c
 }
 
-// Share returns what a claim from Step holds once it is met.
-func (c Claim) Share() Share { return Share{Priority: c.Priority, Deficit: c.Deficit} }
+// Standing returns what a claim from Step holds once it is met.
+func (c Claim) Standing() Standing { return Standing{Priority: c.Priority, Deficit: c.Deficit} }
 
 // MayTake reports whether a claim from Step may take a level from a resource in use.
-func (c Claim) MayTake(s Share) bool {
+func (c Claim) MayTake(s Standing) bool {
 	switch {
 	case c.Must, s.Deficit < 0:
 		return true

@@ -7,11 +7,11 @@ import (
 	"container/list"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/base/hostmem"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/suballoc"
 )
 
@@ -22,13 +22,12 @@ type File interface {
 	io.Closer
 }
 
-// Store is the copies of one Manager. Its methods need the lock held, and
-// release it around writes to the disk.
+// Store is the copies of one Manager. Its methods need the lock held.
 type Store struct {
 	// Open makes the spill file, when one is first needed.
 	Open func() (File, error)
 
-	mu      *sync.Mutex
+	mu      *lock.Lock
 	ledger  *ledger.Ledger
 	arena   hostmem.Arena
 	inRAM   list.List // of *Copy, the one least likely to be read first
@@ -48,7 +47,7 @@ type Copy struct {
 }
 
 // New returns a store that charges l's ram, and spills into a folder.
-func New(mu *sync.Mutex, l *ledger.Ledger, dir string) *Store {
+func New(mu *lock.Lock, l *ledger.Ledger, dir string) *Store {
 	return &Store{mu: mu, ledger: l, Open: func() (File, error) { return openSpill(dir) }}
 }
 
@@ -58,8 +57,8 @@ func (s *Store) allowance() uint64 {
 	if p := &s.ledger.Profile; p.Unified != 0 {
 		allowed = p.Unified / 8
 	}
-	if ram := &s.ledger.RAM; ram.Limit != 0 {
-		allowed = min(allowed, (ram.Limit-min(ram.Reserved, ram.Limit))/2)
+	if ram := &s.ledger.RAM; ram.Limit() != 0 {
+		allowed = min(allowed, (ram.Limit()-min(ram.SetAside(), ram.Limit()))/2)
 	}
 	return allowed
 }
@@ -67,7 +66,8 @@ func (s *Store) allowance() uint64 {
 // Held returns the bytes in RAM.
 func (s *Store) Held() uint64 { return s.held }
 
-// Add returns a copy to be filled, with one reference. Older ones go to disk to make room.
+// Add returns a copy to be filled, with one reference. It may unlock.
+// Older ones go to disk to make room.
 func (s *Store) Add(size uint64) (*Copy, error) {
 	c := &Copy{size: size, refs: 1}
 	if size <= s.allowance() {
@@ -79,7 +79,7 @@ func (s *Store) Add(size uint64) (*Copy, error) {
 		if piece, err := s.arena.Alloc(size); err == nil {
 			c.piece, c.order = piece, s.inRAM.PushBack(c)
 			s.held += size
-			s.ledger.RAM.Used += size
+			s.ledger.RAM.Charge(size)
 			return c, nil
 		}
 	}
@@ -91,13 +91,52 @@ func (s *Store) Add(size uint64) (*Copy, error) {
 	return c, nil
 }
 
-func (s *Store) extent(size uint64) (suballoc.Range, error) {
-	if s.file == nil {
-		file, err := s.Open()
-		if err != nil {
-			return suballoc.Range{}, fmt.Errorf("making a spill file: %w", err)
-		}
+// Keep returns a copy of data, with one reference. It may unlock.
+func (s *Store) Keep(data []byte) (*Copy, error) {
+	c, err := s.Add(uint64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	s.Retain(c)
+	s.mu.Unlock()
+	err = c.Fill(data, 0)
+	s.mu.Lock()
+	s.Release(c)
+	if err != nil {
+		s.Release(c)
+		return nil, err
+	}
+	return c, nil
+}
+
+// openFile makes the spill file, unless there is one. It may unlock.
+func (s *Store) openFile() error {
+	if s.file != nil {
+		return nil
+	}
+	s.mu.Unlock()
+	file, err := s.Open()
+	s.mu.Lock()
+	switch {
+	case err != nil:
+		return fmt.Errorf("making a spill file: %w", err)
+	case s.file != nil: // another goroutine was first
+		s.mu.After(&closing{file})
+	default:
 		s.file, s.extents = file, suballoc.NewTLSF(1<<62)
+	}
+	return nil
+}
+
+// closing is the chore of closing a file in which nothing is wanted.
+type closing struct{ file File }
+
+func (c *closing) Do() { _ = c.file.Close() }
+
+// extent takes a part of the spill file. It may unlock.
+func (s *Store) extent(size uint64) (suballoc.Range, error) {
+	if err := s.openFile(); err != nil {
+		return suballoc.Range{}, err
 	}
 	r, ok := s.extents.Alloc(size, 1)
 	if !ok {
@@ -106,18 +145,14 @@ func (s *Store) extent(size uint64) (suballoc.Range, error) {
 	return r, nil
 }
 
-// Shed moves copies to disk until extra more bytes are within the allowance, or
-// all that are left are in use. If the disk fails, they stay in RAM.
+// Shed moves copies to disk until extra more bytes are within the allowance. It may unlock.
 func (s *Store) Shed(extra uint64) error {
-	return s.spillWhile(func() bool { return s.held+extra > s.allowance() })
+	return s.MoveToDisk(func() bool { return s.held+extra > s.allowance() })
 }
 
-// Yield moves copies to disk until the ram budget has room for size bytes, as far as it can.
-func (s *Store) Yield(size uint64) {
-	_ = s.spillWhile(func() bool { return size > s.ledger.RAM.Room() }) // the budget's refusal follows
-}
-
-func (s *Store) spillWhile(short func() bool) error {
+// MoveToDisk moves copies for as long as RAM is short, or until all that are left are in use. It may unlock.
+// If the disk fails, they stay in RAM.
+func (s *Store) MoveToDisk(short func() bool) error {
 	for short() {
 		var c *Copy
 		for e := s.inRAM.Front(); e != nil && c == nil; e = e.Next() {
@@ -135,13 +170,15 @@ func (s *Store) spillWhile(short func() bool) error {
 	return nil
 }
 
+// spill moves one copy to disk. It may unlock.
 func (s *Store) spill(c *Copy) error {
+	s.Retain(c)
+	defer s.Release(c)
 	extent, err := s.extent(c.size)
 	if err != nil {
 		return err
 	}
 	onDisk := Copy{size: c.size, file: s.file, extent: extent}
-	c.refs++
 	s.mu.Unlock()
 	err = onDisk.Fill(c.piece.Bytes, 0)
 	s.mu.Lock()
@@ -151,7 +188,6 @@ func (s *Store) spill(c *Copy) error {
 	} else {
 		_ = s.extents.Free(extent)
 	}
-	s.Release(c)
 	return err
 }
 
@@ -159,7 +195,7 @@ func (s *Store) leaveRAM(c *Copy) {
 	s.inRAM.Remove(c.order)
 	s.arena.Free(c.piece)
 	s.held -= c.size
-	s.ledger.RAM.Used -= c.size
+	s.ledger.RAM.Refund(c.size)
 	c.piece, c.order = hostmem.Piece{}, nil
 }
 
@@ -187,8 +223,9 @@ func (s *Store) Release(c *Copy) {
 
 // Close ends the store, once every copy has been released.
 func (s *Store) Close() {
-	if s.arena.Close(); s.file != nil {
-		_ = s.file.Close() // nothing in it is wanted
+	s.arena.Close()
+	if s.file != nil {
+		s.mu.After(&closing{s.file})
 		s.file = nil
 	}
 }

@@ -15,8 +15,9 @@ import (
 // lock, and then appends or discards it. The zero Payload is empty.
 type Payload struct {
 	hostmem.Piece
-	offset uint64      // in the staging buffer
-	ticket ring.Ticket // 0 for a copy in RAM
+	offset     uint64      // in the staging buffer
+	ticket     ring.Ticket // 0 for a copy in RAM
+	writtenOff bool
 }
 
 // Staged reports whether p lies in the staging buffer.
@@ -47,7 +48,7 @@ func (q *Queue) InRing(size uint64, spec *driver.Spec) (Payload, bool) {
 	if t == 0 {
 		return Payload{}, false
 	}
-	return Payload{hostmem.Piece{Bytes: q.mapped[offset : offset+size : offset+size]}, offset, t}, true
+	return Payload{Piece: hostmem.Piece{Bytes: q.mapped[offset : offset+size : offset+size]}, offset: offset, ticket: t}, true
 }
 
 // ErrBacklog is matched by a refusal that will not recur once the queued uploads have been submitted.
@@ -68,7 +69,7 @@ const (
 // not the records of writes, nor their bytes unless ram has a limit.
 func (q *Queue) Admit(size, vram uint64) error {
 	a := &q.admitted
-	if a.writes == maxWrites || q.ram.Limit == 0 && a.bytes > 0 && a.bytes+size > min(max(vram, leastBytes), mostBytes) {
+	if a.writes == maxWrites || q.ram.Limit() == 0 && a.bytes > 0 && a.bytes+size > min(max(vram, leastBytes), mostBytes) {
 		return backlog{fmt.Errorf("%w: %d writes of %s in all wait for the render thread, and no more may; call Flush or BeginFrame",
 			ledger.ErrOverBudget, a.writes, bytesize.Format(a.bytes))}
 	}
@@ -80,27 +81,44 @@ func (q *Queue) Admit(size, vram uint64) error {
 func (q *Queue) CaughtUp() { q.admitted.writes, q.admitted.bytes = 0, 0 }
 
 // InRAM reserves a copy in RAM, within the ram budget.
-func (q *Queue) InRAM(size uint64) (Payload, error) {
-	if q.ram.Denies(size) {
+func (q *Queue) InRAM(size uint64) (Payload, error) { return q.InRAMWithin(size, q.ram.Room()) }
+
+// Blame returns a refusal that lacks so many bytes, as an ErrBacklog if those will be free once the queued uploads are done.
+func (q *Queue) Blame(refusal *ledger.Refusal, lacking uint64) error {
+	if q.inRAM == 0 || lacking > q.inRAM+q.ram.Standby() {
+		return refusal
+	}
+	refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending) or BeginFrame, or raise the limit"
+	return backlog{refusal}
+}
+
+// InRAMWithin is InRAM for a caller that knows its room.
+func (q *Queue) InRAMWithin(size, room uint64) (Payload, error) {
+	if size > room && !q.ram.Warns() {
 		refusal := q.ram.Refuse(size)
 		refusal.Advice = "its content passes through RAM, so write it in parts, or raise the limit or StagingSize"
-		if size <= q.ram.Room()+q.inRAM {
-			refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending), or raise the limit"
-			return Payload{}, backlog{refusal}
-		}
-		return Payload{}, refusal
+		return Payload{}, q.Blame(refusal, size-room)
 	}
 	piece, err := q.arena.Alloc(size)
 	if err != nil {
 		return Payload{}, err
 	}
-	q.ram.Used += size
+	q.ram.Charge(size)
 	q.inRAM += size
 	return Payload{Piece: piece}, nil
 }
 
 // HeldInRAM returns the bytes in copies in RAM.
 func (q *Queue) HeldInRAM() uint64 { return q.inRAM }
+
+// WriteOff stops counting a copy in RAM that cannot be discarded yet.
+func (q *Queue) WriteOff(p *Payload) {
+	if !p.writtenOff {
+		q.ram.Refund(uint64(len(p.Bytes)))
+		q.inRAM -= uint64(len(p.Bytes))
+		p.writtenOff = true
+	}
+}
 
 // Discard gives back a payload that no submit has read.
 func (q *Queue) Discard(p Payload) { q.spend(p, 0) }
@@ -111,8 +129,7 @@ func (q *Queue) spend(p Payload, serial uint64) {
 		q.ring.Release(p.ticket, serial)
 		q.ring.Reclaim(0)
 	case p.Bytes != nil:
-		q.ram.Used -= uint64(len(p.Bytes))
-		q.inRAM -= uint64(len(p.Bytes))
+		q.WriteOff(&p)
 		q.arena.Free(p.Piece)
 	}
 }

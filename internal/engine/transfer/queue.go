@@ -10,19 +10,19 @@
 package transfer
 
 import (
-	"sync"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/base/hostmem"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/transfer/ring"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/report"
 )
 
 // Queue is the transfers of one device. Every method needs the lock held.
 type Queue struct {
-	mu      *sync.Mutex
+	mu      *lock.Lock
 	drv     driver.Driver
 	timeout time.Duration
 	staging driver.Object
@@ -51,7 +51,7 @@ type Queue struct {
 }
 
 // New returns a queue over a mapped, coherent buffer, that charges its copies in RAM to ram.
-func New(mu *sync.Mutex, drv driver.Driver, staging driver.Object, mapped []byte, ram *ledger.Account, timeout time.Duration) *Queue {
+func New(mu *lock.Lock, drv driver.Driver, staging driver.Object, mapped []byte, ram *ledger.Account, timeout time.Duration) *Queue {
 	size := uint64(len(mapped))
 	return &Queue{
 		mu: mu, drv: drv, timeout: timeout, staging: staging, mapped: mapped, ram: ram,
@@ -154,11 +154,13 @@ func (q *Queue) Reached(serial uint64) {
 	q.bounce.Reclaim(serial)
 }
 
-// Close drops all that was committed and never submitted.
-func (q *Queue) Close() {
+// DropCommitted drops all that was committed and never submitted.
+func (q *Queue) DropCommitted() {
 	for _, j := range append(q.outbox, q.committed...) {
 		q.Discard(j.payload)
 	}
 	q.outbox, q.committed = nil, nil
-	q.arena.Close()
 }
+
+// Close unmaps the memory of copies in RAM, once nobody has one.
+func (q *Queue) Close() { q.arena.Close() }

@@ -6,9 +6,9 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
-// Submit sends every committed write and then the extra operations, and returns
-// the serial that follows them all. It is for the render thread, and releases
-// the lock meanwhile. If it fails, the writes that were not sent stay for the next.
+// Submit sends every committed write and then the extra operations. It may unlock.
+// It returns the serial that follows them all, and is for the render thread.
+// If it fails, the writes that were not sent stay for the next.
 func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 	q.outbox = append(q.outbox, q.committed...)
 	clear(q.committed)
@@ -23,7 +23,8 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 		q.CountUpload(uint64(len(j.payload.Bytes)), j.redundant)
 		q.spend(j.payload, q.serial)
 	}
-	if q.outbox = slices.Delete(q.outbox, 0, sent); err == nil {
+	q.outbox = slices.Delete(q.outbox, 0, sent)
+	if err == nil {
 		q.CaughtUp()
 	}
 	return q.serial, err
@@ -139,9 +140,8 @@ func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset
 	}
 }
 
-// Read runs an OpCopy or OpDownload of whole.Size bytes, whose Dst is left open,
-// and passes them to sink piece by piece. It is for the render thread, waits for
-// the device, and releases the lock meanwhile.
+// Read runs an OpCopy or OpDownload of whole.Size bytes, whose Dst is left open. It may unlock.
+// It passes the bytes to sink piece by piece, without the lock. It is for the render thread, and waits for the device.
 func (q *Queue) Read(whole driver.Op, sink func(piece []byte, offset uint64)) error {
 	q.mu.Unlock()
 	err := q.bounceDown(whole, sink)

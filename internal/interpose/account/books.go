@@ -74,13 +74,13 @@ func New(command []string, profile budget.Profile) *Books {
 // Limits returns the limit of vram and of ram, or 0 for none, and what the profile reserves of each.
 func (b *Books) Limits() (vram, vramReserved, ram, ramReserved uint64) {
 	l := b.ledger
-	return l.VRAM.Limit, l.VRAM.Reserved, cmp.Or(l.RAM.Limit, l.Profile.Unified), l.RAM.Reserved
+	return l.VRAM.Limit(), l.VRAM.SetAside(), cmp.Or(l.RAM.Limit(), l.Profile.Unified), l.RAM.SetAside()
 }
 
 // Used returns what the program holds of vram and of ram.
 func (b *Books) Used() (vram, ram uint64) {
 	l := b.ledger
-	return l.VRAM.Used - l.VRAM.Reserved, l.RAM.Used - l.RAM.Reserved
+	return l.VRAM.Used() - l.VRAM.SetAside(), l.RAM.Used() - l.RAM.SetAside()
 }
 
 // Device returns the GPU that reports name, and its size or 0. The name is empty until the program has opened one.

@@ -55,7 +55,7 @@ func (b *Books) sample() {
 	l := b.ledger
 	b.registry.EndFrame(report.Sample{
 		Frame: b.frames, Micros: uint64((b.now - b.start).Microseconds()),
-		VRAM: max(b.vram, l.VRAM.Used), RAM: max(b.ram, l.RAM.Used), Uploaded: b.transfers.Uploaded,
+		VRAM: max(b.vram, l.VRAM.Used()), RAM: max(b.ram, l.RAM.Used()), Uploaded: b.transfers.Uploaded,
 	})
 	b.sampled, b.vram, b.ram, b.unsampled = b.now, 0, 0, false
 }
@@ -67,9 +67,11 @@ func (p *Process) charge(inVRAM bool, from, to uint64) {
 		b.sample() // so that a chart shows a step after a pause, and not a slope
 	}
 	l, a := b.ledger, b.account(inVRAM)
-	if a.Used += to - from; inVRAM {
+	a.Refund(from)
+	a.Charge(to)
+	if inVRAM {
 		p.vram += to - from
 	}
 	l.MarkPeak()
-	b.vram, b.ram, b.changed, b.unsampled = max(b.vram, l.VRAM.Used), max(b.ram, l.RAM.Used), true, true
+	b.vram, b.ram, b.changed, b.unsampled = max(b.vram, l.VRAM.Used()), max(b.ram, l.RAM.Used()), true, true
 }

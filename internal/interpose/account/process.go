@@ -94,7 +94,7 @@ func (p *Process) Admit(thread uint32, bytes uint64, inVRAM bool) bool {
 		p.refusal = report.Finding{Kind: report.Refused, Count: 1, Bytes: bytes, Detail: fmt.Sprintf("%s had %s left", a.Name, bytesize.Format(a.Room()))}
 		return false
 	}
-	a.Promised += bytes
+	a.Promise(bytes)
 	p.promises[thread] = promise{a, bytes}
 	return true
 }
@@ -117,7 +117,7 @@ func (p *Process) Refused(function string, returns []uint64) {
 // Settle gives back what was kept for a thread, whose call has been made.
 func (p *Process) Settle(thread uint32) {
 	if kept, ok := p.promises[thread]; ok {
-		kept.account.Promised -= kept.bytes
+		kept.account.Withdraw(kept.bytes)
 		delete(p.promises, thread)
 	}
 }

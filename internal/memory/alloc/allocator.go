@@ -7,9 +7,10 @@
 // Placing is bookkeeping and calls no driver. Place tries, from fast to slow: a
 // slab, a block of the list, a new block within the budget. The new block is
 // charged but not yet made; Create asks the driver for it, and for the object,
-// with the lock released.
+// with the lock released. Objects and blocks that are done with go to the trash,
+// which is emptied when the lock is next released.
 //
-// Memory that awaits a fence can be placed in too. FreeAfter frees a range
+// Memory that awaits a fence can be placed in too. PlaceAhead frees a range
 // ahead of time and makes its block busy until an epoch retires; a block that
 // this empties is dying, and its budget can be promised to a new block. What is
 // placed in a busy or promised block is not Ready until Settle says so. Since
@@ -22,13 +23,14 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc/defrag"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/suballoc"
 )
 
-// Allocator owns all of a device's blocks. Every method needs the lock held.
+// Allocator owns all of a device's blocks. Every method needs the lock held, unless it says otherwise.
 type Allocator struct {
-	mu        *sync.Mutex
+	mu        *lock.Lock
 	drv       driver.Driver
 	info      *driver.Info
 	blockSize uint64 // fixed by the user, or 0
@@ -37,7 +39,9 @@ type Allocator struct {
 
 	order   [intents][]int // memory types, best first
 	heaps   []heap
-	budgets []driver.HeapBudget // the driver's last estimates; zeros if it gives none
+	budgets [maxHeaps]driver.HeapBudget // the driver's last estimates; zeros if it gives none
+	asking  sync.Mutex                  // guards answer, in which the driver gives them
+	answer  [maxHeaps]driver.HeapBudget
 	// standard is by memory type and class; the second is for textures, where they
 	// are kept apart. Each is made at first use.
 	standard [][classes][2]*list
@@ -53,7 +57,7 @@ type Allocator struct {
 
 	predictor driver.Predictor // drv, if it is one
 	spanner   driver.Spanner   // likewise
-	scratch   [1]driver.Object
+	trash     trash
 	sorting   struct { // reused, so that defragmenting allocates nothing
 		blocks []*Block
 		uses   []defrag.Block
@@ -97,7 +101,7 @@ type Request struct {
 	// Tracked memory is the program's. It gets a dedicated block that is charged and never made.
 	Tracked    bool
 	Spare      uint64 // of the budget, that a new block must leave free
-	Wanted     uint64 // its own part of the account's Wanted
+	Awaited    uint64 // its own part of what the account counts as awaited
 	NoSpill    bool   // it stays in the heap of its best memory type
 	Quiet      bool   // no room is ErrNoRoom, which costs nothing to make
 	NoNewBlock bool   // it goes in a block that exists, or nowhere
@@ -116,14 +120,13 @@ type Allocation struct {
 	after   timeline.Epoch
 	owner   uint32 // 1 + the number given to Own, or 0
 	small   uint16 // its size class among small buffers, or 0
-	doomed  bool
-	offered bool // see Offer
-	stays   bool // its move was declined
-	first   bool // the block was opened for it
+	offered bool   // see Offer
+	stays   bool   // its move was declined
+	first   bool   // the block was opened for it
 }
 
 // New returns an allocator that charges l. A blockSize of 0 scales blocks with the budget.
-func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *Allocator {
+func New(mu *lock.Lock, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *Allocator {
 	info := drv.Info()
 	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, standard: make([][classes][2]*list, len(info.Types))}
 	a.predictor, _ = drv.(driver.Predictor)
@@ -139,8 +142,8 @@ func New(mu *sync.Mutex, drv driver.Driver, l *ledger.Ledger, blockSize uint64) 
 	for intent := range intents {
 		a.order[intent] = rankTypes(info, intent)
 	}
-	a.budgets = make([]driver.HeapBudget, len(a.heaps))
-	a.AskBudgets()
+	a.trash.drv = drv
+	a.budgets = a.askDriver()
 	return a
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 )
@@ -23,11 +24,12 @@ type Block struct {
 	id       uint32
 	priority float32
 
-	busyUntil timeline.Epoch
-	promised  bool // not charged yet
-	refused   bool // by the driver, so nothing more is placed here
-	made      bool // mem is set, and stays so
-	dying     bool // it goes once it is no longer busy
+	doomedRanges fifo.Queue[doomedRange] // oldest first
+	busyUntil    timeline.Epoch
+	promised     bool // not charged yet
+	refused      bool // by the driver, so nothing more is placed here
+	made         bool // mem is set, and stays so
+	dying        bool // it goes once it is no longer busy
 	// A dedicated block is tied to one object by the driver, so no other can ever have it.
 	dedicated bool
 	since     uint64 // the tick at which it was opened, or last became empty
@@ -54,10 +56,10 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 	b.id, a.blocks = a.opened, append(a.blocks, b)
 	l.heap.planned += b.charge
 	if promised {
-		l.heap.account.Promised += b.charge
+		l.heap.account.Promise(b.charge)
 		a.promised = append(a.promised, b)
 	} else {
-		l.heap.account.Used += b.charge
+		l.heap.account.Charge(b.charge)
 		l.heap.held += b.charge
 	}
 	if !alone {
@@ -88,11 +90,11 @@ func (a *Allocator) close(b *Block) {
 	}
 	switch {
 	case b.promised:
-		l.heap.account.Promised -= b.charge
+		l.heap.account.Withdraw(b.charge)
 		a.promised = without(a.promised, b)
 		a.forget(b)
 	case b.made && (b.busyUntil > a.retired || a.info.RenderThreadOnly):
-		l.heap.account.Returning += b.charge
+		l.heap.account.StartReturn(b.charge)
 		a.dying, b.dying = append(a.dying, b), true
 	default:
 		a.destroy(b)
@@ -101,10 +103,11 @@ func (a *Allocator) close(b *Block) {
 
 func (a *Allocator) destroy(b *Block) {
 	if b.made {
-		b.mem.Whole = b.whole
-		a.drv.Free(b.mem)
+		mem := b.mem
+		mem.Whole = b.whole
+		a.discard(func(r *refuse) { r.blocks = append(r.blocks, mem) })
 	}
-	b.list.heap.account.Used -= b.charge
+	b.list.heap.account.Refund(b.charge)
 	b.list.heap.held -= b.charge
 	a.forget(b)
 }
@@ -121,16 +124,19 @@ func without(blocks []*Block, b *Block) []*Block {
 	return slices.Delete(blocks, i, i+1)
 }
 
-// Settle frees the blocks that waited for an epoch up to retired, whose objects
+// Settle frees the places and blocks that waited for an epoch up to retired, whose objects
 // must have been destroyed, and keeps the promises that this allows, oldest
 // first. It reports whether any place may have become Ready. It is for the render thread.
 func (a *Allocator) Settle(retired timeline.Epoch) (progress bool) {
 	progress, a.retired = retired != a.retired, retired
+	if progress {
+		a.freeDoomed(retired, func(*Block) bool { return true })
+	}
 	a.dying = slices.DeleteFunc(a.dying, func(b *Block) bool {
 		if b.busyUntil > retired {
 			return false
 		}
-		b.list.heap.account.Returning -= b.charge
+		b.list.heap.account.EndReturn(b.charge)
 		a.destroy(b)
 		return true
 	})

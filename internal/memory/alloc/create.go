@@ -6,8 +6,8 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
-// Create makes the object for a Ready place, and its block if need be. It
-// releases the lock around the driver's calls, if there are any, so al must be the caller's alone.
+// Create makes the object for a Ready place, and its block if need be. It may unlock.
+// So al must be the caller's alone.
 // If the driver is out of memory it tries a smaller block and then the other
 // memory types, which changes al. If it fails, al has been freed.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
@@ -21,7 +21,8 @@ func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (dri
 	return obj, nil
 }
 
-// Commit is Create for memory alone. If that is dedicated, it is so to the
+// Commit is Create for memory alone. It may unlock.
+// If that is dedicated, it is so to the
 // program's object, unless that is zero.
 func (a *Allocator) Commit(al *Allocation, req *Request, dedicatedTo driver.Object) error {
 	if al.block.made {
@@ -34,6 +35,7 @@ func (a *Allocator) Commit(al *Allocation, req *Request, dedicatedTo driver.Obje
 	return err
 }
 
+// retry goes on after the first try has failed. It may unlock.
 func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedicatedTo driver.Object, err error) (obj driver.Object, _ error) {
 	retry.Later = false
 	for err != nil {
@@ -62,10 +64,12 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 	return obj, nil
 }
 
+// createOnce makes the block, if need be, and the object, if there is a spec. It may unlock.
 func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, dedicatedTo driver.Object) (obj driver.Object, err error) {
 	b := al.block
 	made, spanned, offset := b.made, b.spanned, al.Offset()
 	a.mu.Unlock()
+	a.EmptyTrash()
 	switch {
 	case b.dedicated && spec != nil:
 		obj, b.mem, err = a.drv.CreateDedicated(*spec, b.request(spec.Shape == driver.Buffer))
@@ -85,9 +89,7 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 	default:
 		obj, err = a.drv.Create(*spec, b.mem, offset, al.rng.Size)
 	}
-	if a.info.Labels && obj.Handle != 0 && !obj.Borrowed && req.Name != "" {
-		a.drv.Label(obj, req.Name)
-	}
+	a.label(obj, req.Name)
 	a.mu.Lock()
 	if made && !b.made {
 		b.made, b.refused = true, false
@@ -96,25 +98,31 @@ func (a *Allocator) createOnce(al *Allocation, req *Request, spec *driver.Spec, 
 	return obj, err
 }
 
-// Destroy ends an object that the GPU does not use. Its place is still to be freed.
-func (a *Allocator) Destroy(obj driver.Object) {
-	if !obj.Borrowed {
-		a.scratch[0] = obj
-		a.drv.Destroy(a.scratch[:])
+// Bind makes an object at an offset in a place that has been committed. It runs without the lock.
+func (a *Allocator) Bind(al *Allocation, spec *driver.Spec, offset, size uint64, name string) (driver.Object, error) {
+	a.EmptyTrash()
+	obj, err := a.drv.Create(*spec, al.block.mem, al.Offset()+offset, size)
+	a.label(obj, name)
+	return obj, err
+}
+
+func (a *Allocator) label(obj driver.Object, name string) {
+	if a.info.Labels && obj.Handle != 0 && !obj.Borrowed && name != "" {
+		a.drv.Label(obj, name)
 	}
 }
 
-// Ask fills in what a resource needs.
-func (a *Allocator) Ask(needs *driver.Needs, spec *driver.Spec) (err error) {
-	if a.predictor != nil && spec.Shape == driver.Buffer {
-		if size, like := a.predictor.PredictBuffer(spec.Size, spec.Usage); like != nil {
-			*needs = *like
-			needs.Size = size
-			return nil
-		}
+// Predict fills in what a resource needs, if that is known without asking the driver.
+func (a *Allocator) Predict(needs *driver.Needs, spec *driver.Spec) bool {
+	if a.predictor == nil || spec.Shape != driver.Buffer {
+		return false
 	}
-	*needs, err = a.drv.Needs(*spec)
-	return err
+	size, like := a.predictor.PredictBuffer(spec.Size, spec.Usage)
+	if like != nil {
+		*needs = *like
+		needs.Size = size
+	}
+	return like != nil
 }
 
 func (b *Block) request(mapped bool) driver.Request {

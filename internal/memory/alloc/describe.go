@@ -14,7 +14,7 @@ func (a *Allocator) Heaps() []report.Heap {
 	for i, h := range a.heaps {
 		heaps[i] = report.Heap{Size: h.Size, DeviceLocal: h.DeviceLocal}
 	}
-	for i, b := range a.budgets {
+	for i, b := range a.budgets[:len(heaps)] {
 		heaps[i].DriverBudget, heaps[i].DriverUsage = b.Budget, b.Usage
 	}
 	for _, b := range a.blocks {

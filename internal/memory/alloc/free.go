@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/memory/ledger"
-	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/suballoc"
 )
 
@@ -14,10 +13,6 @@ func (a *Allocator) Free(al *Allocation) {
 	al.Offer(false)
 	b.used -= size
 	b.list.heap.used -= size
-	if al.doomed {
-		b.doomed -= size
-		b.list.heap.doomed -= size
-	}
 	if al.stays {
 		b.staying--
 	}
@@ -48,40 +43,6 @@ func mustFree(err error) {
 	if err != nil {
 		panic(err)
 	}
-}
-
-// Doom says that a place will be freed once a fence is reached.
-func (a *Allocator) Doom(al *Allocation) {
-	a.Disown(al)
-	al.Offer(false)
-	al.doomed = true
-	al.block.doomed += al.rng.Size
-	al.block.list.heap.doomed += al.rng.Size
-}
-
-// Doomed returns the bytes in the places of an account that await a fence.
-func (a *Allocator) Doomed(account *ledger.Account) (bytes uint64) {
-	for i := range a.heaps {
-		if h := &a.heaps[i]; h.account == account {
-			bytes += h.doomed
-		}
-	}
-	return bytes
-}
-
-// Helps reports whether freeing a doomed place ahead of time can help a request:
-// its whole block is going, or may then hold the request. Freeing any other
-// would make a block busy for nothing.
-func (al *Allocation) Helps(req *Request) bool {
-	b, l := al.block, al.block.list
-	return b.doomed == b.used || b.ranges != nil && l.pool == req.Pool && l.class == req.Class &&
-		req.Types>>l.typ&1 != 0 && !req.RequiresDedicated && req.Size <= b.size-b.used+b.doomed
-}
-
-// FreeAfter is Free for a place that the GPU may use until the epoch retires.
-func (a *Allocator) FreeAfter(al *Allocation, e timeline.Epoch) {
-	al.block.busyUntil = max(al.block.busyUntil, e)
-	a.Free(al)
 }
 
 // Cancel is Free for a call that failed: it does not keep a block that the call opened.

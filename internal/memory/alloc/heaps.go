@@ -6,6 +6,8 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
+const maxHeaps = 16 // as in Vulkan
+
 // largestHeap returns the size of the largest heap that is device-local, or of the largest that is not.
 func largestHeap(info *driver.Info, deviceLocal bool) (size uint64) {
 	for _, h := range info.Heaps {
@@ -32,14 +34,25 @@ func DeviceSize(info *driver.Info) uint64 {
 	return largestHeap(info, true)
 }
 
-// AskBudgets takes the driver's present estimates, of which none may exceed its heap.
+// AskBudgets takes the driver's present estimates. It may unlock.
 func (a *Allocator) AskBudgets() {
-	if !a.drv.Budgets(a.budgets) {
-		clear(a.budgets)
+	a.mu.Unlock()
+	budgets := a.askDriver()
+	a.mu.Lock()
+	a.budgets = budgets
+}
+
+// askDriver runs without the lock. No estimate may exceed its heap.
+func (a *Allocator) askDriver() (budgets [maxHeaps]driver.HeapBudget) {
+	a.asking.Lock()
+	defer a.asking.Unlock()
+	answer := a.answer[:len(a.info.Heaps)]
+	if a.drv.Budgets(answer) {
+		for i, b := range answer {
+			budgets[i] = driver.HeapBudget{Budget: min(b.Budget, a.info.Heaps[i].Size), Usage: b.Usage}
+		}
 	}
-	for i := range a.budgets {
-		a.budgets[i].Budget = min(a.budgets[i].Budget, a.heaps[i].Size)
-	}
+	return budgets
 }
 
 // DriverRoom returns how much of DeviceSize the driver's budgets leave for this allocator, if the driver tells.
@@ -62,9 +75,8 @@ func (a *Allocator) driverRoomOfLargest(deviceLocal bool) (room uint64, known bo
 	return 0, false
 }
 
-// driverRoomIn asks how much the driver's own budget leaves in a list's heap.
+// driverRoomIn returns how much the driver's own budget, as last asked for, leaves in a list's heap.
 func (a *Allocator) driverRoomIn(l *list) uint64 {
-	a.AskBudgets()
 	if b := a.budgets[l.heapIndex]; b.Budget != 0 {
 		return b.Budget - min(b.Usage, b.Budget)
 	}

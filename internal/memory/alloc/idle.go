@@ -40,7 +40,7 @@ func (a *Allocator) keeps(b *Block) bool {
 		return false
 	case l.pool != nil:
 		return len(l.blocks) <= l.pool.config.MinBlocks || l.empty() <= l.pool.config.KeepEmpty
-	case b.busyUntil > a.retired || b.draining || account.Wanted > 0 || account.Excess() > 0:
+	case b.busyUntil > a.retired || b.draining || account.Awaited() > 0 || account.Excess() > 0:
 		return false
 	case a.ticks > 0:
 		return true
@@ -96,15 +96,15 @@ func (l *list) churns(size uint64) bool {
 	return slices.ContainsFunc(l.shortLived[:], func(gone uint64) bool { return suits(max(gone, size), min(gone, size)) })
 }
 
-// Tick counts a frame. Now and then it asks for the driver's budgets, and gives
-// back blocks that have long been idle.
-func (a *Allocator) Tick() (asked bool) {
+// Tick counts a frame. Now and then it gives back blocks that have long been
+// idle, and reports that it is time to ask for the driver's budgets.
+func (a *Allocator) Tick() (due bool) {
 	a.ticks++
-	if asked = a.ticks%(idleFrames/4) == 0; asked {
-		a.AskBudgets()
+	due = a.ticks%(idleFrames/4) == 0
+	if due {
 		a.closeIdle(func(b *Block) bool { return a.ticks-b.since >= idleFrames })
 	}
-	return asked
+	return due
 }
 
 // Trim gives back every idle block, and reports whether there was any.

@@ -71,9 +71,9 @@ func (a *Allocator) scale(l *list) {
 	// A block is at most 1/32 of the budget and a range 1/256, so that the unused
 	// ends of blocks cost little, and dedicated blocks are few.
 	limit := l.heap.Size
-	if account := l.heap.account; account.Limit != 0 {
+	if account := l.heap.account; account.Limit() != 0 {
 		// A lease grows with use. Blocks scaled to it alone would be many, and slow to search.
-		limit = min(limit, account.Most(), 8*min(account.Limit, limit))
+		limit = min(limit, account.Most(), 8*min(account.Limit(), limit))
 	}
 	l.budget = limit
 	if a.blockSize != 0 {
@@ -96,7 +96,7 @@ func (a *Allocator) nextBlockSize(l *list, size, align, room uint64) uint64 {
 	want, room := l.blockSize, room/a.unit*a.unit
 	switch {
 	case room < size: // a budget that only warns: keep the excess close to what is needed
-		over := l.heap.account.Used - min(l.heap.account.Used, l.heap.account.Limit)
+		over := l.heap.account.Used() - min(l.heap.account.Used(), l.heap.account.Limit())
 		want = min(want, max(over/16, want/16))
 	case a.blockSize != 0 && roundUp(want, a.unit) <= room:
 		return max(want, size)

@@ -159,7 +159,7 @@ func (a *Allocator) PlaceMove(to, from *Allocation, req *Request) bool {
 	l := from.block.list
 	size, align := a.pad(l, req, a.info.Limits.Granularity > maxPaddedPage)
 	// While creates wait for evictions, a pinned range must not pin a block that they count on.
-	careful := l.class == Evictable && !from.offered && l.heap.account.Wanted > 0
+	careful := l.class == Evictable && !from.offered && l.heap.account.Awaited() > 0
 	takes := func(b *Block) bool { return a.usable(b) && (!careful || b.stays() > 0) && b.take(to, size, align) }
 	if !slices.ContainsFunc(l.blocks, takes) {
 		room, _ := a.heapRoom(l.heap)

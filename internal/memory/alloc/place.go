@@ -82,7 +82,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 // CanEverHold is false if a request alone is above a limit that is enforced.
 func (a *Allocator) CanEverHold(req *Request) bool {
 	account := a.Account(req)
-	return account == nil || account.Warns() || account.Limit == 0 || a.chargeFor(req, req.Size) <= account.Most()
+	return account == nil || account.Warns() || account.Limit() == 0 || a.chargeFor(req, req.Size) <= account.Most()
 }
 
 // pad returns the size and alignment that keep a request off its neighbours'
@@ -139,7 +139,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if req.WithinDriverBudget {
 		heapNow = min(heapNow, a.driverRoomIn(l))
 	}
-	roomOf := func(left uint64) uint64 { return a.leaveWanted(account, req, charge, left-min(left, req.Spare)) }
+	roomOf := func(left uint64) uint64 { return a.leaveAwaited(account, req, charge, left-min(left, req.Spare)) }
 	now, later := roomOf(account.Room()), roomOf(account.RoomLater())
 	if room := min(now, heapNow); charge <= room {
 		a.inNewBlock(al, l, req, own, align, alone, room, false)

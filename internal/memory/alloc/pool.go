@@ -52,7 +52,7 @@ func (l *list) newRanges(size uint64) Strategy {
 // Pool returns the custom pool that the allocation is in, or nil.
 func (al *Allocation) Pool() *Pool { return al.block.list.pool }
 
-// NewPool makes a pool and its first MinBlocks, with the lock released around the driver's calls.
+// NewPool makes a pool and its first MinBlocks. It may unlock.
 func (a *Allocator) NewPool(config PoolConfig) (*Pool, error) {
 	p := &Pool{config: config, list: a.newList(config.Type, Fixed)}
 	p.list.pool = p
@@ -74,7 +74,7 @@ func (a *Allocator) growPool(p *Pool, overspend bool) (*Block, error) {
 	if size > account.Room() {
 		a.trimFor(l, size, false)
 	}
-	if size > a.leaveWanted(account, &Request{}, size, account.Room()) && (!overspend || !account.Warns()) {
+	if size > a.leaveAwaited(account, &Request{}, size, account.Room()) && (!overspend || !account.Warns()) {
 		return nil, account.Refuse(size)
 	}
 	if room, _ := a.heapRoom(l.heap); size > room {

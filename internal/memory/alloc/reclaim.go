@@ -61,18 +61,18 @@ func (a *Allocator) Cost(req *Request) uint64 {
 // for cost bytes of a class, and also for all that waits for evictions already.
 func (a *Allocator) CouldHold(account *ledger.Account, class Class, cost uint64) bool {
 	// The margin pays for the ends of the blocks that those will fill.
-	margin := min(account.Wanted/16+min(account.Wanted, 4*a.unit), account.Limit/64)
-	need, room := roundUp(cost, a.unit)+account.Wanted+margin, account.RoomLater()
+	margin := min(account.Awaited()/16+min(account.Awaited(), 4*a.unit), account.Limit()/64)
+	need, room := roundUp(cost, a.unit)+account.Awaited()+margin, account.RoomLater()
 	return need <= room || need-room+account.Excess() <= a.Reclaimable(account, class)
 }
 
-// leaveWanted cuts the room for a block that is to stay, so that the resources
+// leaveAwaited cuts the room for a block that is to stay, so that the resources
 // which wait for evictions can still have theirs. own is the least that will do.
-func (a *Allocator) leaveWanted(account *ledger.Account, req *Request, own, room uint64) uint64 {
-	if account.Wanted <= req.Wanted || req.Class == Evictable {
+func (a *Allocator) leaveAwaited(account *ledger.Account, req *Request, own, room uint64) uint64 {
+	if account.Awaited() <= req.Awaited || req.Class == Evictable {
 		return room
 	}
-	others, supply := account.Wanted-req.Wanted, account.RoomLater()
+	others, supply := account.Awaited()-req.Awaited, account.RoomLater()
 	if supply >= others && supply-others >= room+own {
 		return room
 	}
@@ -80,7 +80,7 @@ func (a *Allocator) leaveWanted(account *ledger.Account, req *Request, own, room
 	switch free := supply - min(supply, others); {
 	case free >= own:
 		return min(room, own+(free-own)/2)
-	case req.Wanted > 0:
+	case req.Awaited > 0:
 		return min(room, own)
 	case supply < others: // they cannot all be served anyway, and must not hold up everything else
 		return room

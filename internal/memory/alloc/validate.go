@@ -11,7 +11,7 @@ import (
 // ledger, to which ramCopies bytes are charged besides.
 func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 	type sums struct{ used, returning, promised uint64 }
-	want := map[*ledger.Account]*sums{&l.VRAM: {used: l.VRAM.Reserved}, &l.RAM: {used: l.RAM.Reserved + ramCopies}}
+	want := map[*ledger.Account]*sums{&l.VRAM: {}, &l.RAM: {used: ramCopies}}
 	var errs []error
 	for i, b := range a.blocks {
 		if b.index != i {
@@ -40,11 +40,13 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 		want[b.list.heap.account].returning += b.charge
 	}
 	for account, s := range want {
-		if got := (sums{account.Used, account.Returning, account.Promised}); got != *s {
+		returning, promised := account.InTransit()
+		s.used += account.SetAside()
+		if got := (sums{account.Used(), returning, promised}); got != *s {
 			errs = append(errs, fmt.Errorf("budget %q counts %+v, and its blocks %+v", account.Name, got, *s))
 		}
-		if !account.Warns() && !l.Shrinking() && account.Limit != 0 && max(s.used, s.used-s.returning+s.promised) > account.Most() {
-			errs = append(errs, fmt.Errorf("budget %q of %d bytes is overspent: %+v", account.Name, account.Limit, *s))
+		if !account.Warns() && !l.Shrinking() && account.Limit() != 0 && max(s.used, s.used-s.returning+s.promised) > account.Most() {
+			errs = append(errs, fmt.Errorf("budget %q of %d bytes is overspent: %+v", account.Name, account.Limit(), *s))
 		}
 	}
 	return errors.Join(errs...)

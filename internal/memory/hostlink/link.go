@@ -94,12 +94,13 @@ func (e *Entry) reserve(size uint64) error {
 	if ram.Denies(size) {
 		return e.link.refuse(size)
 	}
-	ram.Used, e.charged = ram.Used+size, e.charged+size
+	ram.Charge(size)
+	e.charged += size
 	return nil
 }
 
 func (e *Entry) refund(size uint64) {
-	e.link.core.Ledger.RAM.Used -= size
+	e.link.core.Ledger.RAM.Refund(size)
 	e.charged -= size
 }
 

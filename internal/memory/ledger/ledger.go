@@ -3,7 +3,6 @@ package ledger
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -24,27 +23,6 @@ type Ledger struct {
 	shrinking  bool   // a limit was lowered below its use, which has yet to come down
 }
 
-// Account is one budget. Unless it only warns or has just been lowered, both Used
-// and Used - Returning + Promised stay within Limit, so every promise can be kept.
-type Account struct {
-	Name   string
-	Limit  uint64 // zero: none
-	Action budget.Action
-	// Ceiling, if not zero, is a lower limit that the driver has shown by running out.
-	Ceiling uint64
-
-	Used      uint64
-	Reserved  uint64 // the part of Used that the profile sets aside
-	Returning uint64 // the part of Used that comes back once a fence is reached
-	Promised  uint64 // to be charged when enough has come back
-	Evictable uint64 // what evicting everything would free, in ranges
-	Wanted    uint64 // by resources that wait for evictions
-	peak      uint64
-	unleased  uint64 // what Limit would be without a lease
-
-	pool, other *Account // on unified memory
-}
-
 // New opens the accounts of a profile on a device of the given size.
 func New(p budget.Profile, deviceSize uint64) *Ledger {
 	l := &Ledger{deviceSize: deviceSize}
@@ -54,7 +32,7 @@ func New(p budget.Profile, deviceSize uint64) *Ledger {
 	return l
 }
 
-// Apply changes the profile. The accounts of categories start empty.
+// Apply changes the profile. The accounts of categories start empty, and nothing counts as evictable or awaited.
 func (l *Ledger) Apply(p budget.Profile) {
 	if p.Name == "" {
 		if p.Name = "custom"; p.VRAM.Limit|p.RAM.Limit|p.Unified == 0 {
@@ -63,23 +41,24 @@ func (l *Ledger) Apply(p budget.Profile) {
 	}
 	p.Categories, p.Reserved, p.Formats = slices.Clone(p.Categories), slices.Clone(p.Reserved), slices.Clone(p.Formats)
 	l.Profile = p
+	l.VRAM.evictable, l.VRAM.awaited, l.VRAM.ceiling = 0, 0, 0
 	l.VRAM.Action, l.RAM.Action, l.unified.Action = p.VRAM.AtLimit, p.RAM.AtLimit, p.VRAM.AtLimit
-	l.RAM.Limit, l.unified.Limit = p.RAM.Limit, p.Unified
+	l.RAM.limit, l.unified.limit = p.RAM.Limit, p.Unified
 	for _, pair := range [][2]*Account{{&l.VRAM, &l.RAM}, {&l.RAM, &l.VRAM}} {
 		a := pair[0]
-		a.Used, a.Reserved, a.pool, a.other = a.Used-a.Reserved, 0, nil, nil
+		a.used, a.setAside, a.pool, a.other = a.used-a.setAside, 0, nil, nil
 		if p.Unified != 0 {
 			a.pool, a.other = &l.unified, pair[1]
 		}
 		for _, r := range p.Reserved {
 			if r.RAM == (a == &l.RAM) && !r.InProgram {
-				a.Used, a.Reserved = a.Used+r.Bytes, a.Reserved+r.Bytes
+				a.used, a.setAside = a.used+r.Bytes, a.setAside+r.Bytes
 			}
 		}
 	}
 	l.Categories = make([]Account, len(p.Categories))
 	for i, c := range p.Categories {
-		l.Categories[i] = Account{Name: c.Name, Limit: c.Limit, Action: c.AtLimit}
+		l.Categories[i] = Account{Name: c.Name, limit: c.Limit, Action: c.AtLimit}
 	}
 	l.SetVRAMLimit(l.FullVRAMLimit())
 }
@@ -92,14 +71,14 @@ func (l *Ledger) FullVRAMLimit() uint64 {
 // SetVRAMLimit changes the limit of vram, and of the categories that are parts of it.
 // What was used under earlier limits does not count against the new ones.
 func (l *Ledger) SetVRAMLimit(limit uint64) {
-	l.VRAM.unleased, l.VRAM.Limit, l.shrinking = limit, min(limit, cmp.Or(l.lease, limit)), true
+	l.VRAM.unleased, l.VRAM.limit, l.shrinking = limit, min(limit, cmp.Or(l.lease, limit)), true
 	for i, c := range l.Profile.Categories {
 		if c.Limit == 0 && c.Percent > 0 {
-			l.Categories[i].Limit = max(uint64(float64(limit)*c.Percent/100), 1)
+			l.Categories[i].limit = max(uint64(float64(limit)*c.Percent/100), 1)
 		}
 	}
 	l.each(func(a *Account) {
-		if a.Limit != 0 {
+		if a.limit != 0 {
 			a.peak = min(a.peak, a.Most())
 		}
 	})
@@ -109,20 +88,14 @@ func (l *Ledger) SetVRAMLimit(limit uint64) {
 // peaks and verdicts do not follow it: a lease rises and falls with use.
 func (l *Ledger) SetLease(bytes uint64) {
 	l.lease = max(bytes, 1)
-	l.VRAM.Limit = min(l.VRAM.unleased, l.lease)
+	l.VRAM.limit = min(l.VRAM.unleased, l.lease)
 }
-
-// Most returns the limit that no lease can raise.
-func (a *Account) Most() uint64 { return max(a.unleased, a.Limit) }
-
-// Planned returns the use once all has come back, and every promise is kept.
-func (a *Account) Planned() uint64 { return a.Used - a.Returning + a.Promised }
 
 func (l *Ledger) each(visit func(*Account)) {
 	visit(&l.VRAM)
 	visit(&l.RAM)
-	if l.unified.Limit != 0 {
-		l.unified.Used = l.VRAM.Used + l.RAM.Used
+	if l.unified.limit != 0 {
+		l.unified.used = l.VRAM.used + l.RAM.used
 		visit(&l.unified)
 	}
 	for i := range l.Categories {
@@ -140,71 +113,20 @@ func (l *Ledger) Category(name string) uint16 {
 	return 0
 }
 
-// Other returns the account that shares unified memory with this one, or nil.
-func (a *Account) Other() *Account { return a.other }
-
-// Warns reports whether the account may be overspent.
-func (a *Account) Warns() bool { return a.Action == budget.Warn }
-
-func (a *Account) bound() uint64 {
-	return min(cmp.Or(a.Limit, math.MaxUint64), cmp.Or(a.Ceiling, math.MaxUint64))
-}
-
-// left returns the room under the account's own limit and the pool's, by one measure of what is taken.
-func (a *Account) left(taken func(*Account) uint64) uint64 {
-	room := a.bound() - min(taken(a), a.bound())
-	if a.pool != nil {
-		room = min(room, a.pool.Limit-min(taken(a)+taken(a.other), a.pool.Limit))
-	}
-	return room
-}
-
-func (a *Account) charged() uint64   { return a.Used }
-func (a *Account) committed() uint64 { return a.Used + a.Promised }
-
-// Room returns what can be charged now, without making a promise wait longer.
-func (a *Account) Room() uint64 { return a.left((*Account).committed) }
-
-// Denies reports whether size bytes cannot be charged now. A nil Account, as of no category, denies nothing.
-func (a *Account) Denies(size uint64) bool { return a != nil && !a.Warns() && size > a.Room() }
-
-// RoomLater returns what can be promised.
-func (a *Account) RoomLater() uint64 { return a.left((*Account).Planned) }
-
-// Excess returns how far the account will be above its limit once all has come back.
-func (a *Account) Excess() uint64 {
-	excess := a.Planned() - min(a.Planned(), a.bound())
-	if a.pool != nil {
-		both := a.Planned() + a.other.Planned()
-		excess = max(excess, both-min(both, a.pool.Limit))
-	}
-	return excess
-}
-
-// Redeem turns a promise into a charge, if enough has come back or no more will.
-func (a *Account) Redeem(size uint64) bool {
-	if size > a.left((*Account).charged) && (a.Returning > 0 || a.other != nil && a.other.Returning > 0) {
-		return false
-	}
-	a.Promised -= size
-	a.Used += size
-	return true
-}
-
 // MarkPeak records the present use. It is apart from charging so that a call
 // that fails, and is refunded, leaves no trace.
 func (l *Ledger) MarkPeak() {
 	if !l.shrinking && len(l.Categories) == 0 {
-		l.VRAM.peak, l.RAM.peak = max(l.VRAM.peak, l.VRAM.Used), max(l.RAM.peak, l.RAM.Used)
-		l.unified.peak = max(l.unified.peak, l.VRAM.Used+l.RAM.Used)
+		l.VRAM.peak, l.RAM.peak = max(l.VRAM.peak, l.VRAM.used), max(l.RAM.peak, l.RAM.used)
+		l.unified.peak = max(l.unified.peak, l.VRAM.used+l.RAM.used)
 		return
 	}
 	over := false
 	l.each(func(a *Account) {
-		if l.shrinking && !a.Warns() && a.Limit != 0 && a.Used > a.Most() {
+		if l.shrinking && !a.Warns() && a.limit != 0 && a.used > a.Most() {
 			over = true
 		} else {
-			a.peak = max(a.peak, a.Used)
+			a.peak = max(a.peak, a.used)
 		}
 	})
 	l.shrinking = over
@@ -231,9 +153,4 @@ func (l *Ledger) Describe(s *report.Snapshot) {
 			s.Reserved = append(s.Reserved, row)
 		}
 	}
-}
-
-// Describe returns the account as reports show it.
-func (a *Account) Describe() report.Budget {
-	return report.Budget{Name: a.Name, Limit: a.Limit, Used: a.Used, Peak: max(a.peak, a.Used)}
 }

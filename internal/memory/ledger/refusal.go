@@ -34,9 +34,9 @@ type Refusal struct {
 
 // Refuse returns the error for a request of size bytes.
 func (a *Account) Refuse(size uint64) *Refusal {
-	r := &Refusal{Budget: a.Name, Need: size, Left: a.RoomLater(), Limit: a.Limit, Ceiling: a.Ceiling, Advice: "release some, mark some Evictable or raise the limit"}
+	r := &Refusal{Budget: a.Name, Need: size, Left: a.RoomLater(), Limit: a.limit, Ceiling: a.ceiling, Advice: "release some, mark some Evictable or raise the limit"}
 	if a.pool != nil && r.Left < a.bound()-min(a.Planned(), a.bound()) {
-		r.Budget, r.Limit = a.pool.Name, a.pool.Limit
+		r.Budget, r.Limit = a.pool.Name, a.pool.limit
 	}
 	if a.Action != budget.Evict || a.Name == "ram" {
 		r.Advice = "release some or raise the limit"
@@ -44,7 +44,7 @@ func (a *Account) Refuse(size uint64) *Refusal {
 	if size > r.Limit {
 		r.Advice = "make it smaller or raise the limit"
 	}
-	if r.Leased = r.Budget == a.Name && a.Limit < a.Most(); r.Leased {
+	if r.Leased = r.Budget == a.Name && a.limit < a.Most(); r.Leased {
 		r.Advice = "release some, mark some Evictable, or raise Sharing.Minimum or Priority"
 	}
 	return r

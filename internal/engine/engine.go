@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/hostlink"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/report"
+)
+
+// ErrPending is exported by package resmgr.
+var ErrPending = errors.New("it waits for memory that was released in this frame, and can be used in the next: " +
+	"call EndFrame and BeginFrame, or release and create between frames")
+
+var invalid = memory.Invalid
+
+// Options are those of the Manager that concern the Engine, with their defaults filled in.
+type Options struct {
+	FramesInFlight    int
+	StagingSize       uint64
+	AlwaysStage       bool
+	MoveBytesPerFrame uint64
+	Timeout           time.Duration
+	TraceReleases     bool
+	SpillDir          string
+	Outputs           memory.Outputs
+	Sharing           *Sharing // nil to go alone
+}
+
+// Engine owns the resources of one device.
+type Engine struct {
+	// These never change. All but the first three are parts of core.
+	opts     Options
+	core     *memory.Core
+	hosts    *hostlink.Link
+	drv      driver.Driver
+	info     *driver.Info
+	mu       *lock.Lock
+	ledger   *ledger.Ledger
+	alloc    *alloc.Allocator
+	registry *registry.Registry
+
+	resources []resource // by registry.ID
+	timeline  timeline.Timeline
+	rendering string // the render-thread call that is under way, if any
+
+	backlog    backlog
+	retirement retirement
+	streaming  streaming
+	reads      readback
+	natives    natives
+	transfers  *transfer.Queue
+	spill      *spill.Store
+	staging    staging
+	frameRing  frameRing
+	families   families
+	endings    stack.Endings[registry.Handle]
+}
+
+// Start puts a zero Engine to work on a Core that has just been opened. If it fails, the Core is given up.
+func (e *Engine) Start(c *memory.Core, opts Options) error {
+	e.opts, e.core, e.hosts = opts, c, hostlink.New(c)
+	e.drv, e.info, e.mu = c.Driver, c.Info, &c.Mu
+	e.ledger, e.alloc, e.registry = c.Ledger, c.Alloc, &c.Registry
+	e.spill = spill.New(e.mu, e.ledger, opts.SpillDir)
+	e.retirement.memory = e.alloc
+	e.streaming.start(e)
+	c.OnLost, c.Describe, c.Refresh = e.natives.forgetAll, e.describe, e.streaming.describeAll
+
+	e.mu.Lock()
+	if opts.Sharing != nil {
+		e.join(opts.Sharing)
+	}
+	err := c.Note(e.openStaging())
+	e.mu.Unlock()
+	if err != nil {
+		c.Abandon()
+		return memory.About(report.Buffer, "staging", err)
+	}
+	c.Start(opts.Outputs)
+	return nil
+}
+
+// Core returns the memory that the Engine shares with its Allocator, or nil before Start.
+func (e *Engine) Core() *memory.Core { return e.core }
+
+// Hosts returns the allocators for RAM that are tied to the Engine.
+func (e *Engine) Hosts() *hostlink.Link { return e.hosts }
+
+// unlock ends a call of any goroutine.
+func (e *Engine) unlock() {
+	if checkInvariants {
+		e.mustBeSound()
+	}
+	e.mu.Unlock()
+}
+
+// enterRender takes the lock for a render-thread call. If it returns nil, leaveRender must follow.
+func (e *Engine) enterRender(call string) error {
+	e.mu.Lock()
+	if other := e.rendering; other != "" {
+		e.mu.Unlock()
+		return invalid(call, "another goroutine is in %s; make render-thread calls from one goroutine at a time", other)
+	}
+	e.rendering = call
+	return nil
+}
+
+func (e *Engine) leaveRender() {
+	e.rendering = ""
+	e.unlock()
+}
+
+// describe adds to a snapshot what only the Engine knows.
+func (e *Engine) describe(s *report.Snapshot, atExit bool) {
+	e.hosts.Describe(s, atExit)
+	s.Frame, s.Transfers = e.timeline.Ended, e.transfers.Totals
+	for _, own := range []*backing{&e.staging.uploads, &e.staging.reads, &e.frameRing.backing} {
+		if own.place.Placed() {
+			s.Heaps[own.place.Heap()].Staging += own.place.Size()
+		}
+	}
+}

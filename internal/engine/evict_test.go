@@ -1,0 +1,57 @@
+package engine_test
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
+)
+
+// Another goroutine writes during each of the driver's calls in turn, while the buffer is being saved for eviction.
+func TestAWriteDuringAnEvictionIsKept(t *testing.T) {
+	testenv.Heavy(t)
+	const size = 3 * MiB
+	for at := int64(1); ; at++ {
+		r := simRig(t, limited(8*MiB))
+		b, err := r.NewBuffer(resmgr.BufferDesc{Name: "b", Size: size, Usage: resmgr.Storage, Evictable: true}, noise(1, size))
+		r.ok(err)
+		r.frame(b)
+		r.frame()
+		r.frame()
+		r.ok(r.WaitIdle())
+
+		var calls atomic.Int64
+		want, written := noise(2, size), make(chan error, 1)
+		r.spy.Fail(func(string, int) error {
+			if calls.Add(1) == at {
+				done := make(chan struct{})
+				go func() {
+					written <- r.WriteBuffer(b, 0, want)
+					close(done)
+				}()
+				select {
+				case <-done:
+				case <-time.After(200 * time.Millisecond): // the lock is held through this call
+				}
+			}
+			return nil
+		})
+		r.ok(r.SetProfile(limited(2 * MiB).Profile))
+		r.frame()
+		r.spy.Fail(nil)
+		struck := calls.Load() >= at
+		r.ok(r.SetProfile(limited(8 * MiB).Profile))
+		if struck {
+			r.ok(<-written)
+			r.holds(b, want)
+		}
+		if r.ok(r.Release(b)); !struck {
+			if at == 1 {
+				t.Error("the eviction made no call")
+			}
+			return
+		}
+	}
+}

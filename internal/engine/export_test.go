@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
+)
+
+// Inside shows tests what programs cannot see of an Engine.
+type Inside struct{ e *Engine }
+
+func InsideOf(e *Engine) Inside { return Inside{e} }
+
+// Validate recounts the memory and, if no call is under way, every list and count.
+func (in Inside) Validate() error {
+	e := in.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.rendering == "" && e.core.Quiet() && !e.core.Closed() && len(e.resources) <= maxRecounted {
+		return e.recount()
+	}
+	return e.validateMemory()
+}
+
+// LockIsFree reports whether the lock can be had soon, which it cannot by a goroutine that holds it.
+func (in Inside) LockIsFree() bool {
+	for deadline := time.Now().Add(5 * time.Second); !in.e.mu.TryLock(); time.Sleep(time.Microsecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	in.e.mu.Unlock()
+	return true
+}
+
+// CategoryCharges sums what the categories hold, and what resources say that they
+// were charged. The two agree while no create is under way.
+func (in Inside) CategoryCharges() (held, charged uint64) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	for _, a := range in.e.ledger.Categories {
+		held += a.Used()
+	}
+	for _, record := range in.e.registry.Live {
+		charged += record.Charged
+	}
+	return held, charged
+}
+
+func (in Inside) flagsOf(b *backing) driver.MemoryFlags {
+	if !b.place.Placed() {
+		return 0
+	}
+	_, typ := b.place.Memory()
+	return in.e.info.Types[typ].Flags
+}
+
+// FlagsOf returns the properties of a resource's memory.
+func (in Inside) FlagsOf(h registry.Handle) driver.MemoryFlags {
+	holder, _ := in.e.registry.Get(h)
+	return in.flagsOf(&in.e.resources[holder.Resource].backing)
+}
+
+// ReadbackFlags returns the properties of the memory that reads pass through, where that is not staging.
+func (in Inside) ReadbackFlags() driver.MemoryFlags { return in.flagsOf(&in.e.staging.reads) }
+
+// AwaitLoads returns once every upgrade has been read, so that a test does not depend on the scheduler.
+func (in Inside) AwaitLoads() {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	for st := &in.e.streaming; len(st.loads) > 0; {
+		st.awaitLoad(st.loads[0], time.Hour)
+	}
+}
+
+// OpenSpillWith has the Engine spill to what open returns.
+func (in Inside) OpenSpillWith(open func() (spill.File, error)) { in.e.spill.Open = open }
+
+// Made counts the blocks that the Engine believes the driver to hold.
+func (in Inside) Made() (blocks int, vram, ram uint64) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return in.e.alloc.Made()
+}
+
+// Parked counts the resources whose content waits in the spill file.
+func (in Inside) Parked() (count int) {
+	for i := range in.e.resources {
+		if in.e.resources[i].state == parked {
+			count++
+		}
+	}
+	return count
+}
+
+// Outstanding sums all that the accounts hold for resources, beside blocks and copies.
+func (in Inside) Outstanding() (bytes uint64) {
+	l := in.e.ledger
+	for _, a := range append([]ledger.Account{l.VRAM, l.RAM}, l.Categories...) {
+		returning, promised := a.InTransit()
+		bytes += returning + promised + a.Evictable() + a.Awaited()
+	}
+	for _, a := range l.Categories {
+		bytes += a.Used()
+	}
+	return bytes
+}
+
+// Driver returns the driver, for a test that acts behind the Engine's back.
+func (in Inside) Driver() driver.Driver { return in.e.drv }
+
+// Record starts a trace to a sink.
+func (in Inside) Record(sink *trace.Sink) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	in.e.core.Record(sink)
+}

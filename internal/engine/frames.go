@@ -1,0 +1,181 @@
+package engine
+
+import "github.com/resmgr/resmgr/report"
+
+// Pressure is a resmgr.Pressure, and whether there is any.
+type Pressure struct {
+	VRAM            report.Budget
+	Evicted, Excess uint64
+	Degraded        int
+	Short           bool // a wish was refused, something was evicted, or there is an excess
+}
+
+// BeginFrame opens a frame, and returns the pressure since the last.
+func (e *Engine) BeginFrame() (Pressure, error) {
+	if err := e.enterRender("BeginFrame"); err != nil {
+		return Pressure{}, err
+	}
+	defer e.leaveRender()
+	e.core.Lease.SetInFrame(true) // already, as a lease could fall after the frame's evictions
+	err := e.beginFrame()
+	e.core.Lease.SetInFrame(e.timeline.InFrame)
+	return e.streaming.takePressure(), err
+}
+
+// beginFrame does the work of BeginFrame. It may unlock.
+func (e *Engine) beginFrame() error {
+	switch {
+	case e.core.Broken != nil:
+		return e.core.Broken
+	case e.timeline.InFrame:
+		return invalid("BeginFrame", "a frame is open already; call EndFrame first")
+	}
+	if e.timeline.OwesFence() {
+		if _, err := e.submit(true); err != nil {
+			return err
+		}
+	}
+	if serial := e.timeline.Throttle(e.opts.FramesInFlight); serial != 0 {
+		if err := e.await(serial); err != nil {
+			return err
+		}
+	}
+	if e.alloc.Tick() {
+		e.alloc.AskBudgets()
+		e.core.FollowDriver()
+	}
+	if err := e.poll(); err != nil {
+		return err
+	}
+	if err := e.streaming.round(); err != nil {
+		return err
+	}
+	if err := e.sync(); err != nil {
+		return err
+	}
+	// These two happen under one hold of the lock, so that an object which is
+	// replaced is either listed now, or lives until this frame has finished.
+	e.natives.listChanges(e.registry)
+	e.timeline.InFrame = true
+	return nil
+}
+
+// Frame returns the number of the open or the next frame, and how many the GPU has finished.
+func (e *Engine) Frame() (current, finished uint64) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.timeline.Ended, e.timeline.Finished()
+}
+
+// InFrame reports whether a frame is open. It is for the render thread, which alone changes that.
+func (e *Engine) InFrame() bool { return e.timeline.InFrame }
+
+// EndFrame closes the frame, even if its fence cannot be placed.
+func (e *Engine) EndFrame() error {
+	if err := e.enterRender("EndFrame"); err != nil {
+		return err
+	}
+	defer e.leaveRender()
+	switch {
+	case e.core.Broken != nil:
+		return e.core.Broken
+	case !e.timeline.InFrame:
+		return invalid("EndFrame", "no frame is open; call BeginFrame first")
+	}
+	serial, err := e.submit(true)
+	e.timeline.EndFrame(serial, err == nil)
+	e.transfers.EndFrame()
+	e.core.EndFrame(e.timeline.Ended, &e.transfers.Totals)
+	e.core.Lease.SetInFrame(false)
+	e.core.Lease.Update()
+	e.streaming.endLoan()
+	return err
+}
+
+// Flush submits queued transfers and, outside a frame, waits for the memory of pending resources.
+func (e *Engine) Flush() error {
+	if err := e.enterRender("Flush"); err != nil {
+		return err
+	}
+	defer e.leaveRender()
+	if e.core.Broken != nil {
+		return e.core.Broken
+	}
+	e.registry.FlushTrace()
+	if e.timeline.InFrame {
+		return e.sync()
+	}
+	if err := e.evictBetweenFrames(); err != nil {
+		return err
+	}
+	last := e.timeline.Open() // what other goroutines release from now on is not waited for
+	for {
+		if err := e.sync(); err != nil {
+			return err
+		}
+		if e.timeline.Retired() >= last || e.backlog.count(forFence) == 0 {
+			return e.poll()
+		}
+		if more, err := e.reclaim(); err != nil || !more {
+			return err
+		}
+	}
+}
+
+// evictBetweenFrames ends the loan of what Use gave, and evicts for what needs room. It may unlock.
+// In a program that has no frames, it does a whole round.
+func (e *Engine) evictBetweenFrames() error {
+	if err := e.poll(); err != nil {
+		return err
+	}
+	if e.timeline.Ended > 0 {
+		e.streaming.endLoan()
+	} else {
+		// Like BeginFrame it waits for the round before, so that the memory of its evictions is back.
+		if serial := e.timeline.NextFence(); serial != 0 && e.streaming.wishing() {
+			if err := e.await(serial); err != nil {
+				return err
+			}
+		}
+		err := e.streaming.round()
+		e.streaming.takePressure()
+		if err != nil {
+			return err
+		}
+	}
+	if err := e.placeAwaiting(); !outOfRoom(err) { // else the next round tries again
+		return err
+	}
+	return nil
+}
+
+// WaitIdle submits queued transfers, waits for the GPU, and frees all that it can.
+func (e *Engine) WaitIdle() error {
+	if err := e.enterRender("WaitIdle"); err != nil {
+		return err
+	}
+	defer e.leaveRender()
+	// The first pass frees the memory of pending resources, and the second uploads them.
+	for range 2 {
+		if e.core.Broken != nil {
+			return e.core.Broken
+		}
+		if !e.timeline.InFrame && e.backlog.count(forRoom) > 0 {
+			if err := e.evictBetweenFrames(); err != nil {
+				return err
+			}
+		}
+		serial, err := e.submit(!e.timeline.InFrame)
+		if err != nil {
+			return err
+		}
+		if err := e.await(serial); err != nil {
+			return err
+		}
+		if e.backlog.count(forFence)+e.backlog.count(forObject)+e.backlog.count(forSubmit) == 0 {
+			break
+		}
+	}
+	e.alloc.Trim()
+	return e.poll()
+}

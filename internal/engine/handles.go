@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/resmgr/resmgr/internal/base/prefetch"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
+	"github.com/resmgr/resmgr/internal/record/trace"
+)
+
+// holder looks a handle up. It still works on a lost device.
+func (e *Engine) holder(h registry.Handle) (*registry.Holder, error) {
+	if e.core.Closed() {
+		return nil, memory.ErrClosed
+	}
+	holder, err := e.registry.Get(h)
+	if err != nil {
+		return nil, e.endings.Explain(h, err)
+	}
+	return holder, nil
+}
+
+// working is holder for calls that need the device.
+func (e *Engine) working(h registry.Handle) (*registry.Holder, error) {
+	if e.core.Broken != nil {
+		return nil, e.core.Broken
+	}
+	return e.holder(h)
+}
+
+// about puts the kind and name of a holder's resource before an error.
+func (e *Engine) about(holder *registry.Holder, err error) error {
+	return memory.About(e.registry.Resource(holder.Resource).Kind(), holder.Name, err)
+}
+
+// Describe returns what a handle's resource was made with.
+func (e *Engine) Describe(h registry.Handle) (registry.Label, driver.Spec, Traits, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	holder, err := e.holder(h)
+	if err != nil {
+		return registry.Label{}, driver.Spec{}, Traits{}, err
+	}
+	return holder.Label, e.registry.Resource(holder.Resource).Spec, e.resources[holder.Resource].traits, nil
+}
+
+// Retain returns a second handle on a resource.
+func (e *Engine) Retain(h registry.Handle) (registry.Handle, error) {
+	var at stack.Trace
+	stack.Capture(&at)
+	e.mu.Lock()
+	defer e.unlock()
+	holder, err := e.holder(h)
+	if err != nil {
+		return registry.Handle{}, fmt.Errorf("retain: %w", err)
+	}
+	return e.registry.Retain(holder, &at), nil
+}
+
+// Transfer returns a new handle in place of h. The new one gets its pin, and its place among the changes.
+func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
+	var at stack.Trace
+	stack.Capture(&at)
+	e.mu.Lock()
+	defer e.unlock()
+	holder, err := e.holder(h)
+	if err != nil {
+		return registry.Handle{}, fmt.Errorf("move: %w", err)
+	}
+	next := e.registry.Retain(holder, &at)
+	if holder.Changed {
+		e.natives.noteChange(e.registry, next)
+	}
+	if holder.Pinned {
+		heir, _ := e.registry.Get(next)
+		heir.Pinned, holder.Pinned = true, false
+		e.registry.Steered(heir, trace.Pin, 0)
+	}
+	if e.opts.TraceReleases {
+		e.endings.Add(h, true, &at)
+	}
+	e.release(holder)
+	return next, nil
+}
+
+// Release makes a handle stale. It is told the name of the scope that releases the handle, if one does.
+func (e *Engine) Release(h registry.Handle, scope string) error {
+	e.mu.Lock()
+	holder, err := e.holder(h)
+	prefetch.Element(e.resources, e.registry.Expect(h))
+	prefetch.Element(e.natives.cache, h.Index())
+	if err != nil {
+		e.mu.Unlock()
+		return fmt.Errorf("release: %w", err)
+	}
+	if scope != "" {
+		e.registry.Outlived(holder, scope)
+	}
+	if e.opts.TraceReleases {
+		e.traceRelease(h)
+	}
+	e.release(holder)
+	return e.unlockAndEndOrphans()
+}
+
+func (e *Engine) traceRelease(h registry.Handle) {
+	var at stack.Trace
+	stack.Capture(&at)
+	e.endings.Add(h, false, &at)
+}
+
+func (e *Engine) release(holder *registry.Holder) {
+	id, index := holder.Resource, holder.Handle().Index()
+	e.unpin(holder)
+	if e.registry.Release(holder) {
+		e.dispose(id)
+	}
+	e.natives.forget(index) // last, as its atomic store would keep the cache misses above from overlapping
+}
+
+// Replace makes old, and the handles that are related to it by Retain, name the resource of with, which it releases.
+func (e *Engine) Replace(old, with registry.Handle) error {
+	e.mu.Lock()
+	err := e.rebind(old, with)
+	return errors.Join(err, e.unlockAndEndOrphans())
+}
+
+func (e *Engine) rebind(old, with registry.Handle) error {
+	holder, err := e.working(old)
+	if err != nil {
+		return fmt.Errorf("replace: %w", err)
+	}
+	to, err := e.working(with)
+	switch {
+	case err != nil:
+		return fmt.Errorf("replace with: %w", err)
+	case old == with:
+		return e.about(holder, invalid("replacement", "it is the same handle"))
+	}
+	leave := func(h *registry.Holder) {
+		e.unpin(h)
+		e.natives.noteChange(e.registry, h.Handle())
+	}
+	if id := holder.Resource; id != to.Resource && e.registry.Rebind(holder, to, leave) {
+		e.dispose(id)
+	}
+	e.release(to)
+	return nil
+}

@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
+)
+
+// Use returns a handle's native object, once that is there and its writes are submitted.
+// The result is good until the render thread's next call.
+func (e *Engine) Use(h registry.Handle) (*Native, error) {
+	if err := e.enterRender("Use"); err != nil {
+		return nil, err
+	}
+	defer e.leaveRender()
+	if e.core.Broken == nil && !e.timeline.InFrame && e.piledUp() {
+		if err := e.sync(); err != nil {
+			return nil, err
+		}
+	}
+	holder, res, err := e.onDevice(h, false)
+	if err != nil {
+		return nil, err
+	}
+	res.handedOut = true
+	e.registry.Used(holder.Resource)
+	n := e.natives.entry(h)
+	*n = e.nativeOf(&res.backing)
+	n.of, n.Size = h, e.registry.Resource(holder.Resource).Spec.Size
+	if s := res.stream; s != nil {
+		e.streaming.use(s)
+		n.until, n.Level = e.streaming.loan, uint32(s.top)
+	} else {
+		// The ends are spread by handle, so that no one frame records every use.
+		n.until = e.streaming.loan + registry.UsePeriod + uint64(h.Index())%registry.UsePeriod
+	}
+	if res.writes.Empty() {
+		n.valid = 1
+	}
+	return n, nil
+}
+
+// nativeOf hands out a backing's object.
+func (e *Engine) nativeOf(b *backing) Native {
+	obj := &b.object
+	n := Native{Offset: obj.Offset, View: obj.View, Serial: e.natives.serialOf(b)}
+	if e.info.API == driver.OpenGL {
+		n.Name, n.Target = uint32(obj.Handle), obj.Layout
+	} else {
+		n.Handle, n.Layout = obj.Handle, obj.Layout
+	}
+	return n
+}
+
+// piledUp reports whether a program without frames has released so much that Use should retire it.
+func (e *Engine) piledUp() bool {
+	vram := &e.ledger.VRAM
+	return e.retirement.count() >= 1024 || e.alloc.Doomed(vram) >= min(vram.Limit()/16, 32<<20)
+}
+
+// onDevice waits until a handle's resource has something to show, or all its levels. It may unlock.
+// It also submits the resource's writes. What it returns is good until the lock is released.
+func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, *resource, error) {
+	var polled, retried bool
+	var synced driver.Object
+	for {
+		holder, err := e.working(h)
+		if err != nil {
+			return nil, nil, err
+		}
+		id, name := holder.Resource, holder.Name
+		res, kind := &e.resources[id], e.registry.Resource(id).Kind()
+		switch s := res.stream; {
+		case res.state == failed:
+			err = res.failure
+		case res.state == parked || res.state == needsRoom:
+			polled = false
+			err = e.findPlace(id)
+		case res.state.pending() && !polled:
+			polled = true
+			err = e.poll()
+		case res.state.pending():
+			err = e.reclaimOrPending()
+		case s != nil && s.top > 0 && (allLevels || !s.Tailed):
+			if !retried {
+				e.streaming.retry(s)
+			}
+			retried = true
+			err = e.streaming.restore(s)
+		// Writes that other goroutines queue after one sync need not be waited for.
+		case (!res.writes.Empty() || e.transfers.Behind()) && res.object != synced:
+			synced = res.object
+			err = e.sync()
+		default:
+			return holder, res, nil
+		}
+		if err != nil {
+			return nil, nil, memory.About(kind, name, err)
+		}
+	}
+}
+
+// reclaimOrPending is reclaim for a caller that cannot go on without the memory. It may unlock.
+func (e *Engine) reclaimOrPending() error {
+	more, err := e.reclaim()
+	if err == nil && !more {
+		return ErrPending
+	}
+	return err
+}

@@ -1,0 +1,231 @@
+package engine
+
+import (
+	"github.com/resmgr/resmgr/internal/engine/policy"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/record/registry"
+)
+
+// This file shows the policy who could give memory to a search, and carries out its choice.
+
+// maxTries bounds the evictions in a row that free nothing, as when a resource is written meanwhile or cannot be saved.
+const maxTries = 16
+
+// evictOne frees some memory in a category, and returns how much. It may unlock.
+func (s *search) evictOne(category int) uint64 {
+	for range maxTries {
+		freed, found := s.evictFirst(category)
+		if freed > 0 || !found || s.err != nil {
+			return freed
+		}
+	}
+	return 0
+}
+
+// evictFirst evicts from the first kind of victim of which there is one. It may unlock.
+func (s *search) evictFirst(category int) (freed uint64, found bool) {
+	st := &s.e.streaming
+	for _, kind := range policy.Order(st.inRound) {
+		var victim *streamed
+		switch kind {
+		case policy.LongUnused:
+			victim = s.unusedSince(st.tick-1, category)
+		case policy.Unused:
+			victim = s.unusedSince(st.tick, category)
+		case policy.SlowUpgrades:
+			freed = s.unplaceASlowUpgrade(category)
+		case policy.Active:
+			victim = s.nextGiver(category)
+		case policy.Upgrades:
+			freed = s.cancelAnUpgrade(category)
+		}
+		switch {
+		case freed > 0:
+			return freed, true
+		case victim != nil && kind == policy.Active && st.usedNow(victim):
+			return s.takeLevel(victim, category), true
+		case victim != nil:
+			freed, s.err = st.shrink(victim, victim.Floor)
+			return freed, true
+		}
+	}
+	return 0, false
+}
+
+// unusedSince returns the ranking's choice among the streams last used before a tick, unless that is the search's own.
+func (s *search) unusedSince(tick uint64, category int) *streamed {
+	if id, ok := s.e.streaming.ranking.Victim(tick, category); ok && s.e.resources[id].stream != s.self {
+		return s.e.resources[id].stream
+	}
+	return nil
+}
+
+// canShrink reports whether a stream, which may be nil, can be evicted from at this moment.
+func (s *search) canShrink(victim *streamed) bool {
+	if victim == nil || victim == s.self || victim.ended || victim.evictable == 0 {
+		return false
+	}
+	state := s.e.resources[victim.id].state
+	return state.made() && state != upgrading && !s.e.streaming.onLoan(victim)
+}
+
+func (s *search) inCategory(victim *streamed, category int) bool {
+	return category == anyCategory || int(s.e.registry.Resource(victim.id).Category) == category
+}
+
+// nextGiver returns the active stream that gives first. The streams are ranked once, and again when none is left.
+func (s *search) nextGiver(category int) *streamed {
+	fresh := !s.ranked || s.rankedFor != category
+	if fresh {
+		s.rankGivers(category)
+	}
+	for {
+		giver, ok := s.e.streaming.givers.Next()
+		switch {
+		case ok && s.canShrink(s.e.resources[giver.ID].stream):
+			return s.e.resources[giver.ID].stream
+		case !ok && fresh:
+			return nil
+		case !ok:
+			s.rankGivers(category)
+			fresh = true
+		}
+	}
+}
+
+func (s *search) rankGivers(category int) {
+	st := &s.e.streaming
+	s.ranked, s.rankedFor = true, category
+	st.givers.Reset(s.Claim)
+	for i, victim := range st.prefetched {
+		if !st.usedNow(victim) {
+			s.offer(victim, category, i+1)
+		}
+	}
+	if s.Must || s.self == nil || !s.self.Outbid {
+		for _, victim := range st.inUse {
+			s.offer(victim, category, 0)
+		}
+	}
+}
+
+func (s *search) offer(victim *streamed, category, prefetched int) {
+	if s.canShrink(victim) && s.inCategory(victim, category) {
+		s.e.streaming.givers.Offer(policy.Giver{ID: victim.id, Standing: victim.standing(), Prefetched: prefetched})
+	}
+}
+
+// takeLevel takes one level from a stream in use, or all that are finer than its hint. It may unlock.
+func (s *search) takeLevel(victim *streamed, category int) (freed uint64) {
+	st := &s.e.streaming
+	freed, s.err = st.shrink(victim, min(max(victim.top+1, victim.hint), victim.Floor))
+	victim.Pause(st.tick)
+	s.tookOften = s.tookOften || victim.GivesOften()
+	s.offer(victim, category, 0)
+	return freed
+}
+
+// unplaceASlowUpgrade takes the place of an upgrade whose Source is slow. The reading goes on.
+func (s *search) unplaceASlowUpgrade(category int) uint64 {
+	st := &s.e.streaming
+	for _, up := range st.loads {
+		victim, size := up.stream, up.place.Size()
+		if victim.upgrade == up && up.slow() && size > 0 && victim != s.self && victim.pins == 0 && s.inCategory(victim, category) {
+			s.e.alloc.Free(&up.place)
+			st.recount(victim)
+			return size
+		}
+	}
+	return 0
+}
+
+// cancelAnUpgrade is the last resort of a claim that must be met. In a round, an upgrade never
+// cancels one that deferred writes wait for, or the two would cancel each other for ever.
+func (s *search) cancelAnUpgrade(category int) uint64 {
+	st := &s.e.streaming
+	if !s.Must {
+		return 0
+	}
+	spareDeferring := st.inRound && s.self != nil
+	for _, up := range st.upgrades {
+		victim := up.stream
+		if victim.upgrade != up || victim == s.self || victim.pins > 0 || !up.place.Placed() {
+			continue
+		}
+		if spareDeferring && !victim.deferred.Empty() || !s.inCategory(victim, category) {
+			continue
+		}
+		if !victim.deferred.Empty() {
+			victim.denials = min(victim.denials+1, maxDenials)
+		}
+		size := up.place.Size()
+		victim.Pause(st.tick)
+		st.cancelUpgrade(victim)
+		return size
+	}
+	return 0
+}
+
+// vacate empties the emptiest block that it can. It may unlock.
+// Unused resources are evicted. The others are moved or, if the claim must be met, evicted too.
+func (s *search) vacate() bool {
+	memory := s.e.alloc
+	for _, b := range memory.Vacatable() {
+		owners := memory.Owners(b)
+		if !s.canVacate(owners) {
+			continue
+		}
+		memory.SetDraining(b, true)
+		emptied := true
+		for _, id := range owners {
+			emptied = emptied && s.removeFrom(b, id)
+		}
+		if emptied {
+			return true
+		}
+		memory.SetDraining(b, false)
+		if !s.Must || s.err != nil {
+			break
+		}
+	}
+	return false
+}
+
+func (s *search) canVacate(owners []registry.ID) bool {
+	st := &s.e.streaming
+	for _, id := range owners {
+		owner := s.e.resources[id].stream
+		// Only streams record their loans. Any other resource may be in the program's hands until the next round.
+		canMove := !s.e.timeline.InFrame && (st.inRound || owner != nil && !st.onLoan(owner))
+		if !canMove && !s.canShrink(owner) {
+			return false
+		}
+	}
+	return len(owners) > 0
+}
+
+// removeFrom takes a resource out of a block, and reports whether it has left. It may unlock.
+func (s *search) removeFrom(b *alloc.Block, id registry.ID) bool {
+	e := s.e
+	left := func() bool { return !e.resources[id].place.In(b) }
+	if left() {
+		return true // it was released meanwhile
+	}
+	// One that is of a higher priority than the claim is treated as if in use.
+	owner := e.resources[id].stream
+	if !s.canShrink(owner) || e.streaming.usedNow(owner) || owner.priority > s.Priority {
+		if !e.timeline.InFrame {
+			if _, err := e.move(id); !outOfRoom(err) {
+				s.err = err
+			}
+			e.alloc.SetDraining(b, true)
+		}
+		if !s.Must || s.err != nil {
+			return s.err == nil && left()
+		}
+	}
+	if !left() && s.canShrink(owner) {
+		_, s.err = e.streaming.shrink(owner, owner.Floor)
+	}
+	return s.err == nil && left()
+}

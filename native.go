@@ -1,0 +1,82 @@
+package resmgr
+
+import "github.com/resmgr/resmgr/internal/engine"
+
+// NativeTexture is a texture as the graphics API knows it.
+type NativeTexture struct {
+	// On Vulkan: the VkImage, a VkImageView of all of it, and the VkImageLayout
+	// that it is in, and must be in again whenever the Manager submits.
+	Image, View uint64
+	Layout      uint32
+	// On OpenGL: the texture's name, and the target to bind it to.
+	Name, Target uint32
+	// Level is the texture's level that is the native object's level 0: above 0
+	// while an Evictable texture lacks its largest levels.
+	Level uint32
+	// Serial is never the same for two native objects, as the API's own numbers
+	// may be. Key caches of descriptors and framebuffers by it.
+	Serial uint64
+}
+
+// NativeBuffer is a buffer as the graphics API knows it. Always bind it at
+// Offset, with Size: it is usually a range of a larger buffer.
+type NativeBuffer struct {
+	Buffer       uint64 // on Vulkan, the VkBuffer
+	Name         uint32 // on OpenGL, the buffer's name
+	Offset, Size uint64
+	Address      uint64 // the VkDeviceAddress of a buffer with the usage Addressed
+	Serial       uint64 // as in NativeTexture
+}
+
+// UseTexture returns the native texture, first submitting any writes that are
+// queued for it. The result may be kept until the handle is released or Changed
+// lists it. A Movable or Evictable texture needs this call in each frame that
+// touches it. For an evicted texture it does not wait: it gives the levels that are
+// resident, and has the others brought back. It waits only for an evicted buffer,
+// or a texture with the usage Storage or RenderTarget. Render thread.
+func (m *Manager) UseTexture(t Texture) (NativeTexture, error) {
+	n := m.engine.Cached(t.texture)
+	if n == nil {
+		var err error
+		if n, err = m.engine.Use(t.texture); err != nil {
+			return NativeTexture{}, err
+		}
+	}
+	return NativeTexture{Image: n.Handle, View: n.View, Layout: n.Layout, Name: n.Name, Target: n.Target, Level: n.Level, Serial: n.Serial}, nil
+}
+
+// UseBuffer is UseTexture for a buffer. Render thread.
+func (m *Manager) UseBuffer(b Buffer) (NativeBuffer, error) {
+	n := m.engine.Cached(b.buffer)
+	if n == nil {
+		var err error
+		if n, err = m.engine.Use(b.buffer); err != nil {
+			return NativeBuffer{}, err
+		}
+	}
+	return nativeBuffer(n), nil
+}
+
+func nativeBuffer(n *engine.Native) NativeBuffer {
+	return NativeBuffer{Buffer: n.Handle, Name: n.Name, Offset: n.Offset, Size: n.Size, Address: n.View, Serial: n.Serial}
+}
+
+// Changed returns the handles that have had a new native object since the frame
+// before, by a move, an eviction, streaming or a Replace. Call Use on each, and update what held the old
+// object: descriptors, framebuffers, vertex arrays, addresses. This frame must
+// not use the old one. The slices are good until the next BeginFrame. Render thread.
+func (m *Manager) Changed() ([]Texture, []Buffer) {
+	return m.changedTextures, m.changedBuffers
+}
+
+// FrameData copies uniforms, dynamic vertices or any other data of one frame to
+// mapped memory, and returns where it is. The range suits Vertex, Index, Uniform,
+// Storage and Indirect use, is good until EndFrame, and needs no release.
+//
+// The ranges come from one buffer, as from a ring. When the frames in flight
+// fill that, a larger one replaces it, so look at the buffer returned each time.
+// Render thread, inside a frame.
+func (m *Manager) FrameData(data []byte) (NativeBuffer, error) {
+	n, err := m.engine.FrameData(data)
+	return nativeBuffer(&n), err
+}
