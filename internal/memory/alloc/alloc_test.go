@@ -4,13 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/driver"
 	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 )
 
 const MiB = 1 << 20
@@ -25,7 +25,7 @@ func open(t *testing.T, layout string, edit func(*driver.Info)) *Allocator {
 		edit(drv.Info())
 	}
 	l := ledger.New(budget.Profile{}, DeviceSize(drv.Info()))
-	a := New(new(sync.Mutex), drv, l, 0)
+	a := New(new(lock.Lock), drv, l, 0)
 	t.Cleanup(func() {
 		if err := a.Validate(l, 0); err != nil {
 			t.Error(err)
