@@ -4,6 +4,7 @@ package vulkan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,8 +49,10 @@ func Attach(h Handles) (_ driver.Driver, err error) {
 		return nil, err
 	}
 	device, err := gpu.Device(h.Device, h.Features, h.enabled(vk.DebugUtils))
-	if err != nil {
-		return nil, badHandles("Device", "%w; are Features and Extensions only what was enabled?", err)
+	if errors.Is(err, vk.ErrVersion10) {
+		return nil, badHandles("APIVersion", "it is %s, but %w; raise the apiVersion of its VkApplicationInfo to 1.1", vk.VersionString(h.APIVersion), err)
+	} else if err != nil {
+		return nil, badHandles("Device", "%w; are APIVersion, Features and Extensions only what was enabled?", err)
 	}
 	made.add(device.Unload)
 

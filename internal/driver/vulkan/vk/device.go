@@ -54,10 +54,15 @@ static VkQueue first_queue(uintptr_t table, uint32_t family) {
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unsafe"
 )
+
+// ErrVersion10 says that a device lacks a function of Vulkan 1.1, which is all that shows an instance's version.
+var ErrVersion10 = errors.New("the instance was made for Vulkan 1.0")
 
 // DeviceExtensions returns those that CreateDevice enables.
 func (g *GPU) DeviceExtensions() []string {
@@ -119,7 +124,11 @@ func (g *GPU) Device(handle uintptr, enabled Features, labels bool) (Device, err
 	if missing := C.load_device((*C.device_table)(table), g.table, C.VkDevice(handle),
 		C._Bool(enabled.BufferDeviceAddress), C._Bool(g.core(Version12)), C._Bool(enabled.MemoryPriority), C._Bool(labels)); missing != nil {
 		C.free(table)
-		return Device{}, fmt.Errorf("the Vulkan device lacks %s", C.GoString(missing))
+		name := C.GoString(missing)
+		if strings.HasPrefix(name, "vkGetBufferDeviceAddress") || strings.HasSuffix(name, "EXT") {
+			return Device{}, fmt.Errorf("the Vulkan device lacks %s", name)
+		}
+		return Device{}, fmt.Errorf("%w: its device lacks %s", ErrVersion10, name)
 	}
 	return Device{C.uintptr_t(uintptr(table))}, nil
 }
