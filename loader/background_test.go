@@ -98,6 +98,28 @@ func loaded(m *resmgr.Manager) []string {
 
 var grey = []byte{128, 128, 128, 255}
 
+func TestAPlaceholderIsNoFinding(t *testing.T) {
+	var findings bytes.Buffer
+	m := must(resmgr.New(testdev.Sim(t, sim.Options{}), resmgr.Options{Report: &findings}))
+	d := &disk{files: fixture.Triangle(), hold: make(chan struct{})}
+	l := newLoader(t, m, d, loader.Options{})
+	check(t, l.Texture("cancelled.png", loader.Request{Placeholder: loader.Placeholder{Cube: true}}).Release())
+	close(d.hold)
+	load := l.Texture("my colour.png", loader.Request{})
+	check(t, load.Wait())
+	own := must(m.NewTexture(resmgr.TextureDesc{Format: pixel.RGBA8, Width: 8, Height: 8}, nil))
+	for range 130 {
+		check(t, m.BeginFrame())
+		must(m.UseTexture(load.Handle))
+		check(t, m.EndFrame())
+	}
+	check(t, m.ReplaceTexture(own, must(m.NewTexture(resmgr.TextureDesc{Format: pixel.RGBA8, Width: 64, Height: 64}, nil))))
+	check(t, errors.Join(m.Release(own), load.Release(), l.Close(), m.Close()))
+	if strings.Contains(findings.String(), "not used") {
+		t.Errorf("Close reports:\n%s", &findings)
+	}
+}
+
 func TestAPlaceholderStandsIn(t *testing.T) {
 	testdev.Each(t, func(t *testing.T, dev *device.Device) {
 		var findings bytes.Buffer

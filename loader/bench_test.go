@@ -11,12 +11,15 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/loader"
 )
@@ -93,6 +96,35 @@ func BenchmarkTextureFile(b *testing.B) {
 			b.ReportMetric(copying.Seconds()/loading.Seconds(), "speed/peer")
 			b.ReportMetric(float64(size*b.N)/1e9/loading.Seconds(), "load-GB/s")
 			b.ReportMetric(float64(size*b.N)/1e9/copying.Seconds(), "peer-GB/s")
+		})
+	}
+}
+
+// BenchmarkManyTextures starts many loads at once. The time for each does not rise with their number.
+func BenchmarkManyTextures(b *testing.B) {
+	for _, n := range []int{4000, 40000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			files := fstest.MapFS{}
+			for i := range n {
+				files[fmt.Sprint(i, ".dds")] = &fstest.MapFile{Data: fixture.DDS(28, 4, 4, 1, 1, false, fmt.Appendf(nil, "%64d", i))}
+			}
+			for b.Loop() {
+				m := must(resmgr.New(testdev.Sim(b, sim.Options{}), resmgr.Options{Report: io.Discard}))
+				l := must(loader.New(m, files, loader.Options{}))
+				var loads []*loader.TextureLoad
+				for name := range files {
+					loads = append(loads, l.Texture(name, loader.Request{}))
+				}
+				for _, load := range loads {
+					check(b, load.Wait())
+				}
+				check(b, errors.Join(m.BeginFrame(), m.EndFrame()))
+				for _, load := range loads {
+					check(b, load.Release())
+				}
+				check(b, errors.Join(l.Close(), m.Close()))
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*n), "µs/texture")
 		})
 	}
 }

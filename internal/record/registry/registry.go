@@ -35,7 +35,7 @@ type Resource struct {
 	usedAt    uint32 // the frame of its last use, or else of its making
 	creations uint32 // the calls that made or shared it
 	content   dedup.Content
-	holders   *Holder // a list, newest first; nil in a free slot
+	holders   *Holder // a list, oldest last, with those of one creation together; nil in a free slot
 }
 
 // Raw reports whether it is memory that the program binds objects of its own to.
@@ -124,7 +124,7 @@ func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
 		r.resources = append(r.resources, Resource{})
 	}
 	r.resources[id].creations, r.resources[id].usedAt = 1, r.frame
-	return r.hold(id, label, 1, at).handle, id
+	return r.hold(id, label, 1, at, nil).handle, id
 }
 
 // Share gives a handle to a call that would have made the same resource again.
@@ -135,7 +135,7 @@ func (r *Registry) Share(id ID, label Label, at *stack.Trace) Handle {
 func (r *Registry) share(id ID, label Label, at stack.ID) Handle {
 	other := r.slot(id)
 	r.resources[id].creations++
-	h := r.hold(id, label, r.resources[id].creations, at)
+	h := r.hold(id, label, r.resources[id].creations, at, nil)
 	if r.Recording() {
 		r.logStacks(at)
 		r.log.Share(h.slot(), other, label.Name, label.Category, uint32(at))
@@ -149,7 +149,7 @@ func (r *Registry) Retain(like *Holder, at *stack.Trace) Handle {
 }
 
 func (r *Registry) retain(like *Holder, at stack.ID) Handle {
-	h := r.hold(like.Resource, like.Label, like.creation, at)
+	h := r.hold(like.Resource, like.Label, like.creation, at, like)
 	if h.retained = true; r.Recording() {
 		r.logStacks(at)
 		r.log.Retain(h.slot(), like.slot(), uint32(at))
@@ -157,22 +157,43 @@ func (r *Registry) retain(like *Holder, at stack.ID) Handle {
 	return h.handle
 }
 
-func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID) *Holder {
+func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID, relative *Holder) *Holder {
 	h := r.holders.Insert(Holder{})
 	holder, _ := r.holders.Get(h)
 	holder.Label, holder.handle, holder.creation, holder.stack = label, h, creation, at
-	r.attach(holder, id)
+	r.attach(holder, id, relative)
 	r.site(at).live++
 	return holder
 }
 
-func (r *Registry) attach(holder *Holder, id ID) {
+// attach puts a holder first in its resource's list, unless that would part it from a relative of the same creation.
+func (r *Registry) attach(holder *Holder, id ID, relative *Holder) {
 	res := &r.resources[id]
 	holder.Resource, holder.prev, holder.next = id, nil, res.holders
-	if res.holders != nil {
-		res.holders.prev = holder
+	if relative != nil && res.holders.creation != relative.creation {
+		holder.prev, holder.next = relative.prev, relative
+		holder.prev.next = holder
+	} else {
+		res.holders = holder
 	}
-	res.holders = holder
+	if holder.next != nil {
+		holder.next.prev = holder
+	}
+}
+
+// relatives yields the holders of h's creation, however many others share the resource. The loop may detach them.
+func (h *Holder) relatives(yield func(*Holder) bool) {
+	creation := h.creation
+	for h.prev != nil && h.prev.creation == creation {
+		h = h.prev
+	}
+	for h != nil && h.creation == creation {
+		next := h.next
+		if !yield(h) {
+			return
+		}
+		h = next
+	}
 }
 
 // Release ends the handle of a holder, and reports whether its resource ended
@@ -193,25 +214,26 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 		delete(r.outlived, holder)
 	}
 	last = r.detach(holder)
+	// One that ends in Rebind is not counted: it stood in for another, and may have had no chance to be used.
+	if res := &r.resources[holder.Resource]; last && r.neverUsed(res) {
+		s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
+	}
 	_, _ = r.holders.Remove(holder.handle) // it is live, as its holder is
 	return last
 }
 
 // Rebind makes a handle, and those that are related to it by Retain, name the
-// resource of another holder, as its creation, and first calls each with them. It
-// reports whether their old resource ended.
+// resource of another holder, which is not theirs, as its creation, and first calls each with them.
+// It reports whether their old resource ended.
 func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
 	if r.Recording() {
 		r.logActivity(holder.Resource)
 		r.log.Rebind(holder.slot(), to.slot())
 	}
-	creation := holder.creation
-	for h, next := r.resources[holder.Resource].holders, (*Holder)(nil); h != nil; h = next {
-		if next = h.next; h.creation == creation {
-			each(h)
-			last, h.creation = r.detach(h), to.creation
-			r.attach(h, to.Resource)
-		}
+	for h := range holder.relatives {
+		each(h)
+		last, h.creation = r.detach(h), to.creation
+		r.attach(h, to.Resource, to)
 	}
 	return last
 }
@@ -229,10 +251,6 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 		}
 		if res.active {
 			r.notePast(id)
-		}
-		if r.neverUsed(res) {
-			s := &r.sites[holder.stack]
-			s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
 		}
 		r.free = append(r.free, id)
 	}

@@ -81,20 +81,26 @@ func (r *Registry) Used(id ID) {
 	}
 }
 
+// fallback reports whether a resource is a texture of one colour. Programs keep those in case they are needed.
+func (res *Resource) fallback() bool { return res.Spec.Width == 1 && res.Spec.Height == 1 }
+
 func (r *Registry) neverUsed(res *Resource) bool {
-	return res.uses == 0 && r.frame-res.usedAt >= neverUsed && res.Traits&(trace.Tracked|trace.Raw) == 0
+	return res.uses == 0 && r.frame-res.usedAt >= neverUsed && res.Traits&(trace.Tracked|trace.Raw) == 0 && !res.fallback()
 }
 
 // idle passes over a resource that was asked for once: the program may have kept its native object.
 func (r *Registry) idle(res *Resource) bool {
 	return r.frame-res.usedAt >= longIdle && (res.uses > 1 || res.uses == 1 && res.Traits&trace.Movable != 0) &&
-		(res.Traits&trace.Evictable == 0)
+		res.Traits&trace.Evictable == 0 && !res.fallback()
 }
 
 // Outlived says that a scope is releasing a handle, which others retained from it may outlive.
 func (r *Registry) Outlived(released *Holder, scope string) {
-	for h := r.resources[released.Resource].holders; h != nil; h = h.next {
-		if h != released && h.creation == released.creation && h.retained && !released.retained {
+	if released.retained {
+		return
+	}
+	for h := range released.relatives {
+		if h.retained {
 			r.outlive(h, scope)
 		}
 	}
