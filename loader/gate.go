@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/resmgr/resmgr"
 )
 
@@ -31,9 +33,7 @@ func decodeRoom(m *resmgr.Manager) int64 {
 // always pass, so that no budget stops loading.
 type gate struct {
 	m    *resmgr.Manager
-	turn chan struct{} // held by the worker that is next, so that small loads do not starve a large one
-	left chan struct{} // a worker has given bytes back
-	held atomic.Int64
+	room *semaphore.Weighted // first come, first served, so that small loads do not starve a large one
 
 	work     chan struct{} // there is something for the render thread to flush
 	flushes  atomic.Int64  // those that Wait has made
@@ -41,44 +41,19 @@ type gate struct {
 }
 
 func newGate(m *resmgr.Manager) *gate {
-	return &gate{m: m, turn: make(chan struct{}, 1), left: make(chan struct{}, 1), work: make(chan struct{}, 1)}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+	return &gate{m: m, room: semaphore.NewWeighted(maxDecoding), work: make(chan struct{}, 1)}
 }
 
 // with runs work once there is room for the bytes that it holds.
 func (g *gate) with(ctx context.Context, bytes int64, work func() error) error {
-	if err := g.enter(ctx, bytes); err != nil {
+	// The room changes and a semaphore's size cannot, so the work takes the same fraction of the one as of the other.
+	room := max(decodeRoom(g.m), 1)
+	part := min(bytes, room) * maxDecoding / room
+	if err := g.room.Acquire(ctx, part); err != nil {
 		return err
 	}
-	defer func() {
-		g.held.Add(-bytes)
-		signal(g.left)
-	}()
+	defer g.room.Release(part)
 	return work()
-}
-
-func (g *gate) enter(ctx context.Context, bytes int64) error {
-	select {
-	case g.turn <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	defer func() { <-g.turn }()
-	for held := g.held.Load(); held > 0 && held+bytes > decodeRoom(g.m); held = g.held.Load() {
-		select {
-		case <-g.left:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	g.held.Add(bytes)
-	return nil
 }
 
 // create calls a create of the Manager until queued uploads no longer hold the
@@ -102,8 +77,13 @@ func (g *gate) create(ctx context.Context, create func() error) error {
 
 func (g *gate) attempt(create func() error) error {
 	g.creating.Add(1)
-	defer signal(g.work)
-	defer g.creating.Add(-1)
+	defer func() {
+		g.creating.Add(-1)
+		select {
+		case g.work <- struct{}{}:
+		default:
+		}
+	}()
 	return create()
 }
 
