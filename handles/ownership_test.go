@@ -89,6 +89,29 @@ func TestNestedScopesReleaseLastFirst(t *testing.T) {
 	}
 }
 
+func TestScopesAndParentsForgetReleasedHandles(t *testing.T) {
+	var s handles.Store[int]
+	level, parent := handles.NewScope("level"), s.Add(0)
+	ok(t, level.Hold(s.Owned(parent)), handles.Adopt(s.Owned(parent), s.Owned(s.Add(1))), level.Nest("inner").Hold(s.Owned(s.Add(2))))
+	heap := func() int64 {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int64(m.HeapAlloc)
+	}
+	before := heap()
+	for range 50000 {
+		h := s.Add(3)
+		ok(t, level.Hold(s.Owned(h)), handles.Adopt(s.Owned(parent), s.Owned(h)), s.Release(h))
+	}
+	if kept := heap() - before; kept > 100<<10 || s.Len() != 3 {
+		t.Errorf("%d bytes stay, with %d values alive", kept, s.Len())
+	}
+	if ok(t, level.End()); s.Len() != 0 {
+		t.Errorf("%d values outlive the scope", s.Len())
+	}
+}
+
 func TestCyclesAreRefused(t *testing.T) {
 	s, log := logged()
 	var numbers handles.Store[int]

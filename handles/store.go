@@ -135,6 +135,13 @@ type storeOwner[T any] Store[T]
 
 func (o *storeOwner[T]) Drop(h key, _ string) error { return (*Store[T])(o).Release(Handle[T](h)) }
 
+func (o *storeOwner[T]) Live(h key) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, err := o.handles.Get(Handle[Handle[shared[T]]](h))
+	return err == nil
+}
+
 func (o *storeOwner[T]) Children(h key) (*own.Scope[key], error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

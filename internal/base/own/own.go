@@ -20,6 +20,9 @@ var (
 type Owner[K comparable] interface {
 	// Drop releases a handle for the scope of the given name, which is empty for a parent's.
 	Drop(key K, scope string) error
+	// Live reports whether a handle has yet to be released. It is called under a scope's
+	// lock, so an owner never calls a scope while it holds a lock of its own.
+	Live(key K) bool
 	// Children returns the scope that ends with the thing that a handle names.
 	Children(key K) (*Scope[K], error)
 }
@@ -38,8 +41,12 @@ var errZero = fmt.Errorf("%w: it is the zero Owned", ErrStaleHandle)
 // entry is a handle to release, or a nested scope to end.
 type entry[K comparable] struct {
 	Owned[K]
-	nested *Scope[K]
+	nested   *Scope[K]
+	children *Scope[K] // of a handle that was adopted
 }
+
+// stale reports whether the entry's handle was released or moved behind the scope's back.
+func (e entry[K]) stale() bool { return e.nested == nil && !e.owner.Live(e.key) }
 
 // Scope releases what it holds, last first. The zero Scope is open and nameless.
 type Scope[K comparable] struct {
@@ -49,14 +56,6 @@ type Scope[K comparable] struct {
 	entries []entry[K]
 	outer   *Scope[K]
 	ended   bool
-
-	// For the scope of a parent, its children's handles and scopes. family guards it.
-	children []child[K]
-}
-
-type child[K comparable] struct {
-	Owned[K]
-	scope *Scope[K]
 }
 
 // NewScope returns an open scope.
@@ -67,6 +66,11 @@ func (s *Scope[K]) add(e entry[K]) error {
 	defer s.mu.Unlock()
 	if s.ended {
 		return fmt.Errorf("scope %q: %w", s.name, ErrEnded)
+	}
+	if len(s.entries) == cap(s.entries) {
+		s.entries = slices.DeleteFunc(s.entries, entry[K].stale)
+		// With room for as many again, each sweep is paid for by the adds before it.
+		s.entries = slices.Grow(s.entries, len(s.entries))
 	}
 	s.entries = append(s.entries, e)
 	return nil
@@ -150,25 +154,13 @@ func Adopt[K comparable](parent, adopted Owned[K]) error {
 	if below.reaches(above) {
 		return ErrCycle
 	}
-	if err := above.Hold(adopted); err != nil {
+	if err := above.add(entry[K]{Owned: adopted, children: below}); err != nil {
 		return fmt.Errorf("parent: %w", ErrStaleHandle)
 	}
-	if len(above.children) == cap(above.children) {
-		above.forgetStale()
-	}
-	above.children = append(above.children, child[K]{adopted, below})
 	return nil
 }
 
-// forgetStale drops the children whose handles were released or moved since.
-func (s *Scope[K]) forgetStale() {
-	s.children = slices.DeleteFunc(s.children, func(c child[K]) bool {
-		_, err := c.owner.Children(c.key)
-		return err != nil
-	})
-	s.children = slices.Grow(s.children, len(s.children))
-}
-
+// reaches reports whether the target is this scope, or that of one of its descendants.
 func (s *Scope[K]) reaches(target *Scope[K]) bool {
 	seen, todo := map[*Scope[K]]bool{s: true}, []*Scope[K]{s}
 	for len(todo) > 0 {
@@ -176,12 +168,13 @@ func (s *Scope[K]) reaches(target *Scope[K]) bool {
 		if todo = todo[:len(todo)-1]; next == target {
 			return true
 		}
-		next.forgetStale()
-		for _, c := range next.children {
-			if !seen[c.scope] {
-				seen[c.scope], todo = true, append(todo, c.scope)
+		next.mu.Lock()
+		for _, e := range next.entries {
+			if !seen[e.children] && !e.stale() {
+				seen[e.children], todo = true, append(todo, e.children)
 			}
 		}
+		next.mu.Unlock()
 	}
 	return false
 }
