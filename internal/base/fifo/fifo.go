@@ -1,6 +1,8 @@
 // Package fifo is a first-in, first-out queue that allocates only to grow.
 package fifo
 
+import "math/bits"
+
 // Queue is a ring of values. The zero Queue is empty and ready.
 type Queue[T any] struct {
 	ring       []T // a power of two long
@@ -16,13 +18,21 @@ func (q *Queue[T]) At(i int) *T { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
 // Push adds a value at the back.
 func (q *Queue[T]) Push(v T) {
 	if q.size == len(q.ring) {
-		grown := make([]T, max(2*q.size, 8))
-		n := copy(grown, q.ring[q.head:])
-		copy(grown[n:], q.ring[:q.head])
-		q.ring, q.head = grown, 0
+		q.resize(max(2*q.size, 8))
 	}
 	*q.At(q.size) = v
 	q.size++
+}
+
+// Trim gives up the storage that the present values do not need.
+func (q *Queue[T]) Trim() { q.resize(1 << bits.Len(uint(q.size))) }
+
+func (q *Queue[T]) resize(length int) {
+	ring := make([]T, length)
+	for i := range q.size {
+		ring[i] = *q.At(i)
+	}
+	q.ring, q.head = ring, 0
 }
 
 // Pop removes the oldest value, which must exist.

@@ -67,6 +67,13 @@ func (a *Arena) Free(p Piece) {
 	}
 }
 
+// Trim gives back the first chunk too, if no piece is in use.
+func (a *Arena) Trim() {
+	if len(a.chunks) == 1 && a.chunks[0].live == 0 {
+		a.Close()
+	}
+}
+
 // Close gives back the chunks, once every piece has been freed.
 func (a *Arena) Close() {
 	for _, c := range a.chunks {

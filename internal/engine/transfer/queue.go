@@ -36,6 +36,7 @@ type Queue struct {
 	inRAM     uint64
 	nodes     []node // lists link them by index; 0 is unused
 	freeNode  uint32
+	listed    int // the nodes that are in lists
 	committed []job
 	admitted  struct{ writes, bytes uint64 } // since CaughtUp
 
@@ -48,6 +49,9 @@ type Queue struct {
 	outbox []job // kept after a failed submit, to be tried again
 	ops    []driver.Op
 	serial uint64 // of the last submit
+
+	frameJobs int // sent in this frame
+	quiet     int // frames in a row that have sent few
 }
 
 // New returns a queue over a mapped, coherent buffer, that charges its copies in RAM to ram.
@@ -109,6 +113,7 @@ func (q *Queue) Append(l *List, w Write) {
 		q.nodes[l.last].next = i
 	}
 	l.last = i
+	q.listed++
 }
 
 func (q *Queue) pop(l *List) Write {
@@ -116,6 +121,7 @@ func (q *Queue) pop(l *List) Write {
 	w := q.nodes[i].Write
 	l.first = q.nodes[i].next
 	q.nodes[i], q.freeNode = node{next: q.freeNode}, i
+	q.listed--
 	return w
 }
 

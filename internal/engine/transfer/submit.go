@@ -6,6 +6,9 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
+// maxOps bounds the writes in one submit to the driver, and with them the scratch memory that the driver keeps.
+const maxOps = 1024
+
 // Submit sends every committed write and then the extra operations. It may unlock.
 // It returns the serial that follows them all, and is for the render thread.
 // If it fails, the writes that were not sent stay for the next.
@@ -24,6 +27,7 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 		q.spend(j.payload, q.serial)
 	}
 	q.outbox = slices.Delete(q.outbox, 0, sent)
+	q.frameJobs += sent
 	if err == nil {
 		q.CaughtUp()
 	}
@@ -35,6 +39,7 @@ func (q *Queue) EndFrame() {
 	t := &q.Totals
 	t.LastFrame, q.frameStart = t.Uploaded-q.frameStart, t.Uploaded
 	t.PeakFrame = max(t.PeakFrame, t.LastFrame)
+	q.trim()
 }
 
 // CountUpload adds to the totals.
@@ -76,6 +81,11 @@ func (q *Queue) flush() error {
 }
 
 func (q *Queue) record(j *job) error {
+	if len(q.ops) >= maxOps {
+		if err := q.flush(); err != nil {
+			return err
+		}
+	}
 	op := j.op
 	if j.payload.Bytes == nil {
 		q.ops = append(q.ops, op)

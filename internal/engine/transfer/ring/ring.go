@@ -94,3 +94,6 @@ func (r *Ring) Reclaim(now uint64) {
 		r.returned++
 	}
 }
+
+// Trim gives up the storage of spans that are no longer lent.
+func (r *Ring) Trim() { r.spans.Trim() }

@@ -1,0 +1,24 @@
+package transfer
+
+import "slices"
+
+// quietFrames is how many frames in a row must leave the queue's storage nearly empty before it is given up.
+const quietFrames = 120
+
+// trim gives up the storage that a burst of writes has left. Frames that keep using it keep it.
+func (q *Queue) trim() {
+	size := max(len(q.nodes), cap(q.outbox))
+	q.quiet++
+	if size <= maxOps || q.frameJobs > size/8 {
+		q.quiet = 0
+	}
+	q.frameJobs = 0
+	if q.quiet < quietFrames || q.listed > 0 {
+		return
+	}
+	q.nodes, q.freeNode = make([]node, 1), 0
+	q.committed, q.outbox, q.ops = slices.Clone(q.committed), slices.Clone(q.outbox), nil
+	q.ring.Trim()
+	q.bounce.Trim()
+	q.arena.Trim()
+}
