@@ -7,7 +7,7 @@
 TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(residency|simulate|registry|replay|diff|vk|apirecord|dist|manpage|mutants|interpose/[a-z]+))(/|$$)
+SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
