@@ -37,7 +37,7 @@ func newFolder() (*folder, error) {
 		f.path, err = os.MkdirTemp(parent, folderPattern)
 	}
 	if err == nil {
-		f.lock, err = lock(f.path)
+		f.lock, err = lockFolder(f.path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for the program's events: %w", err)
@@ -45,7 +45,7 @@ func newFolder() (*folder, error) {
 	return f, nil
 }
 
-func lock(path string) (*os.File, error) {
+func lockFolder(path string) (*os.File, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func removeAbandoned(parent string) {
 		if info, err := os.Lstat(manifest); err != nil || time.Since(info.ModTime()) < time.Minute {
 			continue
 		}
-		if held, err := lock(path); err == nil {
+		if held, err := lockFolder(path); err == nil {
 			(&folder{path, held}).remove()
 		}
 	}

@@ -9,9 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/resmgr/resmgr/internal/daemon/client"
 	"github.com/resmgr/resmgr/internal/interpose/account"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
@@ -30,10 +32,10 @@ type watcher struct {
 	sources []*source
 	stopped bool // no more will be read
 
-	mu         sync.Mutex // guards all below
+	mu         lock.Lock // guards all below
 	books      *account.Books
 	files      symbols.Files
-	member     member
+	daemon     *client.Client    // nil until the program has a GPU
 	processes  map[*process]bool // those that use an API now
 	incomplete bool
 	ownTime    time.Duration
@@ -67,8 +69,8 @@ func (w *watcher) start() {
 		defer w.mu.Unlock()
 		w.books.Flush()
 	})
-	if w.member.watcher = w; w.opt.Socket != "" {
-		w.every(100*time.Millisecond, w.member.update)
+	if w.opt.Socket != "" {
+		w.every(100*time.Millisecond, w.tellDaemon)
 	}
 }
 
@@ -143,7 +145,9 @@ func (w *watcher) finish(r *Result, how string, killed bool) {
 	w.running.Wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	defer w.member.leave()
+	if w.daemon != nil {
+		defer w.daemon.End() // after the end of the trace
+	}
 	w.files.Close()
 	if abandoned || w.incomplete {
 		how += ", and was not watched to its end"

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/resmgr/resmgr/internal/memory/lock"
 )
 
 const (
@@ -25,15 +27,16 @@ var ErrBacklog = errors.New("the other end does not read its messages")
 
 // Conn carries messages. Any goroutine may send, and never waits; one may receive.
 type Conn struct {
+	// Under, if set, is a lock that every sender holds. The socket is then written once that is released.
+	Under *lock.Lock
+
 	socket  *net.UnixConn
 	in      *bufio.Reader
 	payload []byte
 
 	mu       sync.Mutex // guards all below
 	raw      syscall.RawConn
-	write    func(fd uintptr) bool // of unsent; made once, so that sending allocates nothing
-	frame    []byte
-	unsent   []byte
+	write    func(fd uintptr) bool // of the backlog; made once, so that sending allocates nothing
 	backlog  []byte
 	most     int           // bytes of backlog
 	draining chan struct{} // while a goroutine writes the backlog; closed when it ends
@@ -46,33 +49,48 @@ func NewConn(socket *net.UnixConn, in *bufio.Reader, backlog int) *Conn {
 	c := &Conn{socket: socket, in: in, most: backlog}
 	c.raw, c.err = socket.SyscallConn()
 	c.write = func(fd uintptr) bool {
-		c.unsent = c.unsent[writeNow(fd, c.unsent):]
+		c.backlog = slices.Delete(c.backlog, 0, writeNow(fd, c.backlog))
 		return true
 	}
 	return c
 }
 
-// Send writes what the socket takes at once, which thus outlives the process, and
-// leaves the rest to a goroutine. An error ends the connection.
+// Send adds a message to the backlog, and flushes that. An error ends the connection.
 func (c *Conn) Send(kind Kind, payload []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.err != nil {
 		return c.err
 	}
-	c.frame = append(append(binary.LittleEndian.AppendUint32(c.frame[:0], uint32(len(payload))), byte(kind)), payload...)
-	if c.unsent = c.frame; c.draining == nil {
-		if c.err = c.raw.Write(c.write); c.err != nil || len(c.unsent) == 0 {
-			return c.err
-		}
+	c.backlog = append(append(binary.LittleEndian.AppendUint32(c.backlog, uint32(len(payload))), byte(kind)), payload...)
+	switch {
+	case len(c.backlog) > c.most:
+		c.err, c.backlog = ErrBacklog, nil
+		_ = c.socket.SetDeadline(time.Unix(1, 0)) // ends Receive and drain
+	case c.Under != nil:
+		c.Under.After(c)
+	default:
+		c.flush()
+	}
+	return c.err
+}
+
+// Do is the flush that Send has left to Under.
+func (c *Conn) Do() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flush()
+}
+
+// flush writes what the socket takes at once, which thus outlives the process, and leaves the rest to a goroutine.
+func (c *Conn) flush() {
+	if c.err != nil || c.draining != nil || len(c.backlog) == 0 {
+		return
+	}
+	if c.err = c.raw.Write(c.write); c.err == nil && len(c.backlog) > 0 {
 		c.draining = make(chan struct{})
 		go c.drain()
 	}
-	if c.backlog = append(c.backlog, c.unsent...); len(c.backlog) > c.most {
-		c.err, c.backlog = ErrBacklog, nil
-		_ = c.socket.SetDeadline(time.Unix(1, 0)) // ends Receive and drain
-	}
-	return c.err
 }
 
 func (c *Conn) drain() {
@@ -136,6 +154,7 @@ func (c *Conn) SetDeadline(t time.Time) { _ = c.socket.SetDeadline(t) }
 // Close ends the connection, once the backlog has gone or linger has passed.
 func (c *Conn) Close(linger time.Duration) {
 	c.mu.Lock()
+	c.flush()
 	draining := c.draining
 	c.mu.Unlock()
 	if draining != nil && linger > 0 {
