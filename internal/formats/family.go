@@ -1,4 +1,4 @@
-// Package formats groups texel formats under the names that profiles use.
+// Package formats has the families of texel formats that profiles name, and the table of OpenGL's formats.
 package formats
 
 import (

@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/driver/gl/glcontext"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -26,7 +27,7 @@ type Driver struct {
 	can         abilities
 	most        limits
 	freeQuery   uint32 // see freeMemoryQuery
-	formats     map[pixel.Format]*format
+	formats     map[pixel.Format]*formats.GL
 
 	abandoned atomic.Bool // something was to be deleted while the context was elsewhere
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 )
 
 const (
@@ -96,15 +97,15 @@ func (d *Driver) checkTexture(s *driver.Spec) error {
 		return d.unsupported("%d layers: its limit is %d", s.Layers, d.most.layers)
 	case s.Shape == driver.CubeArray && !d.can.cubeArrays:
 		return d.unsupported("cube arrays, which take OpenGL 4.0 or ARB_texture_cube_map_array")
-	case s.Shape == driver.Volume && (s.Format.HasDepth() || f.compressed() && f.can&canVolume == 0):
+	case s.Shape == driver.Volume && (s.Format.HasDepth() || f.Format.Compressed() && f.Can&formats.CanVolume == 0):
 		return d.unsupported("%v in a volume", s.Format)
 	case storage && !d.can.images:
 		return d.unsupported("%v for storage usage, which takes OpenGL 4.2 or ARB_shader_image_load_store", s.Format)
-	case storage && f.can&canStore == 0:
+	case storage && f.Can&formats.CanStore == 0:
 		return d.unsupported("%v for storage usage", s.Format)
-	case (s.Usage&driver.RenderTarget != 0 || s.Samples > 1) && f.can&canTarget == 0:
+	case (s.Usage&driver.RenderTarget != 0 || s.Samples > 1) && f.Can&formats.CanTarget == 0:
 		return d.unsupported("%v for render target usage", s.Format)
-	case s.Mips && (f.compressed() || s.Format.Integer() || s.Format.HasDepth()):
+	case s.Mips && (f.Format.Compressed() || s.Format.Integer() || s.Format.HasDepth()):
 		return d.unsupported("%v for generating mips, which takes a linear filter", s.Format)
 	case uint32(s.Samples) > max(samples, 1):
 		return d.unsupported("%d samples of %v: its limit is %d", s.Samples, s.Format, max(samples, 1))

@@ -49,6 +49,7 @@ import (
 	"unsafe"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 )
 
 // Each pair holds an entry point and its twin for compressed formats.
@@ -75,10 +76,10 @@ func boxOf(g driver.Region) C.box {
 
 // In these, at is an offset into the bound pixel buffer or, with none bound, an address outside Go's heap.
 
-func texSubImage(target uint32, g driver.Region, f *format, size uint64, at uintptr) {
-	twin, layout, typeOrSize := 0, C.uint(f.layout), C.uint(f.scalar)
-	if f.compressed() {
-		twin, layout, typeOrSize = 1, C.uint(f.internal), C.uint(size)
+func texSubImage(target uint32, g driver.Region, f *formats.GL, size uint64, at uintptr) {
+	twin, layout, typeOrSize := 0, C.uint(f.Layout), C.uint(f.Type)
+	if f.Format.Compressed() {
+		twin, layout, typeOrSize = 1, C.uint(f.Internal), C.uint(size)
 	}
 	if layered(target) {
 		C.put3D(raw.put3D[twin], C.uint(target), boxOf(g), layout, typeOrSize, C.uintptr_t(at))
@@ -87,19 +88,19 @@ func texSubImage(target uint32, g driver.Region, f *format, size uint64, at uint
 	}
 }
 
-func getTexImage(target, level uint32, f *format, at uintptr) {
-	if f.compressed() {
+func getTexImage(target, level uint32, f *formats.GL, at uintptr) {
+	if f.Format.Compressed() {
 		C.getCompressedLevel(raw.getLevel[1], C.uint(target), C.int(level), C.uintptr_t(at))
 	} else {
-		C.getLevel(raw.getLevel[0], C.uint(target), C.int(level), C.uint(f.layout), C.uint(f.scalar), C.uintptr_t(at))
+		C.getLevel(raw.getLevel[0], C.uint(target), C.int(level), C.uint(f.Layout), C.uint(f.Type), C.uintptr_t(at))
 	}
 }
 
-func getTextureSubImage(name uint32, g driver.Region, f *format, size uint64, at uintptr) {
-	if f.compressed() {
+func getTextureSubImage(name uint32, g driver.Region, f *formats.GL, size uint64, at uintptr) {
+	if f.Format.Compressed() {
 		C.getCompressedBox(raw.getBox[1], C.uint(name), boxOf(g), C.int(size), C.uintptr_t(at))
 	} else {
-		C.getBox(raw.getBox[0], C.uint(name), boxOf(g), C.uint(f.layout), C.uint(f.scalar), C.int(size), C.uintptr_t(at))
+		C.getBox(raw.getBox[0], C.uint(name), boxOf(g), C.uint(f.Layout), C.uint(f.Type), C.int(size), C.uintptr_t(at))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/gl/v3.3-core/gl"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 )
 
 func targetOf(s *driver.Spec) uint32 {
@@ -75,25 +76,25 @@ func (d *Driver) makeTexture(s *driver.Spec) (driver.Object, error) {
 	return driver.Object{Handle: uint64(name), Layout: target, Texture: true}, nil
 }
 
-func (d *Driver) storeSamples(target uint32, s *driver.Spec, f *format) {
+func (d *Driver) storeSamples(target uint32, s *driver.Spec, f *formats.GL) {
 	flat, array := gl.TexImage2DMultisample, gl.TexImage3DMultisample
 	if d.can.multisampleStorage {
 		flat, array = gl.TexStorage2DMultisample, gl.TexStorage3DMultisample
 	}
 	// Fixed sample locations let it share a framebuffer with renderbuffers.
 	if layered(target) {
-		array(target, int32(s.Samples), f.internal, int32(s.Width), int32(s.Height), int32(s.Layers), true)
+		array(target, int32(s.Samples), f.Internal, int32(s.Width), int32(s.Height), int32(s.Layers), true)
 	} else {
-		flat(target, int32(s.Samples), f.internal, int32(s.Width), int32(s.Height), true)
+		flat(target, int32(s.Samples), f.Internal, int32(s.Width), int32(s.Height), true)
 	}
 }
 
-func (d *Driver) storeLevels(target uint32, s *driver.Spec, f *format) {
+func (d *Driver) storeLevels(target uint32, s *driver.Spec, f *formats.GL) {
 	switch {
 	case d.can.textureStorage && layered(target):
-		gl.TexStorage3D(target, int32(s.Levels), f.internal, int32(s.Width), int32(s.Height), int32(s.Depth*s.Layers))
+		gl.TexStorage3D(target, int32(s.Levels), f.Internal, int32(s.Width), int32(s.Height), int32(s.Depth*s.Layers))
 	case d.can.textureStorage:
-		gl.TexStorage2D(target, int32(s.Levels), f.internal, int32(s.Width), int32(s.Height))
+		gl.TexStorage2D(target, int32(s.Levels), f.Internal, int32(s.Width), int32(s.Height))
 	default:
 		d.state.unpackFrom(0)
 		for level := range int(s.Levels) {
@@ -104,17 +105,17 @@ func (d *Driver) storeLevels(target uint32, s *driver.Spec, f *format) {
 	}
 }
 
-func defineImage(target uint32, g driver.Region, f *format, size int32) {
+func defineImage(target uint32, g driver.Region, f *formats.GL, size int32) {
 	level, w, h, depth := int32(g.Level), int32(g.Width), int32(g.Height), int32(g.Depth*g.Layers)
 	switch {
-	case f.compressed() && layered(target):
-		gl.CompressedTexImage3D(target, level, f.internal, w, h, depth, 0, size, nil)
-	case f.compressed():
-		gl.CompressedTexImage2D(target, level, f.internal, w, h, 0, size, nil)
+	case f.Format.Compressed() && layered(target):
+		gl.CompressedTexImage3D(target, level, f.Internal, w, h, depth, 0, size, nil)
+	case f.Format.Compressed():
+		gl.CompressedTexImage2D(target, level, f.Internal, w, h, 0, size, nil)
 	case layered(target):
-		gl.TexImage3D(target, level, int32(f.internal), w, h, depth, 0, f.layout, f.scalar, nil)
+		gl.TexImage3D(target, level, int32(f.Internal), w, h, depth, 0, f.Layout, f.Type, nil)
 	default:
-		gl.TexImage2D(target, level, int32(f.internal), w, h, 0, f.layout, f.scalar, nil)
+		gl.TexImage2D(target, level, int32(f.Internal), w, h, 0, f.Layout, f.Type, nil)
 	}
 }
 
