@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	AnswerWait = 500 * time.Millisecond // for a daemon; also the longest pause between tries to join one
+	// AnswerWait is how long a daemon has to answer, and the longest pause between tries to join one.
+	AnswerWait = 500 * time.Millisecond
 	firstRetry = 20 * time.Millisecond
 	dropRetry  = 2 * time.Second // within the time for which a daemon keeps a lease
 )
