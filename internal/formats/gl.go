@@ -54,7 +54,7 @@ var glSynonyms = map[uint32]uint32{
 // FromGLTransfer returns the format of texels that have a layout and a type, or 0: the sRGB one
 // if that is asked for and exists. It also returns the size of the words that have a byte order.
 func FromGLTransfer(layout, typ uint32, srgb bool) (f pixel.Format, word int) {
-	const gl8888Rev = 0x8367
+	const gl8888Rev = 0x8367 // GL_UNSIGNED_INT_8_8_8_8_REV
 	layout, typ = cmp.Or(glSynonyms[layout], layout), cmp.Or(glSynonyms[typ], typ)
 	word = glScalarBytes[typ]
 	if typ == gl8888Rev && (layout == glRGBA || layout == glBGRA) {

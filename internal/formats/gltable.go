@@ -2,17 +2,39 @@ package formats
 
 import "github.com/resmgr/resmgr/pixel"
 
-// The layouts and types of transfers. A packed type is named for the bits of its fields.
+// The layouts and types of transfers.
 const (
-	glRed, glRG, glRGB, glRGBA                   = 0x1903, 0x8227, 0x1907, 0x1908
-	glBGR, glBGRA, glRedInt, glRGInt             = 0x80E0, 0x80E1, 0x8D94, 0x8228
-	glRGBInt, glRGBAInt, glDepth, glDepthStencil = 0x8D98, 0x8D99, 0x1902, 0x84F9
+	glRed          = 0x1903 // GL_RED
+	glRG           = 0x8227 // GL_RG
+	glRGB          = 0x1907 // GL_RGB
+	glRGBA         = 0x1908 // GL_RGBA
+	glBGR          = 0x80E0 // GL_BGR
+	glBGRA         = 0x80E1 // GL_BGRA
+	glRedInt       = 0x8D94 // GL_RED_INTEGER
+	glRGInt        = 0x8228 // GL_RG_INTEGER
+	glRGBInt       = 0x8D98 // GL_RGB_INTEGER
+	glRGBAInt      = 0x8D99 // GL_RGBA_INTEGER
+	glDepth        = 0x1902 // GL_DEPTH_COMPONENT
+	glDepthStencil = 0x84F9 // GL_DEPTH_STENCIL
 
-	glUByte, glByte, glUShort, glShort            = 0x1401, 0x1400, 0x1403, 0x1402
-	glUInt, glInt, glHalf, glFloat                = 0x1405, 0x1404, 0x140B, 0x1406
-	gl4444, gl5551, gl1555Rev, gl2101010Rev       = 0x8033, 0x8034, 0x8366, 0x8368
-	gl10F11F11FRev, gl5999Rev, gl248, glF32248Rev = 0x8C3B, 0x8C3E, 0x84FA, 0x8DAD
-	gl565, gl565Rev                               = 0x8363, 0x8364
+	glUByte        = 0x1401 // GL_UNSIGNED_BYTE
+	glByte         = 0x1400 // GL_BYTE
+	glUShort       = 0x1403 // GL_UNSIGNED_SHORT
+	glShort        = 0x1402 // GL_SHORT
+	glUInt         = 0x1405 // GL_UNSIGNED_INT
+	glInt          = 0x1404 // GL_INT
+	glHalf         = 0x140B // GL_HALF_FLOAT
+	glFloat        = 0x1406 // GL_FLOAT
+	gl4444         = 0x8033 // GL_UNSIGNED_SHORT_4_4_4_4
+	gl5551         = 0x8034 // GL_UNSIGNED_SHORT_5_5_5_1
+	gl1555Rev      = 0x8366 // GL_UNSIGNED_SHORT_1_5_5_5_REV
+	gl2101010Rev   = 0x8368 // GL_UNSIGNED_INT_2_10_10_10_REV
+	gl10F11F11FRev = 0x8C3B // GL_UNSIGNED_INT_10F_11F_11F_REV
+	gl5999Rev      = 0x8C3E // GL_UNSIGNED_INT_5_9_9_9_REV
+	gl248          = 0x84FA // GL_UNSIGNED_INT_24_8
+	glF32248Rev    = 0x8DAD // GL_FLOAT_32_UNSIGNED_INT_24_8_REV
+	gl565          = 0x8363 // GL_UNSIGNED_SHORT_5_6_5
+	gl565Rev       = 0x8364 // GL_UNSIGNED_SHORT_5_6_5_REV
 )
 
 const both = CanTarget | CanStore
@@ -124,7 +146,7 @@ var glTable = append([]GL{
 
 // astcRows relies on OpenGL and package pixel having the block sizes in one order.
 func astcRows() (rows []GL) {
-	const firstLinear, firstSRGB = 0x93B0, 0x93D0
+	const firstLinear, firstSRGB = 0x93B0, 0x93D0 // GL_COMPRESSED_RGBA_ASTC_4x4_KHR, GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR
 	for f := pixel.ASTC4x4; f <= pixel.ASTC12x12; f += 2 {
 		size := uint32(f-pixel.ASTC4x4) / 2
 		rows = append(rows, GL{Format: f, Internal: firstLinear + size}, GL{Format: f + 1, Internal: firstSRGB + size})

@@ -76,7 +76,7 @@ func TestGLHooksMatchTheHeaders(t *testing.T) {
 	}
 }
 
-// In the shim and in glwatch, a constant is named as in the headers, or its line's comment does that.
+// In the shim, glwatch and the table of formats, a constant is named as in the headers, or its line's comment does that.
 func TestGLConstantsMatchTheHeaders(t *testing.T) {
 	number := func(s string) uint64 {
 		n, err := strconv.ParseUint(s, 0, 64)
@@ -88,7 +88,7 @@ func TestGLConstantsMatchTheHeaders(t *testing.T) {
 		defined[m[1]] = number(m[2])
 	}
 	hex, name, checked := regexp.MustCompile(`\b0x[[:xdigit:]]+`), regexp.MustCompile(`\bGL_\w+`), 0
-	for line := range strings.Lines(joined(t, "native/c/gl*.c", "glwatch/*.go")) {
+	for line := range strings.Lines(joined(t, "native/c/gl*.c", "glwatch/*.go", "../formats/gl.go", "../formats/gltable.go")) {
 		values, names := hex.FindAllString(line, -1), name.FindAllString(line, -1)
 		for i, value := range values {
 			if checked++; len(names) != len(values) || defined[names[i]] != number(value) {
