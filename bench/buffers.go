@@ -3,12 +3,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"math/rand/v2"
+	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,38 +20,56 @@ import (
 )
 
 const (
-	liveBuffers  = 10_000
-	framePairs   = 1_000
-	roundPairs   = 10_000
-	warmRounds   = 6
-	bufferRounds = 41
-	// A buffer outlives so many ops of its thread. Thread 1 runs at most three of
-	// its frames ahead of the render thread, so each is handed out before its release.
-	shortestLife = 3 * framePairs / 2
+	liveResources = 10_000
+	framePairs    = 1_000
+	roundPairs    = 10_000
+	warmRounds    = 6
+	bufferRounds  = 41
 )
 
-// By default a buffer is a range of its block's VkBuffer, and costs resmgr no
-// Vulkan call. With separate it has a VkBuffer of its own, as each of VMA's does.
-var bufferRows = []struct {
-	name       string
-	separate   bool
-	contenders [2]deviceContender // resmgr and VMA
-}{
-	{"never handed out", false, [2]deviceContender{managerOn(false), vmaOn(vmaBuffers)}},
-	{"deferred, VMA at once", false, [2]deviceContender{managerOn(true), vmaOn(vmaBuffers)}},
-	{"deferred, VMA queued", false, [2]deviceContender{managerOn(true), vmaOn(vmaQueued)}},
-	{"SeparateBuffers, never handed out", true, [2]deviceContender{managerOn(false), vmaOn(vmaBuffers)}},
-	{"SeparateBuffers, deferred, VMA at once", true, [2]deviceContender{managerOn(true), vmaOn(vmaBuffers)}},
-	{"memory alone", false, [2]deviceContender{allocatorOn, vmaOn(vmaMemory)}},
+// A deviceRow is one comparison. By default a buffer is a range of its block's VkBuffer, and
+// costs resmgr no Vulkan call. With separate it has a VkBuffer of its own, as each of VMA's does.
+type deviceRow struct {
+	name        string
+	separate    bool
+	draw        drawing
+	resmgr, vma deviceContender
 }
 
+// The rows in which both sides make the same Vulkan objects come first.
+var deviceRows = []deviceRow{
+	{"SeparateBuffers, never handed out", true, drawBuffer, managerOn(false), vmaOn(vmaAtOnce)},
+	{"SeparateBuffers, deferred, VMA at once", true, drawBuffer, managerOn(true), vmaOn(vmaAtOnce)},
+	{"images, never handed out", true, drawImage, managerOn(false), vmaOn(vmaAtOnce)},
+	{"images, deferred", true, drawImage, managerOn(true), vmaOn(vmaQueued)},
+	{"memory alone", false, drawBuffer, allocatorOn, vmaOn(vmaMemory)},
+	{"ranges, never handed out", false, drawBuffer, managerOn(false), vmaOn(vmaAtOnce)},
+	{"ranges, deferred, VMA at once", false, drawBuffer, managerOn(true), vmaOn(vmaAtOnce)},
+	{"ranges, deferred, VMA queued", false, drawBuffer, managerOn(true), vmaOn(vmaQueued)},
+}
+
+var sides = [2]string{"resmgr", "VMA"}
+
 func buffers(table io.Writer) error {
+	chosen, err := regexp.Compile(*rowPattern)
+	if err != nil {
+		return fmt.Errorf("-rows: %w", err)
+	}
+	if err := nameDevice(table); err != nil {
+		return err
+	}
 	fmt.Fprintln(table, "path\tthreads\tresmgr\tVMA\tratio\tquartiles\tresmgr 99.9%\tVMA 99.9%\t")
-	for _, row := range bufferRows {
+	matched := false
+	for _, row := range deviceRows {
 		for threads := 1; threads <= 2; threads++ {
-			pair, tail, err := duel(vulkan.Options{SeparateBuffers: row.separate}, row.contenders, threads)
+			name := fmt.Sprintf("%s/%d", row.name, threads)
+			if !chosen.MatchString(name) {
+				continue
+			}
+			matched = true
+			pair, tail, err := row.duel(threads)
 			if err != nil {
-				return fmt.Errorf("%s, %d threads: %w", row.name, threads, err)
+				return fmt.Errorf("%s: %w", name, err)
 			}
 			ratios := make([]float64, bufferRounds)
 			for i := range ratios {
@@ -61,7 +80,20 @@ func buffers(table io.Writer) error {
 				quantile(tail[0], 0.5), quantile(tail[1], 0.5))
 		}
 	}
+	if !matched {
+		return fmt.Errorf("no row matches %q; rows have names such as %q", chosen, deviceRows[0].name+"/2")
+	}
 	return nil
+}
+
+func nameDevice(out io.Writer) error {
+	dev, err := vulkan.Open(vulkan.Options{})
+	if err != nil {
+		return err
+	}
+	info := dev.Info()
+	fmt.Fprintf(out, "on %s, %s\n", info.Name, info.Version)
+	return dev.Close()
 }
 
 func quantile[T float64 | time.Duration](figures []T, q float64) T {
@@ -69,10 +101,10 @@ func quantile[T float64 | time.Duration](figures []T, q float64) T {
 	return figures[int(q*float64(len(figures)))]
 }
 
-// duel has two contenders take turns at the same ops. For each, and each round,
+// duel has resmgr and VMA take turns at the same ops. For each, and each round,
 // it returns the wall time of a pair and the 99.9th percentile of one.
-func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, tail [2][]float64, err error) {
-	dev, err := vulkan.Open(o)
+func (row deviceRow) duel(threads int) (pair, tail [2][]float64, err error) {
+	dev, err := vulkan.Open(vulkan.Options{SeparateBuffers: row.separate})
 	if err != nil {
 		return pair, tail, err
 	}
@@ -81,17 +113,17 @@ func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, t
 	(*driver.Device)(dev).SetAlone()
 	(*driver.Device)(dev).SetOwnProfile()
 	var players [2]devicePlayer
-	for who, open := range contenders {
+	for who, open := range []deviceContender{row.resmgr, row.vma} {
 		if players[who], err = open(dev, threads); err != nil {
 			return pair, tail, err
 		}
 		defer func() { err = errors.Join(err, players[who].close()) }()
 	}
-	traces := make([]*bufferTrace, threads)
+	traces := make([]*deviceTrace, threads)
 	for i := range traces {
-		traces[i] = newBufferTrace(i, liveBuffers/threads)
+		traces[i] = newDeviceTrace(row.draw, i, liveResources/threads)
 	}
-	clocked, plain, each := make([]op, roundPairs), make([]op, roundPairs), make([]time.Duration, roundPairs)
+	clocked, plain, each := make([]deviceOp, roundPairs), make([]deviceOp, roundPairs), make([]time.Duration, roundPairs)
 	runtime.GC()
 	for round := -warmRounds; round < bufferRounds; round++ {
 		for i, t := range traces {
@@ -99,6 +131,7 @@ func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, t
 			t.fill(share(plain, i, threads))
 		}
 		for who, p := range players {
+			pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("side", sides[who])))
 			// Reading the clock slows an op, so percentiles have ops of their own.
 			// Those come first, and win the caches back from the other contender.
 			if _, err = together(p, threads, clocked, each); err != nil {
@@ -108,6 +141,7 @@ func duel(o vulkan.Options, contenders [2]deviceContender, threads int) (pair, t
 			if err != nil {
 				return pair, tail, err
 			}
+			pprof.SetGoroutineLabels(context.Background())
 			if round >= 0 {
 				pair[who] = append(pair[who], float64(took)/roundPairs)
 				tail[who] = append(tail[who], float64(quantile(each, 0.999)))
@@ -123,7 +157,7 @@ func share[T any](all []T, thread, threads int) []T {
 }
 
 // together starts the threads at one moment, each on its share, and returns the longest time.
-func together(p devicePlayer, threads int, ops []op, each []time.Duration) (time.Duration, error) {
+func together(p devicePlayer, threads int, ops []deviceOp, each []time.Duration) (time.Duration, error) {
 	took, errs := make([]time.Duration, threads), make([]error, threads)
 	var running atomic.Int32
 	var wg sync.WaitGroup
@@ -137,29 +171,4 @@ func together(p devicePlayer, threads int, ops []op, each []time.Duration) (time
 	}
 	wg.Wait()
 	return slices.Max(took), errors.Join(errs...)
-}
-
-// A bufferTrace is one thread's ops: it fills its slots in order, and then replaces them at random.
-type bufferTrace struct {
-	rng       *rand.Rand
-	firstSlot int
-	born      []int // by slot, in ops
-	ops       int
-}
-
-func newBufferTrace(thread, slots int) *bufferTrace {
-	return &bufferTrace{rng: rand.New(rand.NewPCG(1, uint64(thread))), firstSlot: thread * slots, born: make([]int, slots)}
-}
-
-func (t *bufferTrace) fill(ops []op) {
-	const unit, doublings = 256, 10
-	for i := range ops {
-		slot := t.ops
-		for t.ops >= len(t.born) && (slot >= len(t.born) || t.ops-t.born[slot] <= shortestLife) {
-			slot = t.rng.IntN(len(t.born))
-		}
-		t.born[slot] = t.ops
-		t.ops++
-		ops[i] = op{size: unit * uint64(math.Exp2(doublings*t.rng.Float64())), align: unit, slot: uint32(t.firstSlot + slot)}
-	}
 }

@@ -17,7 +17,7 @@ import (
 type devicePlayer interface {
 	// play returns the time that ops took and, unless each is nil, puts that of
 	// ops[i] in each[i]. All threads play at once, as many ops each, on different slots.
-	play(thread int, ops []op, each []time.Duration) (time.Duration, error)
+	play(thread int, ops []deviceOp, each []time.Duration) (time.Duration, error)
 	close() error
 }
 
@@ -39,31 +39,37 @@ func (s *stopwatch) lap(i int) {
 	}
 }
 
-// managerPlayer replaces buffers. With frames, thread 0 is the render thread as
-// well, and hands out every buffer that either thread makes.
+// managerPlayer replaces resources. With frames, thread 0 is the render thread as
+// well, and hands out every resource that either thread makes.
 type managerPlayer struct {
 	m        *resmgr.Manager
-	slots    []resmgr.Buffer
-	frameOps int           // of each thread; 0 without frames
-	made     chan []op     // thread 1's frames, for thread 0 to Use; nil with one thread
-	failed   chan struct{} // closed if thread 0 gives up
+	slots    []managerSlot
+	frameOps int             // of each thread; 0 without frames
+	made     chan []deviceOp // thread 1's frames, for thread 0 to Use; nil with one thread
+	failed   chan struct{}   // closed if thread 0 gives up
+}
+
+// A managerSlot holds one of the two at most.
+type managerSlot struct {
+	buffer  resmgr.Buffer
+	texture resmgr.Texture
 }
 
 func managerOn(frames bool) deviceContender {
 	return func(dev *device.Device, threads int) (devicePlayer, error) {
 		m, err := resmgr.New(dev, resmgr.Options{Profile: enforced, Report: io.Discard})
-		p := &managerPlayer{m: m, slots: make([]resmgr.Buffer, liveBuffers), failed: make(chan struct{})}
+		p := &managerPlayer{m: m, slots: make([]managerSlot, liveResources), failed: make(chan struct{})}
 		if err != nil || !frames {
 			return p, err
 		}
 		if p.frameOps = framePairs / threads; threads > 1 {
-			p.made = make(chan []op, 1)
+			p.made = make(chan []deviceOp, 1)
 		}
 		return p, m.BeginFrame()
 	}
 }
 
-func (p *managerPlayer) play(thread int, ops []op, each []time.Duration) (took time.Duration, err error) {
+func (p *managerPlayer) play(thread int, ops []deviceOp, each []time.Duration) (took time.Duration, err error) {
 	watch := stopwatch{start: time.Now(), each: each}
 	for i, frameStart := 0, 0; i < len(ops) && err == nil; i++ {
 		err = p.replace(ops[i], p.frameOps > 0 && thread == 0)
@@ -82,20 +88,30 @@ func (p *managerPlayer) play(thread int, ops []op, each []time.Duration) (took t
 	return time.Since(watch.start), err
 }
 
-func (p *managerPlayer) replace(o op, use bool) (err error) {
-	b := &p.slots[o.slot]
-	if *b != (resmgr.Buffer{}) {
-		if err = p.m.Release(*b); err != nil {
-			return err
-		}
+func (p *managerPlayer) replace(o deviceOp, useBuffer bool) (err error) {
+	s := &p.slots[o.slot]
+	if s.buffer != (resmgr.Buffer{}) {
+		err = p.m.Release(s.buffer)
+	} else if s.texture != (resmgr.Texture{}) {
+		err = p.m.Release(s.texture)
 	}
-	if *b, err = p.m.NewBuffer(resmgr.BufferDesc{Name: "mesh", Size: o.size, Usage: resmgr.Vertex}, nil); err == nil && use {
-		_, err = p.m.UseBuffer(*b)
+	if err != nil {
+		return err
+	}
+	*s = managerSlot{}
+	if o.size == 0 {
+		desc := resmgr.TextureDesc{Name: "albedo", Format: o.format, Width: int(o.width), Height: int(o.height), Levels: int(o.levels)}
+		s.texture, err = p.m.NewTexture(desc, nil)
+		return err
+	}
+	s.buffer, err = p.m.NewBuffer(resmgr.BufferDesc{Name: "mesh", Size: uint64(o.size), Usage: resmgr.Vertex}, nil)
+	if err == nil && useBuffer {
+		_, err = p.m.UseBuffer(s.buffer)
 	}
 	return err
 }
 
-func (p *managerPlayer) nextFrame(thread int, played []op) error {
+func (p *managerPlayer) nextFrame(thread int, played []deviceOp) error {
 	if thread > 0 {
 		select {
 		case p.made <- played:
@@ -104,13 +120,24 @@ func (p *managerPlayer) nextFrame(thread int, played []op) error {
 		return nil
 	}
 	if p.made != nil {
-		for _, o := range <-p.made {
-			if _, err := p.m.UseBuffer(p.slots[o.slot]); err != nil {
-				return err
-			}
+		if err := p.use(<-p.made, true); err != nil {
+			return err
 		}
 	}
-	return errors.Join(p.m.EndFrame(), p.m.BeginFrame())
+	return errors.Join(p.use(played, false), p.m.EndFrame(), p.m.BeginFrame())
+}
+
+// use hands out the textures that ops made, and the buffers if asked. Textures wait
+// for the frame's end, so that one submit gives all of them their layout, as on VMA's side.
+func (p *managerPlayer) use(ops []deviceOp, buffers bool) (err error) {
+	for i := 0; i < len(ops) && err == nil; i++ {
+		if o := ops[i]; o.size == 0 {
+			_, err = p.m.UseTexture(p.slots[o.slot].texture)
+		} else if buffers {
+			_, err = p.m.UseBuffer(p.slots[o.slot].buffer)
+		}
+	}
+	return err
 }
 
 func (p *managerPlayer) close() error { return unlessLeaked(p.m.Close()) }
@@ -130,10 +157,10 @@ type allocatorPlayer struct {
 
 func allocatorOn(dev *device.Device, _ int) (devicePlayer, error) {
 	a, err := device.NewAllocator(dev, device.AllocatorOptions{Profile: enforced, Report: io.Discard})
-	return &allocatorPlayer{a, make([]device.Allocation, liveBuffers)}, err
+	return &allocatorPlayer{a, make([]device.Allocation, liveResources)}, err
 }
 
-func (p *allocatorPlayer) play(_ int, ops []op, each []time.Duration) (took time.Duration, err error) {
+func (p *allocatorPlayer) play(_ int, ops []deviceOp, each []time.Duration) (took time.Duration, err error) {
 	watch := stopwatch{start: time.Now(), each: each}
 	for i, o := range ops {
 		al := &p.slots[o.slot]
@@ -142,7 +169,7 @@ func (p *allocatorPlayer) play(_ int, ops []op, each []time.Duration) (took time
 				return 0, err
 			}
 		}
-		needs := device.Requirements{Size: o.size, Align: uint64(o.align), TypeBits: math.MaxUint32, Linear: true}
+		needs := device.Requirements{Size: uint64(o.size), Align: bufferUnit, TypeBits: math.MaxUint32, Linear: true}
 		if *al, err = p.a.Alloc(needs, device.AllocOptions{Name: "mesh"}); err != nil {
 			return 0, err
 		}

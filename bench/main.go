@@ -3,11 +3,13 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"text/tabwriter"
 )
@@ -21,6 +23,11 @@ type section struct {
 
 var sections = append(vmaSections,
 	section{"host", "nanoseconds to allocate and free RAM, beside malloc and Go's heap", hostAllocators},
+)
+
+var (
+	rowPattern = flag.String("rows", "", "run only the rows of buffers whose PATH/THREADS matches this `regexp`")
+	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this `file`; in buffers, the tag \"side\" is resmgr or VMA")
 )
 
 func main() {
@@ -40,22 +47,39 @@ func main() {
 		chosen = append(chosen, sections[i])
 	}
 
+	if err := run(chosen); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(chosen []section) (err error) {
+	if *cpuProfile != "" {
+		var file *os.File
+		if file, err = os.Create(*cpuProfile); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
 	fmt.Printf("%s, %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, s := range chosen {
 		fmt.Printf("\n%s: %s\n", s.name, s.title)
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-		err := s.run(table)
-		table.Flush()
-		if err != nil {
-			fmt.Fprintf(os.Stderr, "bench: %s: %v\n", s.name, err)
-			os.Exit(1)
+		if err := errors.Join(s.run(table), table.Flush()); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
+	return nil
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "usage: bench/run.sh [SECTION...]")
+	fmt.Fprintln(os.Stderr, "usage: bench/run.sh [FLAG...] [SECTION...]")
 	for _, s := range sections {
 		fmt.Fprintf(os.Stderr, "  %-9s %s\n", s.name, s.title)
 	}
+	flag.PrintDefaults()
 }

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	vmaBuffers = C.BENCH_BUFFER
-	vmaQueued  = C.BENCH_QUEUED
-	vmaMemory  = C.BENCH_MEMORY
+	vmaAtOnce = C.BENCH_AT_ONCE
+	vmaQueued = C.BENCH_QUEUED
+	vmaMemory = C.BENCH_MEMORY
 )
 
 // vmaDevice drives a VmaAllocator. As with vmaPlayer, its loops and clocks are in C++.
@@ -30,7 +30,7 @@ func vmaOn(mode C.int) deviceContender {
 			return nil, err
 		}
 		d := C.bench_device_new(h.GetInstanceProcAddr, C.uintptr_t(h.Instance), C.uintptr_t(h.PhysicalDevice), C.uintptr_t(h.Device),
-			mode, liveBuffers, C.size_t(framePairs/threads))
+			C.uintptr_t(h.Queue), C.uint32_t(h.QueueFamily), mode, liveResources, C.size_t(framePairs/threads))
 		if d == nil {
 			return nil, errors.New("VMA refused the device")
 		}
@@ -38,10 +38,10 @@ func vmaOn(mode C.int) deviceContender {
 	}
 }
 
-func (p vmaDevice) play(thread int, ops []op, each []time.Duration) (time.Duration, error) {
-	ns := C.bench_device_play(p.device, C.int(thread), (*C.bench_op)(unsafe.Pointer(&ops[0])), C.size_t(len(ops)), (*C.int64_t)(unsafe.SliceData(each)))
+func (p vmaDevice) play(thread int, ops []deviceOp, each []time.Duration) (time.Duration, error) {
+	ns := C.bench_device_play(p.device, C.int(thread), (*C.bench_device_op)(unsafe.Pointer(&ops[0])), C.size_t(len(ops)), (*C.int64_t)(unsafe.SliceData(each)))
 	if ns < 0 {
-		return 0, errors.New("VMA failed to allocate")
+		return 0, errors.New("a Vulkan call failed on VMA's side")
 	}
 	return time.Duration(ns), nil
 }

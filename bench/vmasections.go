@@ -6,6 +6,6 @@ var vmaSections = []section{
 	{"speed", "nanoseconds to free one range and allocate another", speed},
 	{"latency", "the 99.9th percentile of one free and allocate, in nanoseconds", latency},
 	{"packing", "the smallest block that completes a trace, over its peak live bytes", packing},
-	{"buffers", "nanoseconds to release one buffer and create another on Vulkan, with 10,000 live.\n" +
-		"VMA makes a VkBuffer for each; resmgr does only with SeparateBuffers, and by default makes no driver call for one", buffers},
+	{"buffers", "nanoseconds to release one buffer or image and create another on Vulkan, with 10,000 live.\n" +
+		"VMA makes a VkBuffer for each buffer; resmgr does only with SeparateBuffers, and by default makes no driver call for one", buffers},
 }
