@@ -42,6 +42,8 @@ var deviceRows = []deviceRow{
 	{"SeparateBuffers, deferred, VMA at once", true, drawBuffer, managerOn(true), vmaOn(vmaAtOnce)},
 	{"images, never handed out", true, drawImage, managerOn(false), vmaOn(vmaAtOnce)},
 	{"images, deferred", true, drawImage, managerOn(true), vmaOn(vmaQueued)},
+	{"a game's mix, never handed out", true, drawFromGame, managerOn(false), vmaOn(vmaAtOnce)},
+	{"a game's mix, deferred", true, drawFromGame, managerOn(true), vmaOn(vmaQueued)},
 	{"memory alone", false, drawBuffer, allocatorOn, vmaOn(vmaMemory)},
 	{"ranges, never handed out", false, drawBuffer, managerOn(false), vmaOn(vmaAtOnce)},
 	{"ranges, deferred, VMA at once", false, drawBuffer, managerOn(true), vmaOn(vmaAtOnce)},
