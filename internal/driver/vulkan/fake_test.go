@@ -22,7 +22,7 @@ import (
 func fake(t *testing.T) []string {
 	lib := []string{filepath.Join(t.TempDir(), "fake.so")}
 	cc := strings.Fields(cmp.Or(os.Getenv("CC"), "cc"))
-	if out, err := exec.Command(cc[0], append(cc[1:], "-shared", "-fPIC", "-I../vk", "-o", lib[0], "testdata/fake.c")...).CombinedOutput(); err != nil {
+	if out, err := exec.Command(cc[0], append(cc[1:], "-shared", "-fPIC", "-Ivk", "-o", lib[0], "testdata/fake.c")...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	t.Cleanup(func() {
