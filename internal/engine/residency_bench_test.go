@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -123,4 +124,63 @@ func BenchmarkFrameUnderPressure(b *testing.B) {
 	b.ReportMetric(float64(spent[0].Microseconds())/float64(frames), "µs/frame-10k")
 	b.ReportMetric(float64(spent[1].Microseconds())/float64(frames), "µs/frame-100k")
 	b.ReportMetric(float64(spent[1])/float64(spent[0]), "100k/10k")
+}
+
+// BenchmarkWaitingWrites times 100 frames after a write to each of many evicted buffers, of which a tenth fit.
+// The time for each buffer does not rise with their number.
+func BenchmarkWaitingWrites(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				f, buffers := fieldOfBuffers(b, n)
+				f.ok(f.SetProfile(limited(uint64(n) * KiB / 10).Profile))
+				f.frame(nil)
+				for _, buffer := range buffers {
+					f.ok(f.WriteBuffer(buffer, 0, make([]byte, 16)))
+				}
+				b.StartTimer()
+				for range 100 {
+					f.frame(nil)
+				}
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*n), "µs/buffer")
+		})
+	}
+}
+
+// BenchmarkShrink times the frames that evict all but an eighth of many buffers. The time for each does not rise with their number.
+func BenchmarkShrink(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				f, _ := fieldOfBuffers(b, n)
+				f.ok(f.SetProfile(limited(uint64(n) * KiB / 8).Profile))
+				b.StartTimer()
+				for range 20 {
+					f.frame(nil)
+				}
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*n), "µs/buffer")
+		})
+	}
+}
+
+// fieldOfBuffers makes n evictable buffers of 1 KiB, under a budget that holds them all.
+func fieldOfBuffers(b *testing.B, n int) (*field, []resmgr.Buffer) {
+	opts := limited(2 * uint64(n) * KiB)
+	opts.StagingSize, opts.Report = uint64(n)*KiB/100, io.Discard
+	m, err := resmgr.New(testdev.Sim(b, sim.Options{NoContent: true, Latency: 1}), opts)
+	f, buffers := &field{Manager: m, tb: b}, make([]resmgr.Buffer, n)
+	f.ok(err)
+	b.Cleanup(func() { _ = m.Close() })
+	for i := range buffers {
+		buffers[i], err = m.NewBufferFrom(resmgr.BufferDesc{Size: KiB, Usage: resmgr.Vertex, Evictable: true}, zeros{})
+		if f.ok(err); i%100 == 0 {
+			f.frame(nil)
+		}
+	}
+	f.frame(nil)
+	return f, buffers
 }
