@@ -101,7 +101,26 @@ func (e *Engine) payloadInRAM(size uint64) (transfer.Payload, error) {
 	if ram := &e.ledger.RAM; size-min(size, e.transfers.HeldInRAM()) > ram.Room() {
 		e.relieveRAM(size, ram.Room)
 	}
-	return e.transfers.InRAM(size)
+	payload, err := e.transfers.InRAM(size)
+	return payload, e.unlessStuck(err)
+}
+
+// unlessStuck returns a refusal of RAM as it is, unless no frame will free any. It then
+// drops the ErrBacklog, which would have the program repeat its call for ever.
+func (e *Engine) unlessStuck(err error) error {
+	refusal, refused := errors.AsType[*ledger.Refusal](err)
+	if !refused || !errors.Is(err, transfer.ErrBacklog) || e.ramMayComeBack() {
+		return err
+	}
+	refusal.Advice = "it is held by writes to resources that have no room or whose Sources have failed; release some, or raise the limits"
+	return refusal
+}
+
+// ramMayComeBack reports whether another call, an upload, a load or a later round may free RAM.
+func (e *Engine) ramMayComeBack() bool {
+	st := &e.streaming
+	otherCalls := e.rendering != "" || !e.core.Alone()
+	return otherCalls || e.backlog.count(forObject) > 0 || st.holdsRAM() || st.awaitsSource() || e.moreToCome()
 }
 
 // relieveRAM frees RAM until room gives size, and reports whether that was needed and enough. It may unlock.

@@ -53,6 +53,7 @@ func (st *streaming) applyDeferred(s *streamed) {
 	if !s.deferred.Empty() {
 		st.e.transfers.Splice(&st.resourceOf(s).writes, &s.deferred)
 		st.forgetContent(s)
+		s.mayOverdraw = false
 	}
 }
 
@@ -74,6 +75,12 @@ func (st *streaming) keepStandby(s *streamed) {
 	ram := &st.e.ledger.RAM
 	ram.SetStandby(max(ram.Standby(), s.loadSize()))
 	st.largestRestore = max(st.largestRestore, s.loadSize()+s.cost)
+}
+
+// lostStandby reports whether a new ram limit leaves no room to bring back a stream that has deferred writes.
+func (st *streaming) lostStandby(s *streamed) bool {
+	ram := &st.e.ledger.RAM
+	return !s.deferred.Empty() && ram.Limit() != 0 && ram.Used()+s.loadSize() > ram.Limit()
 }
 
 // endStandby gives the room back, if no write is deferred any more.

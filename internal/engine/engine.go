@@ -100,7 +100,9 @@ func (e *Engine) Hosts() *hostlink.Link { return e.hosts }
 // unlock ends a call of any goroutine.
 func (e *Engine) unlock() {
 	if checkInvariants {
+		defer e.mu.Unlock() // after a panic too, or a deferred Close would hang and hide it
 		e.mustBeSound()
+		return
 	}
 	e.mu.Unlock()
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -9,6 +10,8 @@ import (
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
+
+const CheckInvariants = checkInvariants
 
 // Inside shows tests what programs cannot see of an Engine.
 type Inside struct{ e *Engine }
@@ -75,6 +78,41 @@ func (in Inside) AwaitLoads() {
 	for st := &in.e.streaming; len(st.loads) > 0; {
 		st.awaitLoad(st.loads[0], time.Hour)
 	}
+}
+
+// Loading reports whether a Source has yet to return.
+func (in Inside) Loading() bool {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return len(in.e.streaming.loads) > 0
+}
+
+// Waiting describes a create, a pin or a write that waits though there is room for it, or else returns "".
+// Room is twice its size, which leaves enough for rounding to blocks and for its load on unified memory.
+func (in Inside) Waiting() string {
+	e := in.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for i := range e.resources {
+		id, res := registry.ID(i), &e.resources[i]
+		s := res.stream
+		lacking := s != nil && s.top > 0 && s.needsAll() && res.state != lost
+		if !lacking && res.queue() == noQueue {
+			continue
+		}
+		size, category := e.registry.Resource(id).Spec.Size, e.accountsOf(id)[1]
+		fits := 2*max(size, 128<<10) <= e.capacity()-min(e.capacity(), e.ledger.VRAM.Excess())
+		if category != nil && category.Limit() != 0 {
+			fits = fits && category.Used()-category.Evictable()+2*size <= category.Limit()
+		}
+		if ram := &e.ledger.RAM; ram.Limit() != 0 && e.ledger.Profile.Unified == 0 {
+			fits = fits && ram.Used()-e.spill.Held()+size <= ram.Limit()
+		}
+		if fits || res.queue() > forRoom {
+			return fmt.Sprintf("resource %d of %d bytes is %v in queue %d, with a capacity of %d", id, size, res.state, res.queue(), e.capacity())
+		}
+	}
+	return ""
 }
 
 // OpenSpillWith has the Engine spill to what open returns.

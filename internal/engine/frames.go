@@ -132,7 +132,8 @@ func (e *Engine) evictBetweenFrames() error {
 		e.streaming.endLoan()
 	} else {
 		// Like BeginFrame it waits for the round before, so that the memory of its evictions is back.
-		if serial := e.timeline.NextFence(); serial != 0 && e.streaming.wishing() {
+		memoryWanted := e.streaming.wishing() || e.core.Starved.Size != 0
+		if serial := e.timeline.NextFence(); serial != 0 && memoryWanted {
 			if err := e.await(serial); err != nil {
 				return err
 			}

@@ -24,6 +24,7 @@ var streamSeeds = flag.Uint64("stream-seeds", 12, "how many random streaming wor
 type streamed struct {
 	res              resmgr.Resource
 	data             []byte
+	source           *moodySource // nil if it was made from bytes
 	writable, pinned bool
 }
 
@@ -32,13 +33,14 @@ type streamer struct {
 	*rig
 	rng    *rand.Rand
 	all    []*streamed
-	faults bool
+	faults []error // that have been injected, and may come out of any call
 }
 
 // allow passes the errors that a tight budget or an injected fault may cause, and reports success.
 func (s *streamer) allow(err error) bool {
 	s.t.Helper()
-	if err != nil && !errors.Is(err, resmgr.ErrOverBudget) && !errors.Is(err, resmgr.ErrPending) && (!s.faults || !errors.Is(err, device.ErrOutOfMemory)) {
+	is := func(target error) bool { return errors.Is(err, target) }
+	if err != nil && !is(resmgr.ErrOverBudget) && !is(resmgr.ErrPending) && !slices.ContainsFunc(s.faults, is) {
 		s.t.Error(err)
 	}
 	return err == nil
@@ -59,7 +61,8 @@ func (s *streamer) create() *streamed {
 		b := resmgr.BufferDesc{Name: "b", Category: desc.Category, Size: uint64(len(n.data)), Usage: []resmgr.Usage{resmgr.Vertex, resmgr.Storage}[rng.IntN(2)],
 			Immutable: desc.Immutable, Evictable: desc.Evictable, Movable: desc.Movable, Priority: desc.Priority}
 		if fromSource {
-			n.res, err = s.NewBufferFrom(b, bytes.NewReader(slices.Clone(n.data)))
+			n.source = newMoodySource(n.data)
+			n.res, err = s.NewBufferFrom(b, n.source)
 		} else {
 			n.res, err = s.NewBuffer(b, n.data)
 		}
@@ -78,7 +81,8 @@ func (s *streamer) create() *streamed {
 			n.data = n.data[:desc.Width*desc.Height*4]
 		}
 		if fromSource {
-			n.res, err = s.NewTextureFrom(desc, bytes.NewReader(slices.Clone(n.data)))
+			n.source = newMoodySource(n.data)
+			n.res, err = s.NewTextureFrom(desc, n.source)
 		} else {
 			n.res, err = s.NewTexture(desc, n.data)
 		}
@@ -120,7 +124,7 @@ func (s *streamer) step() {
 			return
 		} else if with, ok := n.res.(resmgr.Texture); ok {
 			s.allow(s.ReplaceTexture(tex, with))
-			*o = streamed{res: tex, data: n.data, writable: n.writable}
+			*o = streamed{res: tex, data: n.data, source: n.source, writable: n.writable}
 		} else {
 			s.allow(s.Release(n.res))
 		}
@@ -162,7 +166,9 @@ func streamAtRandom(t *testing.T, seed uint64, open func(layout string, latency 
 	t.Logf("frames %v, faults %v, unified %v, %d workers", frames, faults, unified, workers)
 	r := newRig(t, open(layout, rng.IntN(4)), resmgr.Options{Profile: profile, SpillDir: t.TempDir()})
 	r.limit = max(profile.VRAM.Limit, profile.Unified)
+	var injected []error
 	if faults {
+		injected = []error{device.ErrOutOfMemory}
 		r.spy.Fail(func(call string, n int) error {
 			if (call == "Allocate" || call == "Create" || call == "CreateDedicated" || call == "Submit") && rand.New(rand.NewPCG(seed, uint64(n))).IntN(150) == 0 {
 				return device.ErrOutOfMemory
@@ -172,7 +178,7 @@ func streamAtRandom(t *testing.T, seed uint64, open func(layout string, latency 
 	}
 	streamers := make([]*streamer, 1+workers)
 	for i := range streamers {
-		streamers[i] = &streamer{rig: r, rng: rand.New(rand.NewPCG(seed, uint64(i))), faults: faults}
+		streamers[i] = &streamer{rig: r, rng: rand.New(rand.NewPCG(seed, uint64(i))), faults: injected}
 	}
 	s := streamers[0]
 	frame := func(body func()) {

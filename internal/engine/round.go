@@ -28,6 +28,7 @@ func (st *streaming) round() error {
 	if st.tick%unsavedTicks == 0 {
 		st.retrySaving()
 	}
+	st.giveUpOnSources(e.opts.Timeout)
 	st.endStandby()
 	_ = e.spill.Shed(0) // copies that the disk cannot take stay in RAM, and the budget shows it
 
@@ -83,9 +84,6 @@ func (st *streaming) finishUpgrades() error {
 	var uploaded uint64
 	for _, up := range st.upgrades {
 		s, size := up.stream, uint64(len(up.payload.Bytes))
-		if s.upgrade == up && !up.loaded && up.load.Overdue() > st.e.opts.Timeout {
-			st.giveUpOn(up)
-		}
 		if s.upgrade != up || !up.loaded || up.place.Placed() && !st.e.alloc.Ready(&up.place) {
 			continue
 		}

@@ -193,10 +193,12 @@ func (s *search) evictUntil(need uint64, done func() bool) bool {
 
 // loadBuffer reserves the RAM that levels are read into. It may unlock.
 func (s *search) loadBuffer(size uint64) (transfer.Payload, error) {
-	e, ram := s.e, &s.e.ledger.RAM
+	e, st, ram := s.e, &s.e.streaming, &s.e.ledger.RAM
 	room := ram.Room
 	deferring := s.self != nil && !s.self.deferred.Empty()
-	if deferring || s.blocks() {
+	// The writes that the standby is kept for may never get vram, so other loads may borrow it, one at a time.
+	mayBorrow := s.self != nil && !st.holdsRAM()
+	if deferring || mayBorrow || s.blocks() {
 		room = ram.RoomWithStandby
 	}
 	short := func() bool { return !ram.Warns() && size > room() }
@@ -210,7 +212,7 @@ func (s *search) loadBuffer(size uint64) (transfer.Payload, error) {
 		})
 	}
 	if short() {
-		s.giveUpOnSources()
+		st.giveUpOnSources(hopelessAfter)
 	}
 	for s.Must && s.err == nil && short() && s.freeRAM() {
 		continue
@@ -221,22 +223,18 @@ func (s *search) loadBuffer(size uint64) (transfer.Payload, error) {
 	if s.Must || deferring || e.transfers.HeldInRAM() == 0 {
 		e.relieveRAM(size, room)
 	}
+	// Only this load can free the RAM of the writes that wait for it, so it passes a limit that came after them.
+	if short() && deferring && s.self.mayOverdraw && !st.holdsRAM() {
+		e.ledger.ResumeShrinking()
+		return e.transfers.InRAMWithin(size, size)
+	}
 	// Other loads and uploads hold RAM for a few frames only, so a round can wait for them.
-	willPass := !s.Must || e.streaming.inRound && (deferring || e.streaming.holdsRAM())
+	willPass := !s.Must || st.inRound && (st.holdsRAM() || deferring && st.awaitsSource())
 	if short() && willPass {
 		return transfer.Payload{}, errNoRAM
 	}
 	payload, err := e.transfers.InRAMWithin(size, room())
 	return payload, e.core.Note(err)
-}
-
-func (s *search) giveUpOnSources() {
-	st := &s.e.streaming
-	for _, up := range st.loads {
-		if up.err == nil && up.load.Overdue() > hopelessAfter {
-			st.giveUpOn(up)
-		}
-	}
 }
 
 // freeRAM takes one step that may free RAM, and reports whether there was any to take. It may unlock.

@@ -118,6 +118,11 @@ func (e *Engine) WaitResident(h registry.Handle) error {
 func (e *Engine) Streaming() bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	return e.moreToCome()
+}
+
+// moreToCome reports whether further rounds may change anything, with no call in between.
+func (e *Engine) moreToCome() bool {
 	st := &e.streaming
 	mayGrant := len(st.wishes) > 0 && (st.wished || e.retirement.count() > 0)
 	creating := e.backlog.count(forFence) > 0 || e.backlog.hopeful()

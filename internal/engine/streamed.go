@@ -39,6 +39,8 @@ type streamed struct {
 	version  uint32          // rises with every write
 	deferred transfer.List   // writes that wait for all levels to be resident
 	upgrade  *upgrade
+	// mayOverdraw lets the load that those writes wait for pass a ram limit that was lowered after they were accepted.
+	mayOverdraw bool
 
 	stream.Pace
 	loanedIn     uint64 // the loan of its last Use

@@ -148,6 +148,7 @@ func (st *streaming) restart() {
 	var used []*streamed
 	for s := range st.all {
 		s.evictable, s.awaited, s.denials = 0, 0, 0
+		s.mayOverdraw = st.lostStandby(s)
 		s.Resume()
 		st.add(s, s.id)
 		st.recount(s)
@@ -219,4 +220,9 @@ func (st *streaming) describe(s *streamed) {
 // holdsRAM reports whether loads or uploads are under way, whose RAM will come back.
 func (st *streaming) holdsRAM() bool {
 	return len(st.upgrades)+st.e.backlog.count(forSubmit) > 0 || st.e.transfers.Behind()
+}
+
+// awaitsSource reports whether a Source that has not been given up on still holds RAM, though its upgrade may be cancelled.
+func (st *streaming) awaitsSource() bool {
+	return slices.ContainsFunc(st.loads, func(up *upgrade) bool { return up.err == nil })
 }

@@ -165,6 +165,15 @@ func (st *streaming) giveUpOn(up *upgrade) {
 	}
 }
 
+// giveUpOnSources gives up on each Source that is overdue by more than some time. One whose upgrade is cancelled holds RAM too.
+func (st *streaming) giveUpOnSources(after time.Duration) {
+	for _, up := range st.loads {
+		if up.err == nil && up.load.Overdue() > after {
+			st.giveUpOn(up)
+		}
+	}
+}
+
 // finishUpgrade takes a loaded upgrade one step on. It may unlock.
 // It installs one whose place is free, and finds a place again for one that lost its own.
 func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {

@@ -47,6 +47,8 @@ func (e *Engine) GenerateMips(h registry.Handle) error {
 func (e *Engine) write(h registry.Handle, data []byte, plan writePlan) error {
 	e.mu.Lock()
 	defer e.unlock()
+	e.core.Leave() // for the whole call, so that Alone can tell it from others
+	defer e.core.ComeBack()
 	err := e.tryWrite(h, data, plan)
 	refusal, refused := errors.AsType[*ledger.Refusal](err)
 	if refused && !errors.Is(err, transfer.ErrBacklog) && e.relieveRAM(refusal.Need, e.ledger.RAM.Room) {
@@ -73,17 +75,15 @@ func (e *Engine) tryWrite(h registry.Handle, data []byte, plan writePlan) error 
 	var content dedup.Content
 	if size > 0 {
 		if w.Payload, err = e.writePayload(holder.Resource, size); err != nil {
-			return e.about(holder, e.core.Note(err))
+			return e.about(holder, e.core.Note(e.unlessStuck(err)))
 		}
 		planned := *spec
-		e.core.Leave()
 		e.mu.Unlock()
 		src.pack(w.Payload.Bytes, data)
 		if src.tight() {
 			content = dedup.Of(data[:size])
 		}
 		e.mu.Lock()
-		e.core.ComeBack()
 		// The handle may have been released, or its resource replaced, meanwhile.
 		holder, err = e.writable(h)
 		if err == nil && e.registry.Resource(holder.Resource).Spec != planned {

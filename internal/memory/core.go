@@ -129,6 +129,9 @@ func (c *Core) AskBudgets() {
 // Quiet reports whether no call is between a Leave and its ComeBack.
 func (c *Core) Quiet() bool { return c.away == 0 }
 
+// Alone reports whether the caller, which is between a Leave and its ComeBack, is the only such call.
+func (c *Core) Alone() bool { return c.away == 1 }
+
 // Leave announces that the caller will release the lock and then need the
 // Core's memory again, so that Close waits for its ComeBack.
 func (c *Core) Leave() { c.away++ }

@@ -135,6 +135,10 @@ func (l *Ledger) MarkPeak() {
 // Shrinking reports whether some use is still above a limit that was lowered.
 func (l *Ledger) Shrinking() bool { return l.shrinking }
 
+// ResumeShrinking excuses use above a lowered limit again, for work that was accepted under the earlier one.
+// It lasts until MarkPeak finds every account within its limit.
+func (l *Ledger) ResumeShrinking() { l.shrinking = true }
+
 // Describe fills in a snapshot's profile, budgets and verdict.
 func (l *Ledger) Describe(s *report.Snapshot) {
 	s.Profile, s.Fits = l.Profile.Name, true
