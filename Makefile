@@ -9,6 +9,9 @@ TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } &
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
 SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
 
+# The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
+MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn
+
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
 
@@ -20,6 +23,7 @@ demo:
 test:
 	@sh scripts/setup.sh test
 	go test -tags opengl $(TESTFLAGS) ./...
+	go test -tags invariants $(TESTFLAGS) -run '$(MODELS)' ./internal/engine
 	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
 # The tests of Vulkan again, on a newer lavapipe and validation layer than Debian's. They come from conda-forge.
@@ -28,7 +32,7 @@ test-drivers:
 	@sh scripts/mesa26.sh
 	go build -o build/on ./internal/dev/realdriver/on
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 \
-		-run 'OtherDrivers|Validation|AttachedConformance' . ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
+		-run 'OtherDrivers|Validation|AttachedConformance' ./internal/engine ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
 
 lint:
 	@sh scripts/lint.sh
@@ -52,7 +56,7 @@ arm64-drivers:
 
 sweep:
 	@sh scripts/setup.sh test
-	go test . -v -timeout 0 -run '^TestSweep$$' -sweep.every
+	go test -tags invariants ./internal/engine -v -timeout 0 -run '^TestSweep$$' -sweep.every
 
 # M names the mutants to try; the default is all.
 mutants:

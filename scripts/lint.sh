@@ -9,6 +9,7 @@ tools="$PWD/build/golangci-lint-$version"
 
 echo "go vet"
 go vet -tags opengl ./...
+go vet -tags invariants ./internal/engine
 go vet -tags distfiles ./cmd/resmgr ./internal/cli/opendevice
 
 # Distributions' builds may not know their version, but only v2 has this command.

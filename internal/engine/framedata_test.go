@@ -65,9 +65,7 @@ func TestFrameDataAllocatesNothing(t *testing.T) {
 		for range 20 {
 			frame()
 		}
-		if n := testing.AllocsPerRun(50, frame); n != 0 {
-			t.Errorf("%v allocations a frame", n)
-		}
+		r.allocatesNothing(frame)
 	})
 }
 

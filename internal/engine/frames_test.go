@@ -108,8 +108,6 @@ func TestSteadyFrameAllocatesNothing(t *testing.T) {
 		for range 20 {
 			frame()
 		}
-		if n := testing.AllocsPerRun(50, frame); n != 0 {
-			t.Errorf("%v allocations a frame", n)
-		}
+		r.allocatesNothing(frame)
 	})
 }

@@ -68,9 +68,7 @@ func TestEndFrameTurnsFrameAllocators(t *testing.T) {
 			t.Errorf("after a frame: %+v", a)
 		}
 	}
-	if n := testing.AllocsPerRun(20, func() { r.ok(errors.Join(r.BeginFrame(), r.EndFrame())) }); n != 0 {
-		t.Errorf("a frame makes %v Go allocations", n)
-	}
+	r.allocatesNothing(func() { r.ok(errors.Join(r.BeginFrame(), r.EndFrame())) })
 	r.ok(errors.Join(single.Close(), double.Close()))
 }
 

@@ -52,9 +52,7 @@ func TestFrameScopeIsDrainedAtEndFrame(t *testing.T) {
 		for range 20 {
 			frame()
 		}
-		if n := testing.AllocsPerRun(20, frame); n != 0 {
-			t.Errorf("%v allocations a frame", n)
-		}
+		r.allocatesNothing(frame)
 		wantError(t, r.use(scratch), resmgr.ErrStaleHandle)
 		r.ok(r.FrameScope().Hold(r.Owned(r.buffer("last", noise(1, 4)))))
 		r.ok(r.Close())

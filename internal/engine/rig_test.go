@@ -162,6 +162,14 @@ func (r *rig) frame(used ...resmgr.Resource) {
 	r.ok(r.EndFrame())
 }
 
+// allocatesNothing runs a frame many times. Recounting allocates, so the count means nothing under the tag invariants.
+func (r *rig) allocatesNothing(frame func()) {
+	r.t.Helper()
+	if n := testing.AllocsPerRun(50, frame); n != 0 && !engine.CheckInvariants {
+		r.t.Errorf("a frame makes %v Go allocations", n)
+	}
+}
+
 // content reads all of a resource back.
 func (r *rig) content(res resmgr.Resource) (all []byte, err error) {
 	if b, ok := res.(resmgr.Buffer); ok {
