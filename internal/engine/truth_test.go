@@ -136,7 +136,7 @@ func (w *mixedLoad) check() {
 
 // runMixedLoad fills the budget with what can be evicted, and then with what cannot.
 func runMixedLoad(t *testing.T, dev *device.Device, seed uint64) {
-	limit := uint64(24+seed*37%100) * MiB
+	limit := (24 + seed*37%100) * MiB
 	before := driverCount(dev)
 	opts := limited(limit)
 	if seed%2 == 1 {

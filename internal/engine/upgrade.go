@@ -181,7 +181,7 @@ func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 	switch {
 	case up.err != nil:
 		st.lose(s, up.err)
-		return nil
+		return nil //nolint:nilerr // it is now the resource's error
 	case !up.place.Placed():
 		return st.replaceUpgrade(s, claim)
 	}
