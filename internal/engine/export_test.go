@@ -6,6 +6,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/spill"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/trace"
@@ -102,6 +103,9 @@ func (in Inside) Waiting() string {
 		}
 		size, category := e.registry.Resource(id).Spec.Size, e.accountsOf(id)[1]
 		fits := 2*max(size, 128<<10) <= e.capacity()-min(e.capacity(), e.ledger.VRAM.Excess())
+		if s != nil && e.ledger.Profile.Unified != 0 { // a load cannot use the gaps in blocks that stay
+			fits = fits && s.cost+s.loadSize() <= e.ledger.VRAM.RoomLater()+e.alloc.Reclaimable(&e.ledger.VRAM, alloc.Fixed)
+		}
 		if category != nil && category.Limit() != 0 {
 			fits = fits && category.Used()-category.Evictable()+2*size <= category.Limit()
 		}

@@ -47,7 +47,9 @@ func (s *search) blocks() bool { return s.Must && !s.e.streaming.inRound }
 func (s *search) placeLevels(al *alloc.Allocation, top int) error {
 	e, self := s.e, s.self
 	req := self.request(top, e.registry.Name(self.id))
-	if !s.Must {
+	// A stream that must become whole may take the reserve for that, even once it is no longer urgent.
+	completes := top == 0 && self.needsAll()
+	if !s.Must && !completes {
 		req.Spare = e.reserve()
 	}
 	e.streaming.ranking.Resident(self.id, 0) // until the caller recounts it
