@@ -102,6 +102,9 @@ func (in Inside) Waiting() string {
 			continue
 		}
 		size, category := e.registry.Resource(id).Spec.Size, e.accountsOf(id)[1]
+		if s != nil {
+			size = max(size, s.cost/2) // a small texture may take a large page
+		}
 		fits := 2*max(size, 128<<10) <= e.capacity()-min(e.capacity(), e.ledger.VRAM.Excess())
 		if s != nil && e.ledger.Profile.Unified != 0 { // a load cannot use the gaps in blocks that stay
 			fits = fits && s.cost+s.loadSize() <= e.ledger.VRAM.RoomLater()+e.alloc.Reclaimable(&e.ledger.VRAM, alloc.Fixed)
