@@ -5,6 +5,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
@@ -47,8 +48,20 @@ func (d *BufferDesc) prepare(c *engine.Creation) error {
 }
 
 func (m *Manager) newBuffer(desc *BufferDesc, content []byte, src Source) (Buffer, error) {
-	var c engine.Creation
-	stack.Capture(&c.At)
+	var req lane.Request
+	stack.Capture(&req.At)
+	plain := content == nil && src == nil && desc.Pool == nil && !desc.Immutable && !desc.Movable && !desc.Evictable && desc.Priority == 0
+	if plain && desc.resolve(&req.Spec) == nil {
+		req.Label = registry.Label{Name: desc.Name, Category: desc.Category}
+		if h, ok := m.engine.CreatePlain(&req); ok {
+			return Buffer{h}, nil
+		}
+	}
+	return m.createBuffer(desc, content, src, &req.At)
+}
+
+func (m *Manager) createBuffer(desc *BufferDesc, content []byte, src Source, at *stack.Trace) (Buffer, error) {
+	c := engine.Creation{At: *at}
 	var h registry.Handle
 	err := desc.prepare(&c)
 	if err == nil {

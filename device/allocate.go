@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/report"
@@ -70,17 +71,52 @@ type Allocation struct {
 }
 
 // Alloc returns memory that meets the requirements.
-func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (Allocation, error) {
-	var at stack.Trace
-	stack.Capture(&at)
+func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (al Allocation, _ error) {
+	var req lane.Request
+	stack.Capture(&req.At)
 	c := a.shared()
+	if c.Lanes.Open() && allocatePlain(c, &needs, &opts, &req, &al) {
+		return al, nil
+	}
+	return allocateLocked(c, &needs, &opts, &req.At)
+}
+
+// allocatePlain takes the short path, if the request is plain and that has room.
+func allocatePlain(c *memory.Core, needs *Requirements, opts *AllocOptions, req *lane.Request, al *Allocation) bool {
+	plain := opts.Pool == nil && !opts.Movable && opts.Required|opts.Preferred == 0 && opts.Access < Lazy
+	if !plain || needs.check(opts) != nil {
+		return false
+	}
+	req.Label, req.Spec.Size = registry.Label{Name: opts.Name, Category: opts.Category}, needs.Size
+	req.Kind, req.Intent = memory.RawKind(needs.optimal()), intents[opts.Access]
+	needs.fill(&req.Needs)
+	var made lane.Made
+	if !c.Lanes.Create(req, &made) {
+		return false
+	}
+	al.Memory, al.Offset, al.Size, al.handle = made.Memory.Handle, made.Offset, needs.Size, made.Handle
+	al.Type, al.Flags = made.Type, MemoryFlags(c.Info.Types[made.Type].Flags)
+	if mapped := made.Memory.Mapped; mapped != nil {
+		al.Mapped = mapped[al.Offset : al.Offset+al.Size : al.Offset+al.Size]
+	}
+	return true
+}
+
+func allocateLocked(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (Allocation, error) {
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	h, err := allocate(c, &needs, &opts, &at)
+	h, err := allocate(c, needs, opts, at)
 	if err != nil {
 		return Allocation{}, memory.About(report.Memory, opts.Name, err)
 	}
 	return describe(c, h), nil
+}
+
+func (n *Requirements) optimal() bool { return !n.Linear && n.Buffer == 0 }
+
+func (n *Requirements) fill(needs *driver.Needs) {
+	needs.Size, needs.Align, needs.Types = n.Size, max(n.Align, 1), n.TypeBits
+	needs.RequiresDedicated, needs.PrefersDedicated = n.RequiresDedicated, n.PrefersDedicated
 }
 
 func (n *Requirements) check(opts *AllocOptions) error {
@@ -114,13 +150,10 @@ func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack
 		return h, err
 	}
 	req := alloc.Request{
-		Needs: driver.Needs{
-			Size: needs.Size, Align: max(needs.Align, 1), Types: needs.TypeBits,
-			RequiresDedicated: needs.RequiresDedicated, PrefersDedicated: needs.PrefersDedicated,
-		},
-		Texture: !needs.Linear && needs.Buffer == 0, Priority: opts.Priority, NoNewBlock: opts.NoNewBlock, Upper: opts.Upper,
+		Texture: needs.optimal(), Priority: opts.Priority, NoNewBlock: opts.NoNewBlock, Upper: opts.Upper,
 		WithinDriverBudget: opts.WithinDriverBudget,
 	}
+	needs.fill(&req.Needs)
 	if opts.Movable {
 		req.Class = alloc.MovableRaw
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -48,9 +49,16 @@ func (a *Allocator) shared() *memory.Core {
 // Free gives memory back at once, so the GPU must be done with it. Destroy the object first.
 func (a *Allocator) Free(al Allocation) error {
 	c := a.shared()
+	if c.Lanes.Open() && c.Lanes.Release(al.handle) {
+		return nil
+	}
+	return freeLocked(c, al.handle)
+}
+
+func freeLocked(c *memory.Core, h registry.Handle) error {
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	if err := c.FreeRaw(al.handle); err != nil {
+	if err := c.FreeRaw(h); err != nil {
 		return fmt.Errorf("free: %w", err)
 	}
 	return nil

@@ -86,6 +86,12 @@ type Spanner interface {
 	Span(Memory, Request) (WholeBuffer, error)
 }
 
+// Recycler is a Driver for which one call costs less than two.
+type Recycler interface {
+	// Recycle is Destroy, and then Create of an object that is not Borrowed. It is safe from any goroutine.
+	Recycle(dead []Object, spec Spec, memory, offset, size uint64) (Object, error)
+}
+
 // Request asks for memory.
 type Request struct {
 	Type int // index into Info.Types

@@ -18,8 +18,7 @@ func (e *Engine) Close() error {
 	e.mu.Unlock()
 	err := e.core.Close(e.opts.Timeout/2, e.quiesce, e.freeAll)
 	e.mu.Lock()
-	e.rendering = ""
-	e.mu.Unlock()
+	e.leaveRender()
 	return err
 }
 
@@ -55,6 +54,7 @@ func (e *Engine) drain() (arrived int, err error) {
 
 // freeAll ends everything, but for what the device may still need if it is not idle. It can be called again.
 func (e *Engine) freeAll(idle bool) {
+	e.retirePlain()
 	for _, holder := range e.registry.All() {
 		if !e.registry.Resource(holder.Resource).Raw() {
 			e.release(holder)

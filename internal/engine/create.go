@@ -124,6 +124,9 @@ func (e *Engine) build(c *Creation, data []byte, src Source) (err error) {
 		return e.core.Broken
 	}
 	if !e.joinTwin(c) {
+		if data == nil {
+			e.lendFor(c)
+		}
 		e.publish(c, data != nil)
 	}
 	return nil

@@ -11,10 +11,7 @@ import (
 func (e *Engine) publish(c *Creation, filled bool) {
 	var id registry.ID
 	c.handle, id = e.registry.Add(c.Label, &c.At)
-	for int(id) >= len(e.resources) {
-		e.resources = append(e.resources, resource{})
-	}
-	res, record := &e.resources[id], e.registry.Resource(id)
+	res, record := e.entry(id), e.registry.Resource(id)
 	res.backing, res.traits, res.needs, res.aliases = c.backing, c.Traits, c.request.Needs, c.aliases
 	record.Spec, record.Traits, record.Priority = c.Spec, c.recordedTraits(), c.Traits.Priority
 	// The profile may have changed since the room was reserved, so the category is looked up again.

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -52,7 +54,11 @@ type Engine struct {
 
 	resources []resource // by registry.ID
 	timeline  timeline.Timeline
-	rendering string // the render-thread call that is under way, if any
+	// The render thread's token, and the name of the call that holds it, unless that takes no lock.
+	rendering  atomic.Bool
+	renderCall string
+	// unsentTextures says that plain textures wait in the next submit for their first operation. It is the render thread's.
+	unsentTextures bool
 
 	backlog    backlog
 	retirement retirement
@@ -76,8 +82,15 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	e.retirement.memory = e.alloc
 	e.streaming.start(e)
 	c.OnLost, c.Describe, c.Refresh = e.natives.forgetAll, e.describe, e.streaming.describeAll
+	c.Adopt, e.alloc.DoomLent = e.adopt, e.retirePlain
 
 	e.mu.Lock()
+	if checkInvariants { // so that the tests which recount also cover the short path
+		c.Lanes.SkipWarmUp()
+	}
+	if opts.TraceReleases { // a lane keeps no stack of a release
+		c.Lanes.Shut()
+	}
 	if opts.Sharing != nil {
 		e.join(opts.Sharing)
 	}
@@ -110,16 +123,18 @@ func (e *Engine) unlock() {
 // enterRender takes the lock for a render-thread call. If it returns nil, leaveRender must follow.
 func (e *Engine) enterRender(call string) error {
 	e.mu.Lock()
-	if other := e.rendering; other != "" {
+	if !e.rendering.CompareAndSwap(false, true) {
+		other := cmp.Or(e.renderCall, "Use")
 		e.mu.Unlock()
 		return invalid(call, "another goroutine is in %s; make render-thread calls from one goroutine at a time", other)
 	}
-	e.rendering = call
+	e.renderCall = call
 	return nil
 }
 
 func (e *Engine) leaveRender() {
-	e.rendering = ""
+	e.renderCall = ""
+	e.rendering.Store(false)
 	e.unlock()
 }
 

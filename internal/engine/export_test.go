@@ -24,7 +24,7 @@ func (in Inside) Validate() error {
 	e := in.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.rendering == "" && e.core.Quiet() && !e.core.Closed() && len(e.resources) <= maxRecounted {
+	if !e.rendering.Load() && e.core.Quiet() && !e.core.Closed() && len(e.resources) <= maxRecounted {
 		return e.recount()
 	}
 	return e.validateMemory()
@@ -163,4 +163,18 @@ func (in Inside) Record(sink *trace.Sink) {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
 	in.e.core.Record(sink)
+}
+
+// SkipWarmUp lets plain resources take the short path from the start.
+func (in Inside) SkipWarmUp() {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	in.e.core.Lanes.SkipWarmUp()
+}
+
+// HoldLock runs a function while the lock is held.
+func (in Inside) HoldLock(run func()) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	run()
 }

@@ -43,6 +43,7 @@ func (e *Engine) beginFrame() error {
 	if e.alloc.Tick() {
 		e.alloc.AskBudgets()
 		e.core.FollowDriver()
+		e.natives.dropPages(e.core.Lanes.HasPage)
 	}
 	if err := e.poll(); err != nil {
 		return err
@@ -82,6 +83,7 @@ func (e *Engine) EndFrame() error {
 	case !e.timeline.InFrame:
 		return invalid("EndFrame", "no frame is open; call BeginFrame first")
 	}
+	e.retirePlainUpTo(e.timeline.Retired()) // what this frame's creates have left
 	serial, err := e.submit(true)
 	e.timeline.EndFrame(serial, err == nil)
 	e.transfers.EndFrame()
@@ -105,6 +107,7 @@ func (e *Engine) Flush() error {
 	if e.timeline.InFrame {
 		return e.sync()
 	}
+	e.retirePlain()
 	if err := e.evictBetweenFrames(); err != nil {
 		return err
 	}
@@ -156,6 +159,7 @@ func (e *Engine) WaitIdle() error {
 		return err
 	}
 	defer e.leaveRender()
+	e.alloc.TakeStock()
 	// The first pass frees the memory of pending resources, and the second uploads them.
 	for range 2 {
 		if e.core.Broken != nil {

@@ -89,10 +89,12 @@ func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
 
 // Release makes a handle stale. It is told the name of the scope that releases the handle, if one does.
 func (e *Engine) Release(h registry.Handle, scope string) error {
+	if registry.IsOutside(h) && e.core.Lanes.Release(h) {
+		return nil
+	}
 	e.mu.Lock()
 	holder, err := e.holder(h)
 	prefetch.Element(e.resources, e.registry.Expect(h))
-	prefetch.Element(e.natives.cache, h.Index())
 	if err != nil {
 		e.mu.Unlock()
 		return fmt.Errorf("release: %w", err)
@@ -114,12 +116,12 @@ func (e *Engine) traceRelease(h registry.Handle) {
 }
 
 func (e *Engine) release(holder *registry.Holder) {
-	id, index := holder.Resource, holder.Handle().Index()
+	id, h := holder.Resource, holder.Handle()
 	e.unpin(holder)
 	if e.registry.Release(holder) {
 		e.dispose(id)
 	}
-	e.natives.forget(index) // last, as its atomic store would keep the cache misses above from overlapping
+	e.natives.forget(h) // last, as its atomic store would keep the cache misses above from overlapping
 }
 
 // Replace makes old, and the handles that are related to it by Retain, name the resource of with, which it releases.

@@ -5,28 +5,32 @@ import (
 	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // natives is what the program has been told of native objects, and what it has yet to be told.
 type natives struct {
-	// cache lets Use answer without the lock. It is indexed like the handles. Only the render thread
-	// grows it or fills an entry, under the lock. Other goroutines only clear an entry's valid, under the lock too.
-	cache   []Native
+	// cache lets Use answer without the lock. It has the ordinary handles, and then those of the lanes. Only the render
+	// thread adds a page, under the lock, or fills an entry. Other goroutines only clear an entry's Valid.
+	cache   [2][]*nativePage
 	serial  uint64            // of the last object that was handed out
 	noted   []registry.Handle // those with a new object since the last BeginFrame, each once
 	changed []Change          // the render thread's
 }
 
+type nativePage [lane.PageSize]Native
+
 // Native is a native object as programs get it.
 type Native struct {
 	of    registry.Handle
-	valid uint32 // atomic; 0 once the handle is released or has writes queued
 	until uint64 // the last loan in which it serves; after that a Use is recorded again
+	// Valid is 0 once the handle is released or has writes queued.
+	lane.Ticket
 
 	Layout, Name, Target, Level uint32
 	Handle, Offset              uint64
-	View, Size, Serial          uint64 // View is also a buffer's address
+	View, Size                  uint64 // View is also a buffer's address
 }
 
 // Change is a handle that has a new native object.
@@ -37,10 +41,8 @@ type Change struct {
 
 // Cached returns what Use would, or nil if Use must be called. It is for the render thread, and takes no lock.
 func (e *Engine) Cached(h registry.Handle) *Native {
-	if i := uint(h.Index()); i < uint(len(e.natives.cache)) {
-		if n := &e.natives.cache[i]; n.of == h && n.until >= e.streaming.loan && atomic.LoadUint32(&n.valid) != 0 {
-			return n
-		}
+	if n := e.natives.find(h); n != nil && n.of == h && n.until >= e.streaming.loan && atomic.LoadUint32(&n.Valid) != 0 {
+		return n
 	}
 	return nil
 }
@@ -48,24 +50,56 @@ func (e *Engine) Cached(h registry.Handle) *Native {
 // Changed lists what the last BeginFrame found. It is for the render thread.
 func (e *Engine) Changed() []Change { return e.natives.changed }
 
-// entry returns a handle's entry in the cache, to be filled.
-func (n *natives) entry(h registry.Handle) *Native {
-	for h.Index() >= len(n.cache) {
-		n.cache = append(n.cache, Native{})
+// find returns a handle's entry in the cache, or nil if its page has yet to be added.
+func (n *natives) find(h registry.Handle) *Native {
+	i := uint32(h.Index())
+	pages, page := n.cache[i/registry.OutsideBit], i%registry.OutsideBit/lane.PageSize
+	if int(page) < len(pages) && pages[page] != nil {
+		return &pages[page][i%lane.PageSize]
 	}
-	return &n.cache[h.Index()]
+	return nil
 }
 
-// forget sends the next Use of the handle with an index the slow way.
-func (n *natives) forget(index int) {
-	if index < len(n.cache) && atomic.LoadUint32(&n.cache[index].valid) != 0 {
-		atomic.StoreUint32(&n.cache[index].valid, 0)
+// entry is find, after adding the page if need be.
+func (n *natives) entry(h registry.Handle) *Native {
+	i := uint32(h.Index())
+	pages, page := &n.cache[i/registry.OutsideBit], int(i%registry.OutsideBit/lane.PageSize)
+	for page >= len(*pages) {
+		*pages = append(*pages, nil)
+	}
+	if (*pages)[page] == nil {
+		(*pages)[page] = new(nativePage)
+	}
+	return n.find(h)
+}
+
+// dropPages lets go of the pages whose handles the lanes no longer have.
+func (n *natives) dropPages(exists func(page int) bool) {
+	for page := range n.cache[1] {
+		if !exists(page) {
+			n.cache[1][page] = nil
+		}
+	}
+}
+
+// forget sends the next Use of a handle the slow way.
+func (n *natives) forget(h registry.Handle) {
+	if entry := n.find(h); entry != nil {
+		entry.forget()
+	}
+}
+
+func (n *Native) forget() {
+	if atomic.LoadUint32(&n.Valid) != 0 {
+		atomic.StoreUint32(&n.Valid, 0)
 	}
 }
 
 func (n *natives) forgetAll() {
-	for i := range n.cache {
-		n.forget(i)
+	for _, page := range slices.Concat(n.cache[:]...) {
+		for i := 0; page != nil && i < len(page); i++ {
+			page[i].forget()
+		}
 	}
 }
 
@@ -80,7 +114,7 @@ func (n *natives) serialOf(b *backing) uint64 {
 
 // noteChange says that a handle has a new native object.
 func (n *natives) noteChange(reg *registry.Registry, h registry.Handle) {
-	n.forget(h.Index())
+	n.forget(h)
 	holder, _ := reg.Get(h)
 	if holder.Changed {
 		return

@@ -44,6 +44,14 @@ type resource struct {
 	handedOut bool // the program has had the native object, and may use it at any time
 }
 
+// entry returns the slot of a resource that the registry has just added.
+func (e *Engine) entry(id registry.ID) *resource {
+	for int(id) >= len(e.resources) {
+		e.resources = append(e.resources, resource{})
+	}
+	return &e.resources[id]
+}
+
 // ref names a resource across a release of the lock.
 type ref struct {
 	id   registry.ID

@@ -19,6 +19,7 @@ func (e *Engine) commitWrites(id registry.ID) {
 }
 
 func (e *Engine) commitAllWrites() {
+	e.commitPlain()
 	for id := range e.backlog.each(forSubmit) {
 		e.commitWrites(id)
 	}
@@ -31,8 +32,10 @@ func (e *Engine) submit(seal bool, extra ...driver.Op) (uint64, error) {
 	var epoch timeline.Epoch
 	if seal {
 		epoch = e.timeline.Seal()
+		e.core.Lanes.SetEpochs(&e.timeline)
 	}
 	serial, err := e.transfers.Submit(extra...)
+	e.unsentTextures = e.unsentTextures && err != nil
 	if err == nil && seal {
 		e.timeline.Fence(epoch, serial)
 	}
@@ -47,7 +50,7 @@ func (e *Engine) sync() error {
 	}
 	e.commitAllWrites()
 	outside := !e.timeline.InFrame
-	needsFence := outside && (e.timeline.OwesFence() || !e.timeline.Fenced(e.retirement.newest()))
+	needsFence := outside && (e.timeline.OwesFence() || !e.timeline.Fenced(max(e.retirement.newest(), e.core.Lanes.Newest())))
 	if !e.transfers.Behind() && !needsFence {
 		e.transfers.CaughtUp() // the writes that it counted may have gone with their resources
 		return nil
@@ -71,6 +74,7 @@ func (e *Engine) poll() error {
 	}
 	e.transfers.Reached(serial)
 	e.timeline.Reached(serial)
+	e.core.Lanes.SetEpochs(&e.timeline)
 	if e.retirement.finish(e.timeline.Retired()) {
 		e.passFences()
 	}
@@ -97,6 +101,7 @@ func (e *Engine) await(serial uint64) error {
 // reclaim waits for the next released memory to come back. It may unlock.
 // It reports false if none can before the open frame ends.
 func (e *Engine) reclaim() (bool, error) {
+	e.retirePlain()
 	if e.timeline.NextFence() == 0 {
 		if e.timeline.InFrame || e.retirement.count() == 0 {
 			return false, nil

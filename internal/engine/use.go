@@ -9,13 +9,40 @@ import (
 // Use returns a handle's native object, once that is there and its writes are submitted.
 // The result is good until the render thread's next call.
 func (e *Engine) Use(h registry.Handle) (*Native, error) {
+	if registry.IsOutside(h) && e.rendering.CompareAndSwap(false, true) {
+		var n *Native
+		if e.timeline.InFrame {
+			n = e.usePlain(h)
+		}
+		e.rendering.Store(false)
+		if n != nil {
+			return n, nil
+		}
+	}
+	return e.useLocked(h)
+}
+
+func (e *Engine) useLocked(h registry.Handle) (*Native, error) {
 	if err := e.enterRender("Use"); err != nil {
 		return nil, err
 	}
 	defer e.leaveRender()
-	if e.core.Broken == nil && !e.timeline.InFrame && e.piledUp() {
+	plain := e.core.Broken == nil && e.core.Lanes.Owns(h)
+	if plain {
+		e.natives.entry(h)
+		e.commitPlain()
+	}
+	if e.core.Broken == nil && (plain && e.unsentTextures || !e.timeline.InFrame && e.piledUp()) {
 		if err := e.sync(); err != nil {
 			return nil, err
+		}
+	}
+	if plain {
+		e.mu.Unlock() // a lane may take the lock
+		n := e.usePlain(h)
+		e.mu.Lock()
+		if n != nil {
+			return n, nil
 		}
 	}
 	holder, res, err := e.onDevice(h, false)
@@ -31,19 +58,24 @@ func (e *Engine) Use(h registry.Handle) (*Native, error) {
 		e.streaming.use(s)
 		n.until, n.Level = e.streaming.loan, uint32(s.top)
 	} else {
-		// The ends are spread by handle, so that no one frame records every use.
-		n.until = e.streaming.loan + registry.UsePeriod + uint64(h.Index())%registry.UsePeriod
+		n.until = e.useExpiry(h)
 	}
 	if res.writes.Empty() {
-		n.valid = 1
+		n.Valid = 1
 	}
 	return n, nil
+}
+
+// useExpiry returns the loan after which a Use must be recorded again. It differs by handle, so that no one frame records every use.
+func (e *Engine) useExpiry(h registry.Handle) uint64 {
+	return e.streaming.loan + registry.UsePeriod + uint64(h.Index())%registry.UsePeriod
 }
 
 // nativeOf hands out a backing's object.
 func (e *Engine) nativeOf(b *backing) Native {
 	obj := &b.object
-	n := Native{Offset: obj.Offset, View: obj.View, Serial: e.natives.serialOf(b)}
+	n := Native{Offset: obj.Offset, View: obj.View}
+	n.Serial = e.natives.serialOf(b)
 	if e.info.API == driver.OpenGL {
 		n.Name, n.Target = uint32(obj.Handle), obj.Layout
 	} else {
@@ -54,6 +86,7 @@ func (e *Engine) nativeOf(b *backing) Native {
 
 // piledUp reports whether a program without frames has released so much that Use should retire it.
 func (e *Engine) piledUp() bool {
+	e.retirePlain()
 	vram := &e.ledger.VRAM
 	return e.retirement.count() >= 1024 || e.alloc.Doomed(vram) >= min(vram.Limit()/16, 32<<20)
 }

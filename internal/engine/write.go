@@ -148,7 +148,7 @@ func (e *Engine) addWrite(id registry.ID, w transfer.Write, content dedup.Conten
 	}
 	e.registry.ForgetContent(id)
 	for h := range e.registry.Handles(id) {
-		e.natives.forget(h.Index())
+		e.natives.forget(h)
 	}
 	e.ledger.MarkPeak()
 }

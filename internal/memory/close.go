@@ -25,6 +25,7 @@ func (c *Core) Close(patience time.Duration, quiesce func(lost error) error, fre
 	}
 	lost := c.Broken
 	c.Broken = ErrClosed
+	c.Lanes.Shut()
 	settle := func(lost error) error {
 		if !c.awaitQuiet(patience) {
 			return errStuck
@@ -66,10 +67,13 @@ func (c *Core) awaitQuiet(most time.Duration) bool {
 		c.back.Broadcast()
 	})
 	defer timer.Stop()
-	for !c.Quiet() && !late {
+	for !c.Quiet() || c.Lanes.Busy() {
+		if late {
+			return false
+		}
 		c.back.Wait()
 	}
-	return c.Quiet()
+	return true
 }
 
 // freeIfIdle takes the result of waiting for the GPU, and returns it if the GPU

@@ -12,9 +12,11 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -30,7 +32,11 @@ type Core struct {
 	// A Manager sets these before it is shared. They are called under the lock.
 	OnLost   func()
 	Describe func(s *report.Snapshot, atExit bool)
-	Refresh  func() // brings the registry up to date for a snapshot
+	Adopt    func(registry.ID, *lane.Record) // enters a plain texture or buffer in its tables
+	Refresh  func()                          // brings the registry up to date for a snapshot
+
+	// Lanes says which of its methods need Mu.
+	Lanes lane.Set
 
 	// Mu guards all below. No driver is called and no file is written under it.
 	Mu lock.Lock
@@ -78,10 +84,26 @@ func Open(dev *driver.Device, profile budget.Profile, blockSize uint64, w io.Wri
 	c.back.L, c.warnings = &c.Mu, lock.NewWriter(&c.Mu, w, func(error) {})
 	c.Ledger = ledger.New(profile, alloc.DeviceSize(c.Info))
 	c.Alloc = alloc.New(&c.Mu, drv, c.Ledger, blockSize)
+	c.Lanes.Start(&c.Mu, &c.back, c.Alloc, &c.Registry, drv, c.adopt)
 	for range 8 { // enough steps to start at the driver's budget
 		c.FollowDriver()
 	}
 	return c, nil
+}
+
+// adopt moves a plain resource from its lane into the ordinary tables.
+func (c *Core) adopt(r *lane.Record) *registry.Holder {
+	holder := c.Registry.Adopt(r.Handle, r.Label, r.Stack, r.Uses, r.UsedAt)
+	record := c.Registry.Resource(holder.Resource)
+	record.Spec, record.Where = r.Spec, r.Place.Where()
+	record.Resident = true
+	if r.Kind < lane.LinearMemory {
+		c.Adopt(holder.Resource, r)
+	} else {
+		record.Traits = trace.Raw
+		*c.rawEntry(holder.Resource) = raw{place: r.Place}
+	}
+	return holder
 }
 
 // Abandon undoes an Open that no Start followed. It takes the lock.

@@ -60,6 +60,7 @@ func (c *Core) note(err error) {
 	}
 	if c.Broken == nil && errors.Is(err, driver.ErrDeviceLost) {
 		c.Broken = err
+		c.Lanes.Shut()
 		c.OnLost()
 	}
 }

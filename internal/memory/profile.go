@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -40,6 +39,8 @@ func (c *Core) SetProfile(p budget.Profile, changed func()) error {
 	}
 	c.Ledger.Apply(p)
 	c.Starved = Starved{}
+	c.Lanes.SetProfile(&c.Ledger.Profile)
+	c.Registry.AdoptAll() // some may be in a category that now has a limit
 	c.FollowDriver()
 	c.Alloc.Resize()
 	for id, record := range c.Registry.Live {
@@ -70,21 +71,7 @@ func (c *Core) Charge(id uint32, bytes uint64) {
 }
 
 // Admits returns why the target of the profile cannot take a texture, if so.
-func (c *Core) Admits(spec *driver.Spec) error { return Admits(&c.Ledger.Profile, spec) }
-
-// Admits is Core.Admits for any profile.
-func Admits(p *budget.Profile, spec *driver.Spec) error {
-	if spec.Shape == driver.Buffer {
-		return nil
-	}
-	if side := max(spec.Width, spec.Height, spec.Depth); p.MaxTextureSize != 0 && int(side) > p.MaxTextureSize {
-		return fmt.Errorf("a side of %d is above the %d of profile %q: %w", side, p.MaxTextureSize, p.Name, errors.ErrUnsupported)
-	}
-	if p.Formats != nil && !slices.Contains(p.Formats, spec.Format) {
-		return fmt.Errorf("%v is not among the formats of profile %q: %w", spec.Format, p.Name, errors.ErrUnsupported)
-	}
-	return nil
-}
+func (c *Core) Admits(spec *driver.Spec) error { return driver.Admits(&c.Ledger.Profile, spec) }
 
 // FollowDriver moves the vram limit toward what the driver's budget leaves for resmgr. A driver
 // that gives no budget leaves four fifths of the device, as others use it too. It needs the lock.

@@ -6,6 +6,7 @@ import (
 	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/stack"
@@ -50,6 +51,9 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 		return registry.Handle{}, c.refuseRaw(label, req, err)
 	}
 	c.feed(req.Size)
+	if category == nil {
+		c.Lanes.Lend(RawKind(req.Texture), nil, &place, req, &c.Ledger.Profile)
+	}
 	h, id := c.Registry.Add(label, at)
 	c.enter(id, &place, req, label.Category)
 	return h, nil
@@ -72,11 +76,23 @@ func (c *Core) commit(place *alloc.Allocation, req *alloc.Request, dedicatedTo d
 	return err
 }
 
-func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request, category string) {
+// RawKind returns what memory for a texture, or for linear objects alone, is to a lane.
+func RawKind(texture bool) lane.Kind {
+	if texture {
+		return lane.OptimalMemory
+	}
+	return lane.LinearMemory
+}
+
+func (c *Core) rawEntry(id registry.ID) *raw {
 	for int(id) >= len(c.raw) {
 		c.raw = append(c.raw, raw{})
 	}
-	r, record := &c.raw[id], c.Registry.Resource(id)
+	return &c.raw[id]
+}
+
+func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request, category string) {
+	r, record := c.rawEntry(id), c.Registry.Resource(id)
 	*r = raw{place: *place, align: req.Align, texture: req.Texture}
 	record.Where, record.Traits, record.Spec.Size = place.Where(), trace.Raw, req.Size
 	record.Resident = true

@@ -100,6 +100,7 @@ func (c *Core) Record(sink *trace.Sink) { c.Registry.Record(sink, c.head(false))
 func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 	c.crashed = false // it has recovered
 	c.framed = true
+	defer c.Lanes.SetFrame(uint32(frame))
 	c.Registry.EndFrame(report.Sample{
 		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used(), RAM: c.Ledger.RAM.Used(),
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,

@@ -36,6 +36,8 @@ func (c *Core) head(atExit bool) *report.Snapshot {
 }
 
 func (c *Core) snapshot(atExit bool) *report.Snapshot {
+	c.Registry.AdoptAll()
+	c.Alloc.TakeStock()
 	c.Refresh()
 	s := c.head(atExit)
 	c.Registry.RecordState(s)

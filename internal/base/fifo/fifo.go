@@ -1,7 +1,10 @@
 // Package fifo is a first-in, first-out queue that allocates only to grow.
 package fifo
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Queue is a ring of values. The zero Queue is empty and ready.
 type Queue[T any] struct {
@@ -22,6 +25,15 @@ func (q *Queue[T]) Push(v T) {
 	}
 	*q.At(q.size) = v
 	q.size++
+}
+
+// Cap returns how many values there is storage for.
+func (q *Queue[T]) Cap() int { return len(q.ring) }
+
+// Sort puts the values in an order, keeping that of equal ones.
+func (q *Queue[T]) Sort(compare func(a, b T) int) {
+	q.resize(len(q.ring))
+	slices.SortStableFunc(q.ring[:q.size], compare)
 }
 
 // Trim gives up the storage that the present values do not need.

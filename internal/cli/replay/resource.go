@@ -7,7 +7,6 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
@@ -51,7 +50,7 @@ func (p *player) create(res *made, e *trace.Event) error {
 	}
 	var ruledOut error
 	if e.Traits&trace.Tracked == 0 {
-		ruledOut = memory.Admits(&p.judge.profile, &e.Spec)
+		ruledOut = driver.Admits(&p.judge.profile, &e.Spec)
 	}
 	err := p.try(func() error { return p.make(res, e) })
 	if errors.Is(err, errors.ErrUnsupported) {

@@ -86,7 +86,7 @@ func (d *Driver) Span(mem driver.Memory, req driver.Request) (w driver.WholeBuff
 			size = (size - min(size, needs.Size-req.Size)) &^ (needs.Align - 1)
 			continue
 		}
-		o, err := d.createOwn(&driver.Spec{Size: size, Usage: usage}, mem.Handle, 0, req.Size)
+		o, err := d.Recycle(nil, driver.Spec{Size: size, Usage: usage}, mem.Handle, 0, req.Size)
 		if err != nil {
 			return w, err
 		}

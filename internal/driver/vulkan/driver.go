@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver, driver.Predictor and driver.Spanner.
+// Driver implements driver.Driver, driver.Predictor, driver.Spanner and driver.Recycler.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -171,20 +171,21 @@ func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 
 // Create makes a resource in a range of a block.
 func (d *Driver) Create(spec driver.Spec, in driver.Memory, offset, size uint64) (driver.Object, error) {
-	if d.lost.Load() {
-		return driver.Object{}, driver.ErrDeviceLost
-	}
-	if in.Whole.Serves(&spec, offset) {
+	if in.Whole.Serves(&spec, offset) && !d.lost.Load() {
 		return in.Whole.Range(spec.Usage, offset), nil
 	}
-	return d.createOwn(&spec, in.Handle, offset, size)
+	return d.Recycle(nil, spec, in.Handle, offset, size)
 }
 
-// createOwn makes a resource that has a Vulkan object to itself.
-func (d *Driver) createOwn(spec *driver.Spec, memory, offset, size uint64) (_ driver.Object, err error) {
+// Recycle ends objects, and makes a resource that has a Vulkan object to itself.
+func (d *Driver) Recycle(dead []driver.Object, spec driver.Spec, memory, offset, size uint64) (_ driver.Object, err error) {
+	if d.lost.Load() {
+		d.Destroy(dead)
+		return driver.Object{}, driver.ErrDeviceLost
+	}
 	var r vk.Resource
-	o := d.describe(spec, &r)
-	if o.Handle, o.View, err = d.device.Create(&r, memory, offset, size); err != nil {
+	o := d.describe(&spec, &r)
+	if o.Handle, o.View, err = d.device.Create(dead, &r, memory, offset, size); err != nil {
 		if o.Texture {
 			return driver.Object{}, d.fail("creating a texture", err)
 		}

@@ -51,12 +51,16 @@ type Allocator struct {
 	blocks   []*Block // all, of every state
 	promised []*Block // oldest first
 	dying    []*Block
+	// DoomLent has the borrowers of blocks pass to Doom all that awaits a fence there.
+	DoomLent func()
+	overdue  bool // some doomed place has an epoch that has retired
 	retired  timeline.Epoch
 	opened   uint32 // blocks so far
 	ticks    uint64 // frames, to age empty blocks
 
 	predictor driver.Predictor // drv, if it is one
 	spanner   driver.Spanner   // likewise
+	recycler  driver.Recycler  // likewise
 	trash     trash
 	sorting   struct { // reused, so that defragmenting allocates nothing
 		blocks []*Block
@@ -131,6 +135,7 @@ func New(mu *lock.Lock, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *
 	a := &Allocator{mu: mu, drv: drv, info: info, blockSize: blockSize, standard: make([][classes][2]*list, len(info.Types))}
 	a.predictor, _ = drv.(driver.Predictor)
 	a.spanner, _ = drv.(driver.Spanner)
+	a.recycler, _ = drv.(driver.Recycler)
 	a.unit, a.carveOut = max(info.AllocationUnit, 1), hasCarveOut(info)
 	for _, h := range info.Heaps {
 		account := &l.RAM
@@ -142,7 +147,7 @@ func New(mu *lock.Lock, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *
 	for intent := range intents {
 		a.order[intent] = rankTypes(info, intent)
 	}
-	a.trash.drv = drv
+	a.trash.drv, a.DoomLent = drv, func() {}
 	a.budgets = a.askDriver()
 	return a
 }

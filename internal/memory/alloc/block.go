@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 )
@@ -24,7 +23,7 @@ type Block struct {
 	id       uint32
 	priority float32
 
-	doomedRanges fifo.Queue[doomedRange] // oldest first
+	doomedRanges timeline.Queue[Allocation] // oldest first
 	busyUntil    timeline.Epoch
 	promised     bool // not charged yet
 	refused      bool // by the driver, so nothing more is placed here
@@ -33,6 +32,10 @@ type Block struct {
 	// A dedicated block is tied to one object by the driver, so no other can ever have it.
 	dedicated bool
 	since     uint64 // the tick at which it was opened, or last became empty
+
+	loan    *Loan // its last
+	lent    bool
+	visited bool // the borrower's lock is held
 
 	firstOwner uint32 // as Allocation.owner; a list through Allocator.owners
 	owned      uint64 // in their ranges
@@ -129,8 +132,8 @@ func without(blocks []*Block, b *Block) []*Block {
 // first. It reports whether any place may have become Ready. It is for the render thread.
 func (a *Allocator) Settle(retired timeline.Epoch) (progress bool) {
 	progress, a.retired = retired != a.retired, retired
-	if progress {
-		a.freeDoomed(retired, func(*Block) bool { return true })
+	if progress || a.overdue {
+		a.freeRetired()
 	}
 	a.dying = slices.DeleteFunc(a.dying, func(b *Block) bool {
 		if b.busyUntil > retired {

@@ -32,7 +32,9 @@ func (a *Allocator) Heaps() []report.Heap {
 			h.LargestFree = max(h.LargestFree, b.size)
 			continue
 		}
+		b.visit()
 		stats := b.ranges.Stats()
+		b.leave()
 		h.Used += stats.Used
 		h.LargestFree = max(h.LargestFree, stats.LargestFree)
 	}

@@ -9,20 +9,15 @@ import (
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 )
 
-// doomedRange is a place that has been released, and that the GPU may use until an epoch retires.
-type doomedRange struct {
-	Allocation
-	epoch timeline.Epoch
-}
-
-// Doom has a place freed once an epoch retires, and makes al zero. Epochs never fall from one call to the next.
+// Doom has a place freed once an epoch retires, and makes al zero.
 func (a *Allocator) Doom(al *Allocation, epoch timeline.Epoch) {
 	a.Disown(al)
 	al.Offer(false)
 	b := al.block
 	b.doomed += al.rng.Size
 	b.list.heap.doomed += al.rng.Size
-	b.doomedRanges.Push(doomedRange{*al, epoch})
+	b.doomedRanges.Push(*al, epoch)
+	a.overdue = a.overdue || epoch <= a.retired
 	*al = Allocation{}
 }
 
@@ -48,20 +43,49 @@ func (a *Allocator) freeDoomed(last timeline.Epoch, which func(*Block) bool) {
 		if b.doomed == 0 || !which(b) {
 			continue
 		}
-		for b.doomed > 0 && b.doomedRanges.At(0).epoch <= last {
-			r := b.doomedRanges.Pop()
-			b.busyUntil = max(b.busyUntil, r.epoch)
-			b.doomed -= r.rng.Size
-			b.list.heap.doomed -= r.rng.Size
-			a.Free(&r.Allocation)
+		b.visit()
+		for b.doomedRanges.Due(last) != nil {
+			oldest, epoch := b.doomedRanges.Oldest()
+			al := *oldest
+			b.doomedRanges.Drop()
+			b.busyUntil = max(b.busyUntil, epoch)
+			b.doomed -= al.rng.Size
+			b.list.heap.doomed -= al.rng.Size
+			a.Free(&al)
 		}
+		b.doomedRanges.Shrink()
+		if b.lent && !a.usable(b) {
+			a.recall(b)
+		}
+		a.leaveOrRecall(b)
 	}
 }
 
-func (b *Block) allDoomed() bool { return b.doomed == b.used }
+// freeRetired frees the places whose epochs have retired.
+func (a *Allocator) freeRetired() {
+	a.overdue = false
+	a.freeDoomed(a.retired, func(*Block) bool { return true })
+}
+
+// freeOverdue frees the places that the lanes have kept beyond their epochs, and reports whether there were any.
+func (a *Allocator) freeOverdue() bool {
+	a.TakeStock()
+	if !a.overdue {
+		return false
+	}
+	a.freeRetired()
+	return true
+}
+
+func (b *Block) allDoomed() bool {
+	b.visit()
+	b.leave()
+	return b.doomed == b.used
+}
 
 // GiveBack has every block that holds nothing live go, now or after its fence, so that its budget can be promised.
 func (a *Allocator) GiveBack() {
+	a.freeOverdue()
 	a.Trim()
 	a.freeDoomed(math.MaxUint64, (*Block).allDoomed)
 }
@@ -82,7 +106,8 @@ func (a *Allocator) PlaceAhead(al *Allocation, req *Request) error {
 		oldest := timeline.Epoch(math.MaxUint64)
 		for _, b := range a.blocks {
 			if b.doomed > 0 && helps(b) {
-				oldest = min(oldest, b.doomedRanges.At(0).epoch)
+				_, epoch := b.doomedRanges.Oldest()
+				oldest = min(oldest, epoch)
 			}
 		}
 		if oldest == math.MaxUint64 {

@@ -29,12 +29,17 @@ func (a *Allocator) Free(al *Allocation) {
 }
 
 func (a *Allocator) freeRange(b *Block, r suballoc.Range) {
+	visiting := b.visited
+	b.visit()
 	if b.ranges != nil {
 		mustFree(b.ranges.Free(r))
 		b.list.hint, b.settled = b, false
 	}
-	if b.live--; b.live == 0 {
+	b.live--
+	if b.live == 0 {
 		a.emptied(b)
+	} else if !visiting {
+		a.leaveOrRecall(b)
 	}
 }
 
@@ -55,6 +60,7 @@ func (a *Allocator) Cancel(al *Allocation) {
 
 // Slack returns the bytes that an account has paid for and that no live range holds.
 func (a *Allocator) Slack(account *ledger.Account) (slack uint64) {
+	a.TakeStock()
 	for i := range a.heaps {
 		if h := &a.heaps[i]; h.account == account {
 			slack += h.planned - h.used + h.doomed

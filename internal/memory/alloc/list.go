@@ -30,6 +30,7 @@ type list struct {
 	spare      []*Block  // idle blocks for one resource alone
 	shortLived [8]uint64 // the sizes of the last dedicated blocks that went soon after they came
 
+	lent   int // blocks
 	class  Class
 	pool   *Pool  // nil for a standard list
 	victim *Block // the block that is being drained, while it has owners

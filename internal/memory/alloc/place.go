@@ -85,21 +85,29 @@ func (a *Allocator) CanEverHold(req *Request) bool {
 	return account == nil || account.Warns() || account.Limit() == 0 || a.chargeFor(req, req.Size) <= account.Most()
 }
 
-// pad returns the size and alignment that keep a request off its neighbours'
-// atoms and, unless those are all textures, their granularity pages.
+// pad returns the size and alignment that keep a request off its neighbours' pages.
 func (a *Allocator) pad(l *list, req *Request, apart bool) (size, align uint64) {
-	page := l.atom
-	if req.Texture && !apart {
-		page = max(page, a.info.Limits.Granularity)
+	size, align = Pad(req.Size, req.Align, a.pageOf(l, req, apart))
+	if req.Class == Evictable && req.Texture {
+		size = roundUp(size, align) // so that no gap is mistaken for memory that evicting would free
 	}
-	align = req.Align
-	for align&(page-1) != 0 { // page is a power of two; align need not be
+	return size, align
+}
+
+// pageOf returns what a request may not share with a neighbour: an atom and, unless those are all textures, a granularity page.
+func (a *Allocator) pageOf(l *list, req *Request, apart bool) uint64 {
+	if req.Texture && !apart {
+		return max(l.atom, a.info.Limits.Granularity)
+	}
+	return l.atom
+}
+
+// Pad rounds a size and an alignment up to a page, which is a power of two. The alignment need not be.
+func Pad(size, align, page uint64) (paddedSize, paddedAlign uint64) {
+	for align&(page-1) != 0 {
 		align *= 2
 	}
-	if req.Class == Evictable && req.Texture {
-		page = max(page, align) // so that no gap is mistaken for memory that evicting would free
-	}
-	return roundUp(req.Size, page), align
+	return (size + page - 1) &^ (page - 1), align
 }
 
 // wantsOwnBlock reports whether a request of a padded size is best alone in a block.
@@ -117,10 +125,16 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
 		return placed
 	}
+	if !alone && a.recallRoomy(l) && a.inBlocks(al, l, size, align, false) {
+		return placed
+	}
 	if alone && !req.RequiresDedicated && l.inSpare(al, req) {
 		return placed
 	}
+	recall := func() bool { return share && l.lent > 0 && a.recallWhere(func(b *Block) bool { return b.list == l }) }
 	if req.NoNewBlock {
+		a.freeOverdue()
+		recall()
 		if share && a.inBlocks(al, l, size, align, false) {
 			return placed
 		}
@@ -148,7 +162,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if alone && share && a.inBlocks(al, l, size, align, false) {
 		return placed
 	}
-	if share && !req.Quiet && l.stopDraining() || a.trimFor(l, charge+req.Spare, req.Later) {
+	if a.freeOverdue() || recall() || share && !req.Quiet && l.stopDraining() || a.trimFor(l, charge+req.Spare, req.Later) {
 		return a.placeIn(al, l, req, size, align, overspend)
 	}
 	switch {
@@ -200,7 +214,7 @@ func (a *Allocator) inBlocks(al *Allocation, l *list, size, align uint64, later 
 
 // take places a range in b, if b takes any.
 func (b *Block) take(al *Allocation, size, align uint64) bool {
-	if b.refused || b.draining {
+	if b.refused || b.draining || b.lent {
 		return false
 	}
 	r, ok := b.ranges.Alloc(size, align)

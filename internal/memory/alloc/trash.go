@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/lock"
 )
 
 // trash is the objects and blocks that the books have done with, and that the driver has yet to
@@ -21,8 +22,9 @@ type trash struct {
 }
 
 type refuse struct {
-	objects []driver.Object
-	blocks  []driver.Memory
+	objects   []driver.Object
+	blocks    []driver.Memory
+	borrowers []*Borrower // who may still be destroying objects in those blocks
 }
 
 // A list that one burst has grown beyond this is not kept.
@@ -64,16 +66,21 @@ func (t *trash) Do() {
 	if len(t.taken.objects) > 0 {
 		t.drv.Destroy(t.taken.objects)
 	}
+	for _, b := range t.taken.borrowers {
+		b.Lock(lock.Other)
+		b.awaitDestroyed()
+		b.Unlock()
+	}
 	for _, b := range t.taken.blocks {
 		t.drv.Free(b)
 	}
 	clear(t.taken.blocks)
-	t.taken = refuse{t.taken.objects[:0], t.taken.blocks[:0]}
+	t.taken = refuse{t.taken.objects[:0], t.taken.blocks[:0], t.taken.borrowers[:0]}
 	if cap(t.taken.objects) > maxKeptObjects {
 		t.taken.objects = nil
 	}
 
 	t.mu.Lock()
-	t.nonEmpty.Store(len(t.queued.objects)+len(t.queued.blocks) > 0)
+	t.nonEmpty.Store(len(t.queued.objects)+len(t.queued.blocks)+len(t.queued.borrowers) > 0)
 	t.mu.Unlock()
 }

@@ -14,6 +14,7 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 	want := map[*ledger.Account]*sums{&l.VRAM: {}, &l.RAM: {used: ramCopies}}
 	var errs []error
 	for i, b := range a.blocks {
+		b.visit()
 		if b.index != i {
 			errs = append(errs, fmt.Errorf("block %d thinks that it is block %d", i, b.index))
 		}
@@ -31,10 +32,15 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 		}
 		if b.ranges != nil {
 			errs = append(errs, b.ranges.Validate())
-			if n := b.ranges.Stats().Allocations; n != b.live {
+			n := b.ranges.Stats().Allocations
+			if b.lent {
+				n++
+			}
+			if n != b.live {
 				errs = append(errs, fmt.Errorf("block %d has %d ranges and counts %d", i, n, b.live))
 			}
 		}
+		b.leave()
 	}
 	for _, b := range a.dying {
 		want[b.list.heap.account].returning += b.charge

@@ -116,6 +116,7 @@ func (a *Activity) describe(row *report.Resource) {
 // Largest returns the three largest resources of those that count.
 func (r *Registry) Largest(counts func(inVRAM bool, category string) bool) []ledger.Holder {
 	const n = 3
+	r.AdoptAll()
 	top := make([]ledger.Holder, 0, n+1)
 	for i := range r.resources {
 		res := &r.resources[i]

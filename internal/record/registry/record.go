@@ -17,7 +17,7 @@ type recorder struct {
 	changed []ID // resources whose Activity has yet to be written
 }
 
-func (h *Holder) slot() uint32 { return uint32(h.handle.Index()) }
+func (h *Holder) slot() uint32 { return SlotOf(h.handle) }
 
 func (r *Registry) slot(id ID) uint32 { return r.resources[id].holders.slot() }
 
@@ -26,6 +26,12 @@ func (r *Registry) Recording() bool { return r.log.Writer != nil }
 
 // Record starts a trace to a sink. It begins with all that is alive, and head, which is as for RecordState.
 func (r *Registry) Record(sink *trace.Sink, head *report.Snapshot) {
+	if r.Outside != nil {
+		r.Outside.AdoptAll(true)
+	}
+	// What happens outside from now on is for every sink, so it waits until they have been joined.
+	r.starting = true
+	defer func() { r.starting = false }()
 	r.FlushTrace()
 	others := r.log
 	if r.Recording() {
@@ -85,6 +91,7 @@ func (r *Registry) logCreate(h *Holder) { r.logDefinition(trace.Create, h) }
 
 func (r *Registry) logDefinition(kind trace.Kind, h *Holder) {
 	res := &r.resources[h.Resource]
+	r.catchUp()
 	r.logStacks(h.stack)
 	r.log.Define(kind, h.slot(), h.Name, h.Category, uint32(h.stack), &res.Spec, res.Traits, res.Priority, &res.Where)
 }
@@ -157,6 +164,7 @@ func (r *Registry) RecordState(head *report.Snapshot) {
 
 // FlushTrace sends every event so far to the sinks.
 func (r *Registry) FlushTrace() {
+	r.catchUp()
 	for _, id := range r.log.changed {
 		r.logActivity(id)
 	}

@@ -49,7 +49,8 @@ type Holder struct {
 	Changed  bool // its owner has yet to tell the program of a new native object
 
 	retained, outlived bool
-	handle             Handle
+	handle             Handle // the program's
+	inner              Handle // in the registry's own table; the same, unless it was adopted
 	creation           uint32 // which call made it, or the handle that it was retained from
 	stack              stack.ID
 	prev, next         *Holder
@@ -63,6 +64,10 @@ type Handle = handles.Handle[Holder]
 
 // Registry is ready when zero.
 type Registry struct {
+	// Outside is nil if there is none.
+	Outside  Outside
+	starting bool // a trace is being started
+
 	holders   handles.Table[Holder]
 	resources []Resource
 	free      []ID
@@ -87,7 +92,12 @@ type Registry struct {
 func (r *Registry) Resource(id ID) *Resource { return &r.resources[id] }
 
 // Get returns what a handle stands for.
-func (r *Registry) Get(h Handle) (*Holder, error) { return r.holders.Get(h) }
+func (r *Registry) Get(h Handle) (*Holder, error) {
+	if IsOutside(h) && r.Outside != nil {
+		return r.Outside.Holder(h)
+	}
+	return r.holders.Get(h)
+}
 
 // Expect guesses the ID of a handle's resource without waiting for its holder,
 // and prefetches that record. Handles and IDs are reused in the same order, so
@@ -160,7 +170,8 @@ func (r *Registry) retain(like *Holder, at stack.ID) Handle {
 func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID, relative *Holder) *Holder {
 	h := r.holders.Insert(Holder{})
 	holder, _ := r.holders.Get(h)
-	holder.Label, holder.handle, holder.creation, holder.stack = label, h, creation, at
+	holder.Label, holder.creation, holder.stack = label, creation, at
+	holder.handle, holder.inner = h, h
 	r.attach(holder, id, relative)
 	r.site(at).live++
 	return holder
@@ -200,6 +211,7 @@ func (h *Holder) relatives(yield func(*Holder) bool) {
 // with it. That resource's record can be read until the next Add.
 func (r *Registry) Release(holder *Holder) (last bool) {
 	if r.Recording() {
+		r.catchUp()
 		r.logActivity(holder.Resource)
 		r.log.Simple(trace.Release, holder.slot())
 	}
@@ -218,7 +230,10 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 	if res := &r.resources[holder.Resource]; last && r.neverUsed(res) {
 		s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
 	}
-	_, _ = r.holders.Remove(holder.handle) // it is live, as its holder is
+	if holder.handle != holder.inner {
+		r.Outside.Forget(holder.handle)
+	}
+	_, _ = r.holders.Remove(holder.inner) // it is live, as its holder is
 	return last
 }
 

@@ -48,6 +48,10 @@ func (r *Registry) site(at stack.ID) *site {
 
 // watchSites counts new highs. A site that gives a fifth back starts afresh.
 func (r *Registry) watchSites() {
+	if r.Outside != nil {
+		r.Outside.MergeSites()
+		defer r.Outside.MergeSites() // which tells it the sites that are rising now
+	}
 	for i := range r.sites {
 		s := &r.sites[i]
 		switch s.shed, s.shedBytes = 0, 0; {
@@ -73,10 +77,8 @@ func (s *site) rising(now uint32) bool {
 // Used records that the program asked for a resource's native object, or read it.
 func (r *Registry) Used(id ID) {
 	res := &r.resources[id]
-	if res.uses == 0 || res.uses == 1 && r.frame-res.usedAt >= UsePeriod/2 {
-		res.uses++
-	}
-	if res.usedAt = r.frame; r.Recording() {
+	res.uses, res.usedAt = CountUse(res.uses, r.frame-res.usedAt), r.frame
+	if r.Recording() {
 		r.log.Simple(trace.Use, r.slot(id))
 	}
 }
@@ -84,8 +86,19 @@ func (r *Registry) Used(id ID) {
 // fallback reports whether a resource is a texture of one colour. Programs keep those in case they are needed.
 func (res *Resource) fallback() bool { return res.Spec.Width == 1 && res.Spec.Height == 1 }
 
+// CountUse returns a resource's count of uses after one more, so many frames after its last.
+func CountUse(uses uint8, since uint32) uint8 {
+	if uses == 0 || uses == 1 && since >= UsePeriod/2 {
+		return uses + 1
+	}
+	return uses
+}
+
+// NeverUsed reports whether a resource of an age, in frames, is a finding for want of uses.
+func NeverUsed(uses uint8, age uint32) bool { return uses == 0 && age >= neverUsed }
+
 func (r *Registry) neverUsed(res *Resource) bool {
-	return res.uses == 0 && r.frame-res.usedAt >= neverUsed && res.Traits&(trace.Tracked|trace.Raw) == 0 && !res.fallback()
+	return NeverUsed(res.uses, r.frame-res.usedAt) && res.Traits&(trace.Tracked|trace.Raw) == 0 && !res.fallback()
 }
 
 // idle passes over a resource that was asked for once: the program may have kept its native object.

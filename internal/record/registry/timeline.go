@@ -38,6 +38,7 @@ func (t *timeline) add(s report.Sample) {
 
 // EndFrame counts a frame, and sends its events to the sinks. A sample that repeats the last frame's number only adds to the timeline.
 func (r *Registry) EndFrame(s report.Sample) {
+	r.catchUp()
 	before := r.frame
 	r.frame = uint32(s.Frame)
 	if r.timeline.add(s); r.frame != before && r.frame%growthPeriod == 0 {

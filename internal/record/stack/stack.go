@@ -29,17 +29,24 @@ type Table struct {
 	recent [256]ID               // by hash, to spare most calls the map
 }
 
-// Intern returns the same ID for equal traces.
-func (t *Table) Intern(tr *Trace) ID {
+// Find returns the ID of a trace, if that has been interned.
+func (t *Table) Find(tr *Trace) (ID, bool) {
 	var sum uint64
 	for _, pc := range tr[:6] {
 		sum = bits.RotateLeft64(sum, 11) + uint64(pc)
 	}
 	recent := &t.recent[sum*0x9e3779b97f4a7c15>>56]
 	if int(*recent) < len(t.traces) && t.traces[*recent] == *tr {
-		return *recent
+		return *recent, true
 	}
 	id, ok := t.ids[*tr]
+	*recent = id
+	return id, ok
+}
+
+// Intern returns the same ID for equal traces.
+func (t *Table) Intern(tr *Trace) ID {
+	id, ok := t.Find(tr)
 	if !ok {
 		if t.ids == nil {
 			t.ids = map[Trace]ID{}
@@ -47,7 +54,6 @@ func (t *Table) Intern(tr *Trace) ID {
 		id = ID(len(t.traces))
 		t.traces, t.ids[*tr] = append(t.traces, *tr), id
 	}
-	*recent = id
 	return id
 }
 

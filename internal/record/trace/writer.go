@@ -30,6 +30,7 @@ type Writer struct {
 	buf   []byte
 	// The label of the chunk's last event that had one: the next often repeats it.
 	name, category string
+	unknown        bool // what that label is to a reader, since parts have been joined
 }
 
 // NewWriter starts a trace.
@@ -37,6 +38,26 @@ func NewWriter(sink *Sink) *Writer {
 	w := &Writer{sinks: []*Sink{sink}, buf: make([]byte, chunkHeader, chunkSize+4096)}
 	w.send(binary.AppendUvarint([]byte(magic), Version))
 	return w
+}
+
+// NewPart returns a Writer with no sinks, whose events are for Append.
+func NewPart() *Writer { return &Writer{unknown: true} }
+
+// Len returns the bytes of a part's events.
+func (w *Writer) Len() int { return len(w.buf) }
+
+// Reset empties a part.
+func (w *Writer) Reset() { w.buf, w.unknown = w.buf[:0], true }
+
+// Append writes the events of a part.
+func (w *Writer) Append(part *Writer) {
+	if len(part.buf) == 0 {
+		return
+	}
+	if len(w.buf) >= chunkSize {
+		w.Flush()
+	}
+	w.buf, w.unknown = append(w.buf, part.buf...), true
 }
 
 // Join has o's sinks, which must be up to date, go on with w's events.
@@ -73,7 +94,7 @@ func (w *Writer) send(p []byte) {
 }
 
 func (w *Writer) begin(kind Kind, slot uint32) []byte {
-	if len(w.buf) >= chunkSize {
+	if len(w.buf) >= chunkSize && w.sinks != nil {
 		w.Flush()
 	}
 	return binary.AppendUvarint(append(w.buf, byte(kind)), uint64(slot))
@@ -96,8 +117,8 @@ func bit(on bool, n uint) uint64 {
 }
 
 // repeatable writes 0 for a string that is the last one again, and else its length plus 1.
-func repeatable(b []byte, s string, last *string) []byte {
-	if s == *last {
+func (w *Writer) repeatable(b []byte, s string, last *string) []byte {
+	if !w.unknown && s == *last {
 		return append(b, 0)
 	}
 	*last = s
@@ -105,7 +126,9 @@ func repeatable(b []byte, s string, last *string) []byte {
 }
 
 func (w *Writer) label(b []byte, name, category string, stack uint32) []byte {
-	return binary.AppendUvarint(repeatable(repeatable(b, name, &w.name), category, &w.category), uint64(stack))
+	b = w.repeatable(w.repeatable(b, name, &w.name), category, &w.category)
+	w.unknown = false
+	return binary.AppendUvarint(b, uint64(stack))
 }
 
 func where(b []byte, at *Where) []byte {

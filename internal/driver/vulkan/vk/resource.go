@@ -102,8 +102,18 @@ static outcome probe(uintptr_t table, resource r) {
 	return o;
 }
 
-static outcome create_in(uintptr_t table, resource r, VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+static void destroy_all(uintptr_t table, const object *list, size_t n) {
 	DEVICE(table);
+	for (size_t i = 0; i < n; i++) {
+		if (list[i].borrowed) continue;
+		if (list[i].texture && list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
+		unmake(d, list[i].texture, list[i].handle);
+	}
+}
+
+static outcome create_in(uintptr_t table, const object *dead, size_t n, resource r, VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+	DEVICE(table);
+	destroy_all(table, dead, n);
 	outcome o = {0};
 	if ((o.result = make(d, &r, &o.handle))) return o;
 	ask(d, &r, &o);
@@ -135,15 +145,6 @@ static uint64_t address_of(uintptr_t table, VkBuffer buffer) {
 	DEVICE(table);
 	VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
 	return d->vkGetBufferDeviceAddress(d->handle, &info);
-}
-
-static void destroy_all(uintptr_t table, const object *list, size_t n) {
-	DEVICE(table);
-	for (size_t i = 0; i < n; i++) {
-		if (list[i].borrowed) continue;
-		if (list[i].texture && list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
-		unmake(d, list[i].texture, list[i].handle);
-	}
 }
 
 static outcome allocate(uintptr_t table, request q) {
@@ -198,9 +199,9 @@ func (d Device) Needs(r *Resource) (driver.Needs, error) {
 	return needs(&o), check(o.result)
 }
 
-// Create makes a resource, checks that the range suits it, and binds it there, in one call to C.
-func (d Device) Create(r *Resource, memory, offset, size uint64) (handle, view uint64, err error) {
-	o := C.create_in(d.table, *mirror[C.resource](r), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
+// Create destroys the dead objects, makes a resource, checks that the range suits it, and binds it there, in one call to C.
+func (d Device) Create(dead []driver.Object, r *Resource, memory, offset, size uint64) (handle, view uint64, err error) {
+	o := C.create_in(d.table, mirror[C.object](unsafe.SliceData(dead)), C.size_t(len(dead)), *mirror[C.resource](r), C.VkDeviceMemory(memory), C.uint64_t(offset), C.uint64_t(size))
 	if o.misfit {
 		return 0, 0, fmt.Errorf("the driver needs more room, stricter alignment or dedicated memory, not %d bytes at offset %d of a block", size, offset)
 	}

@@ -1,0 +1,87 @@
+package alloc
+
+import (
+	"runtime"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/lock"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// Borrower is who blocks are lent to: its lock, which guards its own trash. No driver is called under that lock either.
+type Borrower struct {
+	lock.Spin
+	queued     []driver.Object
+	taken      []driver.Object
+	destroying bool // the driver has been given taken, and has not returned
+}
+
+// maxQueued is how many objects may wait for a borrower's next create.
+const maxQueued = 16
+
+// Discard has an object destroyed before another is made in its place, or its block is freed. It needs the borrower's lock.
+func (b *Borrower) Discard(obj driver.Object) { b.queued = append(b.queued, obj) }
+
+// takeQueued returns the objects that the caller is to destroy, once it has released the lock. It may unlock.
+func (b *Borrower) takeQueued() []driver.Object {
+	b.awaitDestroyed()
+	b.queued, b.taken = b.taken[:0], b.queued
+	b.destroying = len(b.taken) > 0
+	return b.taken
+}
+
+// awaitDestroyed returns once no call is destroying the borrower's objects. It may unlock.
+func (b *Borrower) awaitDestroyed() {
+	for b.destroying {
+		b.Unlock()
+		runtime.Gosched()
+		b.Lock(lock.Other)
+	}
+}
+
+// Tidy destroys what a borrower has discarded, if that is much. It may unlock the borrower's lock.
+func (a *Allocator) Tidy(b *Borrower) {
+	if len(b.queued) < maxQueued || b.destroying {
+		return
+	}
+	dead := b.takeQueued()
+	b.Unlock()
+	a.drv.Destroy(dead)
+	b.Lock(lock.Other)
+	b.destroying = false
+}
+
+// BindLent makes an object in a range of a loan. It may unlock the borrower's lock.
+func (a *Allocator) BindLent(l *Loan, spec *driver.Spec, r suballoc.Range, name string) (obj driver.Object, err error) {
+	b := l.guard
+	if a.trash.nonEmpty.Load() { // first, as that may wait for this borrower
+		b.Unlock()
+		a.EmptyTrash()
+		b.Lock(lock.Creating)
+	}
+	dead := b.takeQueued()
+	b.Unlock()
+	if a.recycler != nil {
+		obj, err = a.recycler.Recycle(dead, *spec, l.Memory.Handle, r.Offset, r.Size)
+	} else {
+		if len(dead) > 0 {
+			a.drv.Destroy(dead)
+		}
+		obj, err = a.drv.Create(*spec, l.Memory, r.Offset, r.Size)
+	}
+	a.label(obj, name)
+	b.Lock(lock.Creating)
+	b.destroying = b.destroying && len(dead) == 0
+	return obj, err
+}
+
+// takeTrash adds a borrower's trash to the Allocator's. It needs both locks.
+func (a *Allocator) takeTrash(b *Borrower) {
+	if len(b.queued) > 0 || b.destroying {
+		a.discard(func(r *refuse) {
+			r.objects = append(r.objects, b.queued...)
+			r.borrowers = append(r.borrowers, b)
+		})
+		b.queued = b.queued[:0]
+	}
+}

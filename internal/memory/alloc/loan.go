@@ -1,0 +1,183 @@
+package alloc
+
+import (
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/suballoc"
+)
+
+// Loan is a block in which a borrower takes and frees ranges under a lock of its own. The
+// budget counts whole blocks, so that needs no charge. The block's counts stand still until
+// the loan is settled, and nothing else is placed in it until it is recalled.
+//
+// The methods of a Loan need the borrower's lock, and those of the Allocator its own.
+type Loan struct {
+	guard    *Borrower
+	ranges   *suballoc.TLSF
+	recalled bool
+	live     int // ranges in the block, whoever took them
+	// What the block's counts have yet to be told.
+	usedChange uint64
+	liveChange int
+
+	block  *Block
+	Type   int
+	Memory driver.Memory
+	Whole  driver.WholeBuffer
+}
+
+// Terms say which requests the loans of one kind can serve.
+type Terms struct {
+	Type  int
+	Page  uint64 // that sizes and alignments are padded to
+	Large uint64 // the largest size
+}
+
+// Lend lends the block in which a request was just placed, if that can be done.
+func (a *Allocator) Lend(al *Allocation, req *Request, guard *Borrower) (*Loan, Terms, bool) {
+	b, l := al.block, al.block.list
+	ranges, shared := b.ranges.(*suballoc.TLSF)
+	if !shared || b.lent || l.pool != nil || l.class != Fixed || !b.made || !a.usable(b) {
+		return nil, Terms{}, false
+	}
+	// The same borrower gets the same Loan again, so that what it took before can still be freed there.
+	if b.loan == nil || b.loan.guard != guard {
+		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Memory: b.mem}
+	}
+	guard.Visit()
+	b.loan.recalled, b.loan.live = false, b.live
+	if b.spanned {
+		b.loan.Whole = b.whole
+	}
+	guard.Unlock()
+	b.lent = true
+	b.live++ // so that it never seems empty
+	l.lent++
+	_, apart := a.listFor(l.typ, req)
+	return b.loan, Terms{Type: l.typ, Page: a.pageOf(l, req, apart), Large: l.large}, true
+}
+
+// Recalled reports whether the loan has ended.
+func (l *Loan) Recalled() bool { return l.recalled }
+
+// Take places a range, if there is room.
+func (l *Loan) Take(size, align uint64) (suballoc.Range, bool) {
+	r, ok := l.ranges.Alloc(size, align)
+	if ok {
+		l.usedChange += size
+		l.liveChange++
+		l.live++
+	}
+	return r, ok
+}
+
+// Free undoes Take. It reports whether the block is now empty, and so should be recalled.
+func (l *Loan) Free(r suballoc.Range) (empty bool) {
+	mustFree(l.ranges.Free(r))
+	l.usedChange -= r.Size
+	l.liveChange--
+	l.live--
+	return l.live == 0
+}
+
+// Place returns a range that was taken as an Allocation. The Allocator can have that once the loan has been settled.
+func (l *Loan) Place(r suballoc.Range) Allocation { return Allocation{block: l.block, rng: r} }
+
+// BlockID returns the number by which reports know the block, and whether it is in vram.
+func (l *Loan) BlockID() (id uint32, inVRAM bool) { return l.block.id, l.block.list.heap.vram }
+
+// Settle brings the block's counts up to date. It needs both locks.
+func (l *Loan) Settle() {
+	b := l.block
+	b.used += l.usedChange
+	b.list.heap.used += l.usedChange
+	b.live += l.liveChange
+	l.usedChange, l.liveChange = 0, 0
+}
+
+// visit settles a block's loan, if it is lent, and lets its ranges be used until leave.
+func (b *Block) visit() {
+	if b.lent && !b.visited {
+		b.loan.guard.Visit()
+		b.loan.Settle()
+		b.visited = true
+	}
+}
+
+func (b *Block) leave() {
+	if b.visited {
+		b.loan.live, b.visited = b.live-1, false
+		b.loan.guard.Unlock()
+	}
+}
+
+// TakeStock brings the counts of every lent block up to date, those of doomed places too.
+func (a *Allocator) TakeStock() {
+	a.DoomLent()
+	for _, l := range a.lists {
+		a.settleLoans(l)
+	}
+}
+
+// settleLoans returns the bytes that are free in a list's lent blocks.
+func (a *Allocator) settleLoans(l *list) (free uint64) {
+	for i := 0; l.lent > 0 && i < len(l.blocks); i++ {
+		if b := l.blocks[i]; b.lent {
+			b.visit()
+			a.takeTrash(b.loan.guard)
+			b.leave()
+			free += b.size - b.used
+		}
+	}
+	return free
+}
+
+// recall ends a block's loan.
+func (a *Allocator) recall(b *Block) {
+	b.visit()
+	b.loan.recalled = true
+	a.takeTrash(b.loan.guard)
+	b.leave()
+	b.lent = false
+	b.list.lent--
+	b.live--
+	if b.live == 0 {
+		a.emptied(b)
+	}
+}
+
+// RecallIfEmpty ends a loan, unless something has been placed in its block again.
+func (a *Allocator) RecallIfEmpty(l *Loan) {
+	if b := l.block; b.lent {
+		b.visit()
+		a.leaveOrRecall(b)
+	}
+}
+
+// leaveOrRecall ends a visit, and the loan too if the block is empty.
+func (a *Allocator) leaveOrRecall(b *Block) {
+	if b.visited && b.live == 1 {
+		a.recall(b)
+	}
+	b.leave()
+}
+
+// RecallAll ends every loan.
+func (a *Allocator) RecallAll() { a.recallWhere(func(*Block) bool { return true }) }
+
+func (a *Allocator) recallWhere(which func(*Block) bool) (some bool) {
+	// Backwards, since the last block takes the position of one that goes.
+	for _, b := range slices.Backward(a.blocks) {
+		if b.lent && which(b) {
+			a.recall(b)
+			some = true
+		}
+	}
+	return some
+}
+
+// recallRoomy ends the loans of a list's emptier blocks, if much lies unused in them, as after a borrower has stopped.
+func (a *Allocator) recallRoomy(l *list) bool {
+	return a.settleLoans(l) > max(2*l.blockSize, l.size/4) && a.recallWhere(func(b *Block) bool { return b.list == l && b.used < b.size/4*3 })
+}
