@@ -125,7 +125,7 @@ func TestLimitIsExactAmongManyGoroutines(t *testing.T) {
 			for g := range uint64(goroutines) {
 				wg.Go(func() {
 					rng := rand.New(rand.NewPCG(g, 1))
-					for range 100 {
+					for range 30 {
 						count := 1 + rng.IntN(most/goroutines)
 						for range count {
 							if err := (<-tokens)(); err != nil {

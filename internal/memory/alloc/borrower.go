@@ -13,7 +13,8 @@ type Borrower struct {
 	lock.Spin
 	queued     []driver.Object
 	taken      []driver.Object
-	destroying bool // the driver has been given taken, and has not returned
+	destroying bool   // the driver has been given taken, and has not returned
+	handovers  uint32 // times that the Allocator has taken the trash
 }
 
 // maxQueued is how many objects may wait for a borrower's next create.
@@ -22,9 +23,8 @@ const maxQueued = 16
 // Discard has an object destroyed before another is made in its place, or its block is freed. It needs the borrower's lock.
 func (b *Borrower) Discard(obj driver.Object) { b.queued = append(b.queued, obj) }
 
-// takeQueued returns the objects that the caller is to destroy, once it has released the lock. It may unlock.
+// takeQueued returns the objects that the caller is to destroy, once it has released the lock. No other call may be destroying.
 func (b *Borrower) takeQueued() []driver.Object {
-	b.awaitDestroyed()
 	b.queued, b.taken = b.taken[:0], b.queued
 	b.destroying = len(b.taken) > 0
 	return b.taken
@@ -54,10 +54,19 @@ func (a *Allocator) Tidy(b *Borrower) {
 // BindLent makes an object in a range of a loan. It may unlock the borrower's lock.
 func (a *Allocator) BindLent(l *Loan, spec *driver.Spec, r suballoc.Range, name string) (obj driver.Object, err error) {
 	b := l.guard
-	if a.trash.nonEmpty.Load() { // first, as that may wait for this borrower
+	// What was in the range may have gone to the Allocator's trash, and may yet do so whenever the lock is released.
+	for {
+		b.awaitDestroyed()
+		if !a.trash.nonEmpty.Load() {
+			break
+		}
+		before := b.handovers
 		b.Unlock()
 		a.EmptyTrash()
 		b.Lock(lock.Creating)
+		if b.handovers == before && !b.destroying {
+			break
+		}
 	}
 	dead := b.takeQueued()
 	b.Unlock()
@@ -83,5 +92,6 @@ func (a *Allocator) takeTrash(b *Borrower) {
 			r.borrowers = append(r.borrowers, b)
 		})
 		b.queued = b.queued[:0]
+		b.handovers++
 	}
 }

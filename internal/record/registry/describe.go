@@ -60,7 +60,6 @@ func (res *Resource) labels() []Label {
 
 // Resources lists what is alive, largest first, and the stacks that the rows refer to.
 func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame) {
-	numbers := map[stack.ID]int{}
 	rows = make([]report.Resource, 0, len(r.resources)-len(r.free))
 	for i := range r.resources {
 		if res := &r.resources[i]; res.holders != nil {
@@ -68,11 +67,7 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 			for oldest.next != nil {
 				oldest = oldest.next
 			}
-			var known bool
-			if row.Stack, known = numbers[oldest.stack]; !known {
-				row.Stack, numbers[oldest.stack] = len(stacks), len(stacks)
-				stacks = append(stacks, r.stacks.Frames(oldest.stack))
-			}
+			row.Stack = int(oldest.stack) // until the rows are in order
 			rows = append(rows, row)
 			if res.active {
 				r.activity[i].describe(&rows[len(rows)-1])
@@ -80,8 +75,16 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b report.Resource) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Block, b.Block), cmp.Compare(a.Offset, b.Offset))
 	})
+	numbers := map[stack.ID]int{}
+	for i := range rows {
+		at := stack.ID(rows[i].Stack)
+		if _, known := numbers[at]; !known {
+			numbers[at], stacks = len(stacks), append(stacks, r.stacks.Frames(at))
+		}
+		rows[i].Stack = numbers[at]
+	}
 	return rows, stacks
 }
 
