@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -191,6 +192,9 @@ func (h runHome) files() {
 
 func (h runHome) signals() {
 	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGUSR1} {
+		if signal.Ignored(sig) { // as under nohup, and the program would inherit that
+			continue
+		}
 		cmd, _, _, stderr := h.waiting("./play open leak say read")
 		succeed(h.T, cmd.Process.Signal(sig))
 		exit, _ := errors.AsType[*exec.ExitError](cmd.Wait())
