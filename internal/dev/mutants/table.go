@@ -63,8 +63,8 @@ var mutants = []mutant{
 	{
 		name:     "granularity-ignored", // a buffer may share the last page of a texture
 		file:     "internal/memory/alloc/place.go",
-		old:      "return roundUp(req.Size, page), align",
-		new:      "return roundUp(req.Size, l.atom), align",
+		old:      "return max(l.atom, a.info.Limits.Granularity)",
+		new:      "return l.atom",
 		packages: []string{"./internal/memory/alloc", "./device", "./internal/engine"},
 	},
 	{
@@ -97,7 +97,7 @@ var mutants = []mutant{
 	{
 		name:     "busy-block-reused", // a range is given out while a frame in flight reads it
 		file:     "internal/memory/alloc/doomed.go",
-		old:      "b.busyUntil = max(b.busyUntil, r.epoch)",
+		old:      "b.busyUntil = max(b.busyUntil, epoch)",
 		packages: []string{"./internal/memory/alloc", "./internal/engine"},
 	},
 	{
@@ -116,7 +116,7 @@ var mutants = []mutant{
 	{
 		name:     "use-misses-write", // Use does not submit a write that followed an earlier Use
 		file:     "internal/engine/write.go",
-		old:      "e.natives.forget(h.Index())",
+		old:      "e.natives.forget(h)",
 		new:      "_ = h",
 		packages: []string{"./internal/engine"},
 	},
@@ -130,6 +130,19 @@ var mutants = []mutant{
 		name:     "pin-lost-in-move", // a pinned resource is evicted once its handle has moved
 		file:     "internal/engine/handles.go",
 		old:      "heir.Pinned, holder.Pinned = true, false",
+		packages: []string{"./internal/engine"},
+	},
+	{
+		name:     "lane-reaps-early", // the short path reuses a range while a frame in flight reads it
+		file:     "internal/memory/lane/retire.go",
+		old:      "retired := timeline.Epoch(s.retired.Load())",
+		new:      "retired := timeline.Epoch(s.open.Load())",
+		packages: []string{"./internal/engine"},
+	},
+	{
+		name:     "loans-not-recalled", // a create is refused while another lane has the room for it
+		file:     "internal/memory/alloc/place.go",
+		old:      "a.freeOverdue() || recall() || ",
 		packages: []string{"./internal/engine"},
 	},
 	{
