@@ -22,6 +22,7 @@ type plan struct {
 	targets     []target
 	changes     []change // by barrier, less those that barrier has handed out
 	allChanges  []change
+	untouched   []vk.Transition // of the new textures that no step uses, for the last barrier
 	transitions []vk.Transition
 	hazards     hazards
 }
@@ -69,6 +70,12 @@ func (p *plan) build(ops []driver.Op) {
 	for i := range ops {
 		p.expand(int32(i), &ops[i])
 	}
+	p.untouched = p.untouched[:0]
+	for i := range ops {
+		if ops[i].Kind == driver.OpInit {
+			p.initialize(&ops[i])
+		}
+	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		op := &ops[s.op]
@@ -101,8 +108,6 @@ func (p *plan) expand(i int32, op *driver.Op) {
 		p.steps = append(p.steps, step{op: i, level: level, src: access{src, none}, dst: access{dst, none}})
 	}
 	switch op.Kind {
-	case driver.OpInit:
-		p.image(op, op.Dst, 0)
 	case driver.OpCopy:
 		if op.Size > 0 {
 			add(p.buffer(op.Src), p.buffer(op.Dst), 0)
@@ -121,6 +126,21 @@ func (p *plan) expand(i int32, op *driver.Op) {
 		for level := int32(max(op.SrcTop, op.DstTop)); level < int32(op.Spec.Levels); level++ {
 			add(src+level, dst+level, level)
 		}
+	}
+}
+
+// initialize notes that a texture has no layout yet.
+func (p *plan) initialize(op *driver.Op) {
+	first, used := p.images[op.Dst.Handle]
+	if !used {
+		p.untouched = append(p.untouched, vk.Transition{
+			Image: op.Dst.Handle, Aspect: aspects(op.Spec.Format), Levels: uint32(op.Spec.Levels), Layers: op.Spec.Layers,
+			From: vk.LayoutUndefined, To: op.Dst.Layout,
+		})
+		return
+	}
+	for level := range int32(op.Spec.Levels) {
+		p.targets[first+level].level.From = vk.LayoutUndefined
 	}
 }
 
@@ -144,9 +164,6 @@ func (p *plan) image(op *driver.Op, o driver.Object, top uint8) int32 {
 	at = int32(len(p.targets))
 	p.images[o.Handle] = at
 	level := vk.Transition{Image: o.Handle, Aspect: aspects(op.Spec.Format), Levels: 1, Layers: op.Spec.Layers, From: o.Layout, To: o.Layout}
-	if op.Kind == driver.OpInit {
-		level.From = vk.LayoutUndefined
-	}
 	for ; level.Level < uint32(op.Spec.Levels-top); level.Level++ {
 		p.targets = append(p.targets, target{level: level})
 	}
@@ -285,6 +302,9 @@ func (p *plan) barrier(n int32) []vk.Transition {
 			}
 		}
 		list = append(list, next)
+	}
+	if n == p.phases {
+		list = append(list, p.untouched...)
 	}
 	p.transitions = list
 	return list

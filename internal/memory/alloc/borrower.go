@@ -3,6 +3,7 @@ package alloc
 import (
 	"runtime"
 
+	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/lock"
 	"github.com/resmgr/resmgr/suballoc"
@@ -11,6 +12,7 @@ import (
 // Borrower is who blocks are lent to: its lock, which guards its own trash. No driver is called under that lock either.
 type Borrower struct {
 	lock.Spin
+	spares     spares
 	queued     []driver.Object
 	taken      []driver.Object
 	destroying bool   // the driver has been given taken, and has not returned
@@ -21,7 +23,14 @@ type Borrower struct {
 const maxQueued = 16
 
 // Discard has an object destroyed before another is made in its place, or its block is freed. It needs the borrower's lock.
-func (b *Borrower) Discard(obj driver.Object) { b.queued = append(b.queued, obj) }
+func (b *Borrower) Discard(obj driver.Object) {
+	b.queued = append(b.queued, obj)
+	// Most drivers' handles are the addresses of what they will soon read.
+	prefetch.Bytes(uintptr(obj.Handle), 128)
+	if obj.Texture {
+		prefetch.Bytes(uintptr(obj.View), 128)
+	}
+}
 
 // takeQueued returns the objects that the caller is to destroy, once it has released the lock. No other call may be destroying.
 func (b *Borrower) takeQueued() []driver.Object {

@@ -32,7 +32,7 @@ func (a *Allocator) Heaps() []report.Heap {
 			h.LargestFree = max(h.LargestFree, b.size)
 			continue
 		}
-		b.visit()
+		b.inspect()
 		stats := b.ranges.Stats()
 		b.leave()
 		h.Used += stats.Used

@@ -65,16 +65,23 @@ func (l *Loan) Recalled() bool { return l.recalled }
 func (l *Loan) Take(size, align uint64) (suballoc.Range, bool) {
 	r, ok := l.ranges.Alloc(size, align)
 	if ok {
-		l.usedChange += size
-		l.liveChange++
-		l.live++
+		l.count(size)
 	}
 	return r, ok
 }
 
-// Free undoes Take. It reports whether the block is now empty, and so should be recalled.
-func (l *Loan) Free(r suballoc.Range) (empty bool) {
-	mustFree(l.ranges.Free(r))
+func (l *Loan) count(size uint64) {
+	l.usedChange += size
+	l.liveChange++
+	l.live++
+}
+
+// Free undoes Take or TakeSpare. The shelf is the borrower's number for the requests that
+// may have the range as it is. It reports whether the block is now empty, and so should be recalled.
+func (l *Loan) Free(r suballoc.Range, shelf uint8) (empty bool) {
+	if r.Size > largestSpare || !l.guard.spares.keep(l, r, shelf) {
+		mustFree(l.ranges.Free(r))
+	}
 	l.usedChange -= r.Size
 	l.liveChange--
 	l.live--
@@ -102,6 +109,14 @@ func (b *Block) visit() {
 		b.loan.guard.Visit()
 		b.loan.Settle()
 		b.visited = true
+	}
+}
+
+// inspect is visit for a caller that reads the block's ranges, or is about to place some.
+func (b *Block) inspect() {
+	b.visit()
+	if b.lent {
+		b.loan.guard.FreeSpares()
 	}
 }
 
@@ -135,7 +150,7 @@ func (a *Allocator) settleLoans(l *list) (free uint64) {
 
 // recall ends a block's loan.
 func (a *Allocator) recall(b *Block) {
-	b.visit()
+	b.inspect()
 	b.loan.recalled = true
 	a.takeTrash(b.loan.guard)
 	b.leave()

@@ -14,7 +14,7 @@ func (a *Allocator) Validate(l *ledger.Ledger, ramCopies uint64) error {
 	want := map[*ledger.Account]*sums{&l.VRAM: {}, &l.RAM: {used: ramCopies}}
 	var errs []error
 	for i, b := range a.blocks {
-		b.visit()
+		b.inspect()
 		if b.index != i {
 			errs = append(errs, fmt.Errorf("block %d thinks that it is block %d", i, b.index))
 		}

@@ -46,9 +46,10 @@ type Made struct {
 // shelf is a lane's loans for one kind of resource in one memory type.
 type shelf struct {
 	alloc.Terms
-	kind  Kind
-	loans []*alloc.Loan // oldest first; some may have been recalled
-	hint  *alloc.Loan   // where a range was last freed or found
+	kind   Kind
+	number uint8         // in its lane
+	loans  []*alloc.Loan // oldest first; some may have been recalled
+	hint   *alloc.Loan   // where a range was last freed or found
 }
 
 func (l *lane) shelfFor(kind Kind, typ int) *shelf {
@@ -60,11 +61,28 @@ func (l *lane) shelfFor(kind Kind, typ int) *shelf {
 	return nil
 }
 
-func (sh *shelf) take(needs *driver.Needs) (*alloc.Loan, suballoc.Range) {
+func (l *lane) take(sh *shelf, needs *driver.Needs) (*alloc.Loan, suballoc.Range) {
 	if needs.Size > sh.Large {
 		return nil, suballoc.Range{}
 	}
 	size, align := alloc.Pad(needs.Size, needs.Align, sh.Page)
+	loan, r := l.lock.TakeSpare(size, align, sh.number)
+	if loan == nil {
+		loan, r = sh.take(size, align)
+	}
+	if loan == nil && l.lock.FreeSpares() {
+		return sh.take(size, align)
+	}
+	return loan, r
+}
+
+// free gives up a range, and reports whether its block is then empty.
+func (l *lane) free(loan *alloc.Loan, r suballoc.Range, shelf uint8) bool {
+	l.shelves[shelf].hint = loan
+	return loan.Free(r, shelf)
+}
+
+func (sh *shelf) take(size, align uint64) (*alloc.Loan, suballoc.Range) {
 	hint := sh.hint
 	if !hint.Recalled() {
 		if r, ok := hint.Take(size, align); ok {
@@ -120,17 +138,23 @@ func (s *Set) Create(req *Request, made *Made) bool {
 
 // create needs the lane's lock, which it releases while the driver makes an object.
 func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID, made *Made) bool {
-	if req.Needs.Size == 0 {
-		req.Needs = l.needs[req.Spec]
+	var known *shape
+	needs := &req.Needs
+	if needs.Size == 0 {
+		if known = l.shapes[req.Spec]; known == nil {
+			return false
+		}
+		needs = &known.needs
 	}
-	if req.Needs.Size == 0 || req.Needs.RequiresDedicated || req.Needs.PrefersDedicated {
+	if needs.RequiresDedicated || needs.PrefersDedicated {
 		return false
 	}
-	sh := l.shelfFor(req.Kind, s.alloc.BestType(req.Intent, req.Needs.Types))
+	sh := l.shelfFor(req.Kind, s.alloc.BestType(req.Intent, needs.Types))
 	if sh == nil {
 		return false
 	}
-	loan, rng := sh.take(&req.Needs)
+	shelf := sh.number
+	loan, rng := l.take(sh, needs)
 	if loan == nil {
 		return false
 	}
@@ -147,21 +171,22 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 		l.making--
 	}
 
-	sl := s.table.takeSlot(l)
+	p, sl := s.table.takeSlot(l)
 	sl.state, sl.kind, sl.uses, sl.hasOwn = plain, req.Kind, 0, hasOwn
 	sl.stack, sl.usedAt, sl.loan, sl.rng = at, s.frame.Load(), loan, rng
-	sl.label, sl.spec = req.Label, req.Spec
-	sl.handle, sl.view, sl.layout = obj.Handle, obj.View, obj.Layout
+	sl.label, sl.size, sl.usage, sl.shape = req.Label, req.Spec.Size, req.Spec.Usage, known
+	sl.handle, sl.view, sl.shelf = obj.Handle, obj.View, shelf
 	l.sites[at].change++
 	if req.Kind == Texture {
+		known.layout = obj.Layout
 		sl.state, sl.position = fresh, uint32(len(l.fresh))
 		l.fresh = append(l.fresh, sl)
 		l.markDirty()
 	}
-	made.Handle, made.Memory, made.Offset, made.Type = s.table.handleOf(sl), &loan.Memory, rng.Offset, loan.Type
+	made.Handle, made.Memory, made.Offset, made.Type = s.table.handleOf(p, sl), &loan.Memory, rng.Offset, loan.Type
 	if l.log != nil {
 		where := sl.where()
-		l.log.Define(trace.Create, registry.SlotOf(made.Handle), sl.label.Name, sl.label.Category, uint32(l.sites[at].id), &sl.spec, sl.traits(), 0, &where)
+		l.log.Define(trace.Create, registry.SlotOf(made.Handle), sl.label.Name, sl.label.Category, uint32(l.sites[at].id), &req.Spec, sl.traits(), 0, &where)
 		l.markDirty()
 	}
 	return true
@@ -197,10 +222,12 @@ func (sl *slot) traits() trace.Traits {
 
 func (sl *slot) object() driver.Object {
 	switch {
+	case sl.kind == Texture:
+		return driver.Object{Handle: sl.handle, View: sl.view, Layout: sl.shape.layout, Texture: true}
 	case sl.hasOwn:
-		return driver.Object{Handle: sl.handle, View: sl.view, Layout: sl.layout, Texture: sl.kind == Texture}
+		return driver.Object{Handle: sl.handle, View: sl.view}
 	case sl.kind == Buffer:
-		return sl.loan.Whole.Range(sl.spec.Usage, sl.rng.Offset)
+		return sl.loan.Whole.Range(sl.usage, sl.rng.Offset)
 	}
 	return driver.Object{}
 }

@@ -67,7 +67,7 @@ type lane struct {
 
 	number   uint32
 	shelves  []shelf
-	needs    map[driver.Spec]driver.Needs // of the shapes that the profile admits, and the driver does not predict
+	shapes   map[driver.Spec]*shape // those that the profile admits, and the driver does not predict
 	pages    pages
 	stacks   *stack.Table // nil until the lane is first used
 	sites    []site       // by its own stack IDs

@@ -8,8 +8,8 @@ import (
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
-// maxNeeds bounds the shapes whose needs a lane remembers. It starts afresh when it has so many.
-const maxNeeds = 4096
+// maxShapes bounds those that a lane remembers. It starts afresh when it has so many.
+const maxShapes = 4096
 
 // Lend is told of a plain create that went the ordinary way, and prepares the caller's lane for the next like it.
 // It needs the shared lock. Memory alone has no spec.
@@ -26,7 +26,7 @@ func (s *Set) Lend(kind Kind, spec *driver.Spec, place *alloc.Allocation, req *a
 	l.lock.Visit()
 	defer l.lock.Unlock()
 	if spec != nil && !s.alloc.Predict(new(driver.Needs), spec) && driver.Admits(profile, spec) == nil {
-		l.rememberNeeds(spec, &req.Needs)
+		l.rememberShape(spec, &req.Needs)
 	}
 	if !lent {
 		return
@@ -34,16 +34,18 @@ func (s *Set) Lend(kind Kind, spec *driver.Spec, place *alloc.Allocation, req *a
 	s.followRecording(l)
 	sh := l.shelfFor(kind, terms.Type)
 	if sh == nil {
-		l.shelves = append(l.shelves, shelf{kind: kind})
+		l.shelves = append(l.shelves, shelf{kind: kind, number: uint8(len(l.shelves))})
 		sh = &l.shelves[len(l.shelves)-1]
 	}
 	sh.loans = slices.DeleteFunc(sh.loans, func(other *alloc.Loan) bool { return other.Recalled() || other == loan })
 	sh.Terms, sh.loans, sh.hint = terms, append(sh.loans, loan), loan
 }
 
-func (l *lane) rememberNeeds(spec *driver.Spec, needs *driver.Needs) {
-	if l.needs == nil || len(l.needs) == maxNeeds {
-		l.needs = map[driver.Spec]driver.Needs{}
+func (l *lane) rememberShape(spec *driver.Spec, needs *driver.Needs) {
+	if l.shapes == nil || len(l.shapes) == maxShapes {
+		l.shapes = map[driver.Spec]*shape{}
 	}
-	l.needs[*spec] = *needs
+	if l.shapes[*spec] == nil {
+		l.shapes[*spec] = &shape{spec: *spec, needs: *needs}
+	}
 }

@@ -68,7 +68,7 @@ func (s *Set) TakeFresh(commit func(driver.Object, *driver.Spec)) {
 	s.visitDirty(func(l *lane) {
 		for _, sl := range l.fresh {
 			sl.state = submitted
-			commit(sl.object(), &sl.spec)
+			commit(sl.object(), &sl.shape.spec)
 		}
 		clear(l.fresh)
 		l.fresh = l.fresh[:0]
@@ -103,11 +103,12 @@ func (s *Set) Holder(h registry.Handle) (*registry.Holder, error) {
 	if !sl.is(gen) {
 		return nil, errReleased
 	}
-	s.adoptSlot(p.lane, sl)
-	return sl.holder, nil
+	s.adoptSlot(p, sl)
+	return p.holders[sl.index], nil
 }
 
-func (s *Set) adoptSlot(l *lane, sl *slot) {
+func (s *Set) adoptSlot(p *page, sl *slot) {
+	l := p.lane
 	if sl.state == free || sl.state == adopted {
 		return
 	}
@@ -116,7 +117,7 @@ func (s *Set) adoptSlot(l *lane, sl *slot) {
 	sl.loan.Settle()
 	r := &s.adopting
 	*r = Record{
-		Handle: s.table.handleOf(sl), Label: sl.label, Spec: sl.spec, Kind: sl.kind, Stack: l.sites[sl.stack].id,
+		Handle: s.table.handleOf(p, sl), Label: sl.label, Spec: sl.spec(), Kind: sl.kind, Stack: l.sites[sl.stack].id,
 		Place: sl.loan.Place(sl.rng), Object: sl.object(), Uses: sl.uses, UsedAt: sl.usedAt,
 		Fresh: sl.state == fresh, Submitted: sl.state == submitted,
 	}
@@ -126,7 +127,10 @@ func (s *Set) adoptSlot(l *lane, sl *slot) {
 	if r.Fresh {
 		l.dropFresh(sl)
 	}
-	sl.state, sl.holder = adopted, s.adopt(r)
+	if p.holders == nil {
+		p.holders = new([PageSize]*registry.Holder)
+	}
+	sl.state, p.holders[sl.index] = adopted, s.adopt(r)
 }
 
 // Forget implements registry.Outside.
@@ -134,7 +138,7 @@ func (s *Set) Forget(h registry.Handle) {
 	p, sl, _ := s.table.find(h)
 	p.lane.lock.Visit()
 	defer p.lane.lock.Unlock()
-	sl.holder = nil
+	p.holders[sl.index] = nil
 	s.table.freeSlot(p, sl)
 }
 
@@ -150,7 +154,7 @@ func (s *Set) AdoptAll(record bool) {
 		for number := range *s.table.directory.Load() {
 			if p := s.table.page(uint32(number)); p != nil && p.lane == l && p.live > 0 {
 				for j := range p.slots {
-					s.adoptSlot(l, &p.slots[j])
+					s.adoptSlot(p, &p.slots[j])
 				}
 			}
 		}
@@ -168,7 +172,7 @@ func (s *Set) SetProfile(p *budget.Profile) {
 		for i := range s.lanes {
 			l := &s.lanes[i]
 			l.lock.Visit()
-			l.needs = nil
+			l.shapes = nil
 			l.lock.Unlock()
 		}
 		s.profile.Store(&own)

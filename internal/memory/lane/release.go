@@ -3,6 +3,7 @@ package lane
 import (
 	"sync/atomic"
 
+	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/lock"
@@ -13,7 +14,11 @@ import (
 // Release ends a plain resource, or else reports false and changes nothing. It takes no shared lock, unless it empties a block.
 func (s *Set) Release(h registry.Handle) bool {
 	p, sl, gen := s.table.find(h)
-	if p == nil || !p.lane.lock.LockSoon(lock.Other) {
+	if p == nil {
+		return false
+	}
+	prefetch.Value(sl)
+	if !p.lane.lock.LockSoon(lock.Other) {
 		return false
 	}
 	l := p.lane
@@ -60,10 +65,9 @@ func (l *lane) destroy(sl *slot) bool {
 		l.dropFresh(sl)
 	}
 	if sl.hasOwn {
-		l.lock.Discard(sl.object())
+		l.lock.Discard(driver.Object{Handle: sl.handle, View: sl.view, Texture: sl.kind == Texture})
 	}
-	l.shelfFor(sl.kind, sl.loan.Type).hint = sl.loan
-	return sl.loan.Free(sl.rng)
+	return l.free(sl.loan, sl.rng, sl.shelf)
 }
 
 func (l *lane) dropFresh(sl *slot) {
@@ -98,7 +102,7 @@ func (s *Set) Use(h registry.Handle, t *Ticket, serial *uint64, texturesReady bo
 			l.log.Simple(trace.Use, registry.SlotOf(h))
 			l.markDirty()
 		}
-		used, ok = Used{sl.object(), sl.spec.Size}, true
+		used, ok = Used{sl.object(), sl.size}, true
 	}
 	s.leave(l)
 	return used, ok

@@ -18,6 +18,7 @@ type retiring struct {
 	rng          suballoc.Range
 	handle, view uint64 // 0 unless it has an object of its own
 	kind         Kind
+	shelf        uint8
 }
 
 func (r *retiring) object() driver.Object {
@@ -25,7 +26,7 @@ func (r *retiring) object() driver.Object {
 }
 
 func (s *Set) retire(l *lane, sl *slot) {
-	r := retiring{loan: sl.loan, rng: sl.rng, kind: sl.kind}
+	r := retiring{loan: sl.loan, rng: sl.rng, kind: sl.kind, shelf: sl.shelf}
 	if sl.hasOwn {
 		r.handle, r.view = sl.handle, sl.view
 	}
@@ -53,8 +54,7 @@ func (s *Set) reap(l *lane) (emptied *alloc.Loan) {
 		if r.handle != 0 {
 			l.lock.Discard(r.object())
 		}
-		l.shelfFor(r.kind, r.loan.Type).hint = r.loan
-		if r.loan.Free(r.rng) {
+		if l.free(r.loan, r.rng, r.shelf) {
 			emptied = r.loan
 		}
 		l.retiring.Drop()

@@ -14,7 +14,7 @@ import (
 	"github.com/resmgr/resmgr/suballoc"
 )
 
-// slot is what a handle names. Its lane's lock guards it. What a release reads comes first, in one cache line.
+// slot is what a handle names. Its lane's lock guards it. It fills two cache lines, and most releases read only the first.
 type slot struct {
 	gen      uint32
 	state    slotState
@@ -26,14 +26,29 @@ type slot struct {
 	loan     *alloc.Loan
 	rng      suballoc.Range
 	ticket   *Ticket // once it has been handed out
-	index    uint32  // of its handle
 	position uint32  // if it is free, 1 + the page's next free slot; if it is fresh, where it is in that list
+	usage    driver.Usage
+	shelf    uint8
+	index    uint8 // in its page
 
-	label        registry.Label
-	spec         driver.Spec
 	handle, view uint64 // if hasOwn
-	layout       uint32
-	holder       *registry.Holder // once it is adopted
+	label        registry.Label
+	size         uint64
+	shape        *shape // nil if the size and the usage say all
+}
+
+// shape is what resources with one spec have in common.
+type shape struct {
+	spec   driver.Spec
+	needs  driver.Needs
+	layout uint32
+}
+
+func (sl *slot) spec() driver.Spec {
+	if sl.shape != nil {
+		return sl.shape.spec
+	}
+	return driver.Spec{Size: sl.size, Usage: sl.usage}
 }
 
 type slotState uint8
@@ -56,12 +71,13 @@ type Ticket struct {
 const PageSize = 256
 
 type page struct {
-	slots  [PageSize]slot
-	lane   *lane
-	number uint32
-	free   uint32 // 1 + its first free slot, or 0
-	live   int
-	listed int // 1 + where it is among its lane's open pages, or 0
+	slots   *[PageSize]slot
+	holders *[PageSize]*registry.Holder // of the adopted slots; nil until there is one
+	lane    *lane
+	number  uint32
+	free    uint32 // 1 + its first free slot, or 0
+	live    int
+	listed  int // 1 + where it is among its lane's open pages, or 0
 }
 
 // table finds the page of any handle without a lock.
@@ -84,8 +100,8 @@ func (t *table) start() {
 	t.directory.Store(new([]atomic.Pointer[page]))
 }
 
-func (t *table) handleOf(s *slot) registry.Handle {
-	return registry.HandleFrom(t.key|uint64(s.gen), s.index|registry.OutsideBit)
+func (t *table) handleOf(p *page, s *slot) registry.Handle {
+	return registry.HandleFrom(t.key|uint64(s.gen), p.number*PageSize+uint32(s.index)|registry.OutsideBit)
 }
 
 // find returns the slot of a handle and its page, or nil. The slot is the handle's only if it has that generation.
@@ -121,7 +137,7 @@ func (t *table) explain(h registry.Handle) error {
 }
 
 func (t *table) addPage(l *lane) *page {
-	p := &page{lane: l, free: 1}
+	p := &page{slots: new([PageSize]slot), lane: l, free: 1}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	at := vacancy{number: t.count, gen: 1}
@@ -132,7 +148,7 @@ func (t *table) addPage(l *lane) *page {
 	}
 	p.number = at.number
 	for i := range uint32(PageSize) {
-		p.slots[i].gen, p.slots[i].index, p.slots[i].position = at.gen, at.number*PageSize+i, (i+2)%(PageSize+1)
+		p.slots[i].gen, p.slots[i].index, p.slots[i].position = at.gen, uint8(i), (i+2)%(PageSize+1)
 	}
 	directory := *t.directory.Load()
 	if int(at.number) == len(directory) {
@@ -181,7 +197,7 @@ func (ps *pages) unlist(p *page) {
 	p.listed = 0
 }
 
-func (t *table) takeSlot(l *lane) *slot {
+func (t *table) takeSlot(l *lane) (*page, *slot) {
 	ps := &l.pages
 	if len(ps.open) == 0 {
 		ps.list(t.addPage(l))
@@ -197,7 +213,7 @@ func (t *table) takeSlot(l *lane) *slot {
 	if p.free == 0 {
 		ps.unlist(p)
 	}
-	return s
+	return p, s
 }
 
 // freeSlot makes a slot's handle stale.
@@ -207,7 +223,7 @@ func (t *table) freeSlot(p *page, s *slot) {
 	if s.gen == math.MaxUint32 {
 		return // it is never used again, so that no generation comes twice
 	}
-	s.position, p.free = p.free, s.index%PageSize+1
+	s.position, p.free = p.free, uint32(s.index)+1
 	p.live--
 	ps := &p.lane.pages
 	if p.listed == 0 {

@@ -24,8 +24,9 @@ const (
 )
 
 const (
-	spinsPerYield = 256
-	maxSpins      = 64 * spinsPerYield
+	spinsPerYield    = 256
+	spinsBeforeSleep = 16 * spinsPerYield
+	maxSpins         = 64 * spinsPerYield
 )
 
 // TryLock takes the lock if it is free at this moment.
@@ -65,8 +66,8 @@ func (s *Spin) Visit() {
 	}
 	s.visited.Store(true)
 	for i := 1; s.holder.Load() != 0 || !s.holder.CompareAndSwap(0, uint32(Other)); i++ {
-		if i%spinsPerYield == 0 {
-			runtime.Gosched()
+		if i%spinsBeforeSleep == 0 { // the holder may be waiting for this processor
+			time.Sleep(time.Microsecond)
 		}
 	}
 	s.visited.Store(false)
