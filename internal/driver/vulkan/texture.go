@@ -5,6 +5,7 @@ package vulkan
 import (
 	"errors"
 	"math"
+	"math/bits"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
@@ -31,10 +32,8 @@ func image(s *driver.Spec) vk.Resource {
 	case driver.Cube, driver.CubeArray:
 		r.Flags = vk.CubeCompatible
 	}
-	for _, u := range uses(s) {
-		if u.wanted {
-			r.Usage |= u.usage
-		}
+	for wanted := usesOf(s); wanted != 0; wanted &= wanted - 1 {
+		r.Usage |= uses[bits.TrailingZeros(wanted)].usage
 	}
 	switch {
 	case s.Usage&(driver.Sampled|driver.Storage) != 0:
@@ -48,23 +47,46 @@ func image(s *driver.Spec) vk.Resource {
 
 // use is one thing that a texture may be for, and what that takes of the image and its format.
 type use struct {
-	wanted          bool
 	usage, features uint32
 	name            string
 }
 
-func uses(s *driver.Spec) [7]use {
-	target, depth := s.Usage&driver.RenderTarget != 0, s.Format.HasDepth()
-	transient := s.Usage&driver.Transient != 0
-	return [...]use{
-		{s.Usage&driver.Sampled != 0, vk.ImageSampled, vk.FormatSampled, "sampled usage"},
-		{s.Usage&driver.Storage != 0, vk.ImageStorage, vk.FormatStorage, "storage usage"},
-		{target && !depth, vk.ImageColorTarget, vk.FormatColorTarget, "render target usage"},
-		{target && depth, vk.ImageDepthTarget, vk.FormatDepthTarget, "render target usage"},
-		{transient, vk.ImageTransient, 0, "transient usage"},
-		{s.Samples <= 1 && !transient, vk.ImageTransfer, vk.FormatTransfer, "copies"},
-		{s.Mips, 0, vk.FormatLinearBlit, "generating mips, which takes a linear filter"},
+const (
+	useSampled = iota
+	useStorage
+	useColorTarget
+	useDepthTarget
+	useTransient
+	useCopies
+	useMips
+)
+
+var uses = [...]use{
+	useSampled:     {vk.ImageSampled, vk.FormatSampled, "sampled usage"},
+	useStorage:     {vk.ImageStorage, vk.FormatStorage, "storage usage"},
+	useColorTarget: {vk.ImageColorTarget, vk.FormatColorTarget, "render target usage"},
+	useDepthTarget: {vk.ImageDepthTarget, vk.FormatDepthTarget, "render target usage"},
+	useTransient:   {vk.ImageTransient, 0, "transient usage"},
+	useCopies:      {vk.ImageTransfer, vk.FormatTransfer, "copies"},
+	useMips:        {0, vk.FormatLinearBlit, "generating mips, which takes a linear filter"},
+}
+
+// usesOf returns a bit for each of uses that a texture has.
+func usesOf(s *driver.Spec) (set uint) {
+	add := func(use int, wanted bool) {
+		if wanted {
+			set |= 1 << use
+		}
 	}
+	target, transient := s.Usage&driver.RenderTarget != 0, s.Usage&driver.Transient != 0
+	add(useSampled, s.Usage&driver.Sampled != 0)
+	add(useStorage, s.Usage&driver.Storage != 0)
+	add(useColorTarget, target && !s.Format.HasDepth())
+	add(useDepthTarget, target && s.Format.HasDepth())
+	add(useTransient, transient)
+	add(useCopies, s.Samples <= 1 && !transient)
+	add(useMips, s.Mips)
+	return set
 }
 
 func aspects(f pixel.Format) uint32 {
@@ -140,8 +162,8 @@ func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
 	if f := vk.Compression(r.Format); f != nil && f.In(d.config.GPU.Features) && !f.In(enabled) {
 		return unsupported("the format %v needs the feature %s, which is off on %s", s.Format, f.Name, name)
 	}
-	for _, u := range uses(s) {
-		if u.wanted && has&u.features != u.features {
+	for i, u := range uses {
+		if usesOf(s)>>i&1 != 0 && has&u.features != u.features {
 			return unsupported("on %s the format %v does not allow %s", name, s.Format, u.name)
 		}
 	}

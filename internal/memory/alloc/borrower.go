@@ -39,7 +39,7 @@ func (b *Borrower) takeQueued() []driver.Object {
 	return b.taken
 }
 
-// awaitDestroyed returns once no call is destroying the borrower's objects. It may unlock.
+// awaitDestroyed returns once no call is destroying the borrower's objects. It may release the borrower's lock.
 func (b *Borrower) awaitDestroyed() {
 	for b.destroying {
 		b.Unlock()
@@ -48,7 +48,7 @@ func (b *Borrower) awaitDestroyed() {
 	}
 }
 
-// Tidy destroys what a borrower has discarded, if that is much. It may unlock the borrower's lock.
+// Tidy destroys what a borrower has discarded, if that is much. It may release the borrower's lock.
 func (a *Allocator) Tidy(b *Borrower) {
 	if len(b.queued) < maxQueued || b.destroying {
 		return
@@ -60,7 +60,7 @@ func (a *Allocator) Tidy(b *Borrower) {
 	b.destroying = false
 }
 
-// BindLent makes an object in a range of a loan. It may unlock the borrower's lock.
+// BindLent makes an object in a range of a loan. It may release the borrower's lock.
 func (a *Allocator) BindLent(l *Loan, spec *driver.Spec, r suballoc.Range, name string) (obj driver.Object, err error) {
 	b := l.guard
 	// What was in the range may have gone to the Allocator's trash, and may yet do so whenever the lock is released.

@@ -65,7 +65,7 @@ func (l *lane) destroy(sl *slot) bool {
 		l.dropFresh(sl)
 	}
 	if sl.hasOwn {
-		l.lock.Discard(driver.Object{Handle: sl.handle, View: sl.view, Texture: sl.kind == Texture})
+		l.lock.Discard(sl.object())
 	}
 	return l.free(sl.loan, sl.rng, sl.shelf)
 }

@@ -17,18 +17,20 @@ type retiring struct {
 	loan         *alloc.Loan
 	rng          suballoc.Range
 	handle, view uint64 // 0 unless it has an object of its own
+	layout       uint32
 	kind         Kind
 	shelf        uint8
 }
 
 func (r *retiring) object() driver.Object {
-	return driver.Object{Handle: r.handle, View: r.view, Texture: r.kind == Texture}
+	return driver.Object{Handle: r.handle, View: r.view, Layout: r.layout, Texture: r.kind == Texture}
 }
 
 func (s *Set) retire(l *lane, sl *slot) {
 	r := retiring{loan: sl.loan, rng: sl.rng, kind: sl.kind, shelf: sl.shelf}
 	if sl.hasOwn {
-		r.handle, r.view = sl.handle, sl.view
+		obj := sl.object()
+		r.handle, r.view, r.layout = obj.Handle, obj.View, obj.Layout
 	}
 	if sl.ticket != nil {
 		atomic.StoreUint32(&sl.ticket.Valid, 0)
