@@ -34,31 +34,45 @@ type NativeBuffer struct {
 // touches it. For an evicted texture it does not wait: it gives the levels that are
 // resident, and has the others brought back. It waits only for an evicted buffer,
 // or a texture with the usage Storage or RenderTarget. Render thread.
-func (m *Manager) UseTexture(t Texture) (NativeTexture, error) {
+func (m *Manager) UseTexture(t Texture) (native NativeTexture, err error) {
 	n := m.engine.Cached(t.texture)
 	if n == nil {
-		var err error
 		if n, err = m.engine.Use(t.texture); err != nil {
-			return NativeTexture{}, err
+			return native, err
 		}
 	}
-	return NativeTexture{Image: n.Handle, View: n.View, Layout: n.Layout, Name: n.Name, Target: n.Target, Level: n.Level, Serial: n.Serial}, nil
+	native.set(n)
+	return native, nil
+}
+
+func (t *NativeTexture) set(n *engine.Native) {
+	t.Level, t.Serial = uint32(n.Level), n.Serial
+	if n.OpenGL {
+		t.Name, t.Target = uint32(n.Handle), n.Layout
+	} else {
+		t.Image, t.View, t.Layout = n.Handle, n.View, n.Layout
+	}
 }
 
 // UseBuffer is UseTexture for a buffer. Render thread.
-func (m *Manager) UseBuffer(b Buffer) (NativeBuffer, error) {
+func (m *Manager) UseBuffer(b Buffer) (native NativeBuffer, err error) {
 	n := m.engine.Cached(b.buffer)
 	if n == nil {
-		var err error
 		if n, err = m.engine.Use(b.buffer); err != nil {
-			return NativeBuffer{}, err
+			return native, err
 		}
 	}
-	return nativeBuffer(n), nil
+	native.set(n)
+	return native, nil
 }
 
-func nativeBuffer(n *engine.Native) NativeBuffer {
-	return NativeBuffer{Buffer: n.Handle, Name: n.Name, Offset: n.Offset, Size: n.Size, Address: n.View, Serial: n.Serial}
+func (b *NativeBuffer) set(n *engine.Native) {
+	b.Offset, b.Size, b.Address, b.Serial = n.Offset, n.Size, n.View, n.Serial
+	if n.OpenGL {
+		b.Name = uint32(n.Handle)
+	} else {
+		b.Buffer = n.Handle
+	}
 }
 
 // Changed returns the handles that have had a new native object since the frame
@@ -76,7 +90,8 @@ func (m *Manager) Changed() ([]Texture, []Buffer) {
 // The ranges come from one buffer, as from a ring. When the frames in flight
 // fill that, a larger one replaces it, so look at the buffer returned each time.
 // Render thread, inside a frame.
-func (m *Manager) FrameData(data []byte) (NativeBuffer, error) {
+func (m *Manager) FrameData(data []byte) (native NativeBuffer, err error) {
 	n, err := m.engine.FrameData(data)
-	return nativeBuffer(&n), err
+	native.set(&n)
+	return native, err
 }

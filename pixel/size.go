@@ -30,13 +30,21 @@ func (f Format) LevelSize(width, height, depth int) (uint64, error) {
 		return 0, fmt.Errorf("a size of %d×%d×%d texels is not positive", width, height, depth)
 	}
 	size := uint64(bytes)
-	for _, n := range [...]int{(width-1)/bw + 1, (height-1)/bh + 1, depth} {
+	for _, n := range [...]int{blocks(width, bw), blocks(height, bh), depth} {
 		var over uint64
 		if over, size = bits.Mul64(size, uint64(n)); over != 0 {
 			return 0, fmt.Errorf("%d×%d×%d texels of %v: %w", width, height, depth, f, ErrOverflow)
 		}
 	}
 	return size, nil
+}
+
+// blocks returns how many blocks of a side cover some texels. Most sides are powers of two, which need no division.
+func blocks(texels, side int) int {
+	if side&(side-1) == 0 {
+		return (texels-1)>>bits.TrailingZeros(uint(side)) + 1
+	}
+	return (texels-1)/side + 1
 }
 
 // TextureSize returns the bytes in the first levels of a texture. A cube counts as six layers.

@@ -89,6 +89,9 @@ func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
 
 // Release makes a handle stale. It is told the name of the scope that releases the handle, if one does.
 func (e *Engine) Release(h registry.Handle, scope string) error {
+	if n := e.natives.find(h); n != nil {
+		prefetch.Value(n)
+	}
 	if registry.IsOutside(h) && e.core.Lanes.Release(h) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/resmgr/resmgr/internal/base/paged"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -13,7 +14,7 @@ import (
 type natives struct {
 	// cache lets Use answer without the lock. It has the ordinary handles, and then those of the lanes. Only the render
 	// thread adds a page, under the lock, or fills an entry. Other goroutines only clear an entry's Valid.
-	cache   [2][]*nativePage
+	cache   [2]paged.Directory[nativePage]
 	serial  uint64            // of the last object that was handed out
 	noted   []registry.Handle // those with a new object since the last BeginFrame, each once
 	changed []Change          // the render thread's
@@ -21,16 +22,16 @@ type natives struct {
 
 type nativePage [lane.PageSize]Native
 
-// Native is a native object as programs get it.
+// Native is a native object as programs get it. It fills one cache line.
 type Native struct {
-	of    registry.Handle
-	until uint64 // the last loan in which it serves; after that a Use is recorded again
-	// Valid is 0 once the handle is released or has writes queued.
+	key uint64 // of its handle
 	lane.Ticket
 
-	Layout, Name, Target, Level uint32
-	Handle, Offset              uint64
-	View, Size                  uint64 // View is also a buffer's address
+	Handle, Offset uint64
+	View, Size     uint64 // View is also a buffer's address
+	Layout         uint32
+	Level          uint16
+	OpenGL         bool // Handle is a name, and Layout a target
 }
 
 // Change is a handle that has a new native object.
@@ -41,10 +42,16 @@ type Change struct {
 
 // Cached returns what Use would, or nil if Use must be called. It is for the render thread, and takes no lock.
 func (e *Engine) Cached(h registry.Handle) *Native {
-	if n := e.natives.find(h); n != nil && n.of == h && n.until >= e.streaming.loan && atomic.LoadUint32(&n.Valid) != 0 {
-		return n
+	n := e.natives.find(h)
+	if n == nil || n.key != keyOf(h) || int32(n.Until-uint32(e.streaming.loan)) < 0 || atomic.LoadUint32(&n.Valid) == 0 {
+		return nil
 	}
-	return nil
+	return n
+}
+
+func keyOf(h registry.Handle) uint64 {
+	key, _ := registry.PartsOf(h)
+	return key
 }
 
 // Changed lists what the last BeginFrame found. It is for the render thread.
@@ -53,31 +60,25 @@ func (e *Engine) Changed() []Change { return e.natives.changed }
 // find returns a handle's entry in the cache, or nil if its page has yet to be added.
 func (n *natives) find(h registry.Handle) *Native {
 	i := uint32(h.Index())
-	pages, page := n.cache[i/registry.OutsideBit], i%registry.OutsideBit/lane.PageSize
-	if int(page) < len(pages) && pages[page] != nil {
-		return &pages[page][i%lane.PageSize]
+	if page := n.cache[i/registry.OutsideBit].Get(i % registry.OutsideBit / lane.PageSize); page != nil {
+		return &page[i%lane.PageSize]
 	}
 	return nil
 }
 
 // entry is find, after adding the page if need be.
 func (n *natives) entry(h registry.Handle) *Native {
-	i := uint32(h.Index())
-	pages, page := &n.cache[i/registry.OutsideBit], int(i%registry.OutsideBit/lane.PageSize)
-	for page >= len(*pages) {
-		*pages = append(*pages, nil)
-	}
-	if (*pages)[page] == nil {
-		(*pages)[page] = new(nativePage)
+	if i := uint32(h.Index()); n.find(h) == nil {
+		n.cache[i/registry.OutsideBit].Set(i%registry.OutsideBit/lane.PageSize, new(nativePage))
 	}
 	return n.find(h)
 }
 
 // dropPages lets go of the pages whose handles the lanes no longer have.
-func (n *natives) dropPages(exists func(page int) bool) {
-	for page := range n.cache[1] {
-		if !exists(page) {
-			n.cache[1][page] = nil
+func (n *natives) dropPages(exists func(page uint32) bool) {
+	for number := range n.cache[1].All {
+		if !exists(number) {
+			n.cache[1].Set(number, nil)
 		}
 	}
 }
@@ -96,9 +97,11 @@ func (n *Native) forget() {
 }
 
 func (n *natives) forgetAll() {
-	for _, page := range slices.Concat(n.cache[:]...) {
-		for i := 0; page != nil && i < len(page); i++ {
-			page[i].forget()
+	for kind := range n.cache {
+		for _, page := range n.cache[kind].All {
+			for i := range page {
+				page[i].forget()
+			}
 		}
 	}
 }

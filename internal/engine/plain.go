@@ -82,7 +82,7 @@ func (e *Engine) usePlain(h registry.Handle) *Native {
 	if !ok {
 		return nil
 	}
-	n.of, n.until = h, e.useExpiry(h)
+	n.key, n.Until = keyOf(h), e.useExpiry(h)
 	n.Handle, n.Offset, n.View, n.Layout, n.Size = used.Object.Handle, used.Object.Offset, used.Object.View, used.Object.Layout, used.Size
 	return n
 }

@@ -53,12 +53,12 @@ func (e *Engine) useLocked(h registry.Handle) (*Native, error) {
 	e.registry.Used(holder.Resource)
 	n := e.natives.entry(h)
 	*n = e.nativeOf(&res.backing)
-	n.of, n.Size = h, e.registry.Resource(holder.Resource).Spec.Size
+	n.key, n.Size = keyOf(h), e.registry.Resource(holder.Resource).Spec.Size
 	if s := res.stream; s != nil {
 		e.streaming.use(s)
-		n.until, n.Level = e.streaming.loan, uint32(s.top)
+		n.Until, n.Level = uint32(e.streaming.loan), uint16(s.top)
 	} else {
-		n.until = e.useExpiry(h)
+		n.Until = e.useExpiry(h)
 	}
 	if res.writes.Empty() {
 		n.Valid = 1
@@ -67,20 +67,15 @@ func (e *Engine) useLocked(h registry.Handle) (*Native, error) {
 }
 
 // useExpiry returns the loan after which a Use must be recorded again. It differs by handle, so that no one frame records every use.
-func (e *Engine) useExpiry(h registry.Handle) uint64 {
-	return e.streaming.loan + registry.UsePeriod + uint64(h.Index())%registry.UsePeriod
+func (e *Engine) useExpiry(h registry.Handle) uint32 {
+	return uint32(e.streaming.loan) + registry.UsePeriod + uint32(h.Index())%registry.UsePeriod
 }
 
 // nativeOf hands out a backing's object.
 func (e *Engine) nativeOf(b *backing) Native {
 	obj := &b.object
-	n := Native{Offset: obj.Offset, View: obj.View}
+	n := Native{Handle: obj.Handle, Offset: obj.Offset, View: obj.View, Layout: obj.Layout, OpenGL: e.info.API == driver.OpenGL}
 	n.Serial = e.natives.serialOf(b)
-	if e.info.API == driver.OpenGL {
-		n.Name, n.Target = uint32(obj.Handle), obj.Layout
-	} else {
-		n.Handle, n.Layout = obj.Handle, obj.Layout
-	}
 	return n
 }
 

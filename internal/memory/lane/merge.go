@@ -151,8 +151,8 @@ func (s *Set) AdoptAll(record bool) {
 		if record && l.log == nil {
 			l.log = trace.NewPart()
 		}
-		for number := range *s.table.directory.Load() {
-			if p := s.table.page(uint32(number)); p != nil && p.lane == l && p.live > 0 {
+		for _, p := range s.table.directory.All {
+			if p.lane == l && p.live > 0 {
 				for j := range p.slots {
 					s.adoptSlot(p, &p.slots[j])
 				}

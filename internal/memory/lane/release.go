@@ -109,7 +109,7 @@ func (s *Set) Use(h registry.Handle, t *Ticket, serial *uint64, texturesReady bo
 }
 
 // HasPage reports whether the page of handles with a number exists. It needs no lock.
-func (s *Set) HasPage(number int) bool { return s.table.page(uint32(number)) != nil }
+func (s *Set) HasPage(number uint32) bool { return s.table.directory.Get(number) != nil }
 
 // Owns reports whether a handle may be that of a live resource of these lanes. It needs no lock.
 func (s *Set) Owns(h registry.Handle) bool {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"sync"
-	"sync/atomic"
 
 	"github.com/resmgr/resmgr/handles"
+	"github.com/resmgr/resmgr/internal/base/paged"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -63,7 +63,8 @@ const (
 
 // Ticket is the part of the render thread's record of a Use that a lane knows.
 type Ticket struct {
-	Valid  uint32 // atomic; a release clears it
+	Valid  uint32 // atomic; 0 once the handle is released or has writes queued
+	Until  uint32 // the last loan in which it serves; after that a Use is recorded again
 	Serial uint64
 }
 
@@ -83,7 +84,7 @@ type page struct {
 // table finds the page of any handle without a lock.
 type table struct {
 	key       uint64 // of its handles, less the generation
-	directory atomic.Pointer[[]atomic.Pointer[page]]
+	directory paged.Directory[page]
 
 	mu      sync.Mutex // guards the rest, and changes to the directory
 	count   uint32     // page numbers so far
@@ -97,7 +98,6 @@ func (t *table) start() {
 	// No other table of package handles has this number.
 	t.key, _ = registry.PartsOf(new(handles.Table[registry.Holder]).Insert(registry.Holder{}))
 	t.key &^= math.MaxUint32
-	t.directory.Store(new([]atomic.Pointer[page]))
 }
 
 func (t *table) handleOf(p *page, s *slot) registry.Handle {
@@ -108,17 +108,10 @@ func (t *table) handleOf(p *page, s *slot) registry.Handle {
 func (t *table) find(h registry.Handle) (p *page, s *slot, gen uint32) {
 	key, index := registry.PartsOf(h)
 	index -= registry.OutsideBit
-	if p = t.page(index / PageSize); p == nil || key&^math.MaxUint32 != t.key {
+	if p = t.directory.Get(index / PageSize); p == nil || key&^math.MaxUint32 != t.key {
 		return nil, nil, 0
 	}
 	return p, &p.slots[index%PageSize], uint32(key)
-}
-
-func (t *table) page(number uint32) *page {
-	if directory := *t.directory.Load(); int(number) < len(directory) {
-		return directory[number].Load()
-	}
-	return nil
 }
 
 func (s *slot) is(gen uint32) bool { return s.gen == gen && s.state != free }
@@ -150,16 +143,7 @@ func (t *table) addPage(l *lane) *page {
 	for i := range uint32(PageSize) {
 		p.slots[i].gen, p.slots[i].index, p.slots[i].position = at.gen, uint8(i), (i+2)%(PageSize+1)
 	}
-	directory := *t.directory.Load()
-	if int(at.number) == len(directory) {
-		larger := make([]atomic.Pointer[page], 2*len(directory)+1)
-		for i := range directory {
-			larger[i].Store(directory[i].Load())
-		}
-		directory = larger
-		t.directory.Store(&larger)
-	}
-	directory[at.number].Store(p)
+	t.directory.Set(at.number, p)
 	return p
 }
 
@@ -170,7 +154,7 @@ func (t *table) dropPage(p *page) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	(*t.directory.Load())[p.number].Store(nil)
+	t.directory.Set(p.number, nil)
 	if at.gen < math.MaxUint32 {
 		t.vacated = append(t.vacated, at)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -97,12 +98,26 @@ func (w *Writer) begin(kind Kind, slot uint32) []byte {
 	if len(w.buf) >= chunkSize && w.sinks != nil {
 		w.Flush()
 	}
-	return binary.AppendUvarint(append(w.buf, byte(kind)), uint64(slot))
+	return number(append(w.buf, byte(kind)), uint64(slot))
+}
+
+// number is binary.AppendUvarint with no branch on the length, which for sizes and offsets cannot be predicted.
+func number(b []byte, n uint64) []byte {
+	end := len(b)
+	if n >= 1<<56 || cap(b)-end < 8 {
+		return binary.AppendUvarint(b, n)
+	}
+	more := (bits.Len64(n|1) - 1) * 37 >> 8 // the bytes after the first: this divides by 7
+	n = n&0x0fffffff | n&0x00fffffff0000000<<4
+	n = n&0x00003fff00003fff | n&0x0fffc0000fffc000<<2
+	n = n&0x007f007f007f007f | n&0x3f803f803f803f80<<1
+	binary.LittleEndian.PutUint64(b[end:end+8], n|0x8080808080808080&(1<<(8*more&63)-1))
+	return b[:end+more+1]
 }
 
 func numbers(b []byte, all ...uint64) []byte {
 	for _, n := range all {
-		b = binary.AppendUvarint(b, n)
+		b = number(b, n)
 	}
 	return b
 }
@@ -132,7 +147,7 @@ func (w *Writer) label(b []byte, name, category string, stack uint32) []byte {
 }
 
 func where(b []byte, at *Where) []byte {
-	return numbers(b, at.Bytes, at.Offset, uint64(at.Block)<<2|bit(at.InVRAM, 0)|bit(at.Resident, 1))
+	return binary.AppendUvarint(number(number(b, at.Bytes), at.Offset), uint64(at.Block)<<2|bit(at.InVRAM, 0)|bit(at.Resident, 1))
 }
 
 // Simple writes an event that has a slot alone: Release, Forget, Use, or with slot 0 End or Fullest.
@@ -150,7 +165,8 @@ func (w *Writer) Stack(id uint32, frames []report.Frame) {
 // Define writes a Create or a Redefine.
 func (w *Writer) Define(kind Kind, slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
 	b := append(w.label(w.begin(kind, slot), name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
-	if b = numbers(b, s.Size, uint64(s.Usage)); s.Shape != driver.Buffer {
+	b = binary.AppendUvarint(number(b, s.Size), uint64(s.Usage))
+	if s.Shape != driver.Buffer {
 		b = numbers(b, uint64(s.Format), uint64(s.Width), uint64(s.Height), uint64(s.Depth), uint64(s.Layers), uint64(s.Levels), uint64(s.Samples))
 	}
 	w.buf = where(b, at)
