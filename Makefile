@@ -10,7 +10,7 @@ TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } &
 SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
-MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn
+MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
 
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr

@@ -53,10 +53,12 @@ type Allocator struct {
 	dying    []*Block
 	// DoomLent has the borrowers of blocks pass to Doom all that awaits a fence there.
 	DoomLent func()
-	overdue  bool // some doomed place has an epoch that has retired
-	retired  timeline.Epoch
-	opened   uint32 // blocks so far
-	ticks    uint64 // frames, to age empty blocks
+	// Caller returns the borrower that the calling goroutine would use. It is needed once a block is lent.
+	Caller  func() *Borrower
+	overdue bool // some doomed place has an epoch that has retired
+	retired timeline.Epoch
+	opened  uint32 // blocks so far
+	ticks   uint64 // frames, to age empty blocks
 
 	predictor driver.Predictor // drv, if it is one
 	spanner   driver.Spanner   // likewise

@@ -9,7 +9,7 @@ import (
 
 // Loan is a block in which a borrower takes and frees ranges under a lock of its own. The
 // budget counts whole blocks, so that needs no charge. The block's counts stand still until
-// the loan is settled, and nothing else is placed in it until it is recalled.
+// the loan is settled, and nothing is placed in it for another borrower until it is recalled.
 //
 // The methods of a Loan need the borrower's lock, and those of the Allocator its own.
 type Loan struct {
@@ -34,28 +34,46 @@ type Terms struct {
 	Large uint64 // the largest size
 }
 
-// Lend lends the block in which a request was just placed, if that can be done.
+// Lend lends the block in which a request was just placed, if that can be done, or has been for this borrower.
 func (a *Allocator) Lend(al *Allocation, req *Request, guard *Borrower) (*Loan, Terms, bool) {
 	b, l := al.block, al.block.list
 	ranges, shared := b.ranges.(*suballoc.TLSF)
-	if !shared || b.lent || l.pool != nil || l.class != Fixed || !b.made || !a.usable(b) {
+	if !shared || b.lent && b.loan.guard != guard || l.pool != nil || l.class != Fixed || !b.made || !a.usable(b) {
 		return nil, Terms{}, false
 	}
 	// The same borrower gets the same Loan again, so that what it took before can still be freed there.
 	if b.loan == nil || b.loan.guard != guard {
 		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Memory: b.mem}
 	}
-	guard.Visit()
-	b.loan.recalled, b.loan.live = false, b.live
+	if !b.lent {
+		b.lent = true
+		b.live++ // so that it never seems empty
+		l.lent++
+	}
+	b.visit()
+	b.loan.recalled = false
 	if b.spanned {
 		b.loan.Whole = b.whole
 	}
-	guard.Unlock()
-	b.lent = true
-	b.live++ // so that it never seems empty
-	l.lent++
+	b.leave()
 	_, apart := a.listFor(l.typ, req)
 	return b.loan, Terms{Type: l.typ, Page: a.pageOf(l, req, apart), Large: l.large}, true
+}
+
+// inLent tries the blocks of a list that are lent to the caller. Another's stay its own, so that the two do not meet.
+func (a *Allocator) inLent(al *Allocation, l *list, size, align uint64) bool {
+	caller := a.Caller()
+	for _, b := range l.blocks {
+		if b.lent && b.loan.guard == caller {
+			b.visit()
+			ok := b.take(al, size, align)
+			b.leave()
+			if ok {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Recalled reports whether the loan has ended.

@@ -125,8 +125,13 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
 		return placed
 	}
-	if !alone && a.recallRoomy(l) && a.inBlocks(al, l, size, align, false) {
-		return placed
+	if !alone && l.lent > 0 {
+		if a.inLent(al, l, size, align) {
+			return placed
+		}
+		if a.freeOverdue() || a.recallRoomy(l) {
+			return a.placeIn(al, l, req, size, align, overspend)
+		}
 	}
 	if alone && !req.RequiresDedicated && l.inSpare(al, req) {
 		return placed
@@ -214,7 +219,7 @@ func (a *Allocator) inBlocks(al *Allocation, l *list, size, align uint64, later 
 
 // take places a range in b, if b takes any.
 func (b *Block) take(al *Allocation, size, align uint64) bool {
-	if b.refused || b.draining || b.lent {
+	if b.refused || b.draining || b.lent && !b.visited {
 		return false
 	}
 	r, ok := b.ranges.Alloc(size, align)

@@ -97,6 +97,7 @@ func (s *Set) Start(shared *lock.Lock, back *sync.Cond, a *alloc.Allocator, r *r
 		s.lanes[i].number = uint32(i)
 	}
 	r.Outside = s
+	a.Caller = func() *alloc.Borrower { return &s.lanes[s.home().lane.Load()].lock }
 }
 
 // SkipWarmUp has the very first plain create lend its block. It needs the shared lock.

@@ -114,7 +114,7 @@ func (t *table) find(h registry.Handle) (p *page, s *slot, gen uint32) {
 	return p, &p.slots[index%PageSize], uint32(key)
 }
 
-func (s *slot) is(gen uint32) bool { return s.gen == gen && s.state != free }
+func (sl *slot) is(gen uint32) bool { return sl.gen == gen && sl.state != free }
 
 var (
 	errReleased = fmt.Errorf("%w: it was already released", handles.ErrStaleHandle)
