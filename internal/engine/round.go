@@ -13,7 +13,6 @@ const (
 	ceilingTicks   = 600 // for which a driver that ran out is not asked for more
 	unsavedTicks   = 600 // after which a full disk is tried again
 	maxRefusals    = 8   // of wishes, in one round
-	maxVainRounds  = 16  // of moves that free no block
 	framesOnTheWay = 4   // of uploads, that may be being read at once
 )
 
@@ -61,39 +60,15 @@ func (st *streaming) shed() error {
 	e := st.e
 	s, starved := e.mustSearch(), e.core.AgeStarved()
 	for i := 0; i < len(e.ledger.Categories); i++ {
-		a, room := &e.ledger.Categories[i], uint64(0)
-		if int(starved.Category) == i+1 {
-			room = starved.Size
-		}
-		for a.Action == budget.Evict && (a.Excess() > 0 || a.Denies(room)) && s.evictOne(i+1) > 0 {
+		a, starves := &e.ledger.Categories[i], int(starved.Category) == i+1
+		for a.Action == budget.Evict && (a.Excess() > 0 || starves && a.DeniesNew(starved.Size)) && s.evictOne(i+1) > 0 {
 			continue
 		}
 	}
-	vram := &e.ledger.VRAM
-	if vram.Warns() || vram.Excess() == 0 && vram.RoomLater() >= starved.Bytes {
-		st.shortfall = shortfall{}
-		return s.err
-	}
-	need := vram.Excess() + starved.Bytes
-	if vram.Evictable() > 0 || st.shortfall.worthMoving(need, e.capacity()) {
-		s.evictUntil(need/2+1, func() bool { return e.freeSoon(starved.Bytes) })
+	if vram := &e.ledger.VRAM; !vram.Warns() && (vram.Excess() > 0 || vram.RoomLater() < starved.Bytes) {
+		s.evictUntil((vram.Excess()+starved.Bytes)/2+1, func() bool { return e.freeSoon(starved.Bytes) })
 	}
 	return s.err
-}
-
-// shortfall is a lack of vram that only moves could end, as nothing is left to evict.
-type shortfall struct {
-	need, capacity uint64
-	rounds         int // for which those have been the same
-}
-
-// worthMoving counts a round. Moves that have long gained nothing only carry resources to and fro, until something changes.
-func (f *shortfall) worthMoving(need, capacity uint64) bool {
-	if need != f.need || capacity != f.capacity {
-		*f = shortfall{need: need, capacity: capacity}
-	}
-	f.rounds++
-	return f.rounds <= maxVainRounds
 }
 
 func (st *streaming) uploadAllowance() uint64 {

@@ -31,9 +31,11 @@ type streaming struct {
 	ceilingSince uint64 // the tick in which the driver last ran out
 	everEvicted  bool   // anything has ever been evicted, or made evicted
 	unsettled    bool   // the last round left something to do
-	shortfall    shortfall
 	pressure     Pressure
 	givers       policy.Givers // of the search under way, kept here so that one allocates nothing
+
+	shortfall                     shortfall
+	shortfallSince, shortfallSeen uint64 // the first and the latest tick in which a search met it
 }
 
 func (st *streaming) start(e *Engine) {

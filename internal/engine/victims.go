@@ -169,6 +169,9 @@ func (s *search) cancelAnUpgrade(category int) uint64 {
 // vacate empties the emptiest block that it can. It may unlock.
 // Unused resources are evicted. The others are moved or, if the claim must be met, evicted too.
 func (s *search) vacate() bool {
+	if s.e.streaming.movesInVain() {
+		return false
+	}
 	memory := s.e.alloc
 	for _, b := range memory.Vacatable() {
 		owners := memory.Owners(b)
@@ -189,6 +192,24 @@ func (s *search) vacate() bool {
 		}
 	}
 	return false
+}
+
+// shortfall is a lack of vram that only moves could end, as nothing is left to evict. No move changes its figures.
+type shortfall struct{ wanted, supply uint64 }
+
+// movesInVain reports whether rounds have long tried to end the same shortfall. More would only carry resources to and fro.
+func (st *streaming) movesInVain() bool {
+	const mostRounds = 16
+	e, vram := st.e, &st.e.ledger.VRAM
+	if !st.inRound || vram.Evictable() > 0 {
+		return false
+	}
+	now := shortfall{wanted: vram.Awaited() + e.core.Starved.Bytes, supply: e.capacity() - vram.Excess()}
+	if now != st.shortfall || st.tick > st.shortfallSeen+mostRounds {
+		st.shortfall, st.shortfallSince = now, st.tick
+	}
+	st.shortfallSeen = st.tick
+	return st.tick > st.shortfallSince+mostRounds
 }
 
 func (s *search) canVacate(owners []registry.ID) bool {

@@ -123,7 +123,7 @@ func (l *Ledger) MarkPeak() {
 	}
 	over := false
 	l.each(func(a *Account) {
-		if l.shrinking && !a.Warns() && a.limit != 0 && a.used > a.Most() {
+		if l.shrinking && !a.Warns() && a.limit != 0 && max(a.used, a.Planned()) > a.Most() {
 			over = true
 		} else {
 			a.peak = max(a.peak, a.used)

@@ -89,6 +89,17 @@ func TestUseAboveALoweredLimitFitsUntilItHasComeDown(t *testing.T) {
 	}
 }
 
+func TestPromisesAboveALoweredLimitAreStillShrinking(t *testing.T) {
+	l := New(limited(100), 0)
+	l.VRAM.Charge(40)
+	l.VRAM.Promise(40)
+	l.SetVRAMLimit(50)
+	l.MarkPeak()
+	if !l.Shrinking() {
+		t.Error("it is not shrinking")
+	}
+}
+
 func TestFollowFallsFastAndRisesSlowly(t *testing.T) {
 	expect(t, "the limit after a fall", Follow(8000, 4000, 8000), 4850)
 	expect(t, "the limit after a rise", Follow(4000, 8000, 8000), 4450)
