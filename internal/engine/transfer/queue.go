@@ -45,10 +45,11 @@ type Queue struct {
 	frameStart uint64
 
 	// The render thread's own, which it uses with the lock released.
-	bounce ring.Ring
-	outbox []job // kept after a failed submit, to be tried again
-	ops    []driver.Op
-	serial uint64 // of the last submit
+	bounce  ring.Ring
+	outbox  []job // kept after a failed submit, to be tried again
+	ops     []driver.Op
+	bounced uint64 // the bytes of the bounce ring that ops use
+	serial  uint64 // of the last submit
 
 	frameJobs int // sent in this frame
 	quiet     int // frames in a row that have sent few

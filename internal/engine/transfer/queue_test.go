@@ -24,6 +24,7 @@ type rig struct {
 	submits uint64
 	failAt  uint64 // the submit that fails, once
 	longest int
+	drained int // waits that left the device with nothing to do
 }
 
 var errBusy = errors.New("the device is busy")
@@ -36,7 +37,12 @@ func newRig(t *testing.T, stagingSize, ram uint64) *rig {
 	return r
 }
 
-func (r *rig) Wait(uint64, time.Duration) error { return nil }
+func (r *rig) Wait(serial uint64, _ time.Duration) error {
+	if serial == r.submits {
+		r.drained++
+	}
+	return nil
+}
 
 func (r *rig) Submit(ops []driver.Op) (uint64, error) {
 	if r.failAt == r.submits+1 {
@@ -103,6 +109,20 @@ func TestWritesArriveInOrderWhicheverSubmitFails(t *testing.T) {
 		r.check(r.q.Read(driver.Op{Kind: driver.OpCopy, Src: buffer, Size: 4096}, func(p []byte, at uint64) { copy(got[at:], p) }))
 		if !bytes.Equal(got, want) || r.q.Totals.Uploaded != 4100 || r.q.ram.Used() != 0 {
 			t.Errorf("submit %d fails: same content %t, %d bytes uploaded, %d still charged", failAt, bytes.Equal(got, want), r.q.Totals.Uploaded, r.q.ram.Used())
+		}
+	}
+}
+
+func TestTheDeviceHasWorkWhileAPieceIsFilled(t *testing.T) {
+	for _, size := range []int{4000, 400} { // many pieces to a write, and one
+		r := newRig(t, 2048, 0)
+		var l List
+		for range 16000 / size {
+			r.write(&l, 0, make([]byte, size))
+		}
+		r.frame(&l, 0)
+		if r.drained > 0 {
+			t.Errorf("writes of %d bytes: %d of %d submits were waited for before the next was made", size, r.drained, r.submits)
 		}
 	}
 }

@@ -9,6 +9,10 @@ import (
 // maxOps bounds the writes in one submit to the driver, and with them the scratch memory that the driver keeps.
 const maxOps = 1024
 
+// One submit takes one of so many parts of the bounce ring. An upload fills a part while the device
+// reads the one before, and with a third there is room for both wherever that one lies.
+const uploadParts, readParts = 3, 2
+
 // Submit sends every committed write and then the extra operations. It may unlock.
 // It returns the serial that follows them all, and is for the render thread.
 // If it fails, the writes that were not sent stay for the next.
@@ -72,7 +76,7 @@ func (q *Queue) send(extra []driver.Op) (sent int, err error) {
 // flush submits the operations recorded so far.
 func (q *Queue) flush() error {
 	serial, err := q.drv.Submit(q.ops)
-	q.ops = q.ops[:0]
+	q.ops, q.bounced = q.ops[:0], 0
 	q.bounce.ReleaseHeld(serial)
 	if err == nil {
 		q.serial = serial
@@ -112,7 +116,7 @@ func (q *Queue) record(j *job) error {
 // bounceUp records a write from RAM, piece by piece.
 func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
 	for done := uint64(0); done < whole.Size; {
-		op, offset, err := q.bouncePiece(&whole, done)
+		op, offset, err := q.bouncePiece(&whole, done, uploadParts)
 		if err != nil {
 			return err
 		}
@@ -127,12 +131,19 @@ func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
 }
 
 // bouncePiece cuts the next piece from an operation, and reserves its place in
-// the bounce ring, waiting for the device if that is full. A piece is at most
-// half of the ring, so that one is filled while another is read.
-func (q *Queue) bouncePiece(whole *driver.Op, done uint64) (op driver.Op, offset uint64, err error) {
-	op = cutPiece(whole, done, q.bounce.Size()/2-stagingAlign)
+// the bounce ring, waiting for the device if that is full. A submit takes at most
+// one of so many parts of the ring.
+func (q *Queue) bouncePiece(whole *driver.Op, done, parts uint64) (op driver.Op, offset uint64, err error) {
+	most := q.bounce.Size()/parts - stagingAlign
+	op = cutPiece(whole, done, most)
+	if q.bounced+op.Size > most {
+		if err := q.flush(); err != nil {
+			return op, 0, err
+		}
+	}
 	for {
 		if offset, t := q.bounce.Reserve(op.Size, stagingAlign); t != 0 {
+			q.bounced += op.Size
 			return op, offset, nil
 		}
 		if len(q.ops) > 0 {
@@ -197,7 +208,7 @@ func (q *Queue) readPiece(whole *driver.Op, done uint64) (op driver.Op, piece []
 		op.Dst, op.DstOffset = to.Object, 0
 		return op, to.Mapped[:op.Size], nil
 	}
-	op, offset, err := q.bouncePiece(whole, done)
+	op, offset, err := q.bouncePiece(whole, done, readParts)
 	op.Dst, op.DstOffset = q.staging, offset
 	return op, q.mapped[offset : offset+op.Size], err
 }
