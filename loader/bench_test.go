@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -80,25 +81,27 @@ func BenchmarkTextureFile(b *testing.B) {
 			file := fixture.DDS(c.dxgi, c.side, c.side, 1, 1, false, fixture.Noise(size/4, 1, 0).Pix)
 			check(b, os.WriteFile(path, file, 0o600))
 			m := unvalidated(b)
-			var loading, copying time.Duration
+			var loading, copying, ratios []float64
 			for b.Loop() {
 				took, _ := timeLoad(b, m, path)
-				loading += took
 				start := time.Now()
 				f := must(os.Open(path))
 				must(io.ReadFull(f, file))
 				memory := must(m.Allocator().Alloc(device.Requirements{Size: uint64(len(file)), TypeBits: ^uint32(0), Linear: true},
 					device.AllocOptions{Placement: device.Placement{Required: device.DeviceLocal | device.HostVisible}}))
 				copy(memory.Mapped, file)
-				copying += time.Since(start)
+				peer := time.Since(start).Seconds()
+				loading, copying, ratios = append(loading, took.Seconds()), append(copying, peer), append(ratios, peer/took.Seconds())
 				check(b, errors.Join(f.Close(), m.Allocator().Free(memory), m.WaitIdle()))
 			}
-			b.ReportMetric(copying.Seconds()/loading.Seconds(), "speed/peer")
-			b.ReportMetric(float64(size*b.N)/1e9/loading.Seconds(), "load-GB/s")
-			b.ReportMetric(float64(size*b.N)/1e9/copying.Seconds(), "peer-GB/s")
+			b.ReportMetric(median(ratios), "speed/peer")
+			b.ReportMetric(median(loading)*1e3, "load-ms")
+			b.ReportMetric(median(copying)*1e3, "peer-ms")
 		})
 	}
 }
+
+func median(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
 
 // BenchmarkManyTextures starts many loads at once. The time for each does not rise with their number.
 func BenchmarkManyTextures(b *testing.B) {

@@ -165,8 +165,13 @@ func (t *Tree) open(ref string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, ok := file.(io.ReaderAt)
-	if !ok {
+	var at io.ReaderAt
+	switch file := file.(type) {
+	case *os.File:
+		at = parallel{file}
+	case io.ReaderAt:
+		at = file
+	default:
 		at = &stream{from: file}
 	}
 	f := &File{SectionReader: io.NewSectionReader(at, 0, info.Size()), Path: t.main, file: file, stamp: stampOf(info)}
