@@ -1,6 +1,12 @@
 package resmgr
 
-import "github.com/resmgr/resmgr/internal/engine"
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/resmgr/resmgr/internal/engine"
+	"github.com/resmgr/resmgr/internal/record/registry"
+)
 
 // NativeTexture is a texture as the graphics API knows it.
 type NativeTexture struct {
@@ -24,24 +30,24 @@ type NativeBuffer struct {
 	Buffer       uint64 // on Vulkan, the VkBuffer
 	Name         uint32 // on OpenGL, the buffer's name
 	Offset, Size uint64
-	Address      uint64 // the VkDeviceAddress of a buffer with the usage Addressed
+	Address      uint64 // the VkDeviceAddress of a buffer with the usage Addressed, or of frame data
 	Serial       uint64 // as in NativeTexture
 }
 
 // UseTexture returns the native texture, first submitting any writes that are
 // queued for it. The result may be kept until the handle is released or Changed
 // lists it. A Movable or Evictable texture needs this call in each frame that
-// touches it. For an evicted texture it does not wait: it gives the levels that are
+// touches it, unless Options.Bindless is set. For an evicted texture it does not wait: it gives the levels that are
 // resident, and has the others brought back. It waits only for an evicted buffer,
-// or a texture with the usage Storage or RenderTarget. Render thread.
+// or a texture with the usage Storage or RenderTarget. Render thread or, inside a frame, any goroutine.
 func (m *Manager) UseTexture(t Texture) (native NativeTexture, err error) {
-	n := m.engine.Cached(t.texture)
-	if n == nil {
-		if n, err = m.engine.Use(t.texture); err != nil {
+	var n engine.Native
+	if !m.engine.Cached(t.texture, &n) {
+		if err = m.engine.Use(t.texture, &n); err != nil {
 			return native, err
 		}
 	}
-	native.set(n)
+	native.set(&n)
 	return native, nil
 }
 
@@ -54,15 +60,15 @@ func (t *NativeTexture) set(n *engine.Native) {
 	}
 }
 
-// UseBuffer is UseTexture for a buffer. Render thread.
+// UseBuffer is UseTexture for a buffer.
 func (m *Manager) UseBuffer(b Buffer) (native NativeBuffer, err error) {
-	n := m.engine.Cached(b.buffer)
-	if n == nil {
-		if n, err = m.engine.Use(b.buffer); err != nil {
+	var n engine.Native
+	if !m.engine.Cached(b.buffer, &n) {
+		if err = m.engine.Use(b.buffer, &n); err != nil {
 			return native, err
 		}
 	}
-	native.set(n)
+	native.set(&n)
 	return native, nil
 }
 
@@ -75,8 +81,40 @@ func (b *NativeBuffer) set(n *engine.Native) {
 	}
 }
 
+// PeekTexture is UseTexture that does not count as a use: nothing is brought back, kept or waited for. If the
+// texture has no native object at present, the error is ErrPending, and Changed lists it once it has one.
+func (m *Manager) PeekTexture(t Texture) (native NativeTexture, err error) {
+	var n engine.Native
+	if err = m.engine.Peek(t.texture, &n); err == nil {
+		native.set(&n)
+	}
+	return native, err
+}
+
+// PeekBuffer is PeekTexture for a buffer.
+func (m *Manager) PeekBuffer(b Buffer) (native NativeBuffer, err error) {
+	var n engine.Native
+	if err = m.engine.Peek(b.buffer, &n); err == nil {
+		native.set(&n)
+	}
+	return native, err
+}
+
+// MarkUsed counts a use of each resource in this frame, so that it is kept or brought back, and fetches nothing.
+// It passes over stale handles, and returns the error of the first. Render thread or, inside a frame, any goroutine.
+func (m *Manager) MarkUsed(textures []Texture, buffers []Buffer) error {
+	return cmp.Or(m.engine.MarkUsed(handlesOf(textures)), m.engine.MarkUsed(handlesOf(buffers)))
+}
+
+// handlesOf relies on a Texture and a Buffer being a handle and nothing else.
+func handlesOf[R Texture | Buffer](all []R) []registry.Handle {
+	return unsafe.Slice((*registry.Handle)(unsafe.Pointer(unsafe.SliceData(all))), len(all))
+}
+
+var _, _ [unsafe.Sizeof(registry.Handle{})]byte = [unsafe.Sizeof(Texture{})]byte{}, [unsafe.Sizeof(Buffer{})]byte{}
+
 // Changed returns the handles that have had a new native object since the frame
-// before, by a move, an eviction, streaming or a Replace. Call Use on each, and update what held the old
+// before, by a move, an eviction, streaming or a Replace. Call Use or Peek on each, and update what held the old
 // object: descriptors, framebuffers, vertex arrays, addresses. This frame must
 // not use the old one. The slices are good until the next BeginFrame. Render thread.
 func (m *Manager) Changed() ([]Texture, []Buffer) {
@@ -85,13 +123,23 @@ func (m *Manager) Changed() ([]Texture, []Buffer) {
 
 // FrameData copies uniforms, dynamic vertices or any other data of one frame to
 // mapped memory, and returns where it is. The range suits Vertex, Index, Uniform,
-// Storage and Indirect use, is good until EndFrame, and needs no release.
+// Storage and Indirect use, has an Address if the device gives any, is good until EndFrame, and needs no release.
 //
 // The ranges come from one buffer, as from a ring. When the frames in flight
 // fill that, a larger one replaces it, so look at the buffer returned each time.
-// Render thread, inside a frame.
+// Any goroutine, inside a frame.
 func (m *Manager) FrameData(data []byte) (native NativeBuffer, err error) {
-	n, err := m.engine.FrameData(data)
+	var n engine.Native
+	err = m.engine.FrameData(data, &n)
 	native.set(&n)
 	return native, err
+}
+
+// MapFrameData is FrameData for size bytes that the caller writes in place, before it submits
+// what reads them. They need no flush. They are not zeroed, and may be slow to read.
+func (m *Manager) MapFrameData(size int) (data []byte, native NativeBuffer, err error) {
+	var n engine.Native
+	data, err = m.engine.MapFrameData(size, &n)
+	native.set(&n)
+	return data, native, err
 }

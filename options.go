@@ -21,6 +21,10 @@ type Options struct {
 	// FramesInFlight is how many frames the GPU may have yet to finish, counting
 	// the one that BeginFrame opens. The default is 2.
 	FramesInFlight int
+	// Bindless is for a program that keeps native objects, as in a table of descriptors. They
+	// then change in BeginFrame alone, and Changed lists each, so nothing needs Use in every frame.
+	// A call that would have evicted gives ErrPending, and the next frames make its room.
+	Bindless bool
 	// BlockSize fixes the size of blocks. By default they start small and grow to
 	// 1/32 of the budget, at most 256 MiB. They shrink near the limit either way.
 	BlockSize uint64
@@ -71,7 +75,7 @@ func (o *Options) resolve(alone bool) (engine.Options, error) {
 	return engine.Options{
 		FramesInFlight: cmp.Or(o.FramesInFlight, 2), Timeout: cmp.Or(o.Timeout, 30*time.Second),
 		StagingSize: o.StagingSize, AlwaysStage: o.AlwaysStage, MoveBytesPerFrame: cmp.Or(o.MoveBytesPerFrame, 16<<20),
-		TraceReleases: o.TraceReleases, SpillDir: o.SpillDir, Sharing: sharing,
+		TraceReleases: o.TraceReleases, Bindless: o.Bindless, SpillDir: o.SpillDir, Sharing: sharing,
 		Outputs: memory.Outputs{Trace: o.TraceFile, Report: o.ReportFile},
 	}, err
 }

@@ -18,6 +18,8 @@ type Info struct {
 	Integrated bool
 	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
 	RenderThreadOnly bool
+	// Addresses says that buffers can be Addressed.
+	Addresses bool
 	// Labels says that objects can be named for debuggers.
 	Labels bool
 	// Boundless heaps give more than their size, so that a scene too large for

@@ -119,7 +119,7 @@ func (e *Engine) unlessStuck(err error) error {
 // ramMayComeBack reports whether another call, an upload, a load or a later round may free RAM.
 func (e *Engine) ramMayComeBack() bool {
 	st := &e.streaming
-	otherCalls := e.rendering.Load() || !e.core.Alone()
+	otherCalls := e.rendering != "" || !e.core.Alone()
 	return otherCalls || e.backlog.count(forObject) > 0 || st.holdsRAM() || st.awaitsSource() || e.moreToCome()
 }
 

@@ -24,7 +24,7 @@ func (e *Engine) Close() error {
 
 // quiesce waits for Sources, and for all that has been submitted. It may unlock.
 func (e *Engine) quiesce(lost error) error {
-	e.natives.forgetAll()
+	e.natives.cache.ForgetAll()
 	e.streaming.awaitLoads(min(e.opts.Timeout/4, sourceGrace))
 	if lost != nil {
 		return lost
@@ -55,6 +55,7 @@ func (e *Engine) drain() (arrived int, err error) {
 // freeAll ends everything, but for what the device may still need if it is not idle. It can be called again.
 func (e *Engine) freeAll(idle bool) {
 	e.retirePlain()
+	e.showChanges()
 	for _, holder := range e.registry.All() {
 		if !e.registry.Resource(holder.Resource).Raw() {
 			e.release(holder)

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -34,6 +32,7 @@ type Options struct {
 	MoveBytesPerFrame uint64
 	Timeout           time.Duration
 	TraceReleases     bool
+	Bindless          bool
 	SpillDir          string
 	Outputs           memory.Outputs
 	Sharing           *Sharing // nil to go alone
@@ -54,11 +53,7 @@ type Engine struct {
 
 	resources []resource // by registry.ID
 	timeline  timeline.Timeline
-	// The render thread's token, and the name of the call that holds it, unless that takes no lock.
-	rendering  atomic.Bool
-	renderCall string
-	// unsentTextures says that plain textures wait in the next submit for their first operation. It is the render thread's.
-	unsentTextures bool
+	turns
 
 	backlog    backlog
 	retirement retirement
@@ -81,7 +76,8 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	e.spill = spill.New(e.mu, e.ledger, opts.SpillDir)
 	e.retirement.memory = e.alloc
 	e.streaming.start(e)
-	c.OnLost, c.Describe, c.Refresh = e.natives.forgetAll, e.describe, e.streaming.describeAll
+	e.natives.cache, e.turnEnded.L = &c.Lanes.Natives, e.mu
+	c.OnLost, c.Describe, c.Refresh = e.natives.cache.ForgetAll, e.describe, e.streaming.describeAll
 	c.Adopt, e.alloc.DoomLent = e.adopt, e.retirePlain
 
 	e.mu.Lock()
@@ -118,24 +114,6 @@ func (e *Engine) unlock() {
 		return
 	}
 	e.mu.Unlock()
-}
-
-// enterRender takes the lock for a render-thread call. If it returns nil, leaveRender must follow.
-func (e *Engine) enterRender(call string) error {
-	e.mu.Lock()
-	if !e.rendering.CompareAndSwap(false, true) {
-		other := cmp.Or(e.renderCall, "Use")
-		e.mu.Unlock()
-		return invalid(call, "another goroutine is in %s; make render-thread calls from one goroutine at a time", other)
-	}
-	e.renderCall = call
-	return nil
-}
-
-func (e *Engine) leaveRender() {
-	e.renderCall = ""
-	e.rendering.Store(false)
-	e.unlock()
 }
 
 // describe adds to a snapshot what only the Engine knows.

@@ -24,7 +24,7 @@ func (in Inside) Validate() error {
 	e := in.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.rendering.Load() && e.core.Quiet() && !e.core.Closed() && len(e.resources) <= maxRecounted {
+	if e.rendering == "" && e.core.Quiet() && !e.core.Closed() && len(e.resources) <= maxRecounted {
 		return e.recount()
 	}
 	return e.validateMemory()

@@ -12,7 +12,7 @@ type Pressure struct {
 
 // BeginFrame opens a frame, and returns the pressure since the last.
 func (e *Engine) BeginFrame() (Pressure, error) {
-	if err := e.enterRender("BeginFrame"); err != nil {
+	if err := e.enterRender(beginFrameCall); err != nil {
 		return Pressure{}, err
 	}
 	defer e.leaveRender()
@@ -43,9 +43,13 @@ func (e *Engine) beginFrame() error {
 	if e.alloc.Tick() {
 		e.alloc.AskBudgets()
 		e.core.FollowDriver()
-		e.natives.dropPages(e.core.Lanes.HasPage)
+		e.natives.cache.DropPages(e.core.Lanes.HasPage)
 	}
 	if err := e.poll(); err != nil {
+		return err
+	}
+	e.showChanges()
+	if err := e.growFrameRingAsAsked(); err != nil {
 		return err
 	}
 	if err := e.streaming.round(); err != nil {
@@ -73,7 +77,7 @@ func (e *Engine) InFrame() bool { return e.timeline.InFrame }
 
 // EndFrame closes the frame, even if its fence cannot be placed.
 func (e *Engine) EndFrame() error {
-	if err := e.enterRender("EndFrame"); err != nil {
+	if err := e.enterRender(endFrameCall); err != nil {
 		return err
 	}
 	defer e.leaveRender()
@@ -131,7 +135,7 @@ func (e *Engine) evictBetweenFrames() error {
 	if err := e.poll(); err != nil {
 		return err
 	}
-	if e.timeline.Ended > 0 {
+	if e.timeline.Ended > 0 || e.frozen() {
 		e.streaming.endLoan()
 	} else {
 		// Like BeginFrame it waits for the round before, so that the memory of its evictions is back.

@@ -73,7 +73,8 @@ func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
 	}
 	next := e.registry.Retain(holder, &at)
 	if holder.Changed {
-		e.natives.noteChange(e.registry, next)
+		e.natives.inherit(h, next)
+		e.noteChange(next)
 	}
 	if holder.Pinned {
 		heir, _ := e.registry.Get(next)
@@ -89,15 +90,15 @@ func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
 
 // Release makes a handle stale. It is told the name of the scope that releases the handle, if one does.
 func (e *Engine) Release(h registry.Handle, scope string) error {
-	if n := e.natives.find(h); n != nil {
-		prefetch.Value(n)
-	}
 	if registry.IsOutside(h) && e.core.Lanes.Release(h) {
 		return nil
 	}
 	e.mu.Lock()
 	holder, err := e.holder(h)
 	prefetch.Element(e.resources, e.registry.Expect(h))
+	if shown := e.natives.cache.Find(h); shown != nil {
+		prefetch.Value(shown)
+	}
 	if err != nil {
 		e.mu.Unlock()
 		return fmt.Errorf("release: %w", err)
@@ -148,7 +149,8 @@ func (e *Engine) rebind(old, with registry.Handle) error {
 	}
 	leave := func(h *registry.Holder) {
 		e.unpin(h)
-		e.natives.noteChange(e.registry, h.Handle())
+		e.holdBack(h.Handle(), h.Resource)
+		e.noteChange(h.Handle())
 	}
 	if id := holder.Resource; id != to.Resource && e.registry.Rebind(holder, to, leave) {
 		e.dispose(id)

@@ -14,7 +14,7 @@ const maxRecounted = 2000
 
 // mustBeSound panics if anything does not add up. While another call has released the lock, things may be half done.
 func (e *Engine) mustBeSound() {
-	if e.rendering.Load() || !e.core.Quiet() || e.core.Closed() || len(e.resources) > maxRecounted {
+	if e.rendering != "" || !e.core.Quiet() || e.core.Closed() || len(e.resources) > maxRecounted {
 		return
 	}
 	if err := e.recount(); err != nil {

@@ -296,8 +296,7 @@ func TestSearchForRoom(t *testing.T) {
 					must(t, e.Pin(h))
 				}
 				must(t, e.Flush())
-				_, err := e.Use(h)
-				must(t, err)
+				must(t, e.Use(h, new(Native)))
 			}
 			locked(t, e).streaming.endLoan()
 			e.streaming.inRound = true

@@ -68,6 +68,9 @@ func (e *Engine) move(id registry.ID) (done bool, err error) {
 func (e *Engine) install(id registry.ID, next backing, top int, fresh bool) (old backing) {
 	res, spec := &e.resources[id], &e.registry.Resource(id).Spec
 	e.commitWrites(id)
+	for h := range e.registry.Handles(id) {
+		e.holdBack(h, id)
+	}
 	old = res.backing
 	op := driver.Op{Kind: driver.OpCopy, Src: old.object, Dst: next.object, Size: spec.Size, Spec: *spec, DstTop: uint8(top)}
 	needsCopy := old.object.Handle != 0 && next.object.Handle != 0
@@ -96,7 +99,7 @@ func (e *Engine) install(id registry.ID, next backing, top int, fresh bool) (old
 	res.backing, res.transferred = next, e.timeline.Open()
 	e.recordPlace(id)
 	for h := range e.registry.Handles(id) {
-		e.natives.noteChange(e.registry, h)
+		e.noteChange(h)
 	}
 	e.ledger.MarkPeak()
 	return old

@@ -2,37 +2,22 @@ package engine
 
 import (
 	"slices"
-	"sync/atomic"
 
-	"github.com/resmgr/resmgr/internal/base/paged"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/memory/lane"
+	"github.com/resmgr/resmgr/internal/memory/native"
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // natives is what the program has been told of native objects, and what it has yet to be told.
 type natives struct {
-	// cache lets Use answer without the lock. It has the ordinary handles, and then those of the lanes. Only the render
-	// thread adds a page, under the lock, or fills an entry. Other goroutines only clear an entry's Valid.
-	cache   [2]paged.Directory[nativePage]
-	serial  uint64            // of the last object that was handed out
+	cache   *native.Cache     // it lets Use answer without the lock
 	noted   []registry.Handle // those with a new object since the last BeginFrame, each once
 	changed []Change          // the render thread's
+	held    heldBack
 }
 
-type nativePage [lane.PageSize]Native
-
-// Native is a native object as programs get it. It fills one cache line.
-type Native struct {
-	key uint64 // of its handle
-	lane.Ticket
-
-	Handle, Offset uint64
-	View, Size     uint64 // View is also a buffer's address
-	Layout         uint32
-	Level          uint16
-	OpenGL         bool // Handle is a name, and Layout a target
-}
+// Native is a native object as programs get it.
+type Native = native.Object
 
 // Change is a handle that has a new native object.
 type Change struct {
@@ -40,84 +25,33 @@ type Change struct {
 	Texture bool
 }
 
-// Cached returns what Use would, or nil if Use must be called. It is for the render thread, and takes no lock.
-func (e *Engine) Cached(h registry.Handle) *Native {
-	n := e.natives.find(h)
-	if n == nil || n.key != keyOf(h) || int32(n.Until-uint32(e.streaming.loan)) < 0 || atomic.LoadUint32(&n.Valid) == 0 {
-		return nil
-	}
-	return n
-}
-
-func keyOf(h registry.Handle) uint64 {
-	key, _ := registry.PartsOf(h)
-	return key
+// Cached gives what Use would, or else reports false. It takes no lock.
+func (e *Engine) Cached(h registry.Handle, out *Native) bool {
+	return e.natives.cache.Get(h, uint32(e.streaming.loan), out)
 }
 
 // Changed lists what the last BeginFrame found. It is for the render thread.
 func (e *Engine) Changed() []Change { return e.natives.changed }
 
-// find returns a handle's entry in the cache, or nil if its page has yet to be added.
-func (n *natives) find(h registry.Handle) *Native {
-	i := uint32(h.Index())
-	if page := n.cache[i/registry.OutsideBit].Get(i % registry.OutsideBit / lane.PageSize); page != nil {
-		return &page[i%lane.PageSize]
-	}
-	return nil
-}
-
-// entry is find, after adding the page if need be.
-func (n *natives) entry(h registry.Handle) *Native {
-	if i := uint32(h.Index()); n.find(h) == nil {
-		n.cache[i/registry.OutsideBit].Set(i%registry.OutsideBit/lane.PageSize, new(nativePage))
-	}
-	return n.find(h)
-}
-
-// dropPages lets go of the pages whose handles the lanes no longer have.
-func (n *natives) dropPages(exists func(page uint32) bool) {
-	for number := range n.cache[1].All {
-		if !exists(number) {
-			n.cache[1].Set(number, nil)
-		}
-	}
-}
-
 // forget sends the next Use of a handle the slow way.
-func (n *natives) forget(h registry.Handle) {
-	if entry := n.find(h); entry != nil {
-		entry.forget()
-	}
-}
-
-func (n *Native) forget() {
-	if atomic.LoadUint32(&n.Valid) != 0 {
-		atomic.StoreUint32(&n.Valid, 0)
-	}
-}
-
-func (n *natives) forgetAll() {
-	for kind := range n.cache {
-		for _, page := range n.cache[kind].All {
-			for i := range page {
-				page[i].forget()
-			}
-		}
-	}
-}
+func (n *natives) forget(h registry.Handle) { n.cache.Find(h).Forget() }
 
 // serialOf numbers an object when it is first handed out.
 func (n *natives) serialOf(b *backing) uint64 {
 	if b.serial == 0 {
-		n.serial++
-		b.serial = n.serial
+		b.serial = n.cache.NewSerials(1)
 	}
 	return b.serial
 }
 
 // noteChange says that a handle has a new native object.
-func (n *natives) noteChange(reg *registry.Registry, h registry.Handle) {
-	n.forget(h)
+func (e *Engine) noteChange(h registry.Handle) {
+	n, reg := &e.natives, e.registry
+	if e.timeline.InFrame {
+		n.cache.Find(h).Spoil()
+	} else {
+		n.forget(h)
+	}
 	holder, _ := reg.Get(h)
 	if holder.Changed {
 		return
@@ -139,6 +73,7 @@ func (n *natives) listChanges(reg *registry.Registry) {
 	for _, h := range n.noted {
 		if holder, err := reg.Get(h); err == nil {
 			holder.Changed = false
+			n.cache.Find(h).Clear()
 			n.changed = append(n.changed, Change{h, reg.Resource(holder.Resource).Spec.Shape != driver.Buffer})
 		}
 	}

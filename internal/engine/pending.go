@@ -184,6 +184,11 @@ func (e *Engine) makeObject(id registry.ID) {
 	default:
 		e.fail(id, err)
 	}
+	if res.peeked && !res.state.pending() {
+		for h := range e.registry.Handles(id) {
+			e.noteChange(h)
+		}
+	}
 	e.recordPlace(id)
 	e.ledger.MarkPeak()
 }

@@ -43,6 +43,7 @@ func (e *Engine) lendFor(c *Creation) {
 func (e *Engine) adopt(id registry.ID, r *lane.Record) {
 	res := e.entry(id)
 	res.backing, res.handedOut = backing{r.Place, r.Object, r.Serial}, r.Serial != 0
+	e.natives.held.anyShown = e.natives.held.anyShown || res.handedOut
 	if r.Submitted {
 		res.transferred = e.timeline.Open()
 	}
@@ -68,21 +69,15 @@ func (e *Engine) retirePlainUpTo(last timeline.Epoch) {
 func (e *Engine) commitPlain() {
 	e.core.Lanes.TakeFresh(func(obj driver.Object, spec *driver.Spec) {
 		e.transfers.CommitOp(driver.Op{Kind: driver.OpInit, Dst: obj, Spec: *spec})
-		e.unsentTextures = true
 	})
 }
 
-// usePlain is Use for a plain resource that needs nothing done. It needs only the render thread.
-func (e *Engine) usePlain(h registry.Handle) *Native {
-	n := e.natives.find(h)
-	if n == nil {
-		return nil
+// readyPlain does what a lane may need done before it can hand out a resource. It may unlock.
+func (e *Engine) readyPlain(h registry.Handle) error {
+	e.natives.cache.Add(h)
+	e.commitPlain()
+	if e.core.Lanes.Unsent() {
+		return e.sync()
 	}
-	used, ok := e.core.Lanes.Use(h, &n.Ticket, &e.natives.serial, !e.unsentTextures)
-	if !ok {
-		return nil
-	}
-	n.key, n.Until = keyOf(h), e.useExpiry(h)
-	n.Handle, n.Offset, n.View, n.Layout, n.Size = used.Object.Handle, used.Object.Offset, used.Object.View, used.Object.Layout, used.Size
-	return n
+	return nil
 }

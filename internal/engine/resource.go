@@ -41,6 +41,7 @@ type resource struct {
 	state     state
 	traits    Traits
 	parent    bool // it has an entry in Engine.families
+	peeked    bool // the program has asked for its object in vain, so Changed is to list the first
 	handedOut bool // the program has had the native object, and may use it at any time
 }
 
@@ -164,7 +165,15 @@ func (e *Engine) dispose(id registry.ID) {
 }
 
 // retire has a backing destroyed once the GPU is done with the open epoch.
-func (e *Engine) retire(b backing) { e.retirement.add(b, e.timeline.Open()) }
+func (e *Engine) retire(b backing) {
+	if held := &e.natives.held; held.serials[b.serial] {
+		e.alloc.Disown(&b.place)
+		b.place.Offer(false)
+		held.released = append(held.released, b)
+		return
+	}
+	e.retirement.add(b, e.timeline.Open())
+}
 
 // destroy ends a backing that the GPU does not use.
 func (e *Engine) destroy(b *backing) {

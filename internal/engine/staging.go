@@ -62,8 +62,9 @@ func (e *Engine) openStaging() (err error) {
 type bufferOptions uint8
 
 const (
-	alone  bufferOptions = 1 << iota // in a dedicated block
-	insist                           // by waiting and evicting, if need be
+	alone    bufferOptions = 1 << iota // in a dedicated block
+	insist                             // by waiting and evicting, if need be
+	coherent                           // so that nothing need be flushed
 )
 
 // mappedBuffer makes a buffer for the render thread's own use. It may unlock.
@@ -74,6 +75,11 @@ func (e *Engine) mappedBuffer(spec driver.Spec, intent alloc.Intent, opts buffer
 	e.mu.Lock()
 	if err != nil {
 		return b, err
+	}
+	for t, typ := range e.info.Types {
+		if opts&coherent != 0 && typ.Flags&driver.HostCoherent == 0 {
+			req.Types &^= 1 << t
+		}
 	}
 	if opts&alone != 0 {
 		req.RequiresDedicated = true
@@ -117,6 +123,9 @@ func (e *Engine) placeNow(al *alloc.Allocation, req *alloc.Request) error {
 	}
 	evicting, search := *req, e.mustSearch()
 	if err := search.place(al, &evicting, 0, 0); err != nil {
+		if e.frozen() {
+			e.core.Starve(err, req.Size)
+		}
 		return err
 	}
 	return e.awaitPlace(al)

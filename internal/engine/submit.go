@@ -35,7 +35,9 @@ func (e *Engine) submit(seal bool, extra ...driver.Op) (uint64, error) {
 		e.core.Lanes.SetEpochs(&e.timeline)
 	}
 	serial, err := e.transfers.Submit(extra...)
-	e.unsentTextures = e.unsentTextures && err != nil
+	if err == nil {
+		e.core.Lanes.Sent()
+	}
 	if err == nil && seal {
 		e.timeline.Fence(epoch, serial)
 	}

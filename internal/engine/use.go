@@ -6,64 +6,73 @@ import (
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
-// Use returns a handle's native object, once that is there and its writes are submitted.
-// The result is good until the render thread's next call.
-func (e *Engine) Use(h registry.Handle) (*Native, error) {
-	if registry.IsOutside(h) && e.rendering.CompareAndSwap(false, true) {
-		var n *Native
-		if e.timeline.InFrame {
-			n = e.usePlain(h)
-		}
-		e.rendering.Store(false)
-		if n != nil {
-			return n, nil
-		}
+// Use gives a handle's native object, once that is there and its writes are submitted. It is a recording call.
+func (e *Engine) Use(h registry.Handle, out *Native) error {
+	if registry.IsOutside(h) && e.timeline.InFrame && e.core.Lanes.Use(h, e.useExpiry(h), out) {
+		return nil
 	}
-	return e.useLocked(h)
+	return e.useLocked(h, out)
 }
 
-func (e *Engine) useLocked(h registry.Handle) (*Native, error) {
-	if err := e.enterRender("Use"); err != nil {
-		return nil, err
+func (e *Engine) useLocked(h registry.Handle, out *Native) error {
+	if err := e.enterRecording("Use"); err != nil {
+		return err
 	}
 	defer e.leaveRender()
-	plain := e.core.Broken == nil && e.core.Lanes.Owns(h)
-	if plain {
-		e.natives.entry(h)
-		e.commitPlain()
-	}
-	if e.core.Broken == nil && (plain && e.unsentTextures || !e.timeline.InFrame && e.piledUp()) {
+	if e.core.Broken == nil && !e.timeline.InFrame && e.piledUp() {
 		if err := e.sync(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if plain {
+	if e.core.Broken == nil && e.core.Lanes.Owns(h) {
+		if err := e.readyPlain(h); err != nil {
+			return err
+		}
 		e.mu.Unlock() // a lane may take the lock
-		n := e.usePlain(h)
+		ok := e.core.Lanes.Use(h, e.useExpiry(h), out)
 		e.mu.Lock()
-		if n != nil {
-			return n, nil
+		if ok {
+			return nil
 		}
 	}
+	if e.showHeld(h, out) {
+		return e.markUsed(h)
+	}
+
 	holder, res, err := e.onDevice(h, false)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	res.handedOut = true
-	e.registry.Used(holder.Resource)
-	n := e.natives.entry(h)
-	*n = e.nativeOf(&res.backing)
-	n.key, n.Size = keyOf(h), e.registry.Resource(holder.Resource).Spec.Size
-	if s := res.stream; s != nil {
-		e.streaming.use(s)
-		n.Until, n.Level = uint32(e.streaming.loan), uint16(s.top)
-	} else {
-		n.Until = e.useExpiry(h)
+	if e.showHeld(h, out) { // it was replaced meanwhile
+		return e.markUsed(h)
 	}
+	e.handOut(holder.Resource, out)
+	until := e.countUse(holder)
 	if res.writes.Empty() {
-		n.Valid = 1
+		e.natives.cache.Add(h).Set(h, out, until)
 	}
-	return n, nil
+	return nil
+}
+
+// showHeld gives the object that a live handle shows until the next BeginFrame, if there is one.
+func (e *Engine) showHeld(h registry.Handle, out *Native) bool {
+	old, held := e.natives.held.shown[h]
+	if !held {
+		return false
+	}
+	*out = old
+	_, err := e.working(h)
+	return err == nil
+}
+
+// countUse records a use, and returns the last loan in which no other need be recorded.
+func (e *Engine) countUse(holder *registry.Holder) (until uint32) {
+	e.registry.Used(holder.Resource)
+	if s := e.resources[holder.Resource].stream; s != nil {
+		e.streaming.use(s)
+		return uint32(e.streaming.loan)
+	}
+	return e.useExpiry(holder.Handle())
 }
 
 // useExpiry returns the loan after which a Use must be recorded again. It differs by handle, so that no one frame records every use.
@@ -71,12 +80,28 @@ func (e *Engine) useExpiry(h registry.Handle) uint32 {
 	return uint32(e.streaming.loan) + registry.UsePeriod + uint32(h.Index())%registry.UsePeriod
 }
 
+// handOut gives the program a resource's object.
+func (e *Engine) handOut(id registry.ID, out *Native) {
+	e.resources[id].handedOut, e.natives.held.anyShown = true, true
+	e.describeNative(id, out)
+}
+
+func (e *Engine) describeNative(id registry.ID, out *Native) {
+	res := &e.resources[id]
+	*out = e.nativeOf(&res.backing)
+	out.Size = e.registry.Resource(id).Spec.Size
+	if res.stream != nil {
+		out.Level = uint16(res.stream.top)
+	}
+}
+
 // nativeOf hands out a backing's object.
 func (e *Engine) nativeOf(b *backing) Native {
 	obj := &b.object
-	n := Native{Handle: obj.Handle, Offset: obj.Offset, View: obj.View, Layout: obj.Layout, OpenGL: e.info.API == driver.OpenGL}
-	n.Serial = e.natives.serialOf(b)
-	return n
+	return Native{
+		Handle: obj.Handle, Offset: obj.Offset, View: obj.View, Layout: obj.Layout,
+		Serial: e.natives.serialOf(b), OpenGL: e.info.API == driver.OpenGL,
+	}
 }
 
 // piledUp reports whether a program without frames has released so much that Use should retire it.
@@ -103,7 +128,7 @@ func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, 
 			err = res.failure
 		case res.state == parked || res.state == needsRoom:
 			polled = false
-			err = e.findPlace(id)
+			err = e.unlessFrozen(e.findPlace(id))
 		case res.state.pending() && !polled:
 			polled = true
 			err = e.poll()
@@ -114,7 +139,11 @@ func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, 
 				e.streaming.retry(s)
 			}
 			retried = true
-			err = e.streaming.restore(s)
+			if err = e.streaming.restore(s); e.frozen() && outOfRoom(err) && !s.ended {
+				e.streaming.notePrefetch(s)
+				e.streaming.noteUse(s)
+				err = e.unlessFrozen(err)
+			}
 		// Writes that other goroutines queue after one sync need not be waited for.
 		case (!res.writes.Empty() || e.transfers.Behind()) && res.object != synced:
 			synced = res.object

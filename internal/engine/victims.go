@@ -13,6 +13,9 @@ const maxTries = 16
 
 // evictOne frees some memory in a category, and returns how much. It may unlock.
 func (s *search) evictOne(category int) uint64 {
+	if s.e.frozen() {
+		return 0
+	}
 	for range maxTries {
 		freed, found := s.evictFirst(category)
 		if freed > 0 || !found || s.err != nil {
@@ -169,7 +172,7 @@ func (s *search) cancelAnUpgrade(category int) uint64 {
 // vacate empties the emptiest block that it can. It may unlock.
 // Unused resources are evicted. The others are moved or, if the claim must be met, evicted too.
 func (s *search) vacate() bool {
-	if s.e.streaming.movesInVain() {
+	if s.e.frozen() || s.e.streaming.movesInVain() {
 		return false
 	}
 	memory := s.e.alloc

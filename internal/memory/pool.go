@@ -24,7 +24,7 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 		p, err = c.Alloc.NewPool(config)
 	}
 	if err != nil {
-		c.starve(err, config.BlockSize*uint64(config.MinBlocks))
+		c.Starve(err, config.BlockSize*uint64(config.MinBlocks))
 		return nil, c.Note(err)
 	}
 	c.feed(config.BlockSize * uint64(config.MinBlocks))

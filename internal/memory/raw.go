@@ -60,7 +60,7 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 }
 
 func (c *Core) refuseRaw(label registry.Label, req *alloc.Request, err error) error {
-	c.starve(err, req.Size)
+	c.Starve(err, req.Size)
 	return c.NoteCreate(report.Memory, label.Name, err)
 }
 

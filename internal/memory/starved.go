@@ -31,8 +31,8 @@ func (c *Core) CouldHold(a *ledger.Account, class alloc.Class, size uint64) bool
 	return need <= room || need-room+a.Excess() <= a.Evictable()
 }
 
-// starve remembers a refusal of size bytes that evictions can end, and says so in it.
-func (c *Core) starve(err error, size uint64) {
+// Starve remembers a refusal of size bytes that evictions can end, and says so in it.
+func (c *Core) Starve(err error, size uint64) {
 	refusal, ok := errors.AsType[*ledger.Refusal](err)
 	if !ok || refusal.Budget == c.Ledger.RAM.Name {
 		return

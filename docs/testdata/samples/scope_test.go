@@ -25,6 +25,7 @@ var (
 	dev             *device.Device
 	m               *resmgr.Manager
 	albedo, scratch resmgr.Texture
+	visible         []resmgr.Texture
 	scene           *loader.Asset
 	sounds          handles.Store[string]
 	waves           = sounds.Add("waves")

@@ -88,7 +88,7 @@ func Open(o Options) (*Driver, error) {
 	if unit := cmp.Or(l.backing.unit, d.family.AllocationUnit); unit > 1 {
 		d.info.AllocationUnit = unit
 	}
-	d.info.Boundless, d.info.Labels = o.Boundless, true
+	d.info.Boundless, d.info.Labels, d.info.Addresses = o.Boundless, true, !o.NoAddresses
 	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
 	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)
 	return d, nil

@@ -56,6 +56,7 @@ func New(c Config) (*Driver, error) {
 		Name: g.Name, API: "vulkan", Version: strings.TrimSuffix(vk.VersionString(g.Version)+", "+g.Driver, ", "),
 		Heaps: g.Heaps, Types: g.Types, Limits: g.Limits, Labels: c.Handles.enabled(vk.DebugUtils),
 	}}
+	d.info.Addresses = c.Handles.Features.BufferDeviceAddress
 	d.budgets = c.Handles.enabled(vk.MemoryBudget)
 	for i, t := range g.Types {
 		if t.Flags&(driver.Protected|driver.DeviceCoherent) == 0 {

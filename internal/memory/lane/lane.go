@@ -23,6 +23,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/lock"
+	"github.com/resmgr/resmgr/internal/memory/native"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/stack"
@@ -36,6 +37,9 @@ const warmUp = 512
 
 // Set is the lanes of one device.
 type Set struct {
+	// Natives serves the handles of the registry too.
+	Natives native.Cache
+
 	// These never change.
 	shared   *lock.Lock
 	back     *sync.Cond // of the shared lock; it is told when Busy may have become false
@@ -46,6 +50,7 @@ type Set struct {
 	// profile is nil while the lanes take no creates: before the warm-up has ended, and once they are shut.
 	profile atomic.Pointer[budget.Profile]
 	frame   atomic.Uint32
+	unsent  atomic.Bool // some texture waits in the next submit for its first operation
 	// The epoch to which a release belongs, and the last that the GPU is done with.
 	open, retired atomic.Uint64
 	table         table
@@ -65,16 +70,17 @@ type lane struct {
 	// newest is the last epoch that anything in retiring waits for, or 0 if that is known to be empty.
 	newest atomic.Uint64
 
-	number   uint32
-	shelves  []shelf
-	shapes   map[driver.Spec]*shape // those that the profile admits, and the driver does not predict
-	pages    pages
-	stacks   *stack.Table // nil until the lane is first used
-	sites    []site       // by its own stack IDs
-	log      *trace.Writer
-	retiring timeline.Queue[retiring]
-	making   int     // creates that are in the driver
-	fresh    []*slot // textures that have yet to get their first operation
+	number             uint32
+	shelves            []shelf
+	shapes             map[driver.Spec]*shape // those that the profile admits, and the driver does not predict
+	pages              pages
+	stacks             *stack.Table // nil until the lane is first used
+	sites              []site       // by its own stack IDs
+	log                *trace.Writer
+	retiring           timeline.Queue[retiring]
+	serial, lastSerial uint64  // it has reserved those above the first, up to the second
+	making             int     // creates that are in the driver
+	fresh              []*slot // textures that have yet to get their first operation
 
 	_ [64]byte // keeps the next lane's lock out of this one's cache lines
 }

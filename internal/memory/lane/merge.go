@@ -63,16 +63,29 @@ func (s *Set) mergeSite(at *site) {
 // SetFrame tells the lanes how many frames have ended.
 func (s *Set) SetFrame(frame uint32) { s.frame.Store(frame) }
 
-// TakeFresh passes each texture that has yet to get its first operation to commit.
+// TakeFresh passes each texture that has yet to get its first operation to commit. Sent must follow the submit.
 func (s *Set) TakeFresh(commit func(driver.Object, *driver.Spec)) {
 	s.visitDirty(func(l *lane) {
 		for _, sl := range l.fresh {
 			sl.state = submitted
+			s.setUnsent(true)
 			commit(sl.object(), &sl.shape.spec)
 		}
 		clear(l.fresh)
 		l.fresh = l.fresh[:0]
 	})
+}
+
+// Sent says that all which TakeFresh has given is submitted.
+func (s *Set) Sent() { s.setUnsent(false) }
+
+// Unsent reports whether Sent is still to come.
+func (s *Set) Unsent() bool { return s.unsent.Load() }
+
+func (s *Set) setUnsent(unsent bool) {
+	if s.unsent.Load() != unsent {
+		s.unsent.Store(unsent)
+	}
 }
 
 // Record is a plain resource that is being adopted.
@@ -121,8 +134,8 @@ func (s *Set) adoptSlot(p *page, sl *slot) {
 		Place: sl.loan.Place(sl.rng), Object: sl.object(), Uses: sl.uses, UsedAt: sl.usedAt,
 		Fresh: sl.state == fresh, Submitted: sl.state == submitted,
 	}
-	if sl.ticket != nil {
-		r.Serial = sl.ticket.Serial
+	if sl.shown != nil {
+		r.Serial = sl.shown.Serial()
 	}
 	if r.Fresh {
 		l.dropFresh(sl)

@@ -1,8 +1,6 @@
 package lane
 
 import (
-	"sync/atomic"
-
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
@@ -32,9 +30,7 @@ func (s *Set) retire(l *lane, sl *slot) {
 		obj := sl.object()
 		r.handle, r.view, r.layout = obj.Handle, obj.View, obj.Layout
 	}
-	if sl.ticket != nil {
-		atomic.StoreUint32(&sl.ticket.Valid, 0)
-	}
+	sl.shown.Forget()
 	epoch := s.open.Load() // only now, since no later epoch can get it from Use
 	l.retiring.Push(r, timeline.Epoch(epoch))
 	if l.newest.Load() != epoch {

@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/internal/base/paged"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/native"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/suballoc"
@@ -25,8 +26,8 @@ type slot struct {
 	usedAt   uint32
 	loan     *alloc.Loan
 	rng      suballoc.Range
-	ticket   *Ticket // once it has been handed out
-	position uint32  // if it is free, 1 + the page's next free slot; if it is fresh, where it is in that list
+	shown    *native.Entry // once it has been handed out
+	position uint32        // if it is free, 1 + the page's next free slot; if it is fresh, where it is in that list
 	usage    driver.Usage
 	shelf    uint8
 	index    uint8 // in its page
@@ -61,15 +62,8 @@ const (
 	adopted
 )
 
-// Ticket is the part of the render thread's record of a Use that a lane knows.
-type Ticket struct {
-	Valid  uint32 // atomic; 0 once the handle is released or has writes queued
-	Until  uint32 // the last loan in which it serves; after that a Use is recorded again
-	Serial uint64
-}
-
 // PageSize is the slots in a page. Each page belongs to one lane.
-const PageSize = 256
+const PageSize = native.PageSize
 
 type page struct {
 	slots   *[PageSize]slot
@@ -202,7 +196,7 @@ func (t *table) takeSlot(l *lane) (*page, *slot) {
 
 // freeSlot makes a slot's handle stale.
 func (t *table) freeSlot(p *page, s *slot) {
-	s.state, s.loan, s.ticket = free, nil, nil
+	s.state, s.loan, s.shown = free, nil, nil
 	s.gen++
 	if s.gen == math.MaxUint32 {
 		return // it is never used again, so that no generation comes twice

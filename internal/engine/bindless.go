@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/resmgr/resmgr/internal/record/registry"
+)
+
+// With Options.Bindless, the program sees native objects change in BeginFrame alone. So nothing is evicted or moved
+// at any other time. What must change at once, as by a Replace, is held back: the handle shows its old object until then.
+
+// frozen reports whether the objects that the program has had must stay as they are.
+func (e *Engine) frozen() bool {
+	return e.opts.Bindless && e.natives.held.anyShown && e.rendering != beginFrameCall
+}
+
+// heldBack is the changes that the next BeginFrame will show.
+type heldBack struct {
+	anyShown bool // some resource has been handed out
+	shown    map[registry.Handle]Native
+	serials  map[uint64]bool // of those objects
+	released []backing       // those of them that would have been retired
+}
+
+// holdBack has a handle go on showing a resource's object, which is about to change, if that is to be done.
+func (e *Engine) holdBack(h registry.Handle, id registry.ID) {
+	held := &e.natives.held
+	if _, already := held.shown[h]; already || !e.frozen() || e.resources[id].serial == 0 {
+		return
+	}
+	if held.shown == nil {
+		held.shown, held.serials = map[registry.Handle]Native{}, map[uint64]bool{}
+	}
+	var n Native
+	e.describeNative(id, &n)
+	held.shown[h], held.serials[n.Serial] = n, true
+}
+
+// inherit has a new handle show what another does.
+func (n *natives) inherit(from, to registry.Handle) {
+	if old, ok := n.held.shown[from]; ok {
+		n.held.shown[to] = old
+	}
+}
+
+// showChanges ends what holdBack began.
+func (e *Engine) showChanges() {
+	held := &e.natives.held
+	held.shown, held.serials = nil, nil
+	for _, b := range held.released {
+		e.retire(b)
+	}
+	held.released = nil
+}
+
+// pendingUntilFrame is an ErrPending for what only BeginFrame can make room for.
+type pendingUntilFrame struct{}
+
+func (pendingUntilFrame) Error() string {
+	return "it needs room, and with Options.Bindless only BeginFrame evicts: try again in a later frame"
+}
+
+func (pendingUntilFrame) Is(target error) bool { return target == ErrPending }
+
+// unlessFrozen turns a lack of room into an ErrPending, if the next rounds may evict for it.
+func (e *Engine) unlessFrozen(err error) error {
+	if e.frozen() && outOfRoom(err) && e.ledger.VRAM.Evictable() > 0 && !errors.Is(err, ErrPending) {
+		return pendingUntilFrame{}
+	}
+	return err
+}
