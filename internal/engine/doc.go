@@ -17,12 +17,14 @@
 // Use answers from a cache (natives.go), and else waits (use.go). What is
 // released goes to retirement until the GPU is done with it. Each round
 // (round.go) evicts through a search for room (search.go), installs the upgrades
-// that have been read, and starts new ones.
+// that have been read, and starts new ones. Resources with no content or traits
+// mostly pass all this by, on the short path of package lane (plain.go).
 //
 // # The lock
 //
-// One lock guards the Engine and its memory.Core. Exported methods take it, and
-// the others need it held. No driver is called and no file is written under it.
+// One lock guards the Engine and its memory.Core. Exported methods take it if they
+// need it, and the others need it held.
+// No driver is called and no file is written under it.
 // A function that gives it up for a while says "It may unlock" in the first line
 // of its comment. After such a call any resource may have been released, and
 // a pointer into the table of resources is stale.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -177,4 +178,9 @@ func (in Inside) HoldLock(run func()) {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
 	run()
+}
+
+// Record starts a trace late, as a daemon does.
+func (in Inside) Record(w io.Writer) {
+	in.HoldLock(func() { in.e.core.Record(&trace.Sink{Writer: w}) })
 }

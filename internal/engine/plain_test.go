@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -380,4 +381,73 @@ func TestHeapFollowsThePlainBuffersAlive(t *testing.T) {
 		t.Errorf("a buffer takes %d bytes, of which %d stay", live, left)
 	}
 	runtime.KeepAlive(all)
+}
+
+func TestOrdinaryCreateReplacesAPlainObject(t *testing.T) {
+	r := plainRig(t, resmgr.Options{})
+	r.texture(square("keeper", 128), nil)
+	for i := range uint64(4) {
+		r.ok(r.Release(r.texture(square("plain", 128), nil)))
+		pixels := noise(i, 64*KiB)
+		r.holds(r.texture(square("filled", 128), pixels), pixels) // the simulator refuses it beside the old object
+	}
+}
+
+// onLanes runs goroutines that create at the same time, and so in lanes of their own.
+func onLanes(goroutines int, work func()) {
+	var wg sync.WaitGroup
+	for range goroutines {
+		wg.Go(work)
+	}
+	wg.Wait()
+}
+
+func TestManyLanesWasteLittle(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	r := plainRig(t, limited(8<<30))
+	before, _ := r.Budgets()
+	onLanes(16, func() {
+		live := make([]resmgr.Buffer, 64)
+		for i := range 2000 {
+			if i >= len(live) {
+				r.ok(r.Release(live[i%len(live)]))
+			}
+			live[i%len(live)] = r.plainBuffer(256)
+		}
+	})
+	// The first block is 16 MiB, and each further lane's 1 MiB. Goroutines that find no block at once may open a few more.
+	if vram, _ := r.Budgets(); vram.Peak-before.Used > 64*MiB {
+		t.Errorf("256 KiB of buffers took %d MiB", (vram.Peak-before.Used)/MiB)
+	}
+}
+
+func TestPlainTraceSurvivesUnloadsAndALateStart(t *testing.T) {
+	testenv.Heavy(t)
+	m, err := resmgr.New(testdev.Sim(t, sim.Options{NoContent: true}), resmgr.Options{Report: io.Discard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	r := rig{Manager: m, Inside: inside(m), t: t}
+	for range 1000 {
+		r.plainBuffer(256)
+	}
+	var recorded bytes.Buffer
+	r.Record(&recorded)
+	r.plainBuffer(256)
+	onLanes(2, func() {
+		for level := range 3 {
+			all := make([]resmgr.Buffer, 18_000+2000*level) // more than a lane keeps pages for
+			for i := range all {
+				all[i] = r.plainBuffer(256)
+			}
+			for _, b := range all {
+				r.ok(r.Release(b))
+			}
+		}
+	})
+	r.ok(r.Flush())
+	if folded := foldSoFar(t, recorded.Bytes()); len(folded.Resources) != 1001 {
+		t.Errorf("the trace has %d alive", len(folded.Resources))
+	}
 }

@@ -49,6 +49,8 @@ var states = [...]struct {
 
 type stateSet uint16
 
+const _ stateSet = 1 << (len(states) - 1) // this does not compile once a set has too few bits
+
 func setOf(members ...state) (set stateSet) {
 	for _, s := range members {
 		set |= 1 << s

@@ -48,6 +48,7 @@ func (c *Core) Starve(err error, size uint64) {
 	refusal.Advice = "the next frames evict for it, so try again after BeginFrame"
 	if size >= c.Starved.Size {
 		c.Starved = next
+		c.Alloc.RecallAll() // so that the next try does not take the short path, and is seen by feed
 	}
 }
 

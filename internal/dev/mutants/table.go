@@ -142,7 +142,7 @@ var mutants = []mutant{
 	{
 		name:     "loans-not-recalled", // a create is refused while another lane has the room for it
 		file:     "internal/memory/alloc/place.go",
-		old:      "a.freeOverdue() || recall() || ",
+		old:      "a.reclaimLent(l) || ",
 		packages: []string{"./internal/engine"},
 	},
 	{

@@ -108,7 +108,7 @@ func (a *Allocator) destroy(b *Block) {
 	if b.made {
 		mem := b.mem
 		mem.Whole = b.whole
-		a.discard(func(r *refuse) { r.blocks = append(r.blocks, mem) })
+		a.discard(func(r *discarded) { r.blocks = append(r.blocks, mem) })
 	}
 	b.list.heap.account.Refund(b.charge)
 	b.list.heap.held -= b.charge

@@ -2,6 +2,7 @@ package alloc
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/driver"
@@ -41,9 +42,13 @@ func (b *Borrower) takeQueued() []driver.Object {
 
 // awaitDestroyed returns once no call is destroying the borrower's objects. It may release the borrower's lock.
 func (b *Borrower) awaitDestroyed() {
-	for b.destroying {
+	for tries := 0; b.destroying; tries++ {
 		b.Unlock()
-		runtime.Gosched()
+		if tries < 100 {
+			runtime.Gosched()
+		} else { // the driver is slow
+			time.Sleep(50 * time.Microsecond)
+		}
 		b.Lock(lock.Other)
 	}
 }
@@ -96,7 +101,7 @@ func (a *Allocator) BindLent(l *Loan, spec *driver.Spec, r suballoc.Range, name 
 // takeTrash adds a borrower's trash to the Allocator's. It needs both locks.
 func (a *Allocator) takeTrash(b *Borrower) {
 	if len(b.queued) > 0 || b.destroying {
-		a.discard(func(r *refuse) {
+		a.discard(func(r *discarded) {
 			r.objects = append(r.objects, b.queued...)
 			r.borrowers = append(r.borrowers, b)
 		})

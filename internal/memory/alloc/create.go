@@ -47,6 +47,7 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 			return driver.Object{}, err
 		}
 		switch {
+		case a.reclaimLent(b.list): // another lane may have had the room
 		case a.Trim(): // the driver may have room now
 		case b.ranges != nil && b.size > size && !retry.exact:
 			retry.exact = true

@@ -104,7 +104,12 @@ func (a *Allocator) nextBlockSize(l *list, size, align, room uint64) uint64 {
 	case room/2 < l.budget/256:
 		return max(min(want, room), size)
 	default:
-		want = min(want, max(l.size, want/16, 4*size), room/2)
+		// Each further borrower starts afresh, and smaller, so that many of them do not multiply the waste.
+		others, first := a.lentToOthers(l), want/16
+		if others > 0 {
+			first = want / 256
+		}
+		want = min(want, max(l.size-others, first, 4*size), room/2)
 	}
 	stride := roundUp(size, align)
 	return roundUp(max(want/stride*stride, size), a.unit)

@@ -67,6 +67,9 @@ func (a *Allocator) inLent(al *Allocation, l *list, size, align uint64) bool {
 		if b.lent && b.loan.guard == caller {
 			b.visit()
 			ok := b.take(al, size, align)
+			if ok {
+				a.takeTrash(caller) // it may have the range's last object
+			}
 			b.leave()
 			if ok {
 				return true
@@ -74,6 +77,26 @@ func (a *Allocator) inLent(al *Allocation, l *list, size, align uint64) bool {
 		}
 	}
 	return false
+}
+
+// lentToOthers returns the bytes in a list's blocks that the caller cannot place in.
+func (a *Allocator) lentToOthers(l *list) (bytes uint64) {
+	if l.lent == 0 {
+		return 0
+	}
+	caller := a.Caller()
+	for _, b := range l.blocks {
+		if b.lent && b.loan.guard != caller {
+			bytes += b.size
+		}
+	}
+	return bytes
+}
+
+// reclaimLent frees what the borrowers have kept in a list, ends their loans there, and reports whether there was any such thing.
+func (a *Allocator) reclaimLent(l *list) bool {
+	freed := a.freeOverdue()
+	return l.lent > 0 && a.recallWhere(func(b *Block) bool { return b.list == l }) || freed
 }
 
 // Recalled reports whether the loan has ended.

@@ -136,10 +136,8 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if alone && !req.RequiresDedicated && l.inSpare(al, req) {
 		return placed
 	}
-	recall := func() bool { return share && l.lent > 0 && a.recallWhere(func(b *Block) bool { return b.list == l }) }
 	if req.NoNewBlock {
-		a.freeOverdue()
-		recall()
+		a.reclaimLent(l)
 		if share && a.inBlocks(al, l, size, align, false) {
 			return placed
 		}
@@ -167,7 +165,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	if alone && share && a.inBlocks(al, l, size, align, false) {
 		return placed
 	}
-	if a.freeOverdue() || recall() || share && !req.Quiet && l.stopDraining() || a.trimFor(l, charge+req.Spare, req.Later) {
+	if a.reclaimLent(l) || share && !req.Quiet && l.stopDraining() || a.trimFor(l, charge+req.Spare, req.Later) {
 		return a.placeIn(al, l, req, size, align, overspend)
 	}
 	switch {

@@ -15,13 +15,13 @@ type trash struct {
 	nonEmpty atomic.Bool // until the driver has returned
 
 	mu     sync.Mutex // guards queued
-	queued refuse
+	queued discarded
 
 	emptying sync.Mutex // guards taken
-	taken    refuse
+	taken    discarded
 }
 
-type refuse struct {
+type discarded struct {
 	objects   []driver.Object
 	blocks    []driver.Memory
 	borrowers []*Borrower // who may still be destroying objects in those blocks
@@ -33,12 +33,12 @@ const maxKeptObjects = 4096
 // Destroy ends an object that the GPU does not use, unless it is zero, and makes it zero. Its place is still to be freed.
 func (a *Allocator) Destroy(obj *driver.Object) {
 	if obj.Handle != 0 && !obj.Borrowed {
-		a.discard(func(r *refuse) { r.objects = append(r.objects, *obj) })
+		a.discard(func(r *discarded) { r.objects = append(r.objects, *obj) })
 	}
 	*obj = driver.Object{}
 }
 
-func (a *Allocator) discard(add func(*refuse)) {
+func (a *Allocator) discard(add func(*discarded)) {
 	t := &a.trash
 	t.mu.Lock()
 	add(&t.queued)
@@ -75,7 +75,7 @@ func (t *trash) Do() {
 		t.drv.Free(b)
 	}
 	clear(t.taken.blocks)
-	t.taken = refuse{t.taken.objects[:0], t.taken.blocks[:0], t.taken.borrowers[:0]}
+	t.taken = discarded{t.taken.objects[:0], t.taken.blocks[:0], t.taken.borrowers[:0]}
 	if cap(t.taken.objects) > maxKeptObjects {
 		t.taken.objects = nil
 	}

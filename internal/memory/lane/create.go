@@ -104,8 +104,8 @@ func limited(p *budget.Profile, category string) bool {
 	return slices.ContainsFunc(p.Categories, func(c budget.Category) bool { return strings.EqualFold(c.Name, category) })
 }
 
-// Create makes a plain resource, or else reports false and changes nothing. It takes no
-// shared lock. Only a request for memory alone comes with its Needs.
+// Create makes a plain resource, or else reports false and changes nothing. It takes the shared lock only to
+// learn a stack, undo, give back a block or merge a long log. Only a request for memory alone comes with its Needs.
 func (s *Set) Create(req *Request, made *Made) bool {
 	profile, needs := s.profile.Load(), &req.Needs
 	if profile == nil || req.Label.Category != "" && limited(profile, req.Label.Category) {

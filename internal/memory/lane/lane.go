@@ -10,7 +10,8 @@
 // resource adopted: it enters the ordinary tables, and its slot only points there from then on.
 // The allocator recalls its loans sooner than refuse anything, so the limit stays exact.
 //
-// The shared lock is taken before a lane's, never after.
+// The shared lock is taken before a lane's, never after. The functions that a Set is given run under both,
+// so they must not look up a lane's handle or flush the trace.
 package lane
 
 import (

@@ -161,9 +161,6 @@ func (s *Set) AdoptAll(record bool) {
 		l := &s.lanes[i]
 		l.lock.Visit()
 		s.mergeLog(l)
-		if record && l.log == nil {
-			l.log = trace.NewPart()
-		}
 		for _, p := range s.table.directory.All {
 			if p.lane == l && p.live > 0 {
 				for j := range p.slots {
@@ -173,6 +170,9 @@ func (s *Set) AdoptAll(record bool) {
 		}
 		for j := range l.sites {
 			s.mergeSite(&l.sites[j])
+		}
+		if record && l.log == nil { // last, since a merge ends the log while nobody listens yet
+			l.log = trace.NewPart()
 		}
 		l.lock.Unlock()
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
-// Release ends a plain resource, or else reports false and changes nothing. It takes no shared lock, unless it empties a block.
+// Release ends a plain resource, or else reports false and changes nothing. It takes no shared lock, unless it empties a block or fills its log.
 func (s *Set) Release(h registry.Handle) bool {
 	p, sl, gen := s.table.find(h)
 	if p == nil {

@@ -80,9 +80,8 @@ type table struct {
 	key       uint64 // of its handles, less the generation
 	directory paged.Directory[page]
 
-	mu      sync.Mutex // guards the rest, and changes to the directory
-	count   uint32     // page numbers so far
-	vacated []vacancy
+	mu    sync.Mutex // guards the rest, and changes to the directory
+	count uint32     // page numbers so far
 }
 
 // vacancy is the number of a page that has gone, and the generation from which the next one there must start.
@@ -128,8 +127,8 @@ func (t *table) addPage(l *lane) *page {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	at := vacancy{number: t.count, gen: 1}
-	if n := len(t.vacated); n > 0 {
-		at, t.vacated = t.vacated[n-1], t.vacated[:n-1]
+	if vacated := l.pages.vacated; len(vacated) > 0 {
+		at, l.pages.vacated = vacated[len(vacated)-1], vacated[:len(vacated)-1]
 	} else {
 		t.count++
 	}
@@ -150,7 +149,7 @@ func (t *table) dropPage(p *page) {
 	defer t.mu.Unlock()
 	t.directory.Set(p.number, nil)
 	if at.gen < math.MaxUint32 {
-		t.vacated = append(t.vacated, at)
+		p.lane.pages.vacated = append(p.lane.pages.vacated, at)
 	}
 }
 
@@ -161,6 +160,8 @@ const maxEmptyPages = 64
 type pages struct {
 	open  []*page // those with a free slot; the last is taken from
 	empty int
+	// A page's number stays with its lane, so that the events of one handle are in one log, and so in order.
+	vacated []vacancy
 }
 
 func (ps *pages) list(p *page) {
@@ -196,7 +197,7 @@ func (t *table) takeSlot(l *lane) (*page, *slot) {
 
 // freeSlot makes a slot's handle stale.
 func (t *table) freeSlot(p *page, s *slot) {
-	s.state, s.loan, s.shown = free, nil, nil
+	s.state, s.loan, s.shown, s.label, s.shape = free, nil, nil, registry.Label{}, nil
 	s.gen++
 	if s.gen == math.MaxUint32 {
 		return // it is never used again, so that no generation comes twice
