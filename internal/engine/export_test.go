@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -33,13 +32,19 @@ func (in Inside) Validate() error {
 
 // LockIsFree reports whether the lock can be had soon, which it cannot by a goroutine that holds it.
 func (in Inside) LockIsFree() bool {
-	for deadline := time.Now().Add(5 * time.Second); !in.e.mu.TryLock(); time.Sleep(time.Microsecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
+	if in.e.mu.TryLock() {
+		in.e.mu.Unlock()
+		return true
 	}
-	in.e.mu.Unlock()
-	return true
+	// It queues for the lock, since others may keep that busy for good.
+	free := make(chan struct{})
+	go in.HoldLock(func() { close(free) })
+	select {
+	case <-free:
+		return true
+	case <-time.After(20 * time.Second):
+		return false
+	}
 }
 
 // CategoryCharges sums what the categories hold, and what resources say that they
@@ -178,9 +183,4 @@ func (in Inside) HoldLock(run func()) {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
 	run()
-}
-
-// Record starts a trace late, as a daemon does.
-func (in Inside) Record(w io.Writer) {
-	in.HoldLock(func() { in.e.core.Record(&trace.Sink{Writer: w}) })
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/resmgr/resmgr/handles"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
+	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
 // These tests are of the short path, which resources with no content and no traits take.
@@ -433,7 +434,7 @@ func TestPlainTraceSurvivesUnloadsAndALateStart(t *testing.T) {
 		r.plainBuffer(256)
 	}
 	var recorded bytes.Buffer
-	r.Record(&recorded)
+	r.Record(&trace.Sink{Writer: &recorded})
 	r.plainBuffer(256)
 	onLanes(2, func() {
 		for level := range 3 {
