@@ -17,9 +17,15 @@ type BufferDesc struct {
 	Category string
 
 	Size uint64
-	// Usage is Vertex, Index, Uniform, Storage, Indirect, Texel and Addressed in any mix.
+	// Usage is Vertex, Index, Uniform, Storage, Indirect, Texel, Addressed and those for ray tracing, in any mix.
 	// With none, the buffer can only be copied from and to.
 	Usage Usage
+	// Align, if it is not zero, is a number up to 65,536 that NativeBuffer.Offset is always a multiple of.
+	// It need not be a power of two: with a vertex's size, Offset/Align is the base vertex.
+	Align uint64
+	// VulkanUsage is further VkBufferUsageFlags, which give the buffer a VkBuffer of its own.
+	// OpenGL ignores it. A further usage may write the buffer, as Storage does.
+	VulkanUsage uint32
 	// These are as in TextureDesc.
 	Immutable, Movable, Evictable bool
 	Priority                      int8
@@ -80,8 +86,21 @@ func (d *BufferDesc) resolve(spec *driver.Spec) error {
 		return invalid("Size", "a buffer cannot be 0 bytes long")
 	case d.Usage&^bufferUsages != 0:
 		return invalid("Usage", "%v is not for a buffer", d.Usage&^bufferUsages)
+	case d.Align > 1<<16:
+		return invalid("Align", "%d is above 65536", d.Align)
+	case d.Usage&AccelerationStructure != 0 && (d.Movable || d.Evictable):
+		return invalid("Usage", "an AccelerationStructure cannot be Movable or Evictable, as a copy of its bytes is no structure")
 	}
-	spec.Size, spec.Usage = d.Size, driver.Usage(d.Usage)
+	spec.Size, spec.Usage, spec.Align, spec.VulkanUsage = d.Size, driver.Usage(d.Usage), uint32(d.Align), d.VulkanUsage
+	if spec.Usage&driver.RayTracing != 0 {
+		spec.Usage |= driver.Addressed
+	}
+	if d.Usage&AccelerationStructure != 0 {
+		spec.Usage |= driver.Storage
+	}
+	if d.VulkanUsage != 0 {
+		return checkBits("VulkanUsage", d.VulkanUsage, refusedBufferUsage)
+	}
 	return nil
 }
 
@@ -89,7 +108,7 @@ func (d *BufferDesc) resolve(spec *driver.Spec) error {
 func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
 	label, s, t, err := m.engine.Describe(b.buffer)
 	return BufferDesc{
-		Name: label.Name, Category: label.Category, Size: s.Size, Usage: Usage(s.Usage),
+		Name: label.Name, Category: label.Category, Size: s.Size, Usage: Usage(s.Usage), Align: uint64(s.Align), VulkanUsage: s.VulkanUsage,
 		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
 	}, err
 }

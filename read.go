@@ -3,7 +3,8 @@ package resmgr
 import "github.com/resmgr/resmgr/internal/engine"
 
 // ReadTexture returns one level, tightly packed, as it is after all queued
-// writes and all that the program has submitted. It waits for the GPU. Render thread.
+// writes and all that the program has submitted. It waits for the GPU. Of a planar
+// texture it returns both planes, and of a depth-stencil one the depth alone. Render thread.
 func (m *Manager) ReadTexture(t Texture, level int) ([]byte, error) {
 	return m.engine.Read(t.texture, level)
 }

@@ -37,6 +37,12 @@ type TextureDesc struct {
 	// Usage is Sampled, Storage and RenderTarget in any mix. The default is
 	// Sampled, and for a multisampled texture RenderTarget.
 	Usage Usage
+	// ViewFormats are the other formats that a View may have, such as RGBA8SRGB for RGBA8.
+	// Each has blocks of the same size as Format's. Zeros stand for none.
+	ViewFormats [3]pixel.Format
+	// VulkanUsage and VulkanFlags are further VkImageUsageFlags and VkImageCreateFlags, beside those
+	// that the other fields give. OpenGL ignores them. A further usage may write the texture, as Storage does.
+	VulkanUsage, VulkanFlags uint32
 	// GenerateMips says that content is given for level 0 only, and that the GPU
 	// is to filter the other levels from it. It also allows Manager.GenerateMips.
 	// With it, Levels defaults to the full chain.
@@ -65,6 +71,9 @@ type Region struct {
 	X, Y, Z              int
 	Width, Height, Depth int
 	Layer, Layers        int // a cube has six: +X, -X, +Y, -Y, +Z, -Z
+	// Plane is 0 for luma or depth, and 1 for chroma or stencil, in a format that has both.
+	// The box is then in that plane's texels, and the bytes in the format that pixel.Format.Plane gives.
+	Plane int
 }
 
 // Supports returns nil if the device and the profile allow such a texture, and else the reason. It ignores the budget.
@@ -82,8 +91,8 @@ func (m *Manager) Filters(f pixel.Format) bool {
 }
 
 // NewTexture makes a texture. The pixels are tightly packed, largest level
-// first, and within a level by layer, face, slice and row. With nil pixels the
-// content is undefined until it is written.
+// first, and within a level by layer, face, slice and row. A planar format has
+// one plane after the other. With nil pixels the content is undefined until it is written.
 func (m *Manager) NewTexture(desc TextureDesc, pixels []byte) (Texture, error) {
 	return m.newTexture(&desc, pixels, nil)
 }
@@ -159,15 +168,17 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 		return invalid("Samples", "%d is not a power of two from 1 to 64", samples)
 	case usage&^textureUsages != 0:
 		return invalid("Usage", "%v is not for a texture", usage&^textureUsages)
-	case usage&Transient != 0 && (usage != Transient|RenderTarget || d.GenerateMips):
-		return invalid("Usage", "Transient goes with RenderTarget and nothing else")
+	case usage&Transient != 0 && (!driver.Usage(usage).IsTransient() || d.GenerateMips):
+		return invalid("Usage", "Transient goes with RenderTarget and nothing else but InputAttachment")
+	case usage&(InputAttachment|RenderTarget) == InputAttachment:
+		return invalid("Usage", "InputAttachment goes with RenderTarget")
 	case d.Cube && d.Width != d.Height:
 		return invalid("Cube", "its faces must be square, not %d×%d", d.Width, d.Height)
-	case depth > 1 && (d.Cube || array || f.HasDepth()):
-		return invalid("Depth", "a 3D texture cannot be a cube or an array, or have a depth format")
+	case depth > 1 && (d.Cube || array || f.HasDepth() || f.HasStencil()):
+		return invalid("Depth", "a 3D texture cannot be a cube or an array, or have a depth format or a stencil")
 	case samples > 1 && (levels > 1 || depth > 1 || d.Cube || f.Compressed()):
 		return invalid("Samples", "a multisampled texture is 2D and uncompressed, with one level")
-	case f.Compressed() && usage != Sampled:
+	case f.Compressed() && usage != Sampled && d.VulkanFlags&driver.ExtendedUsage == 0:
 		return invalid("Usage", "%v is compressed, and can only be Sampled", f)
 	case d.GenerateMips && (f.Compressed() || f.HasDepth() || f.Integer() || samples > 1):
 		return invalid("GenerateMips", "the GPU cannot filter %v with %d samples; supply every level", f, samples)
@@ -192,6 +203,12 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 		Size: size, Format: f, Width: uint32(d.Width), Height: uint32(d.Height), Depth: uint32(depth), Layers: uint32(layers),
 		Usage: driver.Usage(usage), Shape: shape, Levels: uint8(levels), Samples: uint8(samples), Mips: d.GenerateMips,
 	}
+	if !spec.PlanesFit() {
+		return invalid("Format", "%v is planar, so the texture is 2D and Sampled, with even sides and one level, layer and sample", f)
+	}
+	if d.VulkanUsage|d.VulkanFlags != 0 || d.ViewFormats != [3]pixel.Format{} {
+		return d.resolveVulkanBits(spec)
+	}
 	return nil
 }
 
@@ -207,6 +224,7 @@ func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
 		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
 		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray,
 		Usage: Usage(s.Usage), GenerateMips: s.Mips,
+		ViewFormats: s.ViewFormats, VulkanUsage: s.VulkanUsage, VulkanFlags: s.VulkanFlags,
 		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
 	}, nil
 }

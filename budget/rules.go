@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/resmgr/resmgr/internal/base/glob"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -39,7 +40,7 @@ func (r Rule) validate() error {
 		return fmt.Errorf("the rule for %q needs a category, a format or both, or else ignore = true", r.Match[0])
 	case isBudget(r.Category):
 		return fmt.Errorf("a category cannot be named %q, which is a budget's name", r.Category)
-	case f != 0 && (!f.Valid() || f.HasDepth()):
+	case f != 0 && (!f.Valid() || f.HasDepth() || formats.Special(f)):
 		return fmt.Errorf("an image cannot ship as %v", f)
 	}
 	return nil

@@ -2,8 +2,9 @@
 // levels and whole textures, with every product checked for overflow.
 //
 // A block is the unit in which a format is stored: one texel, or for a
-// compressed format a rectangle of them. Content is tightly packed: largest
-// level first, and within a level by layer, cube face, depth slice and row.
+// compressed format a rectangle of them. In a planar format it is the 2×2 texels
+// that share their chroma, though its bytes lie in two planes. Content is tightly
+// packed: largest level first, and within a level by layer, cube face, depth slice and row.
 package pixel
 
 import (
@@ -25,13 +26,19 @@ const (
 	integer
 	depth
 	stencil
+	planar
 )
 
 func (f Format) traits() *traits {
-	if uint64(f) >= uint64(len(table)) {
-		f = 0
+	switch {
+	case uint64(f) < uint64(len(table)):
+		return &table[f]
+	case f == NV12:
+		return &nv12
+	case f == P010:
+		return &p010
 	}
-	return &table[f]
+	return &table[0]
 }
 
 // Formats lists every format, in order of value.
@@ -42,7 +49,7 @@ func Formats() []Format {
 			all = append(all, f)
 		}
 	}
-	return all
+	return append(all, NV12, P010)
 }
 
 // ParseFormat finds a format by the name that String gives, in any letter
@@ -74,8 +81,32 @@ func (f Format) Block() (width, height, bytes int) {
 	return int(t.width), int(t.height), int(t.bytes)
 }
 
-// Compressed reports whether a block holds more than one texel.
-func (f Format) Compressed() bool { return f.traits().width > 1 }
+// Compressed reports whether a block holds more than one texel, and f is not planar.
+func (f Format) Compressed() bool { return f.traits().width > 1 && !f.Planar() }
+
+// Planar reports whether luma and chroma are stored apart.
+func (f Format) Planar() bool { return f.traits().flags&planar != 0 }
+
+// Plane returns the format in which one plane is copied, or 0 if f has no such plane.
+// A planar format has luma and then chroma, and a depth-stencil one has depth
+// and then stencil. Any other is its own plane 0.
+func (f Format) Plane(i int) Format {
+	planes := [2]Format{f}
+	switch f {
+	case NV12:
+		planes = [2]Format{R8, RG8}
+	case P010:
+		planes = [2]Format{R16, RG16}
+	case D24S8:
+		planes = [2]Format{D24, S8}
+	case D32FS8:
+		planes = [2]Format{D32F, S8}
+	}
+	if i < 0 || i >= len(planes) {
+		return 0
+	}
+	return planes[i]
+}
 
 // SRGB reports whether colours are stored with the sRGB curve.
 func (f Format) SRGB() bool { return f.traits().flags&srgb != 0 }

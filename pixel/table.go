@@ -15,6 +15,8 @@ const (
 	R32UI       Format = 98
 	R32I        Format = 99
 	R32F        Format = 100
+	R64UI       Format = 110
+	R64I        Format = 111
 	RG8         Format = 16
 	RG8SNorm    Format = 17
 	RG8UI       Format = 20
@@ -81,8 +83,16 @@ const (
 	D16    Format = 124
 	D24    Format = 125
 	D32F   Format = 126
+	S8     Format = 127
 	D24S8  Format = 129
 	D32FS8 Format = 130
+)
+
+// Two-plane YCbCr formats. Their content is all of the luma, and then Cb and Cr
+// in pairs, at half the width and half the height. See [Format.Plane].
+const (
+	NV12 Format = 1000156003
+	P010 Format = 1000156013 // each value is the top 10 bits of 16
 )
 
 // BCn (S3TC, RGTC and BPTC) block formats.
@@ -151,6 +161,12 @@ const (
 	ASTC12x12SRGB Format = 184
 )
 
+// The values of these are too large for the table.
+var (
+	nv12 = traits{"G8_B8R8_2PLANE_420_UNORM", 6, 2, 2, planar}
+	p010 = traits{"G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16", 12, 2, 2, planar}
+)
+
 var table = [...]traits{
 	R8:             {"R8_UNORM", 1, 1, 1, 0},
 	R8SNorm:        {"R8_SNORM", 1, 1, 1, 0},
@@ -165,6 +181,8 @@ var table = [...]traits{
 	R32UI:          {"R32_UINT", 4, 1, 1, integer},
 	R32I:           {"R32_SINT", 4, 1, 1, integer},
 	R32F:           {"R32_SFLOAT", 4, 1, 1, 0},
+	R64UI:          {"R64_UINT", 8, 1, 1, integer},
+	R64I:           {"R64_SINT", 8, 1, 1, integer},
 	RG8:            {"R8G8_UNORM", 2, 1, 1, 0},
 	RG8SNorm:       {"R8G8_SNORM", 2, 1, 1, 0},
 	RG8UI:          {"R8G8_UINT", 2, 1, 1, integer},
@@ -223,6 +241,7 @@ var table = [...]traits{
 	D16:            {"D16_UNORM", 2, 1, 1, depth},
 	D24:            {"X8_D24_UNORM_PACK32", 4, 1, 1, depth},
 	D32F:           {"D32_SFLOAT", 4, 1, 1, depth},
+	S8:             {"S8_UINT", 1, 1, 1, stencil | integer},
 	D24S8:          {"D24_UNORM_S8_UINT", 4, 1, 1, depth | stencil},
 	D32FS8:         {"D32_SFLOAT_S8_UINT", 8, 1, 1, depth | stencil},
 	BC1RGB:         {"BC1_RGB_UNORM_BLOCK", 8, 4, 4, 0},

@@ -56,6 +56,9 @@ type Driver interface {
 
 	// The rest are called on the render thread only.
 
+	// View makes a further view of a texture, which Destroy ends. For one that the device
+	// cannot make, the error names the cause and wraps errors.ErrUnsupported.
+	View(texture Object, spec Spec, v View) (Object, error)
 	// Submit queues the operations and a fence, and returns the fence's serial:
 	// 1, 2, 3 and so on. The operations act as if run one by one, after all
 	// earlier work on the queue, the application's included, and before all
@@ -124,7 +127,7 @@ type WholeBuffer struct{ Handle, Address, Size uint64 }
 
 // Serves reports whether a resource at an offset of the block can be a Range.
 func (w *WholeBuffer) Serves(spec *Spec, offset uint64) bool {
-	return spec.Shape == Buffer && !spec.Aliased && offset+spec.Size <= w.Size
+	return spec.Shape == Buffer && !spec.Aliased && spec.VulkanUsage == 0 && offset+spec.Size <= w.Size
 }
 
 // Range returns what Create does for a buffer that w Serves.
@@ -155,4 +158,6 @@ type Object struct {
 	Texture bool
 	// Borrowed says that Handle is a WholeBuffer's, so there is nothing to destroy or label.
 	Borrowed bool
+	// IsView says that it came from View. On Vulkan, Handle is then the texture's, and only View is its own.
+	IsView bool
 }

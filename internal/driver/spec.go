@@ -17,8 +17,32 @@ const (
 	Sampled
 	RenderTarget // colour or depth, by the format
 	Addressed    // a buffer with a device address; every block of a device that has them can hold one
-	Transient    // a RenderTarget and nothing else, never copied, that may be in LazilyAllocated memory
+	Transient    // a RenderTarget that is never sampled or copied, that may be in LazilyAllocated memory
+	InputAttachment
+	// These three are for buffers that are also Addressed.
+	AccelerationStructure
+	BuildInput
+	ShaderTable
+
+	RayTracing = AccelerationStructure | BuildInput | ShaderTable
 )
+
+// Align returns what ray tracing asks of a buffer's offset and address. These are
+// the most that Vulkan lets a device demand, so no property has to be read.
+func (u Usage) Align() uint64 {
+	switch {
+	case u&AccelerationStructure != 0:
+		return 256
+	case u&ShaderTable != 0:
+		return 64
+	case u&BuildInput != 0:
+		return 16
+	}
+	return 1
+}
+
+// IsTransient reports whether a usage is one that a Transient texture may have.
+func (u Usage) IsTransient() bool { return u&^InputAttachment == Transient|RenderTarget }
 
 // Shape is the kind of a resource.
 type Shape uint8
@@ -39,19 +63,35 @@ type Spec struct {
 	Format               pixel.Format
 	Width, Height, Depth uint32
 	Layers               uint32 // a cube counts as six
-	Usage                Usage
-	Shape                Shape
-	Levels, Samples      uint8
-	Mips                 bool // OpMips will be used, so Needs refuses a format that cannot be filtered
+	// Align is what a buffer's offset must be a multiple of, or 0. A driver's Needs leave it out.
+	Align uint32
+	// VulkanUsage and VulkanFlags are further bits for the create info. Other APIs need none.
+	VulkanUsage, VulkanFlags uint32
+	ViewFormats              [3]pixel.Format // those that views may have beside Format, and then zeros
+	Usage                    Usage
+	Shape                    Shape
+	Levels, Samples          uint8
+	Mips                     bool // OpMips will be used, so Needs refuses a format that cannot be filtered
 	// Aliased resources may overlap each other. They get no OpInit and are never
 	// written; one is read only after the application has left it in its resting layout.
 	Aliased bool
 }
 
-// Copyable reports whether content can pass between the resource and a buffer.
+// Readable reports whether content can pass from the resource to a buffer, if only plane by plane.
+func (s *Spec) Readable() bool { return s.Samples <= 1 && s.Usage&Transient == 0 }
+
+// Copyable reports whether all of the content can pass between the resource and a buffer, either way.
 func (s *Spec) Copyable() bool {
-	return s.Samples <= 1 && !s.Format.HasStencil() && s.Usage&Transient == 0
+	return s.Readable() && (!s.Format.HasDepth() || !s.Format.HasStencil())
 }
+
+// PlanesFit is false for a planar texture unless it is one image of whole blocks, and no target.
+func (s *Spec) PlanesFit() bool {
+	return !s.Format.Planar() || s.Shape == Flat && s.Levels == 1 && s.Samples == 1 && (s.Width|s.Height)%2 == 0 && s.Usage == Sampled && !s.Mips
+}
+
+// DepthOrStencil reports whether the format is of no colour.
+func (s *Spec) DepthOrStencil() bool { return s.Format.HasDepth() || s.Format.HasStencil() }
 
 // Faces returns 6 for a cube, else 1.
 func (s *Spec) Faces() int {
@@ -87,18 +127,57 @@ func (s *Spec) Level(level int) Region {
 	return Region{Level: uint32(level), Layers: s.Layers, Width: side(s.Width), Height: side(s.Height), Depth: side(s.Depth)}
 }
 
+// Plane returns all of one plane of a level. Of a format with one plane, that is the level.
+func (s *Spec) Plane(level, plane int) Region {
+	r := s.Level(level)
+	if s.Format.Plane(1) != 0 {
+		r.Plane = FirstPlane + Plane(plane)
+	}
+	if s.Format.Planar() && plane > 0 {
+		r.Width, r.Height = r.Width/2, r.Height/2
+	}
+	return r
+}
+
+// After returns the level, or the plane, that follows a region's in tightly packed content.
+func (s *Spec) After(r Region) Region {
+	if r.Plane == FirstPlane {
+		return s.Plane(int(r.Level), 1)
+	}
+	return s.Plane(int(r.Level)+1, 0)
+}
+
+// Plane is a part of each texel. A format that has two is copied and viewed by one of them at a time.
+type Plane uint32
+
+// The planes.
+const (
+	AllPlanes   Plane = iota
+	FirstPlane        // luma or depth
+	SecondPlane       // chroma or stencil
+)
+
+// Of returns the format of the plane, in a texture of format f.
+func (p Plane) Of(f pixel.Format) pixel.Format {
+	if p == AllPlanes {
+		return f
+	}
+	return f.Plane(int(p - FirstPlane))
+}
+
 // Region is a box of texels in some layers of one level. It starts on a block,
 // and ends on one or at the level's edge.
 type Region struct {
 	Level, Layer, Layers uint32
 	X, Y, Z              uint32
 	Width, Height, Depth uint32
+	Plane                Plane // whose own texels the box counts
 }
 
 // Rows returns the layout of the region's tightly packed content: the bytes in
 // a row of blocks, the rows in a slice, and the slices, of depth or of layers.
 func (r Region) Rows(f pixel.Format) (rowBytes, rows, slices uint64) {
-	w, h, bytes := f.Block()
+	w, h, bytes := r.Plane.Of(f).Block()
 	across := (uint64(r.Width) + uint64(w) - 1) / uint64(w)
 	return across * uint64(bytes), (uint64(r.Height) + uint64(h) - 1) / uint64(h), uint64(r.Depth) * uint64(r.Layers)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
@@ -18,8 +19,8 @@ func (e *Engine) frozen() bool {
 type heldBack struct {
 	anyShown bool // some resource has been handed out
 	shown    map[registry.Handle]Native
-	serials  map[uint64]bool // of those objects
-	released []backing       // those of them that would have been retired
+	specs    map[uint64]*driver.Spec // of their resources, by the objects' serials
+	released []backing               // those of them that would have been retired
 }
 
 // holdBack has a handle go on showing a resource's object, which is about to change, if that is to be done.
@@ -29,11 +30,12 @@ func (e *Engine) holdBack(h registry.Handle, id registry.ID) {
 		return
 	}
 	if held.shown == nil {
-		held.shown, held.serials = map[registry.Handle]Native{}, map[uint64]bool{}
+		held.shown, held.specs = map[registry.Handle]Native{}, map[uint64]*driver.Spec{}
 	}
 	var n Native
 	e.describeNative(id, &n)
-	held.shown[h], held.serials[n.Serial] = n, true
+	spec := e.registry.Resource(id).Spec
+	held.shown[h], held.specs[n.Serial] = n, &spec
 }
 
 // inherit has a new handle show what another does.
@@ -46,7 +48,7 @@ func (n *natives) inherit(from, to registry.Handle) {
 // showChanges ends what holdBack began.
 func (e *Engine) showChanges() {
 	held := &e.natives.held
-	held.shown, held.serials = nil, nil
+	held.shown, held.specs = nil, nil
 	for _, b := range held.released {
 		e.retire(b)
 	}

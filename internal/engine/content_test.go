@@ -61,7 +61,7 @@ func TestTargetsWithoutContent(t *testing.T) {
 		for _, desc := range []resmgr.TextureDesc{
 			{Format: pixel.RGBA8, Width: 64, Height: 64, Samples: 4},
 			{Format: pixel.D32F, Width: 64, Height: 64, Samples: 4},
-			{Format: pixel.D24S8, Width: 64, Height: 64, Usage: resmgr.RenderTarget},
+			{Format: pixel.D24S8, Width: 64, Height: 64, Usage: resmgr.RenderTarget | resmgr.Transient},
 		} {
 			tex := r.texture(desc, nil)
 			r.frame(tex)

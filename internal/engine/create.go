@@ -171,9 +171,18 @@ func (c *Creation) askDriver(drv driver.Driver) (err error) {
 	case c.Traits.Tracked:
 		c.request.Needs = estimate(drv, &c.Spec)
 	default:
-		c.request.Needs, err = drv.Needs(c.Spec)
+		c.request.Needs, err = needsOf(drv, c.Spec)
 	}
 	return err
+}
+
+// needsOf returns the driver's needs, with an alignment that also suits the program.
+func needsOf(drv driver.Driver, spec driver.Spec) (driver.Needs, error) {
+	needs, err := drv.Needs(spec)
+	if err == nil && spec.Align != 0 {
+		_, needs.Align = alloc.Pad(0, uint64(spec.Align), needs.Align)
+	}
+	return needs, err
 }
 
 // estimate returns the needs of a tracked object, which the driver need not be able to make.

@@ -82,6 +82,7 @@ func (e *Engine) prepareAliased(members []Aliased) (alloc.Request, []suballoc.It
 		if page := e.info.Limits.Granularity; mixed && c.request.Texture {
 			needs.Size, needs.Align = (needs.Size+page-1)/page*page, max(needs.Align, page)
 		}
+		needs.Align &= -needs.Align // A buffer has an object of its own, whose offset of 0 suits any stride.
 		all.Align = max(all.Align, needs.Align)
 		items[i] = suballoc.Item{Size: needs.Size, Align: needs.Align, Start: members[i].FirstPass, End: members[i].LastPass + 1}
 	}

@@ -14,7 +14,8 @@ import (
 // Source is a resmgr.Source.
 type Source = stream.Source
 
-var errNotCopyable = invalid("content", "a multisampled, stencil or Transient texture cannot be written or read; render to it, and resolve or sample it")
+var errNotCopyable = invalid("content", "a multisampled or Transient texture cannot be written or read, nor a depth-stencil one written; "+
+	"render to it, and resolve or sample it")
 
 // suppliedSize returns how much content a resource is made from.
 func suppliedSize(spec *driver.Spec) uint64 {
@@ -43,7 +44,7 @@ func (c *Creation) checkContent(data []byte, src Source) error {
 
 // identify hashes the content, unless the GPU may change it unseen. It needs no lock.
 func (c *Creation) identify(data []byte) {
-	if data != nil && !c.Traits.gpuWrites(c.Spec.Usage) {
+	if data != nil && !c.Traits.gpuWrites(&c.Spec) {
 		c.content = dedup.Of(data)
 	}
 }

@@ -108,5 +108,5 @@ func firstWrite(spec *driver.Spec, payload transfer.Payload) transfer.Write {
 	if spec.Shape == driver.Buffer {
 		return transfer.Write{Kind: driver.OpCopy, Payload: payload}
 	}
-	return transfer.Write{Kind: driver.OpUpload, Payload: payload, Region: spec.Level(0)}
+	return transfer.Write{Kind: driver.OpUpload, Payload: payload, Region: spec.Plane(0, 0)}
 }

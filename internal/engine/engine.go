@@ -60,6 +60,7 @@ type Engine struct {
 	streaming  streaming
 	reads      readback
 	natives    natives
+	views      views
 	transfers  *transfer.Queue
 	spill      *spill.Store
 	staging    staging

@@ -14,7 +14,7 @@ import (
 // CreatePlain makes a resource with no content, traits or pool, if that can be done without the lock.
 // The request has its Label, Spec and At.
 func (e *Engine) CreatePlain(req *lane.Request) (registry.Handle, bool) {
-	if !e.core.Lanes.Open() || req.Spec.Usage&driver.Transient != 0 {
+	if !e.core.Lanes.Open() || req.Spec.Usage&driver.Transient != 0 || req.Spec.Align != 0 {
 		return registry.Handle{}, false
 	}
 	if req.Spec.Shape != driver.Buffer {

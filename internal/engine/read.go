@@ -74,14 +74,22 @@ func (e *Engine) Read(h registry.Handle, level int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.countRead(id, op.Size)
+	size := op.Size
+	if op.Spec.Format.Planar() {
+		size = op.Spec.Size
+	}
+	e.countRead(id, size)
 	var dst []byte
-	err = e.transfers.Read(op, func(piece []byte, offset uint64) {
+	collect := func(piece []byte, _ uint64) {
 		if dst == nil {
-			dst = make([]byte, op.Size) // here, where the lock is not held
+			dst = make([]byte, 0, size) // here, where the lock is not held
 		}
-		copy(dst[offset:], piece)
-	})
+		dst = append(dst, piece...)
+	}
+	if err = e.transfers.Read(op, collect); err == nil && op.Size < size {
+		op.Region, op.Size = op.Spec.After(op.Region), size-op.Size
+		err = e.transfers.Read(op, collect)
+	}
 	if err != nil {
 		return nil, e.core.Note(err)
 	}

@@ -8,18 +8,22 @@ type Region struct {
 	X, Y, Z              int
 	Width, Height, Depth int
 	Layer, Layers        int
+	Plane                int
 }
 
 // resolve checks a region against a texture, and fills in its defaults.
 func (r Region) resolve(spec *driver.Spec) (driver.Region, error) {
-	if !spec.Copyable() {
+	if !spec.Readable() {
 		return driver.Region{}, errNotCopyable
 	}
 	if r.Level < 0 || r.Level >= int(spec.Levels) {
 		return driver.Region{}, invalid("Level", "%d is not between 0 and %d", r.Level, spec.Levels-1)
 	}
-	level := spec.Level(r.Level)
-	blockWidth, blockHeight, _ := spec.Format.Block()
+	if err := checkPlane(spec, r.Plane); err != nil {
+		return driver.Region{}, err
+	}
+	level := spec.Plane(r.Level, r.Plane)
+	blockWidth, blockHeight, _ := spec.Format.Plane(r.Plane).Block()
 	axes := [...]struct {
 		name                      string
 		start, length, end, block int
@@ -42,9 +46,16 @@ func (r Region) resolve(spec *driver.Spec) (driver.Region, error) {
 		}
 	}
 	return driver.Region{
-		Level: uint32(r.Level), X: uint32(r.X), Y: uint32(r.Y), Z: uint32(r.Z), Layer: uint32(r.Layer),
+		Level: uint32(r.Level), X: uint32(r.X), Y: uint32(r.Y), Z: uint32(r.Z), Layer: uint32(r.Layer), Plane: level.Plane,
 		Width: uint32(axes[0].length), Height: uint32(axes[1].length), Depth: uint32(axes[2].length), Layers: uint32(axes[3].length),
 	}, nil
+}
+
+func checkPlane(spec *driver.Spec, plane int) error {
+	if spec.Format.Plane(plane) == 0 {
+		return invalid("Plane", "%v has no plane %d", spec.Format, plane)
+	}
+	return nil
 }
 
 // checkRange is resolve for a range of a buffer.

@@ -23,8 +23,8 @@ type Traits struct {
 }
 
 // gpuWrites reports whether the program's own passes may change such a resource, unseen by the Engine.
-func (t Traits) gpuWrites(usage driver.Usage) bool {
-	return usage&driver.RenderTarget != 0 || usage&driver.Storage != 0 && !t.Immutable
+func (t Traits) gpuWrites(spec *driver.Spec) bool {
+	return spec.Usage&driver.RenderTarget != 0 || (spec.Usage&driver.Storage != 0 || spec.VulkanUsage != 0) && !t.Immutable
 }
 
 // resource is the device's side of a registry.Resource.
@@ -166,17 +166,23 @@ func (e *Engine) dispose(id registry.ID) {
 
 // retire has a backing destroyed once the GPU is done with the open epoch.
 func (e *Engine) retire(b backing) {
-	if held := &e.natives.held; held.serials[b.serial] {
+	if held := &e.natives.held; held.specs[b.serial] != nil {
 		e.alloc.Disown(&b.place)
 		b.place.Offer(false)
 		held.released = append(held.released, b)
 		return
+	}
+	for _, view := range e.views.take(b.serial) {
+		e.retirement.add(view, e.timeline.Open())
 	}
 	e.retirement.add(b, e.timeline.Open())
 }
 
 // destroy ends a backing that the GPU does not use.
 func (e *Engine) destroy(b *backing) {
+	for _, view := range e.views.take(b.serial) {
+		e.alloc.Destroy(&view.object)
+	}
 	e.alloc.Destroy(&b.object)
 	if b.place.Placed() {
 		e.alloc.Free(&b.place)

@@ -60,7 +60,7 @@ func newStreamed(spec *driver.Spec, t Traits) *streamed {
 	if !ok {
 		return nil
 	}
-	return &streamed{Levels: levels, priority: int(t.Priority), blank: true, gpuWrites: t.gpuWrites(spec.Usage)}
+	return &streamed{Levels: levels, priority: int(t.Priority), blank: true, gpuWrites: t.gpuWrites(spec)}
 }
 
 // askDriver learns the needs of every object that the stream can have. It runs without the lock.
@@ -70,7 +70,7 @@ func (s *streamed) askDriver(drv driver.Driver) (err error) {
 		s.needs = s.needs[:s.Floor+1]
 	}
 	for top := range s.needs {
-		if s.needs[top], err = drv.Needs(s.Spec.From(top)); err != nil {
+		if s.needs[top], err = needsOf(drv, s.Spec.From(top)); err != nil {
 			return err
 		}
 	}

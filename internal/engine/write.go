@@ -16,6 +16,9 @@ type writePlan func(*driver.Spec) (transfer.Write, rows, error)
 // WriteTexture queues new content for a region.
 func (e *Engine) WriteTexture(h registry.Handle, region Region, pixels []byte, rowPitch int) error {
 	return e.write(h, pixels, func(spec *driver.Spec) (w transfer.Write, src rows, err error) {
+		if !spec.Copyable() {
+			return w, src, errNotCopyable
+		}
 		w.Kind = driver.OpUpload
 		if w.Region, err = region.resolve(spec); err != nil {
 			return w, src, err
@@ -134,7 +137,7 @@ func (e *Engine) writePayload(id registry.ID, size uint64) (transfer.Payload, er
 func (e *Engine) addWrite(id registry.ID, w transfer.Write, content dedup.Content) {
 	res := &e.resources[id]
 	// What the GPU may write in between is not known to be the same.
-	if !res.traits.gpuWrites(e.registry.Resource(id).Spec.Usage) {
+	if !res.traits.gpuWrites(&e.registry.Resource(id).Spec) {
 		w.Redundant = e.registry.NoteWrite(id, content, writePlace(&w))
 	}
 	switch s := res.stream; {
@@ -156,7 +159,7 @@ func (e *Engine) addWrite(id registry.ID, w transfer.Write, content dedup.Conten
 // writePlace numbers where a write goes, well enough to tell it from the one before.
 func writePlace(w *transfer.Write) uint64 {
 	place, r := w.Offset, &w.Region
-	for _, n := range [...]uint32{r.Level, r.Layer, r.X, r.Y, r.Z, r.Width, r.Height, r.Depth} {
+	for _, n := range [...]uint32{r.Level, r.Layer, r.X, r.Y, r.Z, r.Width, r.Height, r.Depth, uint32(r.Plane)} {
 		place = place*0x9e3779b97f4a7c15 + uint64(n)
 	}
 	return place

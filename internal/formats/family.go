@@ -46,3 +46,9 @@ func Describe(formats []pixel.Format) []string {
 	}
 	return names
 }
+
+// Special reports whether a format is one that only a renderer's own passes or a video
+// decoder fill: stencil alone, 64-bit integers, or planes. No image file is loaded in it.
+func Special(f pixel.Format) bool {
+	return f == pixel.S8 || f == pixel.R64UI || f == pixel.R64I || f.Planar()
+}

@@ -28,6 +28,7 @@ func TestEachFormatHasOneRowThatLeadsBackToIt(t *testing.T) {
 			t.Errorf("a transfer of %v is taken for %v, in words of %d bytes", row.Format, f, word)
 		}
 	}
+	listed = append(listed, pixel.R64UI, pixel.R64I, pixel.NV12, pixel.P010) // which OpenGL lacks
 	slices.Sort(listed)
 	if !slices.Equal(listed, pixel.Formats()) {
 		t.Errorf("the table has\n%v\nand package pixel\n%v", listed, pixel.Formats())

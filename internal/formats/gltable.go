@@ -15,6 +15,7 @@ const (
 	glRGBInt       = 0x8D98 // GL_RGB_INTEGER
 	glRGBAInt      = 0x8D99 // GL_RGBA_INTEGER
 	glDepth        = 0x1902 // GL_DEPTH_COMPONENT
+	glStencil      = 0x1901 // GL_STENCIL_INDEX
 	glDepthStencil = 0x84F9 // GL_DEPTH_STENCIL
 
 	glUByte        = 0x1401 // GL_UNSIGNED_BYTE
@@ -39,7 +40,7 @@ const (
 
 const both = CanTarget | CanStore
 
-// glTable has a row for each format. Where two share an internal format, or
+// glTable has a row for each format that OpenGL has. Where two share an internal format, or
 // a layout and a type, those stand for the earlier one.
 var glTable = append([]GL{
 	{pixel.R8, 0x8229, glRed, glUByte, both},                       // GL_R8
@@ -108,6 +109,7 @@ var glTable = append([]GL{
 	{pixel.RGB9E5, 0x8C3D, glRGB, gl5999Rev, 0},                    // GL_RGB9_E5
 	{pixel.D16, 0x81A5, glDepth, glUShort, CanTarget},              // GL_DEPTH_COMPONENT16
 	{pixel.D32F, 0x8CAC, glDepth, glFloat, CanTarget},              // GL_DEPTH_COMPONENT32F
+	{pixel.S8, 0x8D48, glStencil, glUByte, CanTarget},              // GL_STENCIL_INDEX8
 	{pixel.D24S8, 0x88F0, glDepthStencil, gl248, CanTarget},        // GL_DEPTH24_STENCIL8
 	{pixel.D32FS8, 0x8CAD, glDepthStencil, glF32248Rev, CanTarget}, // GL_DEPTH32F_STENCIL8
 	// Only with a stencil does OpenGL pass 24 bits of depth unconverted.
@@ -163,7 +165,6 @@ var glStandIns = map[uint32]pixel.Format{
 	0x8DAC: pixel.D32FS8,   // GL_DEPTH32F_STENCIL8_NV
 	0x8D46: pixel.R8UI,     // GL_STENCIL_INDEX1
 	0x8D47: pixel.R8UI,     // GL_STENCIL_INDEX4
-	0x8D48: pixel.R8UI,     // GL_STENCIL_INDEX8
 	0x8D49: pixel.R16UI,    // GL_STENCIL_INDEX16
 	0x2A10: pixel.RGB565,   // GL_R3_G3_B2
 	0x804F: pixel.RGBA4,    // GL_RGB4

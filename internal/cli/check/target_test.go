@@ -13,6 +13,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
@@ -55,7 +56,7 @@ func TestSmallTexturesDoNotFitTheSteamDeck(t *testing.T) {
 func TestCheckAndTheLoaderPickOneFormat(t *testing.T) {
 	dir := t.TempDir()
 	for _, f := range pixel.Formats() {
-		if size, _ := f.TextureSize(4, 4, 1, 1, 1); !f.Compressed() && !f.HasDepth() {
+		if size, _ := f.TextureSize(4, 4, 1, 1, 1); !f.Compressed() && !f.HasDepth() && !formats.Special(f) {
 			file := fixture.KTX2(uint32(f), 4, 4, 0, 0, 1, 1, 0, slices.Repeat([]byte{byte(f)}, int(size)))
 			must(t, os.WriteFile(filepath.Join(dir, f.String()+".ktx2"), file, 0o600))
 		}

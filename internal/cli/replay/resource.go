@@ -163,15 +163,23 @@ func aliasedShare(e *trace.Event) resmgr.BufferDesc {
 	return resmgr.BufferDesc{Name: e.Name, Category: e.Category, Size: max(e.Where.Bytes, 1)}
 }
 
+// bufferDesc keeps only the alignment of a usage for ray tracing, which needs an extension that a replay has no use for.
 func bufferDesc(e *trace.Event) resmgr.BufferDesc {
+	var align uint64
+	if e.Spec.Usage&driver.RayTracing != 0 {
+		align = e.Spec.Usage.Align()
+	}
 	return resmgr.BufferDesc{
-		Name: e.Name, Category: e.Category, Size: e.Spec.Size, Usage: resmgr.Usage(e.Spec.Usage), Priority: e.Priority,
+		Name: e.Name, Category: e.Category, Size: e.Spec.Size, Usage: resmgr.Usage(e.Spec.Usage &^ driver.RayTracing), Align: align, Priority: e.Priority,
 		Immutable: e.Traits&trace.Immutable != 0, Movable: e.Traits&trace.Movable != 0, Evictable: e.Traits&trace.Evictable != 0,
 	}
 }
 
 func textureDesc(e *trace.Event) resmgr.TextureDesc {
 	b, s := bufferDesc(e), &e.Spec
+	if s.Format.Compressed() { // A trace lacks the view format through which it had any other usage.
+		b.Usage = resmgr.Sampled
+	}
 	return resmgr.TextureDesc{
 		Name: b.Name, Category: b.Category, Usage: b.Usage, Priority: b.Priority, Immutable: b.Immutable, Movable: b.Movable, Evictable: b.Evictable,
 		Format: s.Format, Width: int(s.Width), Height: int(s.Height), Depth: int(s.Depth),

@@ -59,3 +59,30 @@ func TestOnlyWhatCannotBeEvictedCountsTowardsTheMargin(t *testing.T) {
 		}
 	}
 }
+
+func TestFurtherUsagesAndFormatsReplay(t *testing.T) {
+	const blocksAsTexels, extendedUsage = 0x80, 0x100
+	data := record(t, vram(0), func(g game) {
+		for _, desc := range []resmgr.TextureDesc{
+			{Format: pixel.RGBA8, Usage: resmgr.RenderTarget | resmgr.Transient | resmgr.InputAttachment},
+			{Format: pixel.RGBA8, ViewFormats: [3]pixel.Format{pixel.RGBA8SRGB}},
+			{Format: pixel.BC1, Usage: resmgr.Storage, ViewFormats: [3]pixel.Format{pixel.RG32UI}, VulkanFlags: blocksAsTexels | extendedUsage},
+			{Format: pixel.NV12},
+			{Format: pixel.S8, Usage: resmgr.RenderTarget},
+			{Format: pixel.R64UI, Usage: resmgr.Storage},
+		} {
+			desc.Width, desc.Height = 2048, 2048
+			must(g.NewTexture(desc, nil))
+		}
+		must(g.NewBuffer(resmgr.BufferDesc{Size: 4 * MiB, Usage: resmgr.AccelerationStructure | resmgr.ShaderTable}, nil))
+		must(g.NewBuffer(resmgr.BufferDesc{Size: 4 * MiB, Usage: resmgr.Vertex | resmgr.BuildInput, Align: 20}, nil))
+		g.frame()
+	})
+	if r := play(t, data, vram(0)); !r.Fits || len(r.Rejected) > 0 {
+		t.Errorf("%+v", r)
+	}
+	// Their content is 84 MiB.
+	if r := play(t, data, vram(80*MiB)); r.Fits {
+		t.Errorf("%+v", r)
+	}
+}

@@ -215,6 +215,18 @@ func (s *Spy) CreateDedicated(spec driver.Spec, req driver.Request) (driver.Obje
 	return o, m, err
 }
 
+// View implements driver.Driver.
+func (s *Spy) View(texture driver.Object, spec driver.Spec, v driver.View) (driver.Object, error) {
+	if err := s.enter("View"); err != nil {
+		return driver.Object{}, err
+	}
+	o, err := s.inner.View(texture, spec, v)
+	if err == nil {
+		s.count(func(c *Counts) { c.LiveObjects++ })
+	}
+	return o, err
+}
+
 // Destroy implements driver.Driver.
 func (s *Spy) Destroy(objects []driver.Object) {
 	s.watch("Destroy")

@@ -22,6 +22,8 @@ func (o offer) hasFormat(f pixel.Format) bool {
 		return o.has(never, "KHR_texture_compression_astc_ldr")
 	case f == pixel.RGB565 || f == pixel.BGR565:
 		return o.has(41, "ARB_ES2_compatibility")
+	case f == pixel.S8:
+		return o.has(44, "ARB_texture_stencil8")
 	case f == pixel.R8SRGB:
 		return o.has(never, "EXT_texture_sRGB_R8")
 	case f == pixel.RG8SRGB:

@@ -17,6 +17,7 @@ import (
 type abilities struct {
 	bufferStorage, textureStorage, multisampleStorage bool
 	textureSubImage, texelRanges, images, cubeArrays  bool
+	views, stencilViews                               bool
 	srgbDecode, debug, copyImage                      bool
 }
 
@@ -69,6 +70,8 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 		images:             o.has(42, "ARB_shader_image_load_store", "glMemoryBarrier"),
 		cubeArrays:         o.has(40, "ARB_texture_cube_map_array"),
 		copyImage:          o.has(43, "ARB_copy_image", "glCopyImageSubData"),
+		views:              o.has(43, "ARB_texture_view", "glTextureView"),
+		stencilViews:       o.has(43, "ARB_stencil_texturing"),
 		srgbDecode:         o.has(never, "EXT_texture_sRGB_decode"),
 		debug:              o.has(43, "KHR_debug", "glDebugMessageCallback", "glDebugMessageControl"),
 	}

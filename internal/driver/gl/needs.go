@@ -22,6 +22,9 @@ const (
 // Needs implements driver.Driver.
 func (d *Driver) Needs(s driver.Spec) (driver.Needs, error) {
 	var n driver.Needs
+	if s.Usage&driver.RayTracing != 0 {
+		return n, d.unsupported("ray tracing on OpenGL")
+	}
 	if s.Usage&driver.Addressed != 0 {
 		return n, d.unsupported("device addresses on OpenGL: they take Vulkan's feature bufferDeviceAddress")
 	}
@@ -74,6 +77,14 @@ func (d *Driver) checkTexture(s *driver.Spec) error {
 	if f == nil {
 		return d.unsupported("the format %v", s.Format)
 	}
+	for _, as := range s.ViewFormats {
+		if as == 0 {
+			break
+		}
+		if err := d.checkViewFormat(s, as); err != nil {
+			return err
+		}
+	}
 	side, samples := d.most.flat, d.most.colour
 	switch s.Shape {
 	case driver.Cube, driver.CubeArray:
@@ -81,7 +92,7 @@ func (d *Driver) checkTexture(s *driver.Spec) error {
 	case driver.Volume:
 		side = d.most.volume
 	}
-	if s.Format.HasDepth() {
+	if s.DepthOrStencil() {
 		samples = d.most.depth
 	} else if s.Format.Integer() {
 		samples = d.most.integer
@@ -97,7 +108,7 @@ func (d *Driver) checkTexture(s *driver.Spec) error {
 		return d.unsupported("%d layers: its limit is %d", s.Layers, d.most.layers)
 	case s.Shape == driver.CubeArray && !d.can.cubeArrays:
 		return d.unsupported("cube arrays, which take OpenGL 4.0 or ARB_texture_cube_map_array")
-	case s.Shape == driver.Volume && (s.Format.HasDepth() || f.Format.Compressed() && f.Can&formats.CanVolume == 0):
+	case s.Shape == driver.Volume && (s.DepthOrStencil() || f.Format.Compressed() && f.Can&formats.CanVolume == 0):
 		return d.unsupported("%v in a volume", s.Format)
 	case storage && !d.can.images:
 		return d.unsupported("%v for storage usage, which takes OpenGL 4.2 or ARB_shader_image_load_store", s.Format)

@@ -60,20 +60,24 @@ func (d *Driver) makeTexture(s *driver.Spec) (driver.Object, error) {
 		d.storeSamples(target, s, f)
 	} else {
 		d.storeLevels(target, s, f)
-		// OpenGL's own filter would leave an integer texture incomplete.
-		minify, magnify := int32(gl.LINEAR_MIPMAP_LINEAR), int32(gl.LINEAR)
-		if s.Format.Integer() {
-			minify, magnify = gl.NEAREST_MIPMAP_NEAREST, gl.NEAREST
-		}
-		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, minify)
-		gl.TexParameteri(target, gl.TEXTURE_MAG_FILTER, magnify)
-		gl.TexParameteri(target, gl.TEXTURE_MAX_LEVEL, int32(s.Levels)-1)
+		complete(target, s.Format.Integer(), int32(s.Levels))
 	}
 	if err := d.end("making a texture"); err != nil {
 		d.state.deleteTexture(name)
 		return driver.Object{}, err
 	}
 	return driver.Object{Handle: uint64(name), Layout: target, Texture: true}, nil
+}
+
+// complete makes the bound texture fit to be sampled. OpenGL's own filter would leave one of integers incomplete.
+func complete(target uint32, integer bool, levels int32) {
+	minify, magnify := int32(gl.LINEAR_MIPMAP_LINEAR), int32(gl.LINEAR)
+	if integer {
+		minify, magnify = gl.NEAREST_MIPMAP_NEAREST, gl.NEAREST
+	}
+	gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, minify)
+	gl.TexParameteri(target, gl.TEXTURE_MAG_FILTER, magnify)
+	gl.TexParameteri(target, gl.TEXTURE_MAX_LEVEL, levels-1)
 }
 
 func (d *Driver) storeSamples(target uint32, s *driver.Spec, f *formats.GL) {

@@ -36,6 +36,11 @@ func (s span) address() uintptr {
 }
 
 func (d *Driver) execute(ops []driver.Op) error {
+	for i := range ops {
+		if ops[i].Region.Plane == driver.SecondPlane && d.formats[pixel.S8] == nil {
+			return d.unsupported("reading the stencil, which takes OpenGL 4.4 or ARB_texture_stencil8")
+		}
+	}
 	if err := d.begin(); err != nil {
 		return err
 	}
@@ -117,12 +122,14 @@ func (d *Driver) upload(op *driver.Op) {
 }
 
 func (d *Driver) download(op *driver.Op) {
-	format, dst := op.Spec.Format, d.span(op.Dst, op.DstOffset)
+	format, dst := op.Region.Plane.Of(op.Spec.Format), d.span(op.Dst, op.DstOffset)
+	region := op.Region
+	region.Plane = driver.AllPlanes // as format is now the plane's own
 	f, name, target := d.formats[format], uint32(op.Src.Handle), op.Src.Layout
 	shift := depthShift(format)
 	if d.can.textureSubImage && shift == 0 && target != gl.TEXTURE_CUBE_MAP {
 		d.state.packInto(dst.name)
-		getTextureSubImage(name, op.Region, f, op.Region.Size(format), dst.address())
+		getTextureSubImage(name, region, f, region.Size(format), dst.address())
 		return
 	}
 	d.state.bindTexture(target, name)
@@ -130,7 +137,7 @@ func (d *Driver) download(op *driver.Op) {
 	if target == gl.TEXTURE_CUBE_MAP {
 		whole.Layers = 1
 	}
-	for image, g := range images(target, op.Region) {
+	for image, g := range images(target, region) {
 		if g == whole && shift == 0 {
 			d.state.packInto(dst.name)
 			getTexImage(image, g.Level, f, dst.address())

@@ -78,6 +78,7 @@ func (d *Driver) texture(kind driver.OpKind, native driver.Object, spec driver.S
 		return place{}, fmt.Errorf("%s has had its OpInit", o)
 	case kind != driver.OpInit && !o.started && !spec.Aliased:
 		return place{}, fmt.Errorf("%s is used before its OpInit", o)
+	case kind == driver.OpDownload && o.spec.Readable():
 	case kind != driver.OpInit && !o.spec.Copyable():
 		return place{}, fmt.Errorf("%s cannot be copied: it is multisampled or transient, or has stencil", o)
 	}
@@ -91,19 +92,27 @@ func (d *Driver) transfer(op *driver.Op, texture, buffer driver.Object, offset u
 	if err = checkRegion(&op.Spec, op.Region); err != nil {
 		return t, b, fmt.Errorf("region %+v of %s: %w", op.Region, describe(&op.Spec), err)
 	}
-	if _, _, block := op.Spec.Format.Block(); offset%4 != 0 || offset%uint64(block) != 0 {
+	if _, _, block := op.Region.Plane.Of(op.Spec.Format).Block(); offset%4 != 0 || offset%uint64(block) != 0 {
 		return t, b, fmt.Errorf("buffer offset %d is not a multiple of 4 and of the block size, %d", offset, block)
 	}
 	b, err = d.buffer(buffer, offset, op.Region.Size(op.Spec.Format))
 	return t, b, err
 }
 
+// planeOf returns all of the plane that a region lies in.
+func planeOf(s *driver.Spec, g driver.Region) driver.Region {
+	return s.Plane(int(g.Level), int(g.Plane/driver.SecondPlane))
+}
+
 func checkRegion(s *driver.Spec, g driver.Region) error {
 	if g.Level >= uint32(s.Levels) {
 		return fmt.Errorf("the last level is %d", s.Levels-1)
 	}
-	whole := s.Level(int(g.Level))
-	bw, bh, _ := s.Format.Block()
+	whole := planeOf(s, g)
+	if g.Plane != whole.Plane {
+		return errors.New("it cannot be copied so: a region names a plane if, and only if, the format has two")
+	}
+	bw, bh, _ := g.Plane.Of(s.Format).Block()
 	for _, a := range [...]struct{ start, length, limit, block uint32 }{
 		{g.X, g.Width, whole.Width, uint32(bw)},
 		{g.Y, g.Height, whole.Height, uint32(bh)},

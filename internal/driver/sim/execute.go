@@ -17,6 +17,10 @@ func (d *Driver) execute(s *step) {
 			s.dst.block.copyFrom(s.dst.offset+inTexture, &s.src.block.content, s.src.offset+s.SrcOffset+inBuffer, size)
 		})
 	case driver.OpDownload:
+		if !s.Spec.Copyable() { // Only a pass could have filled it, and none runs here.
+			s.dst.block.copyFrom(s.dst.offset+s.DstOffset, &content{}, 0, s.Region.Size(s.Spec.Format))
+			return
+		}
 		eachRun(&s.Spec, s.Region, func(inTexture, inBuffer, size uint64) {
 			s.dst.block.copyFrom(s.dst.offset+s.DstOffset+inBuffer, &s.src.block.content, s.src.offset+inTexture, size)
 		})
@@ -45,8 +49,8 @@ func blank(s *step) {
 
 // eachRun visits the pieces of a region that are unbroken both in the texture and tightly packed.
 func eachRun(s *driver.Spec, g driver.Region, visit func(inTexture, inBuffer, size uint64)) {
-	bw, bh, block := s.Format.Block()
-	pitch, height, _ := s.Level(int(g.Level)).Rows(s.Format)
+	bw, bh, block := g.Plane.Of(s.Format).Block()
+	pitch, height, _ := planeOf(s, g).Rows(s.Format)
 	run, rows, slices := g.Rows(s.Format)
 	if run == pitch {
 		run, rows = run*rows, 1
@@ -54,6 +58,9 @@ func eachRun(s *driver.Spec, g driver.Region, visit func(inTexture, inBuffer, si
 	// No texture has both layers and depth.
 	firstRow := uint64(g.Layer+g.Z)*height + uint64(g.Y)/uint64(bh)
 	start := s.LevelOffset(int(g.Level)) + firstRow*pitch + uint64(int(g.X)/bw*block)
+	if g.Plane == driver.SecondPlane {
+		start += s.Plane(int(g.Level), 0).Size(s.Format)
+	}
 	for slice := range slices {
 		for row := range rows {
 			visit(start+(slice*height+row)*pitch, (slice*rows+row)*run, run)

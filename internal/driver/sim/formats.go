@@ -115,7 +115,11 @@ var everyFormat = sync.OnceValue(func() Formats {
 		if !f.Integer() {
 			has |= filter
 		}
-		if !f.HasDepth() {
+		if f.Planar() {
+			all[f] = has
+			continue
+		}
+		if !f.HasDepth() && !f.HasStencil() {
 			has |= volume
 		}
 		if codecs()[f] != nil {
@@ -123,7 +127,7 @@ var everyFormat = sync.OnceValue(func() Formats {
 		}
 		if !f.Compressed() && block%3 != 0 && f != pixel.RGB9E5 {
 			has |= target | x2 | x4 | x8
-			if !f.SRGB() && !f.HasDepth() {
+			if !f.SRGB() && !f.HasDepth() && !f.HasStencil() {
 				has |= storage | storageSamples
 			}
 		}
@@ -142,6 +146,14 @@ func (d *Driver) supported(s *driver.Spec) error {
 		side = d.textureLimits.VolumeSide
 	}
 	has := d.formats[s.Format]
+	for _, f := range s.ViewFormats {
+		if f != 0 && d.formats[f] == 0 {
+			return unsupported("%s does not have the view format %v", d.info.Name, f)
+		}
+		if has != 0 && s.VulkanFlags&driver.ExtendedUsage != 0 {
+			has |= d.formats[f] & (storage | target)
+		}
+	}
 	samples, known := sampleCount(s.Samples)
 	switch {
 	case max(s.Width, s.Height, s.Depth) > side:
@@ -150,6 +162,8 @@ func (d *Driver) supported(s *driver.Spec) error {
 		return unsupported("%d layers are over the limit of %d", s.Layers, d.textureLimits.Layers)
 	case has == 0:
 		return unsupported("%s does not have the format", d.info.Name)
+	case !s.PlanesFit():
+		return unsupported("a planar texture is one sampled image with even sides")
 	case s.Shape == driver.Volume && s.Format.HasDepth() && has&volume == 0:
 		return unsupported("a volume cannot have a depth format")
 	case s.Shape == driver.Volume && has&volume == 0:

@@ -13,7 +13,7 @@ const (
 // Sets of formats that GPUs treat alike.
 const (
 	plainColours  = "R*_UNORM R*_SNORM R*_SFLOAT B8G8R8A8_UNORM *_UNORM_PACK16 A2*_UNORM_PACK32 B10G11R11_*"
-	plainIntegers = "R*INT A2*_UINT_PACK32"
+	plainIntegers = "R8*INT R16*INT R32*INT A2*_UINT_PACK32"
 	threeChannels = "R8G8B8_* B8G8R8_* R16G16B16_* R32G32B32_*"
 	depths        = "D* X8_D24_*"
 	etc2          = "ETC2_* EAC_*"
@@ -27,6 +27,9 @@ var radvFormats = []formatRow{
 	{readOnly | storage | target | upTo8 | storageSamples, "E5B9G9R9_*"},
 	{depth | storage | upTo8 | storageSamples, "D16_UNORM D32_SFLOAT"},
 	{depth | upTo8, "D32_SFLOAT_S8_UINT"},
+	{sampled | target | storage | upTo8 | storageSamples, "S8_UINT"},
+	{storage | volume, "R64_*"},
+	{sampled, "G8_B8R8_*"},
 	{readOnly, "BC*"},
 	{0, threeChannels},
 }
@@ -40,6 +43,8 @@ var anvFormats = []formatRow{
 	{readOnly, "R8_SRGB R8G8B8_SNORM R16G16B16_SNORM E5B9G9R9_* *_BLOCK"},
 	{sampled | volume, "R8G8B8_*INT R16G16B16_*INT R32G32B32_*INT"},
 	{depth | volume | upTo16, depths},
+	{sampled | target | upTo16, "S8_UINT"},
+	{sampled | filter, "G8_B8R8_*"},
 }
 
 // skylakeFormats are where it answers otherwise on Skylake.

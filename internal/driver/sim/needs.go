@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/driver/sim/tiling"
+	"github.com/resmgr/resmgr/pixel"
 )
 
 const (
 	addressAlign = 64 << 10 // of the device address of a block
 
-	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed
-	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient
+	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed | driver.RayTracing
+	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient | driver.InputAttachment
 )
 
 // typeMasks returns the types that buffers and textures take, and those for Transient textures alone.
@@ -75,7 +77,7 @@ func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
 		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off")
 	}
 	size := d.family.Buffer(min(s.Size, maxSize+1), s.Usage)
-	align := size.Align
+	align := max(size.Align, s.Usage.Align())
 	if s.Usage&driver.Uniform != 0 {
 		align = max(align, d.info.Limits.UniformAlign)
 	}
@@ -95,12 +97,30 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 	if err := wellFormed(s); err != nil {
 		return driver.Needs{}, err
 	}
-	size := d.family.Texture(*s)
+	size := d.sizeOf(s)
 	types := d.textureTypes
 	if s.Usage&driver.Transient != 0 {
 		types |= d.lazyTypes
 	}
 	return driver.Needs{Size: size.Bytes, Align: size.Align, Types: types, PrefersDedicated: size.PrefersDedicated}, nil
+}
+
+// sizeOf lays out the formats that no family has rules for as colours of the same size, plane after plane.
+func (d *Driver) sizeOf(s *driver.Spec) tiling.Size {
+	like := *s
+	switch s.Format {
+	case pixel.S8:
+		like.Format = pixel.R8UI
+	case pixel.R64UI, pixel.R64I:
+		like.Format = pixel.RG32UI
+	case pixel.NV12, pixel.P010:
+		like.Format = s.Format.Plane(0)
+		luma := d.family.Texture(like)
+		like.Format, like.Width, like.Height = s.Format.Plane(1), s.Width/2, s.Height/2
+		chroma := d.family.Texture(like)
+		return tiling.Size{Bytes: roundUp(luma.Bytes, chroma.Align) + chroma.Bytes, Align: max(luma.Align, chroma.Align)}
+	}
+	return d.family.Texture(like)
 }
 
 // wellFormed refuses what no device could make.
@@ -114,7 +134,7 @@ func wellFormed(s *driver.Spec) error {
 		return fmt.Errorf("shape %d is unknown", s.Shape)
 	case s.Usage&^textureUsages != 0:
 		return fmt.Errorf("usage %#x is not for textures", s.Usage&^textureUsages)
-	case s.Usage&driver.Transient != 0 && (s.Usage != driver.Transient|driver.RenderTarget || s.Mips):
+	case s.Usage&driver.Transient != 0 && (!s.Usage.IsTransient() || s.Mips):
 		return errors.New("a transient texture is a render target and nothing else")
 	case s.Shape != driver.Volume && s.Depth != 1:
 		return errors.New("only a volume has depth")

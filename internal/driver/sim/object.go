@@ -171,20 +171,57 @@ func (d *Driver) bind(s *driver.Spec, b *block, offset, size, needed uint64) dri
 	return o.native
 }
 
+// View implements driver.Driver. A view is an object with no memory.
+func (d *Driver) View(texture driver.Object, s driver.Spec, v driver.View) (view driver.Object, err error) {
+	if d.formats[v.Format] == 0 {
+		return view, unsupported("%s does not have the view format %v", d.info.Name, v.Format)
+	}
+	err = d.locked("View", func() error {
+		o, err := d.find(texture)
+		layers := s.Layers
+		if s.Shape == driver.Volume && v.Shape != driver.Volume {
+			layers = s.Level(int(v.Level)).Depth
+		}
+		switch {
+		case err != nil:
+		case s != o.spec:
+			err = fmt.Errorf("the Spec is %+v, but the texture was made as %+v", s, o.spec)
+		case v.Levels == 0 || v.Level+v.Levels > uint32(s.Levels) || v.Layers == 0 || v.Layer+v.Layers > layers:
+			err = fmt.Errorf("%+v is not a part of %s", v, o)
+		}
+		if err != nil {
+			return d.refuse("View", err)
+		}
+		handle, made := d.objects.add()
+		view = driver.Object{Handle: texture.Handle, View: handle, Layout: texture.Layout, Texture: true, IsView: true}
+		*made = object{native: view, spec: s, label: "a view"}
+		return nil
+	})
+	return view, err
+}
+
+// keyOf returns an object's handle in the table.
+func keyOf(native driver.Object) uint64 {
+	if native.IsView {
+		return native.View
+	}
+	return native.Handle
+}
+
 func restingLayout(s *driver.Spec) uint32 {
 	switch {
 	case s.Usage == 0 || s.Usage&driver.Storage != 0:
 		return layoutGeneral
 	case s.Usage&driver.Sampled != 0:
 		return layoutShaderRead
-	case s.Format.HasDepth():
+	case s.DepthOrStencil():
 		return layoutDepth
 	}
 	return layoutColour
 }
 
 func (d *Driver) find(native driver.Object) (*object, error) {
-	o := d.objects.get(native.Handle)
+	o := d.objects.get(keyOf(native))
 	if o == nil {
 		return nil, fmt.Errorf("object %#x is destroyed, or was never this device's", native.Handle)
 	}
@@ -207,12 +244,12 @@ func (d *Driver) Destroy(objects []driver.Object) {
 			if o.lastUse > d.queue.completed {
 				_ = d.refuse("Destroy", fmt.Errorf("%s is in use by submit %d, which is not complete", o, o.lastUse))
 			}
-			if b := o.block; o.spec.Aliased {
+			if b := o.block; b != nil && o.spec.Aliased {
 				b.aliased = slices.DeleteFunc(b.aliased, func(other *object) bool { return other == o })
-			} else {
+			} else if b != nil {
 				b.bound = remove(b.bound, o)
 			}
-			d.objects.remove(native.Handle)
+			d.objects.remove(keyOf(native))
 		}
 		return nil
 	})

@@ -40,6 +40,9 @@ func bufferUsage(u driver.Usage) uint32 {
 		{driver.Indirect, vk.BufferIndirect},
 		{driver.Storage, vk.BufferStorage},
 		{driver.Addressed, vk.BufferAddressed},
+		{driver.AccelerationStructure, vk.BufferStructure},
+		{driver.BuildInput, vk.BufferBuildInput},
+		{driver.ShaderTable, vk.BufferShaderTable},
 		{driver.Texel, vk.BufferUniformTexel},
 		{driver.Texel | driver.Storage, vk.BufferStorageTexel},
 	} {
@@ -48,6 +51,23 @@ func bufferUsage(u driver.Usage) uint32 {
 		}
 	}
 	return flags
+}
+
+// usageOf returns a buffer's VkBufferUsageFlags.
+func (d *Driver) usageOf(s *driver.Spec) uint32 {
+	if s.Usage&driver.RayTracing != 0 {
+		return bufferUsage(s.Usage) | s.VulkanUsage
+	}
+	return d.class(s.Usage).usage | s.VulkanUsage
+}
+
+// rayTracing has the extension that each usage for ray tracing needs.
+var rayTracing = [...]struct {
+	usage           driver.Usage
+	what, extension string
+}{
+	{driver.AccelerationStructure | driver.BuildInput, "acceleration structures", vk.AccelerationStructure},
+	{driver.ShaderTable, "shader binding tables", vk.RayTracingPipeline},
 }
 
 func (d *Driver) class(u driver.Usage) *bufferClass {
@@ -76,9 +96,14 @@ func (d *Driver) Span(mem driver.Memory, req driver.Request) (w driver.WholeBuff
 	usage := bufferUsages - 1
 	if d.config.Handles.Features.BufferDeviceAddress {
 		usage |= driver.Addressed
+		for _, r := range rayTracing {
+			if d.config.Handles.enabled(r.extension) {
+				usage |= r.usage
+			}
+		}
 	}
 	for size := min(req.Size, d.config.GPU.MaxBufferSize); size > 0; {
-		needs, err := d.bufferNeeds(size, usage)
+		needs, err := d.bufferNeeds(&driver.Spec{Size: size, Usage: usage})
 		if err != nil || needs.RequiresDedicated || needs.Types>>req.Type&1 == 0 {
 			return w, err
 		}
@@ -149,9 +174,15 @@ func (c *bufferClass) round(size uint64) uint64 {
 	return (size + c.needs.Size - 1) &^ (c.needs.Size - 1)
 }
 
-func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, error) {
-	if usage&^driver.Addressed >= bufferUsages {
+func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
+	size, usage := s.Size, s.Usage
+	if usage&^(driver.Addressed|driver.RayTracing) >= bufferUsages {
 		return driver.Needs{}, unsupported("a buffer cannot have the usage of a sampled texture or a render target")
+	}
+	for _, r := range rayTracing {
+		if usage&r.usage != 0 && !d.config.Handles.enabled(r.extension) {
+			return driver.Needs{}, unsupported("%s need the extension %s, which is off on %s", r.what, r.extension, d.info.Name)
+		}
 	}
 	if usage&driver.Addressed != 0 && !d.config.Handles.Features.BufferDeviceAddress {
 		return driver.Needs{}, unsupported("a device address needs the feature bufferDeviceAddress, which is off on %s", d.info.Name)
@@ -159,9 +190,11 @@ func (d *Driver) bufferNeeds(size uint64, usage driver.Usage) (driver.Needs, err
 	if most := d.config.GPU.MaxBufferSize; size > most {
 		return driver.Needs{}, unsupported("a buffer of %d bytes is over the size limit of %s, %d bytes", size, d.info.Name, most)
 	}
-	c := d.class(usage)
-	if size <= c.upTo {
+	c, flags := d.class(usage), d.usageOf(s)
+	if size <= c.upTo && flags == c.usage {
 		return c.predict(size), nil
 	}
-	return d.ask(&vk.Resource{Size: size, Usage: c.usage})
+	needs, err := d.ask(&vk.Resource{Size: size, Usage: flags})
+	needs.Align = max(needs.Align, usage.Align())
+	return needs, err
 }

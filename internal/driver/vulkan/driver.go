@@ -142,7 +142,7 @@ func (d *Driver) Free(mem driver.Memory) {
 // Needs says what memory a resource would take.
 func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
 	if spec.Shape == driver.Buffer {
-		return d.bufferNeeds(spec.Size, spec.Usage)
+		return d.bufferNeeds(&spec)
 	}
 	return d.textureNeeds(&spec)
 }
@@ -163,10 +163,10 @@ func (d *Driver) ask(r *vk.Resource) (driver.Needs, error) {
 // describe fills r with Vulkan's view of a resource, and returns its object but for the handles.
 func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 	if spec.Shape == driver.Buffer {
-		r.Size, r.Usage = spec.Size, d.class(spec.Usage).usage
+		r.Size, r.Usage = spec.Size, d.usageOf(spec)
 		return driver.Object{}
 	}
-	*r = image(spec)
+	*r = d.image(spec)
 	return driver.Object{Texture: true, Layout: restingLayout(spec)}
 }
 

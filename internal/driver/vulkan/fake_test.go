@@ -304,7 +304,7 @@ func TestExtensionsOfAnOldDevice(t *testing.T) {
 	target := texture(8, 1)
 	for usage, want := range map[driver.Usage]uint32{driver.RenderTarget: 1, driver.RenderTarget | driver.Transient: 3} {
 		target.Usage = usage
-		r := image(&target)
+		r := d.image(&target)
 		if got, err := d.ask(&r); got.Types != want || err != nil || (r.Usage&vk.ImageTransfer == 0) != (want == 3) {
 			t.Errorf("usage %#x became %#x, and needs %+v, %v", usage, r.Usage, got, err)
 		}

@@ -74,21 +74,28 @@ func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
 			case driver.OpCopy:
 				rec.Copy(op.Src.Handle, op.Src.Offset+op.SrcOffset, op.Dst.Handle, op.Dst.Offset+op.DstOffset, op.Size)
 			case driver.OpUpload:
-				rec.CopyImage(true, op.Src.Handle, op.Src.Offset+op.SrcOffset, op.Dst.Handle, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(true, op.Src.Handle, op.Src.Offset+op.SrcOffset, op.Dst.Handle, aspectOf(op.Spec.Format, op.Region.Plane), op.Region)
 			case driver.OpDownload:
-				rec.CopyImage(false, op.Dst.Handle, op.Dst.Offset+op.DstOffset, op.Src.Handle, aspects(op.Spec.Format), op.Region)
+				rec.CopyImage(false, op.Dst.Handle, op.Dst.Offset+op.DstOffset, op.Src.Handle, aspectOf(op.Spec.Format, op.Region.Plane), op.Region)
 			case driver.OpCopyTexture:
-				from := op.Spec.Level(int(s.level))
-				to := from
-				from.Level -= uint32(op.SrcTop)
-				to.Level -= uint32(op.DstTop)
-				rec.CopyLevel(op.Src.Handle, op.Dst.Handle, aspects(op.Spec.Format), from, to)
+				copyLevel(rec, op, int(s.level))
 			case driver.OpMips:
 				rec.Blit(op.Dst.Handle, op.Spec.Level(int(s.level-1)), op.Spec.Level(int(s.level)))
 			}
 		}
 	}
 	return rec.End()
+}
+
+// copyLevel copies one level of an OpCopyTexture, plane by plane.
+func copyLevel(rec vk.Recorder, op *driver.Op, level int) {
+	for plane := 0; op.Spec.Format.Plane(plane) != 0; plane++ {
+		from := op.Spec.Plane(level, plane)
+		to := from
+		from.Level -= uint32(op.SrcTop)
+		to.Level -= uint32(op.DstTop)
+		rec.CopyLevel(op.Src.Handle, op.Dst.Handle, aspectOf(op.Spec.Format, from.Plane), from, to)
+	}
 }
 
 // retire waits so long for the oldest submit, and reports whether it is complete.

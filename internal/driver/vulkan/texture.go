@@ -15,14 +15,9 @@ import (
 // maxCachedTextures bounds the cache of needs, which starts afresh when it is full.
 const maxCachedTextures = 4096
 
-var viewTypes = [...]uint32{
-	driver.Flat: vk.View2D, driver.Array: vk.View2DArray, driver.Volume: vk.View3D,
-	driver.Cube: vk.ViewCube, driver.CubeArray: vk.ViewCubeArray,
-}
-
-func image(s *driver.Spec) vk.Resource {
+func (d *Driver) image(s *driver.Spec) vk.Resource {
 	r := vk.Resource{
-		Format: uint32(s.Format), Type: vk.Image2D, ViewType: viewTypes[s.Shape],
+		Format: uint32(s.Format), Type: vk.Image2D, Usage: s.VulkanUsage, Flags: s.VulkanFlags,
 		Width: s.Width, Height: s.Height, Depth: s.Depth,
 		Levels: uint32(s.Levels), Layers: s.Layers, Samples: uint32(max(s.Samples, 1)),
 	}
@@ -30,17 +25,24 @@ func image(s *driver.Spec) vk.Resource {
 	case driver.Volume:
 		r.Type = vk.Image3D
 	case driver.Cube, driver.CubeArray:
-		r.Flags = vk.CubeCompatible
+		r.Flags |= vk.CubeCompatible
 	}
 	for wanted := usesOf(s); wanted != 0; wanted &= wanted - 1 {
 		r.Usage |= uses[bits.TrailingZeros(wanted)].usage
 	}
-	switch {
-	case s.Usage&(driver.Sampled|driver.Storage) != 0:
-		// A shader sees one aspect.
-		r.ViewAspect = aspects(s.Format) &^ vk.AspectStencil
-	case s.Usage&driver.RenderTarget != 0:
-		r.ViewAspect = aspects(s.Format)
+	if s.ViewFormats[0] != 0 || s.Format.Planar() || s.VulkanFlags&driver.BlocksAsTexels != 0 {
+		r.Flags |= driver.MutableFormat
+	}
+	// With a list, a driver can keep the compression that it would give up for views of any format.
+	if s.ViewFormats[0] != 0 && d.listsFormats() {
+		r.Formats[0] = r.Format
+		for i, f := range s.ViewFormats {
+			r.Formats[i+1] = uint32(f)
+		}
+	}
+	if s.Usage&(driver.Sampled|driver.Storage|driver.RenderTarget) != 0 {
+		whole := s.WholeView()
+		r.View = d.view(s, &whole, r.Usage)
 	}
 	return r
 }
@@ -57,6 +59,7 @@ const (
 	useColorTarget
 	useDepthTarget
 	useTransient
+	useInput
 	useCopies
 	useMips
 )
@@ -67,6 +70,7 @@ var uses = [...]use{
 	useColorTarget: {vk.ImageColorTarget, vk.FormatColorTarget, "render target usage"},
 	useDepthTarget: {vk.ImageDepthTarget, vk.FormatDepthTarget, "render target usage"},
 	useTransient:   {vk.ImageTransient, 0, "transient usage"},
+	useInput:       {vk.ImageInput, 0, "input attachment usage"},
 	useCopies:      {vk.ImageTransfer, vk.FormatTransfer, "copies"},
 	useMips:        {0, vk.FormatLinearBlit, "generating mips, which takes a linear filter"},
 }
@@ -81,9 +85,10 @@ func usesOf(s *driver.Spec) (set uint) {
 	target, transient := s.Usage&driver.RenderTarget != 0, s.Usage&driver.Transient != 0
 	add(useSampled, s.Usage&driver.Sampled != 0)
 	add(useStorage, s.Usage&driver.Storage != 0)
-	add(useColorTarget, target && !s.Format.HasDepth())
-	add(useDepthTarget, target && s.Format.HasDepth())
+	add(useColorTarget, target && !s.DepthOrStencil())
+	add(useDepthTarget, target && s.DepthOrStencil())
 	add(useTransient, transient)
+	add(useInput, s.Usage&driver.InputAttachment != 0)
 	add(useCopies, s.Samples <= 1 && !transient)
 	add(useMips, s.Mips)
 	return set
@@ -91,12 +96,25 @@ func usesOf(s *driver.Spec) (set uint) {
 
 func aspects(f pixel.Format) uint32 {
 	switch {
-	case f.HasStencil():
+	case f.HasStencil() && f.HasDepth():
 		return vk.AspectDepth | vk.AspectStencil
+	case f.HasStencil():
+		return vk.AspectStencil
 	case f.HasDepth():
 		return vk.AspectDepth
 	}
 	return vk.AspectColor
+}
+
+// aspectOf returns the aspect of one plane, or those of all.
+func aspectOf(f pixel.Format, p driver.Plane) uint32 {
+	switch {
+	case f.Planar() && p == driver.FirstPlane:
+		return vk.AspectPlane0
+	case f.Planar() && p == driver.SecondPlane:
+		return vk.AspectPlane1
+	}
+	return aspects(p.Of(f))
 }
 
 func restingLayout(s *driver.Spec) uint32 {
@@ -107,7 +125,7 @@ func restingLayout(s *driver.Spec) uint32 {
 		return vk.LayoutShaderRead
 	case s.Usage&driver.RenderTarget == 0:
 		return vk.LayoutGeneral
-	case s.Format.HasDepth():
+	case s.DepthOrStencil():
 		return vk.LayoutDepthTarget
 	}
 	return vk.LayoutColorTarget
@@ -121,7 +139,7 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 		return needs, nil
 	}
 
-	r := image(s)
+	r := d.image(s)
 	if err := d.checkFeatures(s, &r); err != nil {
 		return needs, err
 	}
@@ -162,6 +180,18 @@ func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
 	if f := vk.Compression(r.Format); f != nil && f.In(d.config.GPU.Features) && !f.In(enabled) {
 		return unsupported("the format %v needs the feature %s, which is off on %s", s.Format, f.Name, name)
 	}
+	for _, f := range s.ViewFormats {
+		if f == 0 {
+			break
+		}
+		more := d.config.GPU.FormatFeatures(uint32(f))
+		if more == 0 {
+			return unsupported("%s does not have the view format %v", name, f)
+		}
+		if s.VulkanFlags&driver.ExtendedUsage != 0 {
+			has |= more
+		}
+	}
 	for i, u := range uses {
 		if usesOf(s)>>i&1 != 0 && has&u.features != u.features {
 			return unsupported("on %s the format %v does not allow %s", name, s.Format, u.name)
@@ -170,8 +200,14 @@ func (d *Driver) checkFeatures(s *driver.Spec, r *vk.Resource) error {
 	switch multisampled := r.Samples > 1; {
 	case s.Usage&driver.Addressed != 0:
 		return unsupported("a texture cannot have a device address")
-	case s.Usage&driver.Transient != 0 && (s.Usage != driver.Transient|driver.RenderTarget || s.Mips):
-		return unsupported("a transient texture is a render target and nothing else")
+	case s.Usage&driver.Transient != 0 && (!s.Usage.IsTransient() || s.Mips):
+		return unsupported("a transient texture is an attachment and nothing else")
+	case !s.PlanesFit():
+		return unsupported("a texture of %v is one sampled image with even sides", s.Format)
+	case s.Shape == driver.Volume && s.Format == pixel.S8:
+		return unsupported("a volume cannot have the format %v", s.Format)
+	case s.VulkanFlags&driver.SliceAsFlat != 0 && !d.config.Handles.enabled(viewsOfSlices):
+		return unsupported("the flag 2D_VIEW_COMPATIBLE needs the extension %s, which is off on %s", viewsOfSlices, name)
 	case r.Usage == 0:
 		return unsupported("a multisampled texture cannot be copied, so it needs a usage")
 	case s.Mips && (s.Format.HasDepth() || s.Format.Integer() || multisampled):
@@ -190,7 +226,7 @@ func (d *Driver) checkLimits(s *driver.Spec, r *vk.Resource) error {
 	name, gpu := d.info.Name, d.config.GPU
 	most, err := gpu.ImageLimits(r)
 	if errors.Is(err, vk.ErrFormat) {
-		return unsupported("%s does not have the format %v in this shape and usage", name, s.Format)
+		return unsupported("%s does not have the format %v in this shape and usage (usage %#x, flags %#x)", name, s.Format, r.Usage, r.Flags)
 	} else if err != nil {
 		return d.fail("asking for a format's limits", err)
 	}

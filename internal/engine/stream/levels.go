@@ -31,13 +31,13 @@ type Levels struct {
 func LevelsOf(spec *driver.Spec) (Levels, bool) {
 	l := Levels{Spec: *spec, Floor: 1}
 	// Passes address the texels of storage and attachments by number, so even an Immutable one cannot lose levels.
-	if spec.Shape != driver.Buffer && spec.Usage&(driver.RenderTarget|driver.Storage) == 0 {
+	if spec.Shape != driver.Buffer && spec.Usage&(driver.RenderTarget|driver.Storage) == 0 && spec.VulkanUsage == 0 {
 		l.Floor, l.Tailed = 0, true
 		for l.Floor < int(spec.Levels)-1 && max(spec.Width, spec.Height, spec.Depth)>>l.Floor > tailSide {
 			l.Floor++
 		}
 	}
-	return l, l.Floor > 0 && spec.Copyable()
+	return l, l.Floor > 0 && spec.Copyable() && !spec.Format.Planar()
 }
 
 // Offset returns where the content of a top level starts.

@@ -20,7 +20,7 @@ func cutPiece(whole *driver.Op, done, limit uint64) driver.Op {
 // bytes into a region's tightly packed content: whole slices, else whole rows,
 // else a part of one row. limit is at least one block.
 func nextPiece(r driver.Region, f pixel.Format, done, limit uint64) driver.Region {
-	w, h, b := f.Block()
+	w, h, b := r.Plane.Of(f).Block()
 	blockWidth, blockHeight, blockBytes := uint32(w), uint32(h), uint64(b)
 	rowBytes, rows, slices := r.Rows(f)
 	slice, row, column := done/rowBytes/rows, done/rowBytes%rows, done%rowBytes

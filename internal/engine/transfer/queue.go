@@ -73,7 +73,7 @@ type Readback struct {
 }
 
 // Write is one change to a resource. An OpUpload whose payload is longer than
-// its Region goes on through the following levels.
+// its Region goes on through the following planes and levels.
 type Write struct {
 	Kind      driver.OpKind
 	Payload   Payload       // for OpCopy and OpUpload

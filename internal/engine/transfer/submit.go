@@ -99,7 +99,7 @@ func (q *Queue) record(j *job) error {
 	for done, total := uint64(0), uint64(len(j.payload.Bytes)); done < total; done += op.Size {
 		if op.Size = total; op.Kind == driver.OpUpload {
 			if done > 0 {
-				op.Region = op.Spec.Level(int(op.Region.Level) + 1)
+				op.Region = op.Spec.After(op.Region)
 			}
 			op.Size = op.Region.Size(op.Spec.Format)
 		}

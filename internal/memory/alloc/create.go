@@ -115,7 +115,7 @@ func (a *Allocator) label(obj driver.Object, name string) {
 
 // Predict fills in what a resource needs, if that is known without asking the driver.
 func (a *Allocator) Predict(needs *driver.Needs, spec *driver.Spec) bool {
-	if a.predictor == nil || spec.Shape != driver.Buffer {
+	if a.predictor == nil || spec.Shape != driver.Buffer || spec.Align|spec.VulkanUsage != 0 {
 		return false
 	}
 	size, like := a.predictor.PredictBuffer(spec.Size, spec.Usage)

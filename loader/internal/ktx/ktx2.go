@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -99,7 +100,7 @@ func vulkanEncoding(format uint32) (stored.Encoding, error) {
 	case format == alpha8:
 		return stored.Masks{Bits: 8, A: 0xff}.Encoding()
 	}
-	if !f.Valid() {
+	if !f.Valid() || formats.Special(f) {
 		return stored.Encoding{}, fmt.Errorf("VkFormat %d: %w", format, errors.ErrUnsupported)
 	}
 	return stored.Of(f), nil

@@ -21,7 +21,7 @@ type Size struct {
 type Family struct {
 	// Name is stored in layout files, so it never changes.
 	Name string
-	// Texture sizes a well-formed texture of any format, even one that the family's GPUs lack.
+	// Texture sizes a well-formed texture of any of Formats, even one that the family's GPUs lack.
 	Texture func(driver.Spec) Size
 	// Buffer sizes a buffer. A device's limits on offsets may raise the alignment.
 	Buffer func(bytes uint64, usage driver.Usage) Size

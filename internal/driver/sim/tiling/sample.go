@@ -3,8 +3,10 @@ package tiling
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -18,12 +20,16 @@ var commonFormats = []pixel.Format{
 	pixel.BC1, pixel.BC3, pixel.BC4, pixel.BC5, pixel.BC7, pixel.ETC2RGB8, pixel.ASTC4x4, pixel.ASTC6x6,
 }
 
-// RandomTexture returns a well-formed texture of any format, shape and usage. A device may not support it.
+// Formats lists those that the families have rules for.
+func Formats() []pixel.Format { return slices.DeleteFunc(pixel.Formats(), formats.Special) }
+
+// RandomTexture returns a well-formed texture of any of Formats, and of any shape and usage.
+// A device may not support it.
 func RandomTexture(r *rand.Rand) driver.Spec {
 	for {
 		s := driver.Spec{Format: pick(r, commonFormats), Depth: 1, Layers: 1, Levels: 1, Samples: 1, Usage: driver.Sampled}
 		if r.IntN(2) == 0 {
-			s.Format = pick(r, pixel.Formats())
+			s.Format = pick(r, Formats())
 		}
 		randomShape(r, &s)
 		randomUsage(r, &s)

@@ -4,14 +4,20 @@ package vk
 #include "table.h"
 
 typedef struct {
+	uint32_t type, format, aspect, usage, level, levels, layer, layers;
+	uint8_t swizzle[4];
+} image_view;
+
+typedef struct {
 	uint64_t size;
-	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, view_type, view_aspect;
+	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, formats[4];
+	image_view view;
 } resource;
 
 typedef struct {
 	uint64_t handle, view, offset;
 	uint32_t layout;
-	_Bool texture, borrowed;
+	_Bool texture, borrowed, is_view;
 } object;
 
 typedef struct {
@@ -33,6 +39,9 @@ static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
 		.extent = {r->width, r->height, r->depth}, .mipLevels = r->levels, .arrayLayers = r->layers, .samples = r->samples,
 		.tiling = VK_IMAGE_TILING_OPTIMAL, .usage = r->usage, .initialLayout = VK_IMAGE_LAYOUT_UNDEFINED,
 	};
+	VkImageFormatListCreateInfo list = {.sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, .pViewFormats = r->formats};
+	while (list.viewFormatCount < 4 && r->formats[list.viewFormatCount]) list.viewFormatCount++;
+	if (list.viewFormatCount) CHAIN(info, list);
 	return d->vkCreateImage(d->handle, &info, NULL, out);
 }
 
@@ -56,15 +65,29 @@ static void ask(const device_table *d, const resource *r, outcome *o) {
 	o->prefers_dedicated = dedicated.prefersDedicatedAllocation;
 }
 
+static VkResult make_view(const device_table *d, VkImage image, const image_view *v, VkImageView *out) {
+	VkImageViewCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image, .viewType = v->type, .format = v->format,
+		.components = {v->swizzle[0], v->swizzle[1], v->swizzle[2], v->swizzle[3]},
+		.subresourceRange = {v->aspect, v->level, v->levels, v->layer, v->layers},
+	};
+	VkImageViewUsageCreateInfo usage = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = v->usage};
+	if (v->usage) CHAIN(info, usage);
+	return d->vkCreateImageView(d->handle, &info, NULL, out);
+}
+
+static outcome create_view(uintptr_t table, VkImage image, image_view v) {
+	DEVICE(table);
+	outcome o = {0};
+	o.result = make_view(d, image, &v, &o.view);
+	return o;
+}
+
 static VkResult bind_to(const device_table *d, const resource *r, outcome *o, VkDeviceMemory memory, uint64_t offset) {
 	if (!r->format) return d->vkBindBufferMemory(d->handle, o->handle, memory, offset);
 	VkResult result = d->vkBindImageMemory(d->handle, o->handle, memory, offset);
-	if (result || !r->view_aspect) return result;
-	VkImageViewCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = o->handle, .viewType = r->view_type, .format = r->format,
-		.subresourceRange = {r->view_aspect, 0, r->levels, 0, r->layers},
-	};
-	return d->vkCreateImageView(d->handle, &info, NULL, &o->view);
+	if (result || !r->view.aspect) return result;
+	return make_view(d, o->handle, &r->view, &o->view);
 }
 
 typedef struct {
@@ -107,7 +130,7 @@ static void destroy_all(uintptr_t table, const object *list, size_t n) {
 	for (size_t i = 0; i < n; i++) {
 		if (list[i].borrowed) continue;
 		if (list[i].texture && list[i].view) d->vkDestroyImageView(d->handle, list[i].view, NULL);
-		unmake(d, list[i].texture, list[i].handle);
+		if (!list[i].is_view) unmake(d, list[i].texture, list[i].handle);
 	}
 }
 
@@ -181,12 +204,23 @@ type Resource struct {
 	Format, Type, Flags     uint32
 	Width, Height, Depth    uint32
 	Levels, Layers, Samples uint32
-	ViewType, ViewAspect    uint32 // with no aspect there is no view
+	Formats                 [4]uint32 // the list of its views' formats, and then zeros
+	View                    View      // with no aspect there is none
+}
+
+// View describes an image view.
+type View struct {
+	Type, Format, Aspect         uint32
+	Usage                        uint32 // 0 for all of the image's
+	Level, Levels, Layer, Layers uint32
+	Swizzle                      [4]uint8
 }
 
 // Mirrored structs must be of one size, or these do not compile.
 var (
 	_ [C.sizeof_resource]byte                    = [unsafe.Sizeof(Resource{})]byte{}
+	_ [C.sizeof_image_view]byte                  = [unsafe.Sizeof(View{})]byte{}
+	_ [unsafe.Offsetof(C.object{}.is_view)]byte  = [unsafe.Offsetof(driver.Object{}.IsView)]byte{}
 	_ [C.sizeof_object]byte                      = [unsafe.Sizeof(driver.Object{})]byte{}
 	_ [unsafe.Offsetof(C.object{}.view)]byte     = [unsafe.Offsetof(driver.Object{}.View)]byte{}
 	_ [unsafe.Offsetof(C.object{}.texture)]byte  = [unsafe.Offsetof(driver.Object{}.Texture)]byte{}
@@ -216,6 +250,12 @@ func (d Device) CreateDedicated(r *Resource, req driver.Request) (handle, view u
 	}
 	mem, err = memory(&o, req.Size)
 	return uint64(o.handle), uint64(o.view), mem, err
+}
+
+// CreateView makes a view of a bound image.
+func (d Device) CreateView(image uint64, v *View) (uint64, error) {
+	o := C.create_view(d.table, C.VkImage(image), *mirror[C.image_view](v))
+	return uint64(o.view), check(o.result)
 }
 
 // Address returns the device address of a bound buffer with the usage BufferAddressed.
