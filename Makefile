@@ -33,6 +33,8 @@ test-drivers:
 	go build -o build/on ./internal/dev/realdriver/on
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 \
 		-run 'OtherDrivers|Validation|AttachedConformance' ./internal/engine ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
+	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26-discrete" -count=1 \
+		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers' ./internal/engine ./device/vulkan
 
 lint:
 	@sh scripts/lint.sh

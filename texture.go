@@ -154,8 +154,8 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 	if levels == AllLevels || d.Levels == 0 && d.GenerateMips {
 		levels = full
 	}
-	usage := cmp.Or(d.Usage, Sampled)
-	if d.Usage == 0 && samples > 1 {
+	usage := cmp.Or(d.Usage&^Concurrent, Sampled)
+	if d.Usage&^Concurrent == 0 && samples > 1 {
 		usage = RenderTarget
 	}
 	array, f := d.Array || layers > 1, d.Format
@@ -168,7 +168,7 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 		return invalid("Samples", "%d is not a power of two from 1 to 64", samples)
 	case usage&^textureUsages != 0:
 		return invalid("Usage", "%v is not for a texture", usage&^textureUsages)
-	case usage&Transient != 0 && (!driver.Usage(usage).IsTransient() || d.GenerateMips):
+	case usage&Transient != 0 && (!driver.Usage(d.Usage).IsTransient() || d.GenerateMips):
 		return invalid("Usage", "Transient goes with RenderTarget and nothing else but InputAttachment")
 	case usage&(InputAttachment|RenderTarget) == InputAttachment:
 		return invalid("Usage", "InputAttachment goes with RenderTarget")
@@ -201,7 +201,7 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 	}
 	*spec = driver.Spec{
 		Size: size, Format: f, Width: uint32(d.Width), Height: uint32(d.Height), Depth: uint32(depth), Layers: uint32(layers),
-		Usage: driver.Usage(usage), Shape: shape, Levels: uint8(levels), Samples: uint8(samples), Mips: d.GenerateMips,
+		Usage: driver.Usage(usage | d.Usage&Concurrent), Shape: shape, Levels: uint8(levels), Samples: uint8(samples), Mips: d.GenerateMips,
 	}
 	if !spec.PlanesFit() {
 		return invalid("Format", "%v is planar, so the texture is 2D and Sampled, with even sides and one level, layer and sample", f)

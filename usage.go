@@ -42,15 +42,19 @@ const (
 	InputAttachment Usage = 1 << 10
 )
 
+// Concurrent goes with any usage of a texture or buffer. It lets the program's other
+// Vulkan queues use the resource, with no transfer of ownership: see vulkan.Await.
+const Concurrent Usage = 1 << 15
+
 // A Usage is converted to the driver's, so this does not compile if a bit differs.
 var _ = [1]struct{}{}[Vertex^Usage(driver.Vertex)|(Index^Usage(driver.Index))|(Uniform^Usage(driver.Uniform))|
 	(Indirect^Usage(driver.Indirect))|(Texel^Usage(driver.Texel))|(Storage^Usage(driver.Storage))|(Sampled^Usage(driver.Sampled))|
 	(RenderTarget^Usage(driver.RenderTarget))|(Addressed^Usage(driver.Addressed))|(Transient^Usage(driver.Transient))|
 	(InputAttachment^Usage(driver.InputAttachment))|(AccelerationStructure^Usage(driver.AccelerationStructure))|
-	(BuildInput^Usage(driver.BuildInput))|(ShaderTable^Usage(driver.ShaderTable))]
+	(BuildInput^Usage(driver.BuildInput))|(ShaderTable^Usage(driver.ShaderTable))|(Concurrent^Usage(driver.Concurrent))]
 
 const (
-	bufferUsages  = Vertex | Index | Uniform | Indirect | Texel | Storage | Addressed | Usage(driver.RayTracing)
+	bufferUsages  = Vertex | Index | Uniform | Indirect | Texel | Storage | Addressed | Usage(driver.RayTracing) | Concurrent
 	textureUsages = Sampled | Storage | RenderTarget | Transient | InputAttachment
 )
 
@@ -64,6 +68,9 @@ func (u Usage) String() string {
 		if u&(1<<i) != 0 {
 			names, u = append(names, name), u&^(1<<i)
 		}
+	}
+	if u&Concurrent != 0 {
+		names, u = append(names, "Concurrent"), u&^Concurrent
 	}
 	if u != 0 || names == nil {
 		names = append(names, fmt.Sprintf("%#x", uint16(u)))

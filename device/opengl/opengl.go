@@ -38,6 +38,11 @@ type Options struct {
 	// Debug makes Open turn on debug output, and fail if there is none. Attach
 	// refuses it, since that context's debug output belongs to the application.
 	Debug bool
+	// SharedContext, if set, moves the content of new textures and of streaming off the render
+	// thread. Attach calls it with true on a thread of resmgr's, where it must make current a second
+	// context that shares objects with the attached one. Close calls it there with false, to undo that.
+	// Open refuses it.
+	SharedContext func(current bool) error
 	// OnMessage gets, on the render thread, each error that the application left
 	// for glGetError and that resmgr had to clear; with Debug, also the driver's
 	// warnings and errors. It must not call into resmgr or OpenGL. If it is nil,

@@ -94,11 +94,16 @@ type Options struct {
 	// Boundless heaps never run out, nor does the count of allocations, so that
 	// a scene too large for the layout can be measured whole.
 	Boundless bool
+	// TransferQueue adds a queue for uploads, which runs in no order with the main one. The
+	// device refuses any use of a resource that has not been passed from the one to the other.
+	TransferQueue bool
 }
 
 // Open makes a simulated device.
 func Open(o Options) (*device.Device, error) {
-	d, err := simdriver.Open(simdriver.Options{Layout: o.Layout, Latency: o.Latency, NoContent: o.NoContent, Boundless: o.Boundless})
+	d, err := simdriver.Open(simdriver.Options{
+		Layout: o.Layout, Latency: o.Latency, NoContent: o.NoContent, Boundless: o.Boundless, TransferQueue: o.TransferQueue,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,15 @@ type Handles struct {
 	Queue       uintptr
 	QueueFamily uint32
 
+	// TransferQueue, unless it is zero, is a second queue, of TransferFamily. It takes
+	// the content of new resources and of streaming, from a goroutine of resmgr's.
+	// It needs Features.TimelineSemaphore.
+	TransferQueue  uintptr
+	TransferFamily uint32
+	// OtherFamilies are those of the application's other queues, such as one for async
+	// compute. A resource with the usage resmgr.Concurrent is open to them all.
+	OtherFamilies []uint32
+
 	// APIVersion is the apiVersion of the instance's VkApplicationInfo, as Vulkan
 	// packs it. It is at least 1.1, which is 1<<22 | 1<<12.
 	APIVersion uint32
@@ -39,8 +48,9 @@ type Handles struct {
 	// VkBuffer for each block, and cost no Vulkan call to create or destroy.
 	SeparateBuffers bool
 
-	// QueueLock is held around each submit to Queue. It may be nil if only the
-	// render thread uses the queue. Do not hold it while calling resmgr.
+	// QueueLock is held around each submit to Queue or TransferQueue. It may be nil if only
+	// the render thread uses Queue, and the application never uses TransferQueue, as
+	// vkDeviceWaitIdle does. Do not hold it while calling resmgr.
 	QueueLock sync.Locker
 }
 
@@ -61,6 +71,9 @@ type Features struct {
 	BufferDeviceAddress bool
 	// MemoryPriority belongs to VK_EXT_memory_priority. Without it priorities are ignored.
 	MemoryPriority bool
+	// TimelineSemaphore is that of Vulkan 1.2, or of VK_KHR_timeline_semaphore.
+	// TransferQueue, Await and Submitted need it.
+	TimelineSemaphore bool
 }
 
 // Attach shares a device that the application made. The application's objects
@@ -74,6 +87,7 @@ func Attach(h Handles) (*device.Device, error) {
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: vk.Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
 		SeparateBuffers: h.SeparateBuffers,
+		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies,
 	}))
 }
 
@@ -81,20 +95,37 @@ func Attach(h Handles) (*device.Device, error) {
 // GetInstanceProcAddr and QueueLock always set. Those of Open last until the
 // device's Close: destroy what you made from them first.
 func HandlesOf(dev *device.Device) (Handles, error) {
-	d, err := (*driver.Device)(dev).Acquire()
+	d, err := acquire(dev)
 	if err != nil {
-		return Handles{}, fmt.Errorf("vulkan: %w", err)
+		return Handles{}, err
 	}
 	defer (*driver.Device)(dev).Release()
-	ours, ok := d.(interface{ Handles() vkdriver.Handles })
-	if !ok {
-		return Handles{}, fmt.Errorf("vulkan: the %s device %q is not from Open or Attach", d.Info().API, d.Info().Name)
-	}
-	h := ours.Handles()
+	h := d.Handles()
 	return Handles{
 		GetInstanceProcAddr: h.GetInstanceProcAddr,
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
 		SeparateBuffers: h.SeparateBuffers,
+		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies,
 	}, nil
+}
+
+// ours is what a Vulkan driver has beyond others. Its type exists only with cgo.
+type ours interface {
+	Handles() vkdriver.Handles
+	Await(semaphore, value uint64) error
+	Signalled() (semaphore, value uint64, err error)
+}
+
+// acquire returns a device's driver. If it succeeds, the device's Release must follow.
+func acquire(dev *device.Device) (ours, error) {
+	d, err := (*driver.Device)(dev).Acquire()
+	if err != nil {
+		return nil, fmt.Errorf("vulkan: %w", err)
+	}
+	if d, ok := d.(ours); ok {
+		return d, nil
+	}
+	(*driver.Device)(dev).Release()
+	return nil, fmt.Errorf("vulkan: the %s device %q is not from Open or Attach", d.Info().API, d.Info().Name)
 }

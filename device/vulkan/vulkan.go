@@ -30,6 +30,9 @@ type Options struct {
 	Labels bool
 	// SeparateBuffers is as in Handles.
 	SeparateBuffers bool
+	// TransferQueue asks for timeline semaphores, and for Handles.TransferQueue
+	// from a family that cannot draw. A GPU that has none opens without it.
+	TransferQueue bool
 	// OnMessage gets each validation warning and error, one at a time and on any
 	// goroutine, the last of them before the device's Close returns. It must not
 	// call into resmgr or Vulkan. If it is nil, they go to standard error.

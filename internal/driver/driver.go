@@ -20,10 +20,12 @@ const CloseTimeout = 30 * time.Second
 
 // Driver is one device of one graphics API.
 type Driver interface {
-	// Info and Needs are safe from any goroutine.
+	// Info, Uploaders and Needs are safe from any goroutine.
 
 	// Info never changes.
 	Info() *Info
+	// Uploaders never changes either.
+	Uploaders() Uploaders
 	// Needs says what memory a resource would take. For one that the device
 	// cannot make, the error names the format, usage or limit in the way and
 	// wraps errors.ErrUnsupported.

@@ -19,6 +19,11 @@ const (
 	// OpCopyTexture copies, by image copies, every level that two Copyable textures
 	// have in common. Src is made from Spec.From(SrcTop), and Dst from Spec.From(DstTop).
 	OpCopyTexture
+	// OpRelease is the transfer queue's last operation on Dst.
+	OpRelease
+	// OpAcquire is the main queue's first operation on a Dst that the transfer queue has released.
+	// Its submit waits, on the device, until that queue has reached the serial After.
+	OpAcquire
 )
 
 // Op is one step of a submit. Offsets count from the start of the resource, to
@@ -30,6 +35,7 @@ type Op struct {
 	Src, Dst             Object
 	SrcOffset, DstOffset uint64
 	Size                 uint64
+	After                uint64
 	Spec                 Spec // of the texture
 	Region               Region
 }

@@ -25,6 +25,9 @@ const (
 	ShaderTable
 
 	RayTracing = AccelerationStructure | BuildInput | ShaderTable
+
+	// Concurrent is for a resource of either kind that the application's other queues use too.
+	Concurrent Usage = 1 << 15
 )
 
 // Align returns what ray tracing asks of a buffer's offset and address. These are
@@ -87,7 +90,7 @@ func (s *Spec) Copyable() bool {
 
 // PlanesFit is false for a planar texture unless it is one image of whole blocks, and no target.
 func (s *Spec) PlanesFit() bool {
-	return !s.Format.Planar() || s.Shape == Flat && s.Levels == 1 && s.Samples == 1 && (s.Width|s.Height)%2 == 0 && s.Usage == Sampled && !s.Mips
+	return !s.Format.Planar() || s.Shape == Flat && s.Levels == 1 && s.Samples == 1 && (s.Width|s.Height)%2 == 0 && s.Usage&^Concurrent == Sampled && !s.Mips
 }
 
 // DepthOrStencil reports whether the format is of no colour.

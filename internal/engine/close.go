@@ -22,10 +22,13 @@ func (e *Engine) Close() error {
 	return err
 }
 
-// quiesce waits for Sources, and for all that has been submitted. It may unlock.
+// quiesce waits for Sources and uploads, and for all that has been submitted. It may unlock.
 func (e *Engine) quiesce(lost error) error {
 	e.natives.cache.ForgetAll()
 	e.streaming.awaitLoads(min(e.opts.Timeout/4, sourceGrace))
+	if err := e.transfers.StopUploads(); err != nil {
+		return err
+	}
 	if lost != nil {
 		return lost
 	}
@@ -75,9 +78,9 @@ func (e *Engine) freeAll(idle bool) {
 	e.retirement.finish(e.timeline.Open())
 }
 
-// closeHostMemory unmaps the memory of payloads and copies, once no Source can still write to it.
+// closeHostMemory unmaps the memory of payloads and copies, once no Source or upload can still use it.
 func (e *Engine) closeHostMemory() {
-	if e.core.Closed() && e.core.Quiet() && len(e.streaming.loads) == 0 {
+	if e.core.Closed() && e.core.Quiet() && len(e.streaming.loads) == 0 && !e.transfers.Uploading() {
 		e.transfers.Close()
 		e.spill.Close()
 	}

@@ -31,10 +31,11 @@ type Creation struct {
 	reserved ledger.Reservation // in that category
 	awaited  uint64             // the room that evictions must make for it, if it has no place
 	backing
-	aliases *aliasGroup      // or the memory that it shares with others
-	payload transfer.Payload // the content, unless it was written in place
-	parked  *spill.Copy      // or the content, while there is no RAM for a payload
-	handle  registry.Handle
+	aliases    *aliasGroup      // or the memory that it shares with others
+	payload    transfer.Payload // the content, unless it was written in place
+	parked     *spill.Copy      // or the content, while there is no RAM for a payload
+	filledSize uint64           // or the bytes that the device's Filler has put in a texture
+	handle     registry.Handle
 }
 
 // Create makes a resource from data, from a Source, or with neither.

@@ -80,6 +80,9 @@ func (e *Engine) readContent(c *Creation, src Source) (data []byte, err error) {
 // That is the new buffer itself, which the GPU cannot be using yet, or a payload.
 // If data is c's payload already, it moves only to spare the render thread a copy.
 func (e *Engine) fill(c *Creation, data []byte) (err error) {
+	if c.object.Handle != 0 && e.fills(c.residentSpec()) {
+		return e.fillTexture(c, data)
+	}
 	size, old := uint64(len(data)), c.payload
 	var next transfer.Payload
 	var dst []byte

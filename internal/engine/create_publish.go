@@ -65,8 +65,13 @@ func (e *Engine) publishContent(c *Creation, id registry.ID, filled bool) {
 	case c.parked != nil: // it is queued when there is room
 	case s != nil && s.evicted() && !s.Tailed:
 		e.transfers.Discard(c.payload)
+	case c.filledSize != 0:
+		e.transfers.CountUpload(c.filledSize, redundant)
+		e.registry.Activity(id).Uploaded = c.filledSize
+		e.queueMips(id, c.residentSpec())
 	case c.request.Texture || c.payload.Bytes != nil:
 		e.queueContent(id, c.residentSpec(), c.payload, redundant)
+		e.startUpload(id)
 	case filled:
 		e.transfers.CountUpload(c.Spec.Size, redundant)
 		e.registry.Activity(id).Uploaded = c.Spec.Size
@@ -98,6 +103,10 @@ func (e *Engine) queueContent(id registry.ID, spec *driver.Spec, payload transfe
 	first := firstWrite(spec, payload)
 	first.Redundant = redundant
 	e.queueWrite(id, first)
+	e.queueMips(id, spec)
+}
+
+func (e *Engine) queueMips(id registry.ID, spec *driver.Spec) {
 	if spec.Mips && spec.Levels > 1 {
 		e.queueWrite(id, transfer.Write{Kind: driver.OpMips})
 	}

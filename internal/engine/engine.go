@@ -62,6 +62,7 @@ type Engine struct {
 	natives    natives
 	views      views
 	transfers  *transfer.Queue
+	uploaders  driver.Uploaders
 	spill      *spill.Store
 	staging    staging
 	frameRing  frameRing
@@ -76,6 +77,7 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	e.ledger, e.alloc, e.registry = c.Ledger, c.Alloc, &c.Registry
 	e.spill = spill.New(e.mu, e.ledger, opts.SpillDir)
 	e.retirement.memory = e.alloc
+	e.uploaders = e.drv.Uploaders()
 	e.streaming.start(e)
 	e.natives.cache, e.turnEnded.L = &c.Lanes.Natives, e.mu
 	c.OnLost, c.Describe, c.Refresh = e.natives.cache.ForgetAll, e.describe, e.streaming.describeAll

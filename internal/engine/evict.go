@@ -147,6 +147,7 @@ func (st *streaming) readInto(s *streamed, saved *spill.Copy, diskErr *error) er
 	e := st.e
 	e.spill.Retain(saved)
 	defer e.spill.Release(saved)
+	e.commitWrites(s.id)
 	if _, err := e.submit(false); err != nil || s.ended {
 		return err
 	}

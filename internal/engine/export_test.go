@@ -78,20 +78,21 @@ func (in Inside) FlagsOf(h registry.Handle) driver.MemoryFlags {
 // ReadbackFlags returns the properties of the memory that reads pass through, where that is not staging.
 func (in Inside) ReadbackFlags() driver.MemoryFlags { return in.flagsOf(&in.e.staging.reads) }
 
-// AwaitLoads returns once every upgrade has been read, so that a test does not depend on the scheduler.
+// AwaitLoads returns once every upgrade has been read and every upload is done, so that a test does not depend on the scheduler.
 func (in Inside) AwaitLoads() {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
 	for st := &in.e.streaming; len(st.loads) > 0; {
 		st.awaitLoad(st.loads[0], time.Hour)
 	}
+	_ = in.e.transfers.AwaitUploads() // a test that makes them fail sees that in its own calls
 }
 
-// Loading reports whether a Source has yet to return.
+// Loading reports whether a Source has yet to return, or an upload to be done.
 func (in Inside) Loading() bool {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
-	return len(in.e.streaming.loads) > 0
+	return len(in.e.streaming.loads) > 0 || in.e.transfers.Uploading()
 }
 
 // Waiting describes a create, a pin or a write that waits though there is room for it, or else returns "".

@@ -108,6 +108,11 @@ func (e *Engine) Flush() error {
 		return e.core.Broken
 	}
 	e.registry.FlushTrace()
+	if !e.timeline.InFrame || e.transfers.Refused() {
+		if err := e.awaitUploads(); err != nil {
+			return err
+		}
+	}
 	if e.timeline.InFrame {
 		return e.sync()
 	}
@@ -121,12 +126,24 @@ func (e *Engine) Flush() error {
 			return err
 		}
 		if e.timeline.Retired() >= last || e.backlog.count(forFence) == 0 {
-			return e.poll()
+			if err := e.poll(); err != nil {
+				return err
+			}
+			break
 		}
-		if more, err := e.reclaim(); err != nil || !more {
+		if more, err := e.reclaim(); err != nil {
 			return err
+		} else if !more {
+			break
 		}
 	}
+	if !e.transfers.Uploading() {
+		return nil
+	}
+	if err := e.awaitUploads(); err != nil { // those of the resources that were pending
+		return err
+	}
+	return e.sync()
 }
 
 // evictBetweenFrames ends the loan of what Use gave, and evicts for what needs room. It may unlock.
@@ -173,6 +190,9 @@ func (e *Engine) WaitIdle() error {
 			if err := e.evictBetweenFrames(); err != nil {
 				return err
 			}
+		}
+		if err := e.awaitUploads(); err != nil {
+			return err
 		}
 		serial, err := e.submit(!e.timeline.InFrame)
 		if err != nil {

@@ -222,7 +222,7 @@ func comeToRest(t *testing.T, seed uint64) {
 		layout = "apple-m1"
 	}
 	t.Logf("frames %v, unified %v", od.frames, od.unified)
-	dev := testdev.Sim(t, sim.Options{Layout: layout, Latency: rng.IntN(4)})
+	dev := testdev.Sim(t, sim.Options{Layout: layout, Latency: rng.IntN(4), TransferQueue: seed%3 == 2})
 	od.rig = newRig(t, dev, resmgr.Options{Profile: profile, SpillDir: t.TempDir(), Timeout: 250 * time.Millisecond})
 	od.limit = max(profile.VRAM.Limit, profile.Unified)
 	mendAll := func() {

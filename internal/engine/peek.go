@@ -11,10 +11,10 @@ import (
 // This file has the two halves of Use, for a program that keeps native objects. Both are recording calls.
 
 // absent is an ErrPending for a resource that has no native object at present.
-type absent struct{ state state }
+type absent struct{ evicted bool }
 
 func (a absent) Error() string {
-	if a.state.pending() {
+	if !a.evicted {
 		return "it has no native object yet; Changed lists it once it has"
 	}
 	return "it is evicted; mark it as used, and Changed lists it once it is back"
@@ -36,11 +36,11 @@ func (e *Engine) Peek(h registry.Handle, out *Native) error {
 		id, name := holder.Resource, holder.Name
 		res, kind := &e.resources[id], e.registry.Resource(id).Kind()
 		switch {
-		case !synced && (res.state == needsObject || !res.writes.Empty() || e.transfers.Behind()):
+		case !synced && !e.arriving(res) && (res.state == needsObject || !res.writes.Empty() || e.transfers.Behind()):
 			err = e.sync()
-		case res.object.Handle == 0:
+		case res.object.Handle == 0 || e.transfers.Unacquired(&res.writes):
 			res.peeked = true
-			err = cmp.Or[error](res.failure, absent{res.state})
+			err = cmp.Or[error](res.failure, absent{evicted: !res.state.pending() && res.object.Handle == 0})
 		default:
 			if s := res.stream; s != nil && s.gpuWrites {
 				e.streaming.forgetContent(s)
@@ -53,6 +53,15 @@ func (e *Engine) Peek(h registry.Handle, out *Native) error {
 		}
 	}
 	return nil
+}
+
+// answerPeek has Changed list a resource that Peek was asked for in vain.
+func (e *Engine) answerPeek(id registry.ID) {
+	if e.resources[id].peeked {
+		for h := range e.registry.Handles(id) {
+			e.noteChange(h)
+		}
+	}
 }
 
 // MarkUsed counts a use of each handle. It goes on after an error, and returns the first.

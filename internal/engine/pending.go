@@ -184,10 +184,9 @@ func (e *Engine) makeObject(id registry.ID) {
 	default:
 		e.fail(id, err)
 	}
-	if res.peeked && !res.state.pending() {
-		for h := range e.registry.Handles(id) {
-			e.noteChange(h)
-		}
+	e.startUpload(id)
+	if !res.state.pending() && !e.transfers.Unacquired(&res.writes) {
+		e.answerPeek(id)
 	}
 	e.recordPlace(id)
 	e.ledger.MarkPeak()

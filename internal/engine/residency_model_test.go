@@ -264,7 +264,7 @@ func TestRandomStreamingKeepsContent(t *testing.T) {
 				case 11:
 					return testdev.OpenGL(t)
 				}
-				return testdev.Sim(t, sim.Options{Layout: layout, Latency: latency})
+				return testdev.Sim(t, sim.Options{Layout: layout, Latency: latency, TransferQueue: seed%3 == 2})
 			})
 		})
 	}

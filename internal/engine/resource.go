@@ -136,8 +136,8 @@ func (e *Engine) dispose(id registry.ID) {
 	if res.handedOut {
 		// A descriptor may yet show the resource to this frame, so its writes still count.
 		e.commitWrites(id)
-	} else {
-		e.transfers.Cancel(&res.writes)
+	} else if e.transfers.Forsake(&res.writes, e.timeline.Open()) {
+		res.transferred = e.timeline.Open()
 	}
 	if res.parent {
 		e.families.orphan(id)

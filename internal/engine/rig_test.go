@@ -104,11 +104,12 @@ func boxed(res resmgr.Resource) any {
 
 // CopyOnGPU stands for a pass of the program's own: it copies between native buffers, behind the Manager's back.
 func (r *rig) CopyOnGPU(src, dst resmgr.NativeBuffer, srcOffset, dstOffset, size uint64) error {
-	object := func(n resmgr.NativeBuffer) driver.Object {
-		return driver.Object{Handle: n.Buffer | uint64(n.Name), Offset: n.Offset, View: n.Address}
-	}
-	_, err := r.Driver().Submit([]driver.Op{{Kind: driver.OpCopy, Src: object(src), Dst: object(dst), SrcOffset: srcOffset, DstOffset: dstOffset, Size: size}})
+	_, err := r.Driver().Submit([]driver.Op{{Kind: driver.OpCopy, Src: objectOf(src), Dst: objectOf(dst), SrcOffset: srcOffset, DstOffset: dstOffset, Size: size}})
 	return err
+}
+
+func objectOf(n resmgr.NativeBuffer) driver.Object {
+	return driver.Object{Handle: n.Buffer | uint64(n.Name), Offset: n.Offset, View: n.Address}
 }
 
 func simRig(t *testing.T, opts resmgr.Options) *rig {
@@ -116,9 +117,12 @@ func simRig(t *testing.T, opts resmgr.Options) *rig {
 	return newRig(t, testdev.Sim(t, sim.Options{Latency: 4}), opts)
 }
 
+// eachDevice is what onEach runs on. A test that is not parallel may change it for a while.
+var eachDevice = testdev.Each
+
 // onEach runs a test on every kind of device.
 func onEach(t *testing.T, opts resmgr.Options, test func(*testing.T, *rig)) {
-	testdev.Each(t, func(t *testing.T, dev *device.Device) { test(t, newRig(t, dev, opts)) })
+	eachDevice(t, func(t *testing.T, dev *device.Device) { test(t, newRig(t, dev, opts)) })
 }
 
 func (r *rig) ok(err error) {

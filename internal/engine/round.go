@@ -81,7 +81,7 @@ func (st *streaming) finishUpgrades() error {
 	var uploaded uint64
 	for _, up := range st.upgrades {
 		s, size := up.stream, uint64(len(up.payload.Bytes))
-		if s.upgrade != up || !up.loaded || up.place.Placed() && !st.e.alloc.Ready(&up.place) {
+		if s.upgrade != up || !up.loaded || up.place.Placed() && !st.e.alloc.Ready(&up.place) || st.e.transfers.Underway(&up.writes) {
 			continue
 		}
 		if uploaded > 0 && uploaded+size > st.uploadAllowance() {
@@ -142,7 +142,7 @@ func (st *streaming) canGrow(s *streamed) bool {
 
 func (g *granting) count(up *upgrade) {
 	if up != nil {
-		g.onTheWay += uint64(len(up.payload.Bytes))
+		g.onTheWay += uint64(len(up.payload.Bytes)) + up.uploaded
 		g.underWay = true
 	}
 }

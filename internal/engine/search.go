@@ -242,6 +242,10 @@ func (s *search) loadBuffer(size uint64) (transfer.Payload, error) {
 // freeRAM takes one step that may free RAM, and reports whether there was any to take. It may unlock.
 func (s *search) freeRAM() bool {
 	e, st := s.e, &s.e.streaming
+	if s.blocks() && e.transfers.Uploading() {
+		s.err = e.awaitUploads()
+		return true
+	}
 	more, err := e.reclaim()
 	if more || err != nil {
 		s.err = err

@@ -55,6 +55,7 @@ func (e *Engine) openStaging() (err error) {
 	st.cached = e.info.Types[typ].Flags&driver.HostCached != 0
 	e.transfers = transfer.New(e.mu, e.drv, st.uploads.object, st.uploads.place.Mapped()[:size], &e.ledger.RAM, e.opts.Timeout)
 	e.transfers.Readback = reads
+	e.transfers.UseUploaders(e.uploaders)
 	return nil
 }
 

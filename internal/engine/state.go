@@ -113,5 +113,8 @@ func (e *Engine) Status(h registry.Handle) (Status, error) {
 	if res.state == upgrading && res.stream.evicted() {
 		return Evicted, nil
 	}
+	if states[res.state].status == Ready && e.arriving(res) {
+		return Pending, nil
+	}
 	return states[res.state].status, nil
 }

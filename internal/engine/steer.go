@@ -125,7 +125,7 @@ func (e *Engine) Streaming() bool {
 func (e *Engine) moreToCome() bool {
 	st := &e.streaming
 	mayGrant := len(st.wishes) > 0 && (st.wished || e.retirement.count() > 0)
-	creating := e.backlog.count(forFence) > 0 || e.backlog.hopeful()
+	creating := e.backlog.count(forFence) > 0 || e.backlog.hopeful() || e.transfers.Uploading()
 	return st.unsettled || len(st.upgrades)+len(st.urgent) > 0 || mayGrant || creating
 }
 

@@ -222,7 +222,7 @@ func (st *streaming) describe(s *streamed) {
 
 // holdsRAM reports whether loads or uploads are under way, whose RAM will come back.
 func (st *streaming) holdsRAM() bool {
-	return len(st.upgrades)+st.e.backlog.count(forSubmit) > 0 || st.e.transfers.Behind()
+	return len(st.upgrades)+st.e.backlog.count(forSubmit) > 0 || st.e.transfers.Behind() || st.e.transfers.Uploading()
 }
 
 // awaitsSource reports whether a Source that has not been given up on still holds RAM, though its upgrade may be cancelled.

@@ -11,6 +11,9 @@ import (
 // commitWrites hands the writes of a resource to the next submit.
 func (e *Engine) commitWrites(id registry.ID) {
 	if res := &e.resources[id]; !res.writes.Empty() {
+		if e.transfers.Unacquired(&res.writes) {
+			e.answerPeek(id)
+		}
 		spec := e.residentSpec(id)
 		e.transfers.Commit(&res.writes, res.object, &spec)
 		res.transferred = e.timeline.Open()
@@ -18,10 +21,13 @@ func (e *Engine) commitWrites(id registry.ID) {
 	}
 }
 
+// commitAllWrites leaves out the resources that are still arriving. A caller that needs one commits it by itself.
 func (e *Engine) commitAllWrites() {
 	e.commitPlain()
 	for id := range e.backlog.each(forSubmit) {
-		e.commitWrites(id)
+		if !e.arriving(&e.resources[id]) {
+			e.commitWrites(id)
+		}
 	}
 }
 
@@ -71,10 +77,14 @@ func (e *Engine) poll() error {
 	}
 	e.mu.Lock()
 	e.finishReads(arrived)
+	if err == nil {
+		err = e.transfers.RetryUploads()
+	}
 	if err != nil {
 		return e.core.Note(err)
 	}
 	e.transfers.Reached(serial)
+	e.timeline.Held = e.transfers.Held()
 	e.timeline.Reached(serial)
 	e.core.Lanes.SetEpochs(&e.timeline)
 	if e.retirement.finish(e.timeline.Retired()) {
@@ -94,6 +104,9 @@ func (e *Engine) await(serial uint64) error {
 	e.mu.Unlock()
 	err := e.drv.Wait(serial, e.opts.Timeout)
 	e.mu.Lock()
+	if err == nil {
+		err = e.transfers.AwaitEpoch(e.timeline.DueAt(serial))
+	}
 	if err != nil {
 		return e.core.Note(err)
 	}

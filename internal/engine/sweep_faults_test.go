@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 )
 
 // site is a kind of call that a sweep can fail.
@@ -73,6 +74,10 @@ type faultyGPU struct {
 	passed uint64 // the serial of the last submit that was not held
 	waited uint64
 	held   [][]driver.Op
+
+	uploads atomic.Uint64 // the last serial of the transfer queue
+	stuckAt atomic.Uint64 // its first whose fence does not signal, or 0
+	others  uint64        // the last serial of the simulator's other queue
 }
 
 func (g *faultyGPU) Submit(ops []driver.Op) (uint64, error) {
@@ -113,6 +118,12 @@ func (g *faultyGPU) lift() (err error) {
 func (g *faultyGPU) endLostWork() {
 	if g.struck.Load() && errors.Is(g.err, driver.ErrDeviceLost) {
 		_ = g.Driver.Wait(g.passed, time.Minute) // if this fails, the driver complains of what is destroyed next
+		if q := g.Driver.Uploaders().Queue; q != nil {
+			_ = q.Wait(g.uploads.Load(), time.Minute)
+		}
+		if gpu, ok := g.Driver.(*simdriver.Driver); ok {
+			_ = gpu.WaitOther(g.others)
+		}
 	}
 }
 
@@ -121,6 +132,38 @@ func (g *faultyGPU) Free(m driver.Memory)            { g.endLostWork(); g.Driver
 
 // Close leaves the driver to its owner.
 func (g *faultyGPU) Close() error { return nil }
+
+func (g *faultyGPU) Uploaders() driver.Uploaders {
+	u := g.Driver.Uploaders()
+	if u.Queue != nil {
+		u.Queue = faultyTransfers{g, u.Queue}
+	}
+	return u
+}
+
+// faultyTransfers is a transfer queue whose fences can fail to signal. The simulator does not run what nobody waits for.
+type faultyTransfers struct {
+	gpu   *faultyGPU
+	inner driver.Queue
+}
+
+func (q faultyTransfers) Submit(ops []driver.Op) (uint64, error) {
+	serial, err := q.inner.Submit(ops)
+	if err != nil {
+		return 0, err
+	}
+	if q.gpu.uploads.Store(serial); q.gpu.at(fence) != nil {
+		q.gpu.stuckAt.CompareAndSwap(0, serial)
+	}
+	return serial, nil
+}
+
+func (q faultyTransfers) Wait(serial uint64, timeout time.Duration) error {
+	if stuck := q.gpu.stuckAt.Load(); stuck != 0 && serial >= stuck && !q.gpu.lifted.Load() {
+		return driver.ErrTimeout
+	}
+	return q.inner.Wait(serial, timeout)
+}
 
 type faultySource struct {
 	*injector

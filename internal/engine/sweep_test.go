@@ -54,12 +54,14 @@ type target struct {
 	layout  string                          // of a simulator, which each run opens anew
 	open    func(testing.TB) *device.Device // or a real device, which all runs share
 	unified bool
-	samples int // the runs of each sweep, without -sweep.every
+	queues  bool // the simulator has a transfer queue
+	samples int  // the runs of each sweep, without -sweep.every
 }
 
 var targets = []target{
 	{name: "discrete", samples: 30},
 	{name: "unified", layout: "like:mali-g52", unified: true, samples: 30},
+	{name: "queues", queues: true, samples: 20},
 	{name: "vulkan", open: testdev.Vulkan, samples: 2},
 	{name: "opengl", open: testdev.OpenGL, samples: 3},
 }
@@ -180,7 +182,7 @@ func (tg target) run(t *testing.T, dev *device.Device, dir string, f fault) *tri
 	before := measureHoldings()
 	if tg.open == nil {
 		var err error
-		if dev, err = sim.Open(sim.Options{Layout: tg.layout, Latency: 2}); err != nil {
+		if dev, err = sim.Open(sim.Options{Layout: tg.layout, Latency: 2, TransferQueue: tg.queues}); err != nil {
 			t.Fatal(err)
 		}
 	}

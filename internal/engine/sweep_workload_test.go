@@ -15,6 +15,7 @@ import (
 	"github.com/resmgr/resmgr/host"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/internal/driver"
+	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -27,6 +28,9 @@ func (r *trial) workload() {
 	if r.gpu.Info().API != driver.OpenGL {
 		r.aliasing()
 		r.lowLevel()
+	}
+	if gpu, ok := r.gpu.Driver.(*simdriver.Driver); ok && gpu.Uploaders().Queue != nil {
+		r.severalQueues(gpu)
 	}
 	r.hostMemory()
 	r.loading()
@@ -218,6 +222,36 @@ func (r *trial) lowLevel() {
 		}
 		return nil
 	})
+}
+
+// severalQueues releases what the transfer queue is filling, and then what the program's other queue is reading.
+func (r *trial) severalQueues(gpu *simdriver.Driver) {
+	dropped, err := r.NewTexture(square("dropped", 64), r.noise(64*64*4))
+	if err == nil {
+		r.must(r.Release(dropped))
+	}
+	r.did(err)
+
+	desc := resmgr.BufferDesc{Name: "concurrent", Size: 256, Usage: resmgr.Storage | resmgr.Concurrent}
+	src, dst := r.buffer(desc), r.buffer(desc)
+	if src == nil || dst == nil {
+		return
+	}
+	r.frame(nil, func() {
+		from, err := r.UseBuffer(src.handle.(resmgr.Buffer))
+		to, err2 := r.UseBuffer(dst.handle.(resmgr.Buffer))
+		if !r.did(errors.Join(err, err2)) || len(r.gpu.held) > 0 { // the other queue would wait for work that is held back
+			return
+		}
+		serial, err := gpu.SubmitOther([]driver.Op{{Kind: driver.OpCopy, Src: objectOf(from), Dst: objectOf(to), Size: desc.Size}})
+		r.must(err)
+		gpu.Await(serial)
+		r.gpu.others = serial
+		dst.levels[0] = src.levels[0]
+		r.write(src, 0)
+		r.release(src)
+	})
+	r.read(dst)
 }
 
 func (r *trial) hostMemory() {

@@ -26,6 +26,11 @@ type upgrade struct {
 	payload transfer.Payload
 	load    stream.Load
 
+	// Where the levels go by the device's Uploaders, it has its object and waits for them before it is installed.
+	object   driver.Object
+	writes   transfer.List
+	uploaded uint64 // the bytes of the payload, which is then theirs
+
 	loaded bool          // the Source has returned
 	done   chan struct{} // closed with that, for those who wait without the lock
 	err    error
@@ -138,7 +143,13 @@ func (st *streaming) dropUpgrade(s *streamed) {
 	if up.loaded {
 		st.e.transfers.Discard(up.payload)
 	}
-	st.e.destroy(&backing{place: up.place})
+	e, next := st.e, backing{place: up.place, object: up.object}
+	elsewhere := s.ended && e.info.RenderThreadOnly && up.object.Handle != 0
+	if e.transfers.Forsake(&up.writes, e.timeline.Open()) || elsewhere {
+		e.retire(next)
+	} else {
+		e.destroy(&next)
+	}
 }
 
 func (st *streaming) cancelUpgrade(s *streamed) {
@@ -175,7 +186,7 @@ func (st *streaming) giveUpOnSources(after time.Duration) {
 }
 
 // finishUpgrade takes a loaded upgrade one step on. It may unlock.
-// It installs one whose place is free, and finds a place again for one that lost its own.
+// It uploads or installs one whose place is free, and finds a place again for one that lost its own.
 func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 	e, up := st.e, s.upgrade
 	switch {
@@ -187,8 +198,13 @@ func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 	}
 	req, spec := s.request(up.top, e.registry.Name(s.id)), s.Spec.From(up.top)
 	req.NoSpill = e.ledger.VRAM.Evictable() > s.evictable
-	next := backing{place: up.place}
+	next := backing{place: up.place, object: up.object}
 	s.upgrade = nil // so that nothing else frees the place while the object is made
+	if !up.writes.Empty() {
+		e.transfers.Commit(&up.writes, next.object, &spec)
+		st.install(up, next)
+		return nil
+	}
 	if err := e.makeFor(e.refTo(s.id), &next, &req, &spec); err != nil || s.ended {
 		e.transfers.Discard(up.payload)
 		if s.ended {
@@ -201,10 +217,26 @@ func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 		return err
 	}
 
-	if old := e.install(s.id, next, up.top, true); old.place.Placed() {
+	if w := firstWrite(&spec, up.payload); e.transfers.Upload(&up.writes, &w, next.object, &spec, e.fills(&spec)) {
+		up.place, up.object = next.place, next.object
+		up.payload, up.uploaded = transfer.Payload{}, uint64(len(up.payload.Bytes))
+		e.registry.Activity(s.id).Uploaded += up.uploaded
+		s.upgrade = up
+		st.recount(s)
+		return nil
+	}
+	st.install(up, next)
+	return nil
+}
+
+// install ends an upgrade, by making its backing the stream's own.
+func (st *streaming) install(up *upgrade, next backing) {
+	e, s := st.e, up.stream
+	if old := e.install(s.id, next, up.top, up.uploaded == 0); old.place.Placed() {
 		e.retire(old)
 	}
 	if up.payload.Bytes != nil {
+		spec := s.Spec.From(up.top)
 		e.queueWrite(s.id, firstWrite(&spec, up.payload))
 	}
 	if s.top == 0 {
@@ -212,7 +244,6 @@ func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 		st.applyDeferred(s)
 	}
 	st.rest(s)
-	return nil
 }
 
 // replaceUpgrade finds a new place for a loaded upgrade, or else cancels it. It may unlock.

@@ -147,6 +147,7 @@ func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, 
 		// Writes that other goroutines queue after one sync need not be waited for.
 		case (!res.writes.Empty() || e.transfers.Behind()) && res.object != synced:
 			synced = res.object
+			e.commitWrites(id)
 			err = e.sync()
 		default:
 			return holder, res, nil

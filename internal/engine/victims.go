@@ -142,8 +142,8 @@ func (s *search) unplaceASlowUpgrade(category int) uint64 {
 	return 0
 }
 
-// cancelAnUpgrade is the last resort of a claim that must be met. In a round, an upgrade never
-// cancels one that deferred writes wait for, or the two would cancel each other for ever.
+// cancelAnUpgrade is the last resort of a claim that must be met. It may unlock.
+// In a round, an upgrade never cancels one that deferred writes wait for, or the two would cancel each other for ever.
 func (s *search) cancelAnUpgrade(category int) uint64 {
 	st := &s.e.streaming
 	if !s.Must {
@@ -157,6 +157,12 @@ func (s *search) cancelAnUpgrade(category int) uint64 {
 		}
 		if spareDeferring && !victim.deferred.Empty() || !s.inCategory(victim, category) {
 			continue
+		}
+		if st.e.transfers.Underway(&up.writes) { // its place is free only once the device has done with it
+			if s.err = st.e.core.Note(st.e.transfers.AwaitUpload(&up.writes)); s.err != nil {
+				return 0
+			}
+			return s.cancelAnUpgrade(category)
 		}
 		if !victim.deferred.Empty() {
 			victim.denials = min(victim.denials+1, maxDenials)

@@ -2,7 +2,7 @@
 //
 // A chip's driver runs on a stand-in for the kernel, in kernel/. Its sizes, alignments, formats,
 // heaps and budgets are real, and the validation layer works. Nothing executes, so content is not real.
-// A software driver executes. One is the layer in discrete/, which gives lavapipe a discrete GPU's memory.
+// A software driver executes. One is the layer in discrete/, which gives lavapipe a discrete GPU's memory and queues.
 //
 // A driver is chosen by the environment with which a process starts. So a test runs in a child
 // process of the test binary, where vulkan.Open finds that driver alone.
@@ -68,7 +68,7 @@ func Environ(driver, scratch string) ([]string, error) {
 }
 
 func find(driver string) (rig, error) {
-	all := slices.Concat(chips, software, []rig{mesa26})
+	all := slices.Concat(chips, software, []rig{mesa26, mesa26Discrete})
 	i := slices.IndexFunc(all, func(r rig) bool { return r.name == driver })
 	if i < 0 {
 		return rig{}, fmt.Errorf("there is no driver %q; the drivers are %q", driver, names(all))

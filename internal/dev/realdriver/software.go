@@ -20,12 +20,22 @@ var software = []rig{
 // mesa26 is not from Debian, so a test runs on it only if `make test-drivers` starts the process there.
 var mesa26 = rig{name: "mesa26", env: fromConda}
 
+// mesa26Discrete is the layer in discrete/ over mesa26, whose validation follows work from one queue to another.
+var mesa26Discrete = rig{name: "mesa26-discrete", env: func(scratch string) ([]string, error) {
+	conda, err := fromConda(scratch)
+	if err != nil {
+		return nil, err
+	}
+	layer, err := overLavapipe(scratch)
+	return slices.Concat(conda, layer), err
+}}
+
 // EachSoftware runs a subtest, as On does, on each driver that executes and is not the system's default.
 func EachSoftware(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
 	drivers := names(software)
-	if Current() == mesa26.name {
-		drivers = []string{mesa26.name}
+	if Current() == mesa26.name || Current() == mesa26Discrete.name {
+		drivers = []string{Current()}
 	}
 	for _, driver := range drivers {
 		On(t, driver, test)

@@ -15,7 +15,14 @@ import (
 // Vulkan opens a real device, with the validation layer on. Any message from it fails the test.
 func Vulkan(tb testing.TB) *device.Device {
 	tb.Helper()
-	dev, err := vulkan.Open(vulkan.Options{Validate: true, OnMessage: func(message string) { tb.Errorf("Vulkan: %s", message) }})
+	return VulkanWith(tb, vulkan.Options{})
+}
+
+// VulkanWith is Vulkan with further options.
+func VulkanWith(tb testing.TB, o vulkan.Options) *device.Device {
+	tb.Helper()
+	o.Validate, o.OnMessage = true, func(message string) { tb.Errorf("Vulkan: %s", message) }
+	dev, err := vulkan.Open(o)
 	if err != nil {
 		testenv.Missing(tb, "a Vulkan driver with the validation layer", err)
 	}

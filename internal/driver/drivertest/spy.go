@@ -19,6 +19,8 @@ type Counts struct {
 	Submits     int
 	Ops         int
 	Calls       int
+	// Uploads is the objects that the transfer queue has released, or the Filler has filled.
+	Uploads int
 
 	DeviceBytes     uint64 // in device-local heaps
 	PeakDeviceBytes uint64

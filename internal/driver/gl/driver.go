@@ -29,6 +29,8 @@ type Driver struct {
 	freeQuery   uint32 // see freeMemoryQuery
 	formats     map[pixel.Format]*formats.GL
 
+	shared *sharedContext // nil unless there is one
+
 	abandoned atomic.Bool // something was to be deleted while the context was elsewhere
 
 	// The render thread's.
@@ -133,6 +135,9 @@ func (d *Driver) Close() error {
 		err = errors.Join(err, fmt.Errorf("%d blocks could not be freed: %w", len(d.blocks), errElsewhere))
 	} else if n := len(d.blocks); n > 0 {
 		d.onMessage(fmt.Sprintf("%d blocks were never freed", n))
+	}
+	if d.shared != nil {
+		err = errors.Join(err, d.shared.close())
 	}
 	if d.release != nil {
 		d.release()

@@ -21,6 +21,9 @@ func Attach(o Options) (driver.Driver, error) {
 		return nil, errors.New("the option Debug is for opengl.Open: the debug output of an attached context belongs to the application")
 	}
 	d, err := attach(o)
+	if err == nil && o.SharedContext != nil {
+		d.shared, err = share(o)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +32,9 @@ func Attach(o Options) (driver.Driver, error) {
 
 // Open makes a driver on a headless context of its own.
 func Open(o Options) (driver.Driver, error) {
+	if o.SharedContext != nil {
+		return nil, errors.New("the option SharedContext is for opengl.Attach: no context of the application's shares objects with that of Open")
+	}
 	release, err := glcontext.Open(glcontext.Options{Debug: o.Debug})
 	if errors.Is(err, glcontext.ErrTaken) {
 		return nil, err

@@ -28,5 +28,6 @@ type Options struct {
 	GetProcAddress func(name string) unsafe.Pointer
 	VRAM           uint64
 	Debug          bool
+	SharedContext  func(current bool) error
 	OnMessage      func(string)
 }

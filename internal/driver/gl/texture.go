@@ -66,6 +66,9 @@ func (d *Driver) makeTexture(s *driver.Spec) (driver.Object, error) {
 		d.state.deleteTexture(name)
 		return driver.Object{}, err
 	}
+	if d.shared != nil {
+		d.shared.publish()
+	}
 	return driver.Object{Handle: uint64(name), Layout: target, Texture: true}, nil
 }
 

@@ -30,6 +30,12 @@ func (d *Driver) check(op *driver.Op) (s step, err error) {
 		s.src, s.dst, err = d.transfer(op, op.Src, op.Dst, op.DstOffset)
 	case driver.OpCopyTexture:
 		s.src, s.dst, err = d.twins(op)
+	case driver.OpRelease, driver.OpAcquire:
+		if op.Dst.Texture {
+			s.dst, err = d.texture(op.Kind, op.Dst, op.Spec)
+		} else {
+			s.dst, err = d.buffer(op.Dst, 0, op.Spec.Size)
+		}
 	default:
 		err = fmt.Errorf("kind %d is unknown", op.Kind)
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	NoContent bool
 	Boundless bool
 
+	TransferQueue bool
+
 	// RequireDedicated, unless zero, is the size from which a resource requires dedicated memory.
 	RequireDedicated uint64
 	// NoAddresses turns the feature bufferDeviceAddress off.
@@ -46,6 +48,7 @@ type Driver struct {
 	textureLimits             TextureLimits
 	latency                   uint64
 	noContent, noAddresses    bool
+	hasTransferQueue          bool
 	requireDedicated          uint64
 	bufferTypes, textureTypes uint32
 	lazyTypes                 uint32
@@ -59,7 +62,9 @@ type Driver struct {
 	objects    table[object]
 	used       []uint64 // by heap
 	addresses  uint64   // the last that a block took; none is used twice
-	queue      queue
+	queues     [queueCount]queue
+	awaited    uint64 // of the other queue, by the main one
+	signalled  uint64 // the main queue's last submit that touches a Concurrent resource
 	scratch    scratch
 	faults     []error
 	moreFaults int
@@ -90,6 +95,7 @@ func Open(o Options) (*Driver, error) {
 	}
 	d.info.Boundless, d.info.Labels, d.info.Addresses = o.Boundless, true, !o.NoAddresses
 	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
+	d.hasTransferQueue = o.TransferQueue
 	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)
 	return d, nil
 }
@@ -111,7 +117,9 @@ func (d *Driver) refuse(call string, cause error) error {
 // Close implements driver.Driver. It returns every refusal so far.
 func (d *Driver) Close() error {
 	return d.onRenderThread("Close", func() error {
-		d.complete(d.queue.submitted)
+		for id := range queueCount {
+			d.complete(id, d.queues[id].submitted)
+		}
 		for o := range d.objects.all() {
 			_ = d.refuse("Close", fmt.Errorf("%s was never destroyed", o))
 		}

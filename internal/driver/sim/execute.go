@@ -37,7 +37,7 @@ func (d *Driver) execute(s *step) {
 
 // blank is all that a step does on a device with no content: the host must see zeros where it wrote.
 func blank(s *step) {
-	if s.Dst.Texture || !s.dst.block.direct {
+	if s.Dst.Texture || s.Kind == driver.OpRelease || s.Kind == driver.OpAcquire || !s.dst.block.direct {
 		return
 	}
 	size := s.Size

@@ -16,7 +16,7 @@ type block struct {
 	address    uint64
 	bound      *object   // the root of the tree of its objects, but for
 	aliased    []*object // those that may overlap
-	lastUse    uint64    // the serial of the last submit that refers to it
+	lastUse    serials   // of the last submits that refer to it
 }
 
 // tenant returns one of the block's objects, or nil.
@@ -102,8 +102,8 @@ func (d *Driver) Free(m driver.Memory) {
 			return d.refuse("Free", errNoBlock)
 		case b.tenant() != nil:
 			return d.refuse("Free", fmt.Errorf("the memory still holds %s", b.tenant()))
-		case b.lastUse > d.queue.completed:
-			return d.refuse("Free", fmt.Errorf("the memory is in use by submit %d, which is not complete", b.lastUse))
+		case d.unfinished(&b.lastUse) != "":
+			return d.refuse("Free", fmt.Errorf("the memory is in use by %s, which is not complete", d.unfinished(&b.lastUse)))
 		}
 		d.used[d.info.Types[b.memoryType].Heap] -= d.taken(b.size)
 		b.release()

@@ -14,8 +14,8 @@ import (
 const (
 	addressAlign = 64 << 10 // of the device address of a block
 
-	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed | driver.RayTracing
-	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient | driver.InputAttachment
+	bufferUsages  = driver.Vertex | driver.Index | driver.Uniform | driver.Indirect | driver.Texel | driver.Storage | driver.Addressed | driver.RayTracing | driver.Concurrent
+	textureUsages = driver.Storage | driver.Sampled | driver.RenderTarget | driver.Transient | driver.InputAttachment | driver.Concurrent
 )
 
 // typeMasks returns the types that buffers and textures take, and those for Transient textures alone.

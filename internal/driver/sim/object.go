@@ -26,7 +26,8 @@ type object struct {
 	size        uint64 // of the range that it was given
 	needed      uint64 // how much of that the device uses
 	started     bool   // its OpInit is submitted
-	lastUse     uint64
+	owner       owner
+	lastUse     serials
 	left, right *object
 }
 
@@ -241,8 +242,8 @@ func (d *Driver) Destroy(objects []driver.Object) {
 				_ = d.refuse("Destroy", err)
 				continue
 			}
-			if o.lastUse > d.queue.completed {
-				_ = d.refuse("Destroy", fmt.Errorf("%s is in use by submit %d, which is not complete", o, o.lastUse))
+			if submit := d.unfinished(&o.lastUse); submit != "" {
+				_ = d.refuse("Destroy", fmt.Errorf("%s is in use by %s, which is not complete", o, submit))
 			}
 			if b := o.block; b != nil && o.spec.Aliased {
 				b.aliased = slices.DeleteFunc(b.aliased, func(other *object) bool { return other == o })

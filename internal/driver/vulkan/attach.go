@@ -56,7 +56,7 @@ func Attach(h Handles) (_ driver.Driver, err error) {
 	}
 	made.add(device.Unload)
 
-	h.Extensions = slices.Clone(h.Extensions)
+	h.Extensions, h.OtherFamilies = slices.Clone(h.Extensions), slices.Clone(h.OtherFamilies)
 	if !slices.Contains(gpu.Extensions, vk.PortabilitySubset) {
 		h.Features.MultisampleArrayImage = true
 	}
@@ -86,6 +86,9 @@ func (h *Handles) check() error {
 		}
 		seen[o.handle] = o.name
 	}
+	if other, ok := seen[h.TransferQueue]; ok {
+		return badHandles("TransferQueue", "it is the same handle as %s; leave it zero if there is no other queue", other)
+	}
 	if h.APIVersion < vk.Version11 {
 		const version10 = 1 << 22 // which Vulkan takes zero to mean
 		return badHandles("APIVersion", "it is %s, and 1.1 is needed; give the apiVersion of the instance's VkApplicationInfo",
@@ -106,7 +109,39 @@ func (h *Handles) checkAgainst(g *vk.GPU) error {
 	if lacking := h.Features.Beyond(g.Features); lacking != nil {
 		return badHandles("Features", "%s does not have %s; set only what the device enabled", g.Name, strings.Join(lacking, " or "))
 	}
+	return h.checkOtherQueues(g)
+}
+
+func (h *Handles) checkOtherQueues(g *vk.GPU) error {
+	count := uint32(len(g.Queues))
+	for _, family := range h.OtherFamilies {
+		if family >= count {
+			return badHandles("OtherFamilies", "it has %d, but the last family of %s is %d", family, g.Name, count-1)
+		}
+	}
+	switch {
+	case len(h.families()) > vk.MaxFamilies:
+		return badHandles("OtherFamilies", "at most %d families can share resources", vk.MaxFamilies)
+	case h.TransferQueue == 0:
+		return nil
+	case h.TransferFamily >= count:
+		return badHandles("TransferFamily", "it is %d, but the last family of %s is %d", h.TransferFamily, g.Name, count-1)
+	case g.Queues[h.TransferFamily]&(vk.QueueGraphics|vk.QueueCompute|vk.QueueTransfer) == 0:
+		return badHandles("TransferFamily", "family %d of %s cannot copy", h.TransferFamily, g.Name)
+	case !h.Features.TimelineSemaphore:
+		return badHandles("TransferQueue", "it needs the feature timelineSemaphore; enable that, and set Features.TimelineSemaphore")
+	}
 	return nil
+}
+
+// families lists each family that may use a resource, once.
+func (h *Handles) families() []uint32 {
+	all := append([]uint32{h.QueueFamily}, h.OtherFamilies...)
+	if h.TransferQueue != 0 {
+		all = append(all, h.TransferFamily)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (h *Handles) enabled(extension string) bool { return slices.Contains(h.Extensions, extension) }

@@ -175,7 +175,7 @@ func (c *bufferClass) round(size uint64) uint64 {
 }
 
 func (d *Driver) bufferNeeds(s *driver.Spec) (driver.Needs, error) {
-	size, usage := s.Size, s.Usage
+	size, usage := s.Size, s.Usage&^driver.Concurrent // every buffer is
 	if usage&^(driver.Addressed|driver.RayTracing) >= bufferUsages {
 		return driver.Needs{}, unsupported("a buffer cannot have the usage of a sampled texture or a render target")
 	}

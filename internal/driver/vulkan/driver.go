@@ -37,13 +37,14 @@ type Driver struct {
 	texturesMu sync.RWMutex
 	textures   map[driver.Spec]driver.Needs
 
+	transfers transferQueue // with no handle if there is none
+	others    otherQueues
+
 	// The rest belongs to the render thread.
-	pool      uint64
-	idle      []vk.Batch
-	flying    []vk.Batch // from head on, the submits after completed
-	head      int
-	completed uint64
-	plan      plan
+	queue
+	plan     plan
+	waits    []vk.Point
+	acquired []vk.Transition
 }
 
 // New starts to drive a device. If it fails, OnClose is not run.
@@ -67,12 +68,13 @@ func New(c Config) (*Driver, error) {
 		}
 	}
 	d.info.Integrated, d.info.AllocationUnit = g.Kind == vk.IntegratedGPU, d.allocationUnit()
+	d.device.Share(c.Handles.families())
 	if err := d.learnBuffers(); err != nil {
 		return nil, err
 	}
-	var err error
-	if d.pool, err = d.device.CreatePool(c.Handles.QueueFamily); err != nil {
-		return nil, d.fail("making a command pool", err)
+	if err := d.openQueues(); err != nil {
+		d.closeQueues()
+		return nil, err
 	}
 	return d, nil
 }
@@ -83,7 +85,7 @@ func (d *Driver) Info() *driver.Info { return &d.info }
 // Handles returns the Vulkan objects that are driven.
 func (d *Driver) Handles() Handles {
 	h := d.config.Handles
-	h.Extensions = slices.Clone(h.Extensions)
+	h.Extensions, h.OtherFamilies = slices.Clone(h.Extensions), slices.Clone(h.OtherFamilies)
 	return h
 }
 

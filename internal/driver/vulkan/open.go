@@ -62,7 +62,12 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 	}
 	gpu := gpus[i]
 	family := uint32(graphicsFamily(gpu))
-	handle, destroy, err := gpu.CreateDevice(family)
+	families := []uint32{family}
+	gpu.Features.TimelineSemaphore = gpu.Features.TimelineSemaphore && o.TransferQueue
+	if transfer := transferFamily(gpu); transfer >= 0 && gpu.Features.TimelineSemaphore {
+		families = append(families, uint32(transfer))
+	}
+	handle, destroy, err := gpu.CreateDevice(families...)
 	if err != nil {
 		return nil, fmt.Errorf("vulkan: opening %s: %w", gpu.Name, err)
 	}
@@ -77,6 +82,9 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 		GetInstanceProcAddr: in.Loader.Pointer(), Instance: in.Handle(), PhysicalDevice: gpu.Handle(), Device: handle,
 		Queue: device.Queue(family), QueueFamily: family, APIVersion: in.Version, Features: gpu.Features,
 		Extensions: gpu.DeviceExtensions(), SeparateBuffers: o.SeparateBuffers || o.Labels,
+	}
+	if len(families) > 1 {
+		h.TransferQueue, h.TransferFamily = device.Queue(families[1]), families[1]
 	}
 	if in.Labels {
 		h.Extensions = append(h.Extensions, vk.DebugUtils)
@@ -181,6 +189,16 @@ func rank(all []*vk.GPU) ([]*vk.GPU, error) {
 
 func graphicsFamily(g *vk.GPU) int {
 	return slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&vk.QueueGraphics != 0 })
+}
+
+// transferFamily finds the family that copies and does nothing else, which is a GPU's copy engine, or else one that computes.
+func transferFamily(g *vk.GPU) int {
+	const sparseOrProtected = 0x8 | 0x10
+	const drawsOrComputes = vk.QueueGraphics | vk.QueueCompute
+	if i := slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&^sparseOrProtected == vk.QueueTransfer }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&drawsOrComputes == vk.QueueCompute })
 }
 
 func names(gpus []*vk.GPU) []string {

@@ -17,6 +17,7 @@ type Options struct {
 	Validate        bool
 	Labels          bool
 	SeparateBuffers bool
+	TransferQueue   bool
 	OnMessage       func(string)
 }
 
@@ -25,6 +26,9 @@ type Handles struct {
 	GetInstanceProcAddr                     unsafe.Pointer
 	Instance, PhysicalDevice, Device, Queue uintptr
 	QueueFamily                             uint32
+	TransferQueue                           uintptr
+	TransferFamily                          uint32
+	OtherFamilies                           []uint32
 	APIVersion                              uint32
 	Features                                vk.Features
 	Extensions                              []string

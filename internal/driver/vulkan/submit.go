@@ -3,68 +3,62 @@
 package vulkan
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
 )
 
-// maxIdle bounds the batches kept for reuse, so that a burst of submits does not hold memory for good.
-const maxIdle = 64
-
-func (d *Driver) submitted() uint64 { return d.completed + uint64(len(d.flying)-d.head) }
-
 // Submit queues the operations and a fence.
 func (d *Driver) Submit(ops []driver.Op) (uint64, error) {
-	if d.lost.Load() {
-		return 0, driver.ErrDeviceLost
+	signal := false
+	if d.semaphore != 0 {
+		signal = d.findWaits(ops)
 	}
-	b, err := d.takeBatch()
-	if err != nil {
-		return 0, d.fail("making a command buffer", err)
+	serial, err := d.submit(len(ops) > 0, d.waits, signal, func(rec vk.Recorder) {
+		if len(d.acquired) > 0 {
+			rec.Barrier(true, true, d.acquired)
+		}
+		d.record(rec, ops)
+	})
+	if err == nil && d.semaphore != 0 {
+		d.others.submitted(serial, signal)
 	}
-	if len(ops) > 0 {
-		err = d.record(b, ops)
-	}
-	if err == nil {
-		d.config.Handles.QueueLock.Lock()
-		err = d.device.Submit(d.config.Handles.Queue, b, len(ops) > 0)
-		d.config.Handles.QueueLock.Unlock()
-	}
-	if err != nil {
-		d.device.DestroyBatch(d.pool, b)
-		return 0, d.fail("submitting transfers", err)
-	}
-	if d.head > len(d.flying)/2 {
-		d.flying, d.head = d.flying[:copy(d.flying, d.flying[d.head:])], 0
-	}
-	d.flying = append(d.flying, b)
-	return d.submitted(), nil
+	return serial, err
 }
 
-func (d *Driver) takeBatch() (vk.Batch, error) {
-	if len(d.idle) == 0 {
-		if _, err := d.Completed(); err != nil {
-			return vk.Batch{}, err
+// findWaits lists what the operations need from other queues, and reports whether those may need the operations in turn.
+func (d *Driver) findWaits(ops []driver.Op) (signal bool) {
+	d.waits, d.acquired = d.waits[:0], d.acquired[:0]
+	var uploaded uint64
+	contended := false
+	for i := range ops {
+		op := &ops[i]
+		if op.Kind == driver.OpAcquire {
+			uploaded = max(uploaded, op.After)
+			if t := d.handOver(op); op.Dst.Texture && t.FromFamily != t.ToFamily {
+				d.acquired = append(d.acquired, t)
+			}
+		}
+		if op.Spec.Usage&driver.Concurrent != 0 {
+			signal = true
+			contended = contended || op.Kind != driver.OpInit && op.Kind != driver.OpAcquire
 		}
 	}
-	if last := len(d.idle) - 1; last >= 0 {
-		b := d.idle[last]
-		d.idle = d.idle[:last]
-		return b, nil
+	if uploaded != 0 {
+		d.waits = append(d.waits, vk.Point{Semaphore: d.transfers.semaphore, Value: uploaded})
 	}
-	return d.device.CreateBatch(d.pool)
+	if contended {
+		d.waits = d.others.appendUnreached(d.waits)
+	}
+	return signal
 }
 
-func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
+func (d *Driver) record(rec vk.Recorder, ops []driver.Op) {
 	p := &d.plan
 	p.build(ops)
-	rec, err := d.device.Begin(b)
-	if err != nil {
-		return err
-	}
 	steps := p.steps
 	for phase := range p.phases + 1 {
 		rec.Barrier(phase == 0, phase == p.phases, p.barrier(phase))
@@ -84,7 +78,6 @@ func (d *Driver) record(b vk.Batch, ops []driver.Op) error {
 			}
 		}
 	}
-	return rec.End()
 }
 
 // copyLevel copies one level of an OpCopyTexture, plane by plane.
@@ -98,72 +91,18 @@ func copyLevel(rec vk.Recorder, op *driver.Op, level int) {
 	}
 }
 
-// retire waits so long for the oldest submit, and reports whether it is complete.
-func (d *Driver) retire(timeout time.Duration) (bool, error) {
-	b := d.flying[d.head]
-	done, err := d.device.Wait(b, uint64(max(timeout, 0)))
-	if !done {
-		return false, d.fail("waiting for a fence", err)
-	}
-	d.head++
-	d.completed++
-	if len(d.idle) < maxIdle {
-		d.idle = append(d.idle, b)
-	} else {
-		d.device.DestroyBatch(d.pool, b)
-	}
-	return true, nil
-}
-
-// Completed returns the highest serial reached.
-func (d *Driver) Completed() (uint64, error) {
-	if d.lost.Load() {
-		return d.completed, driver.ErrDeviceLost
-	}
-	for d.head < len(d.flying) {
-		if done, err := d.retire(0); !done {
-			return d.completed, err
-		}
-	}
-	return d.completed, nil
-}
-
-// Wait returns once the serial is reached.
-func (d *Driver) Wait(serial uint64, timeout time.Duration) error {
-	if d.lost.Load() {
-		return driver.ErrDeviceLost
-	}
-	if serial > d.submitted() {
-		return fmt.Errorf("vulkan: submit %d was never made: %w", serial, driver.ErrTimeout)
-	}
-	for start := time.Now(); d.completed < serial; {
-		if done, err := d.retire(max(timeout, 0) - time.Since(start)); err != nil {
-			return err
-		} else if !done {
-			return driver.ErrTimeout
-		}
-	}
-	return nil
-}
-
-// Close waits for submitted work and ends what the driver made. Every fence is
-// waited for even on a lost device, where the wait is short and makes it safe to destroy.
+// Close waits for submitted work and ends what the driver made.
 func (d *Driver) Close() error {
-	var failed error
 	deadline := time.Now().Add(driver.CloseTimeout)
-	for _, b := range d.flying[d.head:] {
-		switch done, err := d.device.Wait(b, uint64(max(time.Until(deadline), 0))); {
-		case err == nil && !done && !d.lost.Load():
-			return d.fail("waiting for the last submits", driver.ErrTimeout)
-		case err != nil && !errors.Is(err, driver.ErrDeviceLost):
-			failed = err
+	var failed error
+	for _, q := range [...]*queue{&d.transfers.queue, &d.queue} {
+		err := q.drain(deadline)
+		if errors.Is(err, driver.ErrTimeout) {
+			return d.fail("waiting for the last submits", err)
 		}
+		failed = cmp.Or(failed, err)
 	}
-	for _, b := range append(d.idle, d.flying[d.head:]...) {
-		d.device.DestroyBatch(d.pool, b)
-	}
-	d.idle, d.flying, d.head = nil, nil, 0
-	d.device.DestroyPool(d.pool)
+	d.closeQueues()
 	if d.config.OnClose != nil {
 		d.config.OnClose()
 	}

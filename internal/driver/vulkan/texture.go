@@ -21,6 +21,7 @@ func (d *Driver) image(s *driver.Spec) vk.Resource {
 		Width: s.Width, Height: s.Height, Depth: s.Depth,
 		Levels: uint32(s.Levels), Layers: s.Layers, Samples: uint32(max(s.Samples, 1)),
 	}
+	r.Concurrent = s.Usage&driver.Concurrent != 0
 	switch s.Shape {
 	case driver.Volume:
 		r.Type = vk.Image3D

@@ -88,6 +88,9 @@ func (q *Queue) Blame(refusal *ledger.Refusal, lacking uint64) error {
 	if q.inRAM == 0 || lacking > q.inRAM+q.ram.Standby() {
 		return refusal
 	}
+	if q.uploader != nil {
+		q.uploader.refused = true
+	}
 	refusal.Advice = "queued uploads hold it: call Flush (outside a frame, if resources are Pending) or BeginFrame, or raise the limit"
 	return backlog{refusal}
 }

@@ -46,3 +46,22 @@ func nextPiece(r driver.Region, f pixel.Format, done, limit uint64) driver.Regio
 	}
 	return p
 }
+
+// pieceLimit returns a limit of at most so many bytes under which the pieces of a whole level keep to a grain, or 0 if there is none.
+func pieceLimit(level driver.Region, f pixel.Format, most uint64, grain *driver.Grain) uint64 {
+	rowBytes, rows, _ := level.Rows(f)
+	slicesAtOnce := uint64(1) // no grain joins layers
+	if level.Depth > 1 {
+		slicesAtOnce = uint64(grain.Depth)
+	}
+	slab, band := rowBytes*rows*slicesAtOnce, rowBytes*uint64(grain.Height)
+	switch {
+	case level.Size(f) <= most:
+		return most
+	case slab != 0 && slab <= most:
+		return most / slab * slab
+	case slicesAtOnce == 1 && band != 0:
+		return most / band * band
+	}
+	return 0
+}

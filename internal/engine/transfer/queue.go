@@ -7,6 +7,9 @@
 // render thread commits lists and submits them. Copies in RAM, and reads, pass
 // in pieces through the bounce ring, the second half. That one is the render
 // thread's alone, so it can always be emptied by waiting for the device.
+//
+// On a device with driver.Uploaders, a goroutine gives new objects their first
+// content instead. With a transfer queue it has half of the bounce ring.
 package transfer
 
 import (
@@ -23,7 +26,8 @@ import (
 // Queue is the transfers of one device. Every method needs the lock held.
 type Queue struct {
 	mu      *lock.Lock
-	drv     driver.Driver
+	drv     driver.Queue
+	grain   *driver.Grain // nil if drv takes any region
 	timeout time.Duration
 	staging driver.Object
 	mapped  []byte
@@ -39,6 +43,7 @@ type Queue struct {
 	listed    int // the nodes that are in lists
 	committed []job
 	admitted  struct{ writes, bytes uint64 } // since CaughtUp
+	uploader  *uploader                      // nil unless the device has Uploaders
 
 	// Totals counts what has been submitted.
 	Totals     report.Transfers
@@ -80,6 +85,7 @@ type Write struct {
 	Offset    uint64        // in a buffer
 	Region    driver.Region // of a texture
 	Redundant bool          // the device holds the same content already
+	upload    *upload       // for OpAcquire
 }
 
 // List is the writes that one resource waits for, in order. The zero List is empty.
@@ -98,6 +104,7 @@ type job struct {
 	op        driver.Op
 	payload   Payload
 	redundant bool
+	upload    *upload
 }
 
 // Append adds a write, and takes over its payload.
@@ -145,7 +152,10 @@ func (q *Queue) Commit(l *List, target driver.Object, spec *driver.Spec) {
 	for !l.Empty() {
 		w := q.pop(l)
 		op := driver.Op{Kind: w.Kind, Dst: target, Spec: *spec, DstOffset: w.Offset, Region: w.Region}
-		q.committed = append(q.committed, job{op, w.Payload, w.Redundant})
+		if w.upload != nil {
+			q.uploader.hurry(w.upload)
+		}
+		q.committed = append(q.committed, job{op, w.Payload, w.Redundant, w.upload})
 	}
 }
 

@@ -20,6 +20,9 @@ func (q *Queue) Submit(extra ...driver.Op) (uint64, error) {
 	q.outbox = append(q.outbox, q.committed...)
 	clear(q.committed)
 	q.committed = q.committed[:0]
+	if err := q.awaitAcquired(); err != nil {
+		return q.serial, err
+	}
 
 	q.mu.Unlock()
 	sent, err := q.send(extra)
@@ -91,6 +94,9 @@ func (q *Queue) record(j *job) error {
 		}
 	}
 	op := j.op
+	if j.upload != nil && j.upload.filled {
+		return nil
+	}
 	if j.payload.Bytes == nil {
 		q.ops = append(q.ops, op)
 		return nil
@@ -135,7 +141,11 @@ func (q *Queue) bounceUp(whole driver.Op, data []byte) error {
 // one of so many parts of the ring.
 func (q *Queue) bouncePiece(whole *driver.Op, done, parts uint64) (op driver.Op, offset uint64, err error) {
 	most := q.bounce.Size()/parts - stagingAlign
-	op = cutPiece(whole, done, most)
+	limit := most
+	if q.grain != nil && whole.Kind == driver.OpUpload {
+		limit = pieceLimit(whole.Region, whole.Spec.Format, most, q.grain)
+	}
+	op = cutPiece(whole, done, limit)
 	if q.bounced+op.Size > most {
 		if err := q.flush(); err != nil {
 			return op, 0, err

@@ -31,6 +31,9 @@ type Timeline struct {
 	fences  fifo.Queue[fence]
 	frames  fifo.Queue[uint64] // the serials of ended frames still in flight
 
+	// Held, unless it is 0, is the first epoch that may not retire, since another queue still uses something of it.
+	Held Epoch
+
 	InFrame bool
 	Ended   uint64 // frames so far
 }
@@ -81,12 +84,21 @@ func (t *Timeline) Finished() uint64 { return t.Ended - uint64(t.frames.Len()) }
 
 // Reached retires what the GPU's progress to serial allows.
 func (t *Timeline) Reached(serial uint64) {
-	for t.fences.Len() > 0 && t.fences.At(0).serial <= serial {
+	for t.fences.Len() > 0 && t.fences.At(0).serial <= serial && (t.Held == 0 || t.fences.At(0).epoch < t.Held) {
 		t.retired = t.fences.Pop().epoch
 	}
 	for t.frames.Len() > 0 && *t.frames.At(0) <= serial {
 		t.frames.Pop()
 	}
+}
+
+// DueAt returns the last epoch that reaching serial retires, unless it is Held.
+func (t *Timeline) DueAt(serial uint64) Epoch {
+	due := t.retired
+	for i := 0; i < t.fences.Len() && t.fences.At(i).serial <= serial; i++ {
+		due = t.fences.At(i).epoch
+	}
+	return due
 }
 
 // NextFence returns the serial that retires the next epoch, or 0 if none is fenced.

@@ -1,4 +1,4 @@
-// A layer over lavapipe that shows a discrete GPU's memory, and makes non-coherent memory really so.
+// A layer over lavapipe that shows a discrete GPU's memory and queues, and makes non-coherent memory really so.
 //
 // The loader takes it for a driver. That puts it below the validation layer, which then checks calls
 // against the memory types shown here. A layer named in the environment would lie above.
@@ -20,6 +20,16 @@
 	X(GetImageMemoryRequirements) \
 	X(GetImageMemoryRequirements2) \
 	X(GetDeviceImageMemoryRequirements) \
+	X(GetPhysicalDeviceQueueFamilyProperties) \
+	X(GetPhysicalDeviceQueueFamilyProperties2) \
+	X(CreateDevice) \
+	X(CreateCommandPool) \
+	X(GetDeviceQueue) \
+	X(GetDeviceQueue2) \
+	X(QueueSubmit) \
+	X(QueueSubmit2) \
+	X(QueueWaitIdle) \
+	X(QueuePresentKHR) \
 	X(AllocateMemory) \
 	X(FreeMemory) \
 	X(MapMemory) \

@@ -54,8 +54,8 @@ static const char *start(void) {
 	return "EGL has no driver that works without a display (on Debian, install libegl-mesa0 and libgl1-mesa-dri)";
 }
 
-static uintptr_t create(const int32_t *attributes, int32_t *error) {
-	void *context = egl.BindAPI(OPENGL_API) ? egl.CreateContext(egl.display, NULL, NULL, attributes) : NULL;
+static uintptr_t create(const int32_t *attributes, uintptr_t share, int32_t *error) {
+	void *context = egl.BindAPI(OPENGL_API) ? egl.CreateContext(egl.display, NULL, (void *)share, attributes) : NULL;
 	if (context && egl.MakeCurrent(egl.display, NULL, NULL, context)) {
 		return (uintptr_t)context;
 	}
@@ -114,7 +114,7 @@ func create(o Options) (destroy func(), err error) {
 	}
 	var code C.int32_t
 	for _, optional := range [][]C.int32_t{{eglResetStrategy, eglLoseOnReset, eglNone}, {eglNone}} {
-		if context := C.create(&slices.Concat(wanted, optional)[0], &code); context != 0 {
+		if context := C.create(&slices.Concat(wanted, optional)[0], o.Share.handle, &code); context != 0 {
 			return func() { C.destroy(context) }, nil
 		}
 	}

@@ -25,6 +25,7 @@
 #define VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME "VK_KHR_portability_enumeration"
 #define VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME "VK_KHR_portability_subset"
 #define VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME "VK_KHR_ray_tracing_pipeline"
+#define VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME "VK_KHR_timeline_semaphore"
 #define VK_MAX_DESCRIPTION_SIZE 256U
 #define VK_MAX_DRIVER_INFO_SIZE 256U
 #define VK_MAX_DRIVER_NAME_SIZE 256U
@@ -130,7 +131,11 @@ enum {
 	VK_PIPELINE_STAGE_ALL_COMMANDS_BIT = 0x10000,
 	VK_PIPELINE_STAGE_HOST_BIT = 0x4000,
 	VK_PIPELINE_STAGE_TRANSFER_BIT = 0x1000,
+	VK_QUEUE_COMPUTE_BIT = 0x2,
 	VK_QUEUE_GRAPHICS_BIT = 0x1,
+	VK_QUEUE_TRANSFER_BIT = 0x4,
+	VK_SEMAPHORE_TYPE_TIMELINE = 1,
+	VK_SHARING_MODE_CONCURRENT = 1,
 	VK_STRUCTURE_TYPE_APPLICATION_INFO = 0,
 	VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO = 12,
 	VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO = 1000244001,
@@ -168,7 +173,13 @@ enum {
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2 = 1000059006,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR = 1000163000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 = 1000059001,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES = 1000207000,
+	VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO = 9,
+	VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO = 1000207005,
+	VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO = 1000207002,
+	VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO = 1000207004,
 	VK_STRUCTURE_TYPE_SUBMIT_INFO = 4,
+	VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO = 1000207003,
 	VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT = 1000247000,
 	VK_SUCCESS = 0,
 	VK_TIMEOUT = 2,
@@ -330,6 +341,17 @@ typedef struct {
 	*pWaitDstStageMask; uint32_t commandBufferCount; const VkCommandBuffer *pCommandBuffers; uint32_t signalSemaphoreCount;
 	const VkSemaphore *pSignalSemaphores;
 } VkSubmitInfo;
+typedef struct { uint32_t sType; void *pNext; VkBool32 timelineSemaphore; } VkPhysicalDeviceTimelineSemaphoreFeatures;
+typedef struct { uint32_t sType; const void *pNext; uint32_t flags; } VkSemaphoreCreateInfo;
+typedef struct { uint32_t sType; const void *pNext; uint32_t semaphoreType; uint64_t initialValue; } VkSemaphoreTypeCreateInfo;
+typedef struct { uint32_t sType; const void *pNext; VkSemaphore semaphore; uint64_t value; } VkSemaphoreSignalInfo;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t flags, semaphoreCount; const VkSemaphore *pSemaphores; const uint64_t *pValues;
+} VkSemaphoreWaitInfo;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t waitSemaphoreValueCount; const uint64_t *pWaitSemaphoreValues; uint32_t
+	signalSemaphoreValueCount; const uint64_t *pSignalSemaphoreValues;
+} VkTimelineSemaphoreSubmitInfo;
 typedef struct {
 	uint32_t sType; const void *pNext; uint32_t flags; const VkCommandBufferInheritanceInfo *pInheritanceInfo;
 } VkCommandBufferBeginInfo;
@@ -419,6 +441,12 @@ typedef struct {
 	F(void, vkGetPhysicalDeviceProperties, (VkPhysicalDevice, VkPhysicalDeviceProperties *)) \
 	F(void, vkGetPhysicalDeviceProperties2, (VkPhysicalDevice, VkPhysicalDeviceProperties2 *)) \
 	F(void, vkGetPhysicalDeviceQueueFamilyProperties, (VkPhysicalDevice, uint32_t *, VkQueueFamilyProperties *))
+
+#define TIMELINE_FUNCTIONS(F) \
+	F(VkResult, vkCreateSemaphore, (VkDevice, const VkSemaphoreCreateInfo *, const VkAllocationCallbacks *, VkSemaphore *)) \
+	F(void, vkDestroySemaphore, (VkDevice, VkSemaphore, const VkAllocationCallbacks *)) \
+	F(VkResult, vkSignalSemaphore, (VkDevice, const VkSemaphoreSignalInfo *)) \
+	F(VkResult, vkWaitSemaphores, (VkDevice, const VkSemaphoreWaitInfo *, uint64_t))
 
 #define OPTIONAL_FUNCTIONS(F) \
 	F(uint64_t, vkGetBufferDeviceAddress, (VkDevice, const VkBufferDeviceAddressInfo *)) \

@@ -22,6 +22,7 @@ const (
 	ImageFormatList        = C.VK_KHR_IMAGE_FORMAT_LIST_EXTENSION_NAME
 	AccelerationStructure  = C.VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME
 	RayTracingPipeline     = C.VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME
+	TimelineSemaphore      = C.VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME
 	Maintenance4           = C.VK_KHR_MAINTENANCE_4_EXTENSION_NAME
 )
 
@@ -32,6 +33,8 @@ const (
 	DiscreteGPU   = C.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
 	VirtualGPU    = C.VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU
 	QueueGraphics = C.VK_QUEUE_GRAPHICS_BIT
+	QueueCompute  = C.VK_QUEUE_COMPUTE_BIT
+	QueueTransfer = C.VK_QUEUE_TRANSFER_BIT
 )
 
 // Usages of a buffer.

@@ -3,18 +3,22 @@ package vk
 /*
 #include "table.h"
 
-static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, uint32_t family, VkPhysicalDeviceFeatures features,
+static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, const uint32_t *families, uint32_t family_count,
+		VkPhysicalDeviceFeatures features, _Bool timelines,
 		_Bool subset, VkBool32 multisample_arrays, _Bool addresses, _Bool priorities, char **extensions, uint32_t n, VkDevice *out) {
 	const float priority = 1;
 	VkPhysicalDevicePortabilitySubsetFeaturesKHR portable = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR, .multisampleArrayImage = multisample_arrays,
 	};
-	VkDeviceQueueCreateInfo queue = {
-		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority,
-	};
+	VkDeviceQueueCreateInfo queues[MAX_FAMILIES];
+	for (uint32_t i = 0; i < family_count; i++) {
+		queues[i] = (VkDeviceQueueCreateInfo){
+			.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = families[i], .queueCount = 1, .pQueuePriorities = &priority,
+		};
+	}
 	VkDeviceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = subset ? &portable : NULL,
-		.queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+		.queueCreateInfoCount = family_count, .pQueueCreateInfos = queues,
 		.enabledExtensionCount = n, .ppEnabledExtensionNames = (const char **)extensions, .pEnabledFeatures = &features,
 	};
 	VkPhysicalDeviceBufferDeviceAddressFeatures address = {
@@ -23,6 +27,10 @@ static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, uint32_t 
 	VkPhysicalDeviceMemoryPriorityFeaturesEXT ranked = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PRIORITY_FEATURES_EXT, .memoryPriority = 1,
 	};
+	VkPhysicalDeviceTimelineSemaphoreFeatures timeline = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, .timelineSemaphore = 1,
+	};
+	if (timelines) CHAIN(info, timeline);
 	if (addresses) CHAIN(info, address);
 	if (priorities) CHAIN(info, ranked);
 	return t->vkCreateDevice(gpu, &info, NULL, out);
@@ -75,6 +83,7 @@ func (g *GPU) DeviceExtensions() []string {
 		{MemoryBudget, slices.Contains(g.Extensions, MemoryBudget)},
 		{MemoryPriority, g.Features.MemoryPriority},
 		{BufferDeviceAddress, g.Features.BufferDeviceAddress && !g.core(Version12)},
+		{TimelineSemaphore, g.Features.TimelineSemaphore && !g.core(Version12)},
 	} {
 		if e.wanted {
 			names = append(names, e.name)
@@ -83,9 +92,9 @@ func (g *GPU) DeviceExtensions() []string {
 	return names
 }
 
-// CreateDevice makes a VkDevice with one queue of the family and all of
+// CreateDevice makes a VkDevice with one queue of each family and all of
 // g.Features, and the function that destroys it.
-func (g *GPU) CreateDevice(family uint32) (handle uintptr, destroy func(), err error) {
+func (g *GPU) CreateDevice(families ...uint32) (handle uintptr, destroy func(), err error) {
 	f := g.Features
 	features := C.VkPhysicalDeviceFeatures{
 		textureCompressionBC:          bool32(f.TextureCompressionBC),
@@ -101,7 +110,8 @@ func (g *GPU) CreateDevice(family uint32) (handle uintptr, destroy func(), err e
 		extensions = append(extensions, cname)
 	}
 	var device C.VkDevice
-	if err := check(C.create_device(g.table, g.handle, C.uint32_t(family), features, C._Bool(g.subset), bool32(f.MultisampleArrayImage),
+	if err := check(C.create_device(g.table, g.handle, mirror[C.uint32_t](&families[0]), C.uint32_t(len(families)),
+		features, C._Bool(f.TimelineSemaphore), C._Bool(g.subset), bool32(f.MultisampleArrayImage),
 		C._Bool(f.BufferDeviceAddress), C._Bool(f.MemoryPriority), unsafe.SliceData(extensions), C.uint32_t(len(extensions)), &device)); err != nil {
 		return 0, nil, err
 	}
@@ -130,7 +140,12 @@ func (g *GPU) Device(handle uintptr, enabled Features, labels bool) (Device, err
 		}
 		return Device{}, fmt.Errorf("%w: its device lacks %s", ErrVersion10, name)
 	}
-	return Device{C.uintptr_t(uintptr(table))}, nil
+	d := Device{C.uintptr_t(uintptr(table))}
+	if err := g.loadTimelines(d, enabled); err != nil {
+		d.Unload()
+		return Device{}, err
+	}
+	return d, nil
 }
 
 // Unload frees the table of functions.

@@ -10,6 +10,7 @@ type Features struct {
 	MultisampleArrayImage         bool // optional only under PortabilitySubset
 	BufferDeviceAddress           bool
 	MemoryPriority                bool
+	TimelineSemaphore             bool
 }
 
 // Feature is one of the Features.
@@ -29,6 +30,7 @@ var features = [...]Feature{
 	{Name: "multisampleArrayImage", In: func(f Features) bool { return f.MultisampleArrayImage }},
 	{Name: "bufferDeviceAddress", In: func(f Features) bool { return f.BufferDeviceAddress }},
 	{Name: "memoryPriority", In: func(f Features) bool { return f.MemoryPriority }},
+	{Name: "timelineSemaphore", In: func(f Features) bool { return f.TimelineSemaphore }},
 }
 
 // Compression returns the feature that a valid format belongs to, or nil.

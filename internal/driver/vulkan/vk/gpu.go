@@ -88,7 +88,8 @@ type GPU struct {
 	Driver  string // its name and version, for people; may be empty
 	Kind    uint32
 	Version uint32
-	Queues  []uint32 // each family's flags
+	Queues  []uint32       // each family's flags
+	Grains  []driver.Grain // and its granularity of transfers
 	Heaps   []driver.Heap
 	Types   []driver.MemoryType
 	Limits  driver.Limits
@@ -141,6 +142,8 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	})
 	for _, f := range families {
 		g.Queues = append(g.Queues, uint32(f.queueFlags))
+		grain := f.minImageTransferGranularity
+		g.Grains = append(g.Grains, driver.Grain{Width: uint32(grain.width), Height: uint32(grain.height), Depth: uint32(grain.depth)})
 	}
 	for _, h := range memory.memoryHeaps[:memory.memoryHeapCount] {
 		g.Heaps = append(g.Heaps, driver.Heap{Size: uint64(h.size), DeviceLocal: h.flags&C.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT != 0})
@@ -169,6 +172,7 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		MultisampleArrayImage:         details.multisample_arrays != 0,
 		BufferDeviceAddress:           details.addresses != 0,
 		MemoryPriority:                details.priorities != 0,
+		TimelineSemaphore:             g.hasTimelines(),
 	}
 	return g, nil
 }

@@ -44,9 +44,29 @@ static void destroy_batch(uintptr_t table, VkCommandPool pool, VkCommandBuffer c
 	d->vkDestroyFence(d->handle, fence, NULL);
 }
 
-static VkResult submit(uintptr_t table, VkQueue queue, VkCommandBuffer commands, _Bool recorded, VkFence fence) {
+typedef struct { uint64_t semaphore, value; } point;
+
+static VkResult submit(uintptr_t table, VkQueue queue, VkCommandBuffer commands, _Bool recorded, VkFence fence,
+		const point *waits, uint32_t n, point signal) {
 	DEVICE(table);
-	VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = recorded, .pCommandBuffers = &commands};
+	VkSemaphore semaphores[n + 1];
+	uint64_t values[n + 1];
+	uint32_t stages[n + 1], signals = signal.semaphore != 0;
+	for (uint32_t i = 0; i < n; i++) {
+		semaphores[i] = waits[i].semaphore;
+		values[i] = waits[i].value;
+		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+	}
+	VkTimelineSemaphoreSubmitInfo timeline = {
+		.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, .waitSemaphoreValueCount = n, .pWaitSemaphoreValues = values,
+		.signalSemaphoreValueCount = signals, .pSignalSemaphoreValues = &signal.value,
+	};
+	VkSubmitInfo info = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .pNext = n || signals ? &timeline : NULL,
+		.waitSemaphoreCount = n, .pWaitSemaphores = semaphores, .pWaitDstStageMask = stages,
+		.commandBufferCount = recorded, .pCommandBuffers = &commands,
+		.signalSemaphoreCount = signals, .pSignalSemaphores = &signal.semaphore,
+	};
 	VkResult result = d->vkResetFences(d->handle, 1, &fence);
 	return result ? result : d->vkQueueSubmit(queue, 1, &info, fence);
 }
@@ -58,6 +78,8 @@ static VkResult wait_fence(uintptr_t table, VkFence fence, uint64_t nanoseconds)
 }
 */
 import "C"
+
+import "unsafe"
 
 // Batch is a command buffer and the fence that tells when it can be used again.
 type Batch struct {
@@ -86,13 +108,18 @@ func (d Device) DestroyBatch(pool uint64, b Batch) {
 }
 
 // Submit queues the batch's commands, if they were recorded anew, and its fence.
-func (d Device) Submit(queue uintptr, b Batch, recorded bool) error {
-	return check(C.submit(d.table, C.VkQueue(queue), b.commands, C._Bool(recorded), b.fence))
+// The commands wait for some points, and signal one unless that is zero.
+func (d Device) Submit(queue uintptr, b Batch, recorded bool, waits []Point, signal Point) error {
+	return check(C.submit(d.table, C.VkQueue(queue), b.commands, C._Bool(recorded), b.fence,
+		mirror[C.point](unsafe.SliceData(waits)), C.uint32_t(len(waits)), *mirror[C.point](&signal)))
 }
 
 // Wait reports whether the batch's fence is reached within so many nanoseconds, which may be none.
 func (d Device) Wait(b Batch, nanoseconds uint64) (bool, error) {
-	r := C.wait_fence(d.table, b.fence, C.uint64_t(nanoseconds))
+	return reached(C.wait_fence(d.table, b.fence, C.uint64_t(nanoseconds)))
+}
+
+func reached(r C.VkResult) (bool, error) {
 	if r == C.VK_NOT_READY || r == C.VK_TIMEOUT {
 		return false, nil
 	}

@@ -5,7 +5,7 @@ package vk
 
 typedef struct {
 	uint64_t image;
-	uint32_t aspect, level, levels, layers, from, to;
+	uint32_t aspect, level, levels, layers, from, to, from_family, to_family;
 } transition;
 
 static VkResult begin(uintptr_t table, VkCommandBuffer commands) {
@@ -39,10 +39,12 @@ static void barrier(uintptr_t table, VkCommandBuffer commands, _Bool first, _Boo
 	do {
 		uint32_t count = n < CHUNK ? n : CHUNK;
 		for (uint32_t i = 0; i < count; i++, list++) {
+			_Bool passes = list->from_family != list->to_family;
 			images[i] = (VkImageMemoryBarrier){
 				.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .srcAccessMask = all.srcAccessMask, .dstAccessMask = image_access,
 				.oldLayout = list->from, .newLayout = list->to,
-				.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED, .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+				.srcQueueFamilyIndex = passes ? list->from_family : VK_QUEUE_FAMILY_IGNORED,
+				.dstQueueFamilyIndex = passes ? list->to_family : VK_QUEUE_FAMILY_IGNORED,
 				.image = list->image, .subresourceRange = {list->aspect, list->level, list->levels, 0, list->layers},
 			};
 		}
@@ -85,6 +87,7 @@ type Transition struct {
 	Image                         uint64
 	Aspect, Level, Levels, Layers uint32
 	From, To                      uint32
+	FromFamily, ToFamily          uint32 // if they differ, it also passes ownership
 }
 
 var _ [C.sizeof_transition]byte = [unsafe.Sizeof(Transition{})]byte{}

@@ -12,6 +12,7 @@ typedef struct {
 	uint64_t size;
 	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, formats[4];
 	image_view view;
+	_Bool concurrent;
 } resource;
 
 typedef struct {
@@ -29,9 +30,13 @@ typedef struct {
 	VkBool32 requires_dedicated, prefers_dedicated;
 } outcome;
 
+// SHARE opens a new buffer or image to all the families of the device's table.
+#define SHARE(info) ((info).sharingMode = VK_SHARING_MODE_CONCURRENT, (info).queueFamilyIndexCount = d->family_count, (info).pQueueFamilyIndices = d->families)
+
 static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
 	if (!r->format) {
 		VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = r->size, .usage = r->usage};
+		if (d->family_count > 1) SHARE(info);
 		return d->vkCreateBuffer(d->handle, &info, NULL, out);
 	}
 	VkImageCreateInfo info = {
@@ -42,6 +47,7 @@ static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
 	VkImageFormatListCreateInfo list = {.sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, .pViewFormats = r->formats};
 	while (list.viewFormatCount < 4 && r->formats[list.viewFormatCount]) list.viewFormatCount++;
 	if (list.viewFormatCount) CHAIN(info, list);
+	if (d->family_count > 1 && r->concurrent) SHARE(info);
 	return d->vkCreateImage(d->handle, &info, NULL, out);
 }
 
@@ -206,6 +212,7 @@ type Resource struct {
 	Levels, Layers, Samples uint32
 	Formats                 [4]uint32 // the list of its views' formats, and then zeros
 	View                    View      // with no aspect there is none
+	Concurrent              bool      // an image is for all the families that were given to Share, as every buffer is
 }
 
 // View describes an image view.

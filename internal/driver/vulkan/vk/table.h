@@ -11,6 +11,9 @@ DEBUG_FUNCTIONS(DECLARE)
 INSTANCE_FUNCTIONS(DECLARE)
 DEVICE_FUNCTIONS(DECLARE)
 OPTIONAL_FUNCTIONS(DECLARE)
+TIMELINE_FUNCTIONS(DECLARE)
+
+enum { MAX_FAMILIES = 16 };
 
 #define MEMBER(result, name, params) PFN_##name name;
 typedef struct {
@@ -22,7 +25,9 @@ typedef struct {
 	VkDevice handle;
 	DEVICE_FUNCTIONS(MEMBER)
 	OPTIONAL_FUNCTIONS(MEMBER) // null unless enabled
+	TIMELINE_FUNCTIONS(MEMBER) // likewise
 	_Bool priorities;
+	uint32_t family_count, families[MAX_FAMILIES]; // that share buffers and concurrent images
 } device_table;
 
 // CHAIN puts a structure in another's pNext chain.

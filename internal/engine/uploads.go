@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/record/registry"
+)
+
+// This file ties the Engine to the uploads that bypass the main queue: see package transfer.
+
+// startUpload has the content of a resource whose object has just been made go by the device's Uploaders, if they take it.
+func (e *Engine) startUpload(id registry.ID) {
+	if res := &e.resources[id]; !res.writes.Empty() && res.object.Handle != 0 && e.uploaders != (driver.Uploaders{}) {
+		spec := e.residentSpec(id)
+		e.transfers.Divert(&res.writes, res.object, &spec, e.fills(&spec))
+	}
+}
+
+// fills reports whether the device's Filler takes a resource.
+func (e *Engine) fills(spec *driver.Spec) bool {
+	return e.uploaders.Filler != nil && spec.Shape != driver.Buffer && e.uploaders.Filler.Fills(*spec)
+}
+
+// arriving reports whether a resource's first content is on its way, and the main queue need not wait for it.
+func (e *Engine) arriving(res *resource) bool {
+	return !res.handedOut && e.transfers.Underway(&res.writes)
+}
+
+// awaitUploads waits for all uploads that have been started. It may unlock.
+func (e *Engine) awaitUploads() error { return e.core.Note(e.transfers.AwaitUploads()) }
+
+// fillTexture has the creating goroutine copy the content straight into a new texture. It may unlock.
+func (e *Engine) fillTexture(c *Creation, data []byte) error {
+	e.mu.Unlock()
+	err := e.uploaders.Filler.Fill(c.object, *c.residentSpec(), data)
+	e.mu.Lock()
+	e.transfers.Discard(c.payload)
+	c.payload, c.filledSize = transfer.Payload{}, uint64(len(data))
+	return err
+}
