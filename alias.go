@@ -38,19 +38,19 @@ func (m *Manager) NewAliased(textures []AliasedTexture, buffers []AliasedBuffer)
 	var at stack.Trace
 	stack.Capture(&at)
 	members := make([]engine.Aliased, 0, len(textures)+len(buffers))
-	add := func(prepare func(*engine.Creation) error, first, last int) error {
+	add := func(prepare func(*engine.Creation) error, first, last int, external bool) error {
 		member := engine.Aliased{Creation: engine.Creation{At: at}, FirstPass: first, LastPass: last}
 		err := prepare(&member.Creation)
 		members = append(members, member)
-		return errors.Join(err, checkAliased(&member))
+		return errors.Join(err, checkAliased(&member, external))
 	}
 	for _, t := range textures {
-		if err := add(t.prepare, t.FirstPass, t.LastPass); err != nil {
+		if err := add(t.prepare, t.FirstPass, t.LastPass, t.Export != 0 || t.AllocateNext != 0); err != nil {
 			return nil, nil, memory.About(report.Texture, t.Name, err)
 		}
 	}
 	for _, b := range buffers {
-		if err := add(b.prepare, b.FirstPass, b.LastPass); err != nil {
+		if err := add(b.prepare, b.FirstPass, b.LastPass, b.Export != 0 || b.AllocateNext != 0); err != nil {
 			return nil, nil, memory.About(report.Buffer, b.Name, err)
 		}
 	}
@@ -68,11 +68,11 @@ func (m *Manager) NewAliased(textures []AliasedTexture, buffers []AliasedBuffer)
 	return outTextures, outBuffers, nil
 }
 
-func checkAliased(a *engine.Aliased) error {
+func checkAliased(a *engine.Aliased, external bool) error {
 	switch {
 	case a.FirstPass > a.LastPass || a.LastPass == math.MaxInt:
 		return invalid("LastPass", "%d does not follow FirstPass, %d", a.LastPass, a.FirstPass)
-	case a.Traits != engine.Traits{} || a.Pool != nil || a.Spec.Mips:
+	case a.Traits != engine.Traits{} || a.Pool != nil || a.Spec.Mips || external:
 		return invalid("descriptor", "an aliased resource takes only a name, a category, a shape and a usage")
 	}
 	return nil

@@ -30,15 +30,19 @@ type BufferDesc struct {
 	Immutable, Movable, Evictable bool
 	Priority                      int8
 	Pool                          *device.Pool
+	Export                        device.HandleType
+	AllocateNext                  uintptr
+	// Access as Upload, Readback or Dynamic keeps the buffer mapped for life: see Manager.Mapped.
+	Access device.Access
 }
 
-// NewBuffer makes a buffer. The data is Size bytes long, or nil to leave the
-// content undefined until it is written.
+// NewBuffer makes a buffer. The data fills its start, and may be nil.
+// What lies beyond the data is undefined until it is written.
 func (m *Manager) NewBuffer(desc BufferDesc, data []byte) (Buffer, error) {
 	return m.newBuffer(&desc, data, nil)
 }
 
-// NewBufferFrom is NewBuffer with the data read from a Source.
+// NewBufferFrom is NewBuffer with all Size bytes read from a Source.
 func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 	if src == nil {
 		return Buffer{}, memory.About(report.Buffer, desc.Name, errNilSource)
@@ -50,6 +54,9 @@ func (m *Manager) NewBufferFrom(desc BufferDesc, src Source) (Buffer, error) {
 func (d *BufferDesc) prepare(c *engine.Creation) error {
 	c.Label, c.Pool = registry.Label{Name: d.Name, Category: d.Category}, (*memory.Pool)(d.Pool)
 	c.Traits = engine.Traits{Immutable: d.Immutable, Movable: d.Movable || d.Evictable, Evictable: d.Evictable, Priority: d.Priority}
+	if err := d.prepareMapping(&c.Traits); err != nil {
+		return err
+	}
 	return d.resolve(&c.Spec)
 }
 
@@ -57,6 +64,7 @@ func (m *Manager) newBuffer(desc *BufferDesc, content []byte, src Source) (Buffe
 	var req lane.Request
 	stack.Capture(&req.At)
 	plain := content == nil && src == nil && desc.Pool == nil && !desc.Immutable && !desc.Movable && !desc.Evictable && desc.Priority == 0
+	plain = plain && desc.Access == device.GPUOnly && desc.Export == 0 && desc.AllocateNext == 0
 	if plain && desc.resolve(&req.Spec) == nil {
 		req.Label = registry.Label{Name: desc.Name, Category: desc.Category}
 		if h, ok := m.engine.CreatePlain(&req); ok {
@@ -70,6 +78,9 @@ func (m *Manager) createBuffer(desc *BufferDesc, content []byte, src Source, at 
 	c := engine.Creation{At: *at}
 	var h registry.Handle
 	err := desc.prepare(&c)
+	if err == nil {
+		err = m.prepareExternal(&c, desc.Export, nil, desc.AllocateNext)
+	}
 	if err == nil {
 		h, err = m.engine.Create(&c, content, src)
 	}
@@ -104,16 +115,29 @@ func (d *BufferDesc) resolve(spec *driver.Spec) error {
 	return nil
 }
 
-// DescribeBuffer returns a buffer's descriptor, with no Pool.
+// DescribeBuffer returns a buffer's descriptor, with no Pool or AllocateNext.
 func (m *Manager) DescribeBuffer(b Buffer) (BufferDesc, error) {
 	label, s, t, err := m.engine.Describe(b.buffer)
 	return BufferDesc{
 		Name: label.Name, Category: label.Category, Size: s.Size, Usage: Usage(s.Usage), Align: uint64(s.Align), VulkanUsage: s.VulkanUsage,
 		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
+		Export: exportOf(t), Access: accessOf(t),
 	}, err
 }
 
 // WriteBuffer queues new content for a range, which takes effect as with WriteTexture.
 func (m *Manager) WriteBuffer(b Buffer, offset uint64, data []byte) error {
 	return m.engine.WriteBuffer(b.buffer, offset, data)
+}
+
+// ResizeBuffer gives a buffer new memory of any size but 0, as glBufferData does. The handle and the
+// rest of its descriptor stay. The data is as for NewBuffer, and the old content goes with the
+// old memory, which work that is already recorded may go on using.
+//
+// It is a NewBuffer and a ReplaceBuffer: the budget must hold both for a while, and the native
+// object, and any mapping, must be fetched again. If it fails, the buffer is as it was.
+func (m *Manager) ResizeBuffer(b Buffer, size uint64, data []byte) error {
+	var c engine.Creation
+	stack.Capture(&c.At)
+	return m.engine.Resize(b.buffer, &c, size, data)
 }

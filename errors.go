@@ -26,7 +26,7 @@ var (
 	ErrInvalid = memory.ErrInvalid
 	// ErrPending means that a resource waits for memory that was released in the
 	// frame that is still open. It can be used from the next frame on: call EndFrame and BeginFrame.
-	// Peek gives it for a resource with no native object, and Options.Bindless for one that needs evictions.
+	// Peek and Mapped give it for a resource with no native object, and Options.Bindless for one that needs evictions.
 	ErrPending = engine.ErrPending
 	// ErrSourceChanged means that a Source no longer gives what a resource was made from.
 	ErrSourceChanged = stream.ErrSourceChanged

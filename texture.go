@@ -61,6 +61,11 @@ type TextureDesc struct {
 	Priority int8
 	// Pool, if set, is the custom pool of the Manager's Allocator to take memory from.
 	Pool *device.Pool
+	// Export gives the texture memory of its own, which Manager.Export can share by that type of handle.
+	Export device.HandleType
+	// AllocateNext also gives it memory of its own, and is as in device.AllocOptions.
+	// The chain must last until the texture is no longer Pending.
+	AllocateNext uintptr
 }
 
 // Region is a box of texels in one level of a texture. A Width, Height, Depth or
@@ -78,11 +83,14 @@ type Region struct {
 
 // Supports returns nil if the device and the profile allow such a texture, and else the reason. It ignores the budget.
 func (m *Manager) Supports(desc TextureDesc) error {
-	var spec driver.Spec
-	if err := desc.resolve(&spec); err != nil {
+	var c engine.Creation
+	if err := desc.prepare(&c); err != nil {
 		return err
 	}
-	return m.engine.Core().Supports(&spec)
+	if err := m.prepareExternal(&c, desc.Export, nil, desc.AllocateNext); err != nil {
+		return err
+	}
+	return m.engine.Core().Supports(&c.Spec)
 }
 
 // Filters reports whether a sampler can filter a format linearly, if the device Supports it.
@@ -116,6 +124,7 @@ func (m *Manager) newTexture(desc *TextureDesc, content []byte, src Source) (Tex
 	var req lane.Request
 	stack.Capture(&req.At)
 	plain := content == nil && src == nil && desc.Pool == nil && !desc.Immutable && !desc.Movable && !desc.Evictable && desc.Priority == 0
+	plain = plain && desc.Export == 0 && desc.AllocateNext == 0
 	if plain && desc.resolve(&req.Spec) == nil {
 		req.Label = registry.Label{Name: desc.Name, Category: desc.Category}
 		if h, ok := m.engine.CreatePlain(&req); ok {
@@ -129,6 +138,9 @@ func (m *Manager) createTexture(desc *TextureDesc, content []byte, src Source, a
 	c := engine.Creation{At: *at}
 	var h registry.Handle
 	err := desc.prepare(&c)
+	if err == nil {
+		err = m.prepareExternal(&c, desc.Export, nil, desc.AllocateNext)
+	}
 	if err == nil {
 		h, err = m.engine.Create(&c, content, src)
 	}
@@ -212,7 +224,7 @@ func (d *TextureDesc) resolve(spec *driver.Spec) error {
 	return nil
 }
 
-// DescribeTexture returns a texture's descriptor, with its defaults filled in and no Pool.
+// DescribeTexture returns a texture's descriptor, with its defaults filled in and no Pool or AllocateNext.
 func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
 	label, s, t, err := m.engine.Describe(tex.texture)
 	if err != nil {
@@ -226,6 +238,7 @@ func (m *Manager) DescribeTexture(tex Texture) (TextureDesc, error) {
 		Usage: Usage(s.Usage), GenerateMips: s.Mips,
 		ViewFormats: s.ViewFormats, VulkanUsage: s.VulkanUsage, VulkanFlags: s.VulkanFlags,
 		Immutable: t.Immutable, Movable: t.Movable, Evictable: t.Evictable, Priority: t.Priority,
+		Export: exportOf(t),
 	}, nil
 }
 

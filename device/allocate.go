@@ -53,6 +53,17 @@ type AllocOptions struct {
 	// WithinDriverBudget fails likewise sooner than pass the driver's own budget
 	// for the heap (VK_EXT_memory_budget), where it gives one.
 	WithinDriverBudget bool
+
+	// Each of the following gives the allocation a block of its own. For the first
+	// two, create the object with the type of handle in its external-memory create info.
+
+	// Export lets Allocator.Export share the memory by that type of handle.
+	Export HandleType
+	// Import takes the memory from another's export. All of its Size is charged to the budget.
+	Import *Shared
+	// AllocateNext is the address of a chain for VkMemoryAllocateInfo's pNext, in C or pinned
+	// memory. A structure in it takes the place of the one of its type that resmgr would give.
+	AllocateNext uintptr
 }
 
 // Allocation is a range of device memory. It is freed once; after that it, and
@@ -83,7 +94,7 @@ func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (al Allocation,
 
 // allocatePlain takes the short path, if the request is plain and that has room.
 func allocatePlain(c *memory.Core, needs *Requirements, opts *AllocOptions, req *lane.Request, al *Allocation) bool {
-	plain := opts.Pool == nil && !opts.Movable && opts.Required|opts.Preferred == 0 && opts.Access < Lazy
+	plain := opts.Pool == nil && !opts.Movable && opts.Required|opts.Preferred == 0 && opts.Access < Lazy && !opts.external()
 	if !plain || needs.check(opts) != nil {
 		return false
 	}
@@ -157,11 +168,16 @@ func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack
 	if opts.Movable {
 		req.Class = alloc.MovableRaw
 	}
+	if opts.external() {
+		if err := opts.setExternal(c, &req, needs.Buffer|needs.Image != 0); err != nil {
+			return h, err
+		}
+	}
 	preferred := req.Types
 	if opts.Pool != nil {
 		req.Pool, err = (*memory.Pool)(opts.Pool).In(c)
 	} else {
-		req.Intent, req.Types, preferred, err = opts.resolve(c, needs.TypeBits)
+		req.Intent, req.Types, preferred, err = opts.resolve(c, req.Types)
 	}
 	if err != nil {
 		return h, err

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/suballoc"
@@ -43,6 +44,9 @@ type PoolOptions struct {
 	KeepEmpty int
 	// Priority is as in AllocOptions, for the pool's blocks.
 	Priority float32
+	// Export and AllocateNext are too. The chain must last until the pool is closed.
+	Export       HandleType
+	AllocateNext uintptr
 }
 
 // Pool is blocks of one size and memory type, kept apart from all others. They
@@ -59,9 +63,14 @@ func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
 	if err == nil {
 		err = opts.check(c.Info.Limits.MaxAllocationSize)
 	}
+	var external *driver.External
+	if err == nil {
+		external, err = memory.NewExternal(c, opts.Export, nil, opts.AllocateNext, false)
+	}
 	if err == nil {
 		pool, err = c.NewPool(alloc.PoolConfig{
-			Name: opts.Name, Type: typ, BlockSize: opts.BlockSize, Priority: opts.Priority, NewStrategy: opts.newStrategy,
+			External: external,
+			Name:     opts.Name, Type: typ, BlockSize: opts.BlockSize, Priority: opts.Priority, NewStrategy: opts.newStrategy,
 			MinBlocks: opts.MinBlocks, MaxBlocks: opts.MaxBlocks, KeepEmpty: opts.KeepEmpty, DoubleStack: opts.Strategy == Linear,
 		})
 	}

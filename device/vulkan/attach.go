@@ -39,7 +39,7 @@ type Handles struct {
 	// Features and Extensions are what the device enabled. resmgr needs none of
 	// them, and uses none that is left out. It reads the driver's budget if
 	// Extensions has VK_EXT_memory_budget, and names objects if it has the
-	// instance's VK_EXT_debug_utils.
+	// instance's VK_EXT_debug_utils. Sharing memory takes VK_KHR_external_memory_fd or _win32.
 	Features   Features
 	Extensions []string
 

@@ -41,7 +41,7 @@ type Options struct {
 
 // Open makes a headless device, with an instance and a queue of its own. It
 // enables the GPU's compressed formats, cube arrays, multisampled storage,
-// device addresses, memory priorities and memory budget, where it has them.
+// device addresses, memory priorities, memory budget and external memory, where it has them.
 func Open(o Options) (*device.Device, error) {
 	return wrap(vkdriver.Open(vkdriver.Options(o)))
 }

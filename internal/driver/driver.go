@@ -110,6 +110,8 @@ type Request struct {
 	// For makes Allocate's memory dedicated to an application's own object, of
 	// which only Handle and Texture are set.
 	For Object
+	// External is nil for ordinary memory. It is ignored by a device that is not Vulkan's.
+	External *External
 }
 
 // HeapBudget is how much of a heap the process may use, and uses. A Budget of 0 is unknown.

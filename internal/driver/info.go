@@ -20,6 +20,10 @@ type Info struct {
 	RenderThreadOnly bool
 	// Addresses says that buffers can be Addressed.
 	Addresses bool
+	// NoLastingMaps says that the mapped memory of a buffer that programs can use is a copy, which only Flush and Invalidate keep in step.
+	NoLastingMaps bool
+	// Shares has the types of handle by which memory can be exported and imported.
+	Shares HandleType
 	// Labels says that objects can be named for debuggers.
 	Labels bool
 	// Boundless heaps give more than their size, so that a scene too large for

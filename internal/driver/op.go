@@ -24,6 +24,10 @@ const (
 	// OpAcquire is the main queue's first operation on a Dst that the transfer queue has released.
 	// Its submit waits, on the device, until that queue has reached the serial After.
 	OpAcquire
+	// OpHandOver releases Dst, whose Spec is Shared, to the other users of its memory, and
+	// OpTakeOver acquires it from them. Nothing touches it in between. An imported texture gets no OpInit.
+	OpHandOver
+	OpTakeOver
 )
 
 // Op is one step of a submit. Offsets count from the start of the resource, to

@@ -78,6 +78,8 @@ type Spec struct {
 	// Aliased resources may overlap each other. They get no OpInit and are never
 	// written; one is read only after the application has left it in its resting layout.
 	Aliased bool
+	// Shared is the type of handle by which its memory is exported or imported, if any.
+	Shared HandleType
 }
 
 // Readable reports whether content can pass from the resource to a buffer, if only plane by plane.

@@ -88,6 +88,9 @@ func (e *Engine) build(c *Creation, data []byte, src Source) (err error) {
 	if err = e.prepare(c); err != nil {
 		return err
 	}
+	if data, err = e.completeContent(c, data); err != nil {
+		return err
+	}
 	// A twin needs no place, so the Source of what may have one is read first, unless it could never fit.
 	readFirst := src != nil && (c.stream != nil || c.Traits.Immutable && e.alloc.CanEverHold(&c.request))
 	if readFirst {
@@ -128,7 +131,7 @@ func (e *Engine) build(c *Creation, data []byte, src Source) (err error) {
 		if data == nil {
 			e.lendFor(c)
 		}
-		e.publish(c, data != nil)
+		e.publish(c, uint64(len(data)))
 	}
 	return nil
 }
@@ -145,7 +148,7 @@ func (e *Engine) prepare(c *Creation) (err error) {
 		c.stream = newStreamed(&c.Spec, c.Traits)
 	}
 	e.fillRequest(&c.request, &c.Spec, c.Traits, c.Label.Name)
-	if c.stream != nil || c.Traits.Tracked || !e.alloc.Predict(&c.request.Needs, &c.Spec) {
+	if c.stream != nil || c.Traits.Tracked || c.Spec.Shared != 0 || !e.alloc.Predict(&c.request.Needs, &c.Spec) {
 		e.mu.Unlock()
 		err = c.askDriver(e.drv)
 		e.mu.Lock()
@@ -158,6 +161,12 @@ func (e *Engine) prepare(c *Creation) (err error) {
 		return invalid("Pool", "a Movable resource cannot be in a custom pool")
 	case c.Pool != nil && err == nil:
 		c.request.Pool, err = c.Pool.In(e.core)
+	}
+	if err == nil {
+		err = e.checkMapped(c)
+	}
+	if err == nil {
+		err = c.prepareExternal()
 	}
 	return err
 }

@@ -56,7 +56,7 @@ func (e *Engine) CreateAliased(members []Aliased) ([]registry.Handle, error) {
 	for i := range members {
 		c := &members[i].Creation
 		c.aliases = group
-		e.publish(c, false)
+		e.publish(c, 0)
 		handles[i] = c.handle
 	}
 	return handles, nil

@@ -32,6 +32,8 @@ func (c *Creation) checkContent(data []byte, src Source) error {
 		return errNotCopyable
 	case src != nil || uint64(len(data)) == want:
 		return nil
+	case spec.Shape == driver.Buffer && uint64(len(data)) < want:
+		return nil
 	case spec.Shape == driver.Buffer:
 		return invalid("data", "it is %d bytes long, but Size is %d", len(data), want)
 	case spec.Mips:
@@ -42,9 +44,37 @@ func (c *Creation) checkContent(data []byte, src Source) error {
 	}
 }
 
-// identify hashes the content, unless the GPU may change it unseen. It needs no lock.
+// completeContent returns what a resource is to be filled with. It may unlock.
+// Data that is shorter than a buffer fills its start alone, but what can be shared or evicted must be known in full.
+func (e *Engine) completeContent(c *Creation, data []byte) ([]byte, error) {
+	switch {
+	case len(data) == 0:
+		return nil, nil
+	case uint64(len(data)) == suppliedSize(&c.Spec) || !c.Traits.Immutable && !c.Traits.Evictable:
+		return data, nil
+	case !e.alloc.CanEverHold(&c.request):
+		return nil, e.refuse(e.alloc.Account(&c.request), c.request.Size)
+	}
+	e.mu.Unlock()
+	defer e.mu.Lock()
+	data = c.padded(data)
+	c.identify(data)
+	return data, nil
+}
+
+// padded returns a buffer's data with zeros up to its size.
+func (c *Creation) padded(data []byte) []byte {
+	if c.Spec.Shape != driver.Buffer || uint64(len(data)) == c.Spec.Size {
+		return data
+	}
+	all := make([]byte, c.Spec.Size)
+	copy(all, data)
+	return all
+}
+
+// identify hashes the content, unless it is only a part, or may change unseen. It needs no lock.
 func (c *Creation) identify(data []byte) {
-	if data != nil && !c.Traits.gpuWrites(&c.Spec) {
+	if uint64(len(data)) == suppliedSize(&c.Spec) && !c.Traits.gpuWrites(&c.Spec) {
 		c.content = dedup.Of(data)
 	}
 }
@@ -86,7 +116,7 @@ func (e *Engine) fill(c *Creation, data []byte) (err error) {
 	size, old := uint64(len(data)), c.payload
 	var next transfer.Payload
 	var dst []byte
-	if c.object.Handle != 0 && c.request.Intent == alloc.Direct {
+	if c.object.Handle != 0 && (c.request.Intent == alloc.Direct || c.Traits.mapped()) {
 		dst = c.place.Mapped()
 	}
 	inPlace := dst != nil
@@ -135,12 +165,12 @@ func (e *Engine) mayPark(c *Creation, size uint64, refusal error) bool {
 
 // park takes c's content and gives up its place, or else returns the refusal. It may unlock.
 func (e *Engine) park(c *Creation, data []byte, refusal error) (err error) {
-	size := uint64(len(data))
+	size := max(uint64(len(data)), suppliedSize(c.residentSpec())) // all of it is read back in
 	unplaced := c.request.Size - min(c.place.Size(), c.request.Size)
 	if !e.mayPark(c, size, refusal) || !e.evictionsSuffice(&e.ledger.VRAM, size+unplaced) {
 		return refusal
 	}
-	if c.parked, err = e.spill.Keep(data); err != nil {
+	if c.parked, err = e.spill.Keep(c.padded(data)); err != nil {
 		return err
 	}
 	e.giveUpMemory(c)

@@ -7,12 +7,13 @@ import (
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
-// publish moves a creation into the tables, and gives it its handle. filled says that it has content.
-func (e *Engine) publish(c *Creation, filled bool) {
+// publish moves a creation into the tables, and gives it its handle. filled is the size of its content.
+func (e *Engine) publish(c *Creation, filled uint64) {
 	var id registry.ID
 	c.handle, id = e.registry.Add(c.Label, &c.At)
 	res, record := e.entry(id), e.registry.Resource(id)
 	res.backing, res.traits, res.needs, res.aliases = c.backing, c.Traits, c.request.Needs, c.aliases
+	res.pool, res.away = c.Pool, c.Traits.imported()
 	record.Spec, record.Traits, record.Priority = c.Spec, c.recordedTraits(), c.Traits.Priority
 	// The profile may have changed since the room was reserved, so the category is looked up again.
 	record.Category = e.ledger.Category(c.Label.Category)
@@ -53,7 +54,7 @@ func (e *Engine) firstState(c *Creation) state {
 }
 
 // publishContent records what a new resource holds, and queues its upload.
-func (e *Engine) publishContent(c *Creation, id registry.ID, filled bool) {
+func (e *Engine) publishContent(c *Creation, id registry.ID, filled uint64) {
 	redundant := false
 	if c.mayHaveTwin() {
 		key := c.twinKey()
@@ -63,6 +64,7 @@ func (e *Engine) publishContent(c *Creation, id registry.ID, filled bool) {
 	}
 	switch s := c.stream; {
 	case c.parked != nil: // it is queued when there is room
+	case c.Traits.imported(): // it has its content and its layout
 	case s != nil && s.evicted() && !s.Tailed:
 		e.transfers.Discard(c.payload)
 	case c.filledSize != 0:
@@ -72,9 +74,9 @@ func (e *Engine) publishContent(c *Creation, id registry.ID, filled bool) {
 	case c.request.Texture || c.payload.Bytes != nil:
 		e.queueContent(id, c.residentSpec(), c.payload, redundant)
 		e.startUpload(id)
-	case filled:
-		e.transfers.CountUpload(c.Spec.Size, redundant)
-		e.registry.Activity(id).Uploaded = c.Spec.Size
+	case filled > 0:
+		e.transfers.CountUpload(filled, redundant)
+		e.registry.Activity(id).Uploaded = filled
 	}
 }
 

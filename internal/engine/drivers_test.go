@@ -14,6 +14,7 @@ func TestContentOnOtherDrivers(t *testing.T) {
 		t.Run("EveryShapeReadsBack", TestEveryShapeReadsBack)
 		t.Run("CallersBytesAreCopied", TestCallersBytesAreCopied)
 		t.Run("RegionWriteWithPitch", TestRegionWriteWithPitch)
+		t.Run("MappedBuffer", TestMappedBufferPassesBytesBothWays)
 		t.Run("GeneratedMips", TestGeneratedMips)
 		t.Run("StartedReadsDoNotWait", TestStartedReadsDoNotWait)
 		t.Run("MovedTextureIsListedAndKeepsEveryLevel", TestMovedTextureIsListedAndKeepsEveryLevel)

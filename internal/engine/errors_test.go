@@ -44,8 +44,8 @@ func TestImpossibleDescriptorsNeverReachTheDriver(t *testing.T) {
 	wantError(t, err, resmgr.ErrInvalid, `buffer "empty"`, "Size")
 	_, err = r.NewBuffer(resmgr.BufferDesc{Size: 4, Usage: resmgr.Sampled}, nil)
 	wantError(t, err, resmgr.ErrInvalid, "Sampled")
-	_, err = r.NewBuffer(resmgr.BufferDesc{Size: 4}, []byte{})
-	wantError(t, err, resmgr.ErrInvalid, "0 bytes long")
+	_, err = r.NewBuffer(resmgr.BufferDesc{Size: 4}, make([]byte, 5))
+	wantError(t, err, resmgr.ErrInvalid, "5 bytes long")
 	if got := r.spy.Counts().Calls; got != calls {
 		t.Errorf("the driver was called %d times", got-calls)
 	}

@@ -168,6 +168,9 @@ func (e *Engine) makeObject(id registry.ID) {
 	res.backing = backing{}
 	e.setState(id, making)
 	err := e.makeFor(r, &b, &req, &spec)
+	if err == nil && e.alive(r) && e.resources[id].traits.mapped() {
+		err = e.writeInPlace(r, &b)
+	}
 	if !e.alive(r) {
 		return
 	}

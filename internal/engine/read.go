@@ -47,9 +47,12 @@ func (e *Engine) planRead(h registry.Handle, plan *readPlan) (driver.Op, registr
 		return driver.Op{}, 0, err
 	}
 	op := driver.Op{Src: res.object, Spec: e.registry.Resource(holder.Resource).Spec}
-	if res.aliases != nil && res.object.Texture && !res.handedOut {
+	switch {
+	case res.aliases != nil && res.object.Texture && !res.handedOut:
 		err = invalid("read", "it is aliased and has never been used, so no pass has given it content or a layout")
-	} else {
+	case res.away:
+		err = errAway
+	default:
 		err = plan.fill(&op)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -20,10 +21,18 @@ type Traits struct {
 	Immutable, Movable, Evictable bool
 	Priority                      int8
 	Tracked                       bool // the program owns the object, which is only counted
+	// Access is GPUOnly, or the intent of a buffer that is mapped for life.
+	Access alloc.Intent
+	// External is nil for ordinary memory. What it points to never changes.
+	External *driver.External
 }
 
-// gpuWrites reports whether the program's own passes may change such a resource, unseen by the Engine.
+// gpuWrites reports whether such a resource may change unseen by the Engine: by the
+// program's own passes, through a mapping, or in another process.
 func (t Traits) gpuWrites(spec *driver.Spec) bool {
+	if t.mapped() || t.External != nil {
+		return true
+	}
 	return spec.Usage&driver.RenderTarget != 0 || (spec.Usage&driver.Storage != 0 || spec.VulkanUsage != 0) && !t.Immutable
 }
 
@@ -34,12 +43,14 @@ type resource struct {
 	transferred timeline.Epoch // of the last transfer to or from it
 	stream      *streamed      // nil unless it can be evicted
 	aliases     *aliasGroup    // the memory of an aliased resource, which has no place of its own
+	pool        *memory.Pool   // that it was made in, or nil
 	failure     error          // why it is failed or lost
 	needs       driver.Needs   // of all of it
 	life        uint32         // rises when the slot is released
 
 	state     state
 	traits    Traits
+	away      bool // the other users of its shared memory have it
 	parent    bool // it has an entry in Engine.families
 	peeked    bool // the program has asked for its object in vain, so Changed is to list the first
 	handedOut bool // the program has had the native object, and may use it at any time
@@ -79,6 +90,9 @@ func (e *Engine) requestFor(id registry.ID) alloc.Request {
 	}
 	req := alloc.Request{Needs: res.needs}
 	e.fillRequest(&req, &e.registry.Resource(id).Spec, res.traits, name)
+	if x := res.traits.External; x != nil {
+		req.SetExternal(x)
+	}
 	return req
 }
 
@@ -91,6 +105,8 @@ func (e *Engine) fillRequest(req *alloc.Request, spec *driver.Spec, t Traits, na
 	}
 	req.Name, req.Texture, req.Priority = name, spec.Shape != driver.Buffer, memoryPriority(spec)
 	switch {
+	case t.mapped():
+		req.Intent = t.Access
 	case t.Movable && spec.Copyable():
 		req.Class = alloc.Movable
 	case spec.Usage&driver.Transient != 0:

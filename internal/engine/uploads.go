@@ -12,13 +12,15 @@ import (
 func (e *Engine) startUpload(id registry.ID) {
 	if res := &e.resources[id]; !res.writes.Empty() && res.object.Handle != 0 && e.uploaders != (driver.Uploaders{}) {
 		spec := e.residentSpec(id)
-		e.transfers.Divert(&res.writes, res.object, &spec, e.fills(&spec))
+		if spec.Shared == 0 { // shared memory has one owner here, the main queue
+			e.transfers.Divert(&res.writes, res.object, &spec, e.fills(&spec))
+		}
 	}
 }
 
 // fills reports whether the device's Filler takes a resource.
 func (e *Engine) fills(spec *driver.Spec) bool {
-	return e.uploaders.Filler != nil && spec.Shape != driver.Buffer && e.uploaders.Filler.Fills(*spec)
+	return e.uploaders.Filler != nil && spec.Shape != driver.Buffer && spec.Shared == 0 && e.uploaders.Filler.Fills(*spec)
 }
 
 // arriving reports whether a resource's first content is on its way, and the main queue need not wait for it.

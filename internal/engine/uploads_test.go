@@ -25,6 +25,8 @@ func TestUploaders(t *testing.T) {
 	t.Run("EveryShapeReadsBack", TestEveryShapeReadsBack)
 	t.Run("CallersBytesAreCopied", TestCallersBytesAreCopied)
 	t.Run("RegionWriteWithPitch", TestRegionWriteWithPitch)
+	t.Run("MappedBuffer", TestMappedBufferPassesBytesBothWays)
+	t.Run("ResizeBuffer", TestResizeBuffer)
 	t.Run("GeneratedMips", TestGeneratedMips)
 	t.Run("MovedTextureIsListedAndKeepsEveryLevel", TestMovedTextureIsListedAndKeepsEveryLevel)
 	t.Run("WriteToAnEvictedTexture", TestWriteToAnEvictedTexture)

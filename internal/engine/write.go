@@ -115,6 +115,8 @@ func (e *Engine) writable(h registry.Handle) (*registry.Holder, error) {
 		return nil, e.about(holder, invalid("write", "it was made Immutable, and may be shared"))
 	case res.aliases != nil:
 		return nil, e.about(holder, invalid("write", "it is aliased, so only the program's own passes can write it"))
+	case res.away:
+		return nil, e.about(holder, errAway)
 	case res.failure != nil:
 		return nil, e.about(holder, res.failure)
 	}

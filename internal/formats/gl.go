@@ -69,4 +69,25 @@ func FromGLTransfer(layout, typ uint32, srgb bool) (f pixel.Format, word int) {
 	return f, cmp.Or(word, packed)
 }
 
+// StoresAsIs reports whether OpenGL keeps texels of the format f in an internal format without
+// converting them, but for the order of their channels. An unsized one takes channels of any type.
+func StoresAsIs(internal uint32, f pixel.Format) bool {
+	row := func(f pixel.Format) GL {
+		if i := slices.IndexFunc(glTable, func(row GL) bool { return row.Format == f }); i >= 0 {
+			return glTable[i]
+		}
+		return GL{}
+	}
+	stored, sized := FromGLInternal(internal)
+	kept, given := row(stored), row(f)
+	if sized {
+		return kept.Internal == given.Internal
+	}
+	if stored == pixel.D24 { // which the table keeps with a stencil
+		kept.Layout = glDepth
+	}
+	inOrder := map[uint32]uint32{glBGR: glRGB, glBGRA: glRGBA}
+	return stored.SRGB() == f.SRGB() && cmp.Or(inOrder[kept.Layout], kept.Layout) == cmp.Or(inOrder[given.Layout], given.Layout)
+}
+
 var glScalarBytes = map[uint32]int{glUByte: 1, glByte: 1, glUShort: 2, glShort: 2, glHalf: 2, glUInt: 4, glInt: 4, glFloat: 4}

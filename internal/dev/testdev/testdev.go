@@ -42,6 +42,11 @@ type borrowed struct{ driver.Driver }
 
 func (borrowed) Close() error { return nil }
 
+// Export keeps that of the driver in sight.
+func (b borrowed) Export(m driver.Memory, t driver.HandleType) (uintptr, error) {
+	return b.Driver.(driver.Exporter).Export(m, t)
+}
+
 // borrowedSpanner keeps the Span of the driver in sight.
 type borrowedSpanner struct {
 	borrowed

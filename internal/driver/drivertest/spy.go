@@ -173,6 +173,14 @@ func (s *Spy) Span(m driver.Memory, req driver.Request) (driver.WholeBuffer, err
 	return inner.Span(m, req)
 }
 
+// Export implements driver.Exporter, for a driver that does.
+func (s *Spy) Export(m driver.Memory, t driver.HandleType) (uintptr, error) {
+	if err := s.enter("Export"); err != nil {
+		return 0, err
+	}
+	return s.inner.(driver.Exporter).Export(m, t)
+}
+
 // Free implements driver.Driver.
 func (s *Spy) Free(m driver.Memory) {
 	s.watch("Free")

@@ -104,6 +104,7 @@ func (d *Driver) learn(version int, versionText string, vram uint64) {
 			StorageAlign: align(o.has(43, "ARB_shader_storage_buffer_object"), gl.SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT),
 		},
 		RenderThreadOnly: true,
+		NoLastingMaps:    !d.can.bufferStorage,
 		Labels:           o.has(43, "KHR_debug", "glObjectLabel"),
 		// A guess must not refuse what a profile allows, and what a vendor reports
 		// may be only an integrated GPU's carve-out.

@@ -33,6 +33,7 @@ type Driver struct {
 	budgets bool
 	buffers [2][bufferUsages]bufferClass // without and with an address
 	lost    atomic.Bool
+	win32   win32Handles
 
 	texturesMu sync.RWMutex
 	textures   map[driver.Spec]driver.Needs
@@ -58,6 +59,7 @@ func New(c Config) (*Driver, error) {
 		Heaps: g.Heaps, Types: g.Types, Limits: g.Limits, Labels: c.Handles.enabled(vk.DebugUtils),
 	}}
 	d.info.Addresses = c.Handles.Features.BufferDeviceAddress
+	d.info.Shares = c.Handles.shares()
 	d.budgets = c.Handles.enabled(vk.MemoryBudget)
 	for i, t := range g.Types {
 		if t.Flags&(driver.Protected|driver.DeviceCoherent) == 0 {
@@ -138,11 +140,20 @@ func (d *Driver) Free(mem driver.Memory) {
 	if mem.Whole.Handle != 0 {
 		d.Destroy([]driver.Object{{Handle: mem.Whole.Handle}})
 	}
+	d.win32.forget(mem.Handle)
 	d.device.Free(mem.Handle)
 }
 
 // Needs says what memory a resource would take.
 func (d *Driver) Needs(spec driver.Spec) (driver.Needs, error) {
+	if unshared := spec; spec.Shared != 0 {
+		unshared.Shared = 0
+		needs, err := d.Needs(unshared)
+		if err != nil {
+			return needs, err
+		}
+		return d.sharedNeeds(&spec, needs)
+	}
 	if spec.Shape == driver.Buffer {
 		return d.bufferNeeds(&spec)
 	}
@@ -165,10 +176,11 @@ func (d *Driver) ask(r *vk.Resource) (driver.Needs, error) {
 // describe fills r with Vulkan's view of a resource, and returns its object but for the handles.
 func (d *Driver) describe(spec *driver.Spec, r *vk.Resource) driver.Object {
 	if spec.Shape == driver.Buffer {
-		r.Size, r.Usage = spec.Size, d.usageOf(spec)
+		r.Size, r.Usage, r.Shared = spec.Size, d.usageOf(spec), uint32(spec.Shared)
 		return driver.Object{}
 	}
 	*r = d.image(spec)
+	r.Shared = uint32(spec.Shared)
 	return driver.Object{Texture: true, Layout: restingLayout(spec)}
 }
 

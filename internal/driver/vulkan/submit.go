@@ -59,6 +59,7 @@ func (d *Driver) findWaits(ops []driver.Op) (signal bool) {
 func (d *Driver) record(rec vk.Recorder, ops []driver.Op) {
 	p := &d.plan
 	p.build(ops)
+	d.passExternal(rec, ops, driver.OpTakeOver)
 	steps := p.steps
 	for phase := range p.phases + 1 {
 		rec.Barrier(phase == 0, phase == p.phases, p.barrier(phase))
@@ -78,6 +79,7 @@ func (d *Driver) record(rec vk.Recorder, ops []driver.Op) {
 			}
 		}
 	}
+	d.passExternal(rec, ops, driver.OpHandOver)
 }
 
 // copyLevel copies one level of an OpCopyTexture, plane by plane.

@@ -140,6 +140,14 @@ func (q *Queue) Splice(to, from *List) {
 	}
 }
 
+// Take empties a list. The caller takes over the payloads of its writes.
+func (q *Queue) Take(l *List) (writes []Write) {
+	for !l.Empty() {
+		writes = append(writes, q.pop(l))
+	}
+	return writes
+}
+
 // Cancel drops a list's writes.
 func (q *Queue) Cancel(l *List) {
 	for !l.Empty() {

@@ -98,7 +98,8 @@ const (
 type Request struct {
 	driver.Needs
 	Name     string
-	Pool     *Pool // nil for the standard blocks
+	Pool     *Pool            // nil for the standard blocks
+	External *driver.External // see SetExternal
 	Priority float32
 	Intent   Intent
 	Class    Class

@@ -22,6 +22,7 @@ type Block struct {
 	index    int      // in Allocator.blocks
 	id       uint32
 	priority float32
+	external *driver.External // nil for ordinary memory
 
 	doomedRanges timeline.Queue[Allocation] // oldest first
 	busyUntil    timeline.Epoch
@@ -47,6 +48,7 @@ type Block struct {
 	// the block wait. It guards mem until made is set.
 	making sync.Mutex
 	mem    driver.Memory
+	kept   sync.WaitGroup // the calls of the driver that use mem without the lock
 	// whole is made for the block's first buffer. making guards it until spanned is set.
 	whole   driver.WholeBuffer
 	spanned bool
@@ -67,7 +69,7 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 	}
 	if !alone {
 		if b.ranges = l.newRanges(size); l.pool != nil {
-			b.priority = l.pool.config.Priority
+			b.priority, b.external = l.pool.config.Priority, l.pool.config.External
 		}
 		l.blocks = append(l.blocks, b)
 		l.size += size
@@ -106,9 +108,7 @@ func (a *Allocator) close(b *Block) {
 
 func (a *Allocator) destroy(b *Block) {
 	if b.made {
-		mem := b.mem
-		mem.Whole = b.whole
-		a.discard(func(r *discarded) { r.blocks = append(r.blocks, mem) })
+		a.discard(func(r *discarded) { r.blocks = append(r.blocks, b) })
 	}
 	b.list.heap.account.Refund(b.charge)
 	b.list.heap.held -= b.charge

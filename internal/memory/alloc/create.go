@@ -127,7 +127,7 @@ func (a *Allocator) Predict(needs *driver.Needs, spec *driver.Spec) bool {
 }
 
 func (b *Block) request(mapped bool) driver.Request {
-	return driver.Request{Type: b.list.typ, Size: b.size, Map: mapped && b.list.flags&driver.HostVisible != 0, Priority: b.priority}
+	return driver.Request{Type: b.list.typ, Size: b.size, Map: mapped && b.list.flags&driver.HostVisible != 0, Priority: b.priority, External: b.external}
 }
 
 // allocate asks the driver for a block, unless another goroutine just has.

@@ -36,7 +36,7 @@ func (a *Allocator) emptied(b *Block) {
 func (a *Allocator) keeps(b *Block) bool {
 	l, account := b.list, b.list.heap.account
 	switch {
-	case !b.made || b.dedicated:
+	case !b.made || b.dedicated || b.external != nil && l.pool == nil:
 		return false
 	case l.pool != nil:
 		return len(l.blocks) <= l.pool.config.MinBlocks || l.empty() <= l.pool.config.KeepEmpty

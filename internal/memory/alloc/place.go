@@ -148,7 +148,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 	}
 	own := size // the smallest block that will do
 	if alone {
-		own = req.Size
+		own = req.ownSize()
 	}
 	charge := a.chargeFor(req, own)
 	account := l.heap.account
@@ -256,7 +256,10 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 	if alone {
 		b := a.open(l, size, a.chargeFor(req, size), true, promised)
 		b.priority, b.dedicated = req.Priority, req.RequiresDedicated || !l.churns(size)
-		b.holdAlone(al, size)
+		b.holdAlone(al, req.Size)
+		if x := req.External; x != nil {
+			b.external, b.dedicated, al.rng.Offset = x, x.Dedicated, x.Offset
+		}
 		return
 	}
 	blockSize := size

@@ -32,6 +32,7 @@ type PoolConfig struct {
 	MinBlocks, MaxBlocks, KeepEmpty int
 	Priority                        float32
 	DoubleStack                     bool // the strategy is a doubleStack
+	External                        *driver.External
 	NewStrategy                     func(size uint64) Strategy
 }
 

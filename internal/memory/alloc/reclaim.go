@@ -52,7 +52,7 @@ func (a *Allocator) Cost(req *Request) uint64 {
 	l, apart := a.listFor(typ, req)
 	size, align := a.pad(l, req, apart)
 	if a.wantsOwnBlock(l, req, size) {
-		return roundUp(req.Size, a.unit)
+		return roundUp(req.ownSize(), a.unit)
 	}
 	return roundUp(size, align)
 }

@@ -23,7 +23,7 @@ type trash struct {
 
 type discarded struct {
 	objects   []driver.Object
-	blocks    []driver.Memory
+	blocks    []*Block
 	borrowers []*Borrower // who may still be destroying objects in those blocks
 }
 
@@ -72,7 +72,10 @@ func (t *trash) Do() {
 		b.Unlock()
 	}
 	for _, b := range t.taken.blocks {
-		t.drv.Free(b)
+		b.kept.Wait()
+		mem := b.mem
+		mem.Whole = b.whole
+		t.drv.Free(mem)
 	}
 	clear(t.taken.blocks)
 	t.taken = discarded{t.taken.objects[:0], t.taken.blocks[:0], t.taken.borrowers[:0]}

@@ -2,14 +2,16 @@
 // each call, is the name of a function, a space, and the result that it gives.
 // The count of live objects is the name of its GPU. With FAKE_RICH set it has
 // budgets, priorities, addresses and lazy memory, and a mapping starts with what
-// the last allocation asked for, followed by the barriers since.
+// the last allocation asked for, followed by the barriers since. With FAKE_WIN32
+// set it exports memory as a Win32 handle, for which a file descriptor stands.
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include "api.h"
 
 enum { HANDLE = 0x1c };
-static int live;
+static int live, exports;
 static uint64_t last_size;
 static char mapping[1 << 16];
 
@@ -42,13 +44,24 @@ static VkResult vkAllocateMemory(VkDevice d, VkMemoryAllocateInfo *info, void *a
 	VkMemoryAllocateFlagsInfo *flags = find(info, VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
 	VkMemoryPriorityAllocateInfoEXT *priority = find(info, VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT);
 	VkMemoryDedicatedAllocateInfo *owner = find(info, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+	VkExportMemoryAllocateInfo *exported = find(info, VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO);
+	VkImportMemoryWin32HandleInfoKHR *imported = find(info, VK_STRUCTURE_TYPE_IMPORT_MEMORY_WIN32_HANDLE_INFO_KHR);
 	char *at = mapping;
+	exports = 0;
+	if (exported) at += sprintf(at, "export %u;", exported->handleTypes);
+	if (imported) at += sprintf(at, "import %u from %d;", imported->handleType, (int)(uintptr_t)imported->handle);
 	if (flags) at += sprintf(at, "flags %u;", flags->flags);
 	if (priority) at += sprintf(at, "priority %g;", priority->priority);
 	if (owner) at += sprintf(at, "image %d, buffer %d;", (int)owner->image, (int)owner->buffer);
 	*at = 0;
 	*out = HANDLE;
 	return made(result(__func__));
+}
+static VkResult vkGetMemoryWin32HandleKHR(VkDevice d, VkMemoryGetWin32HandleInfoKHR *info, uintptr_t *out) {
+	// Vulkan allows one call for each allocation.
+	if (exports++ || info->handleType != VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_BIT) return VK_ERROR_UNKNOWN;
+	*out = open("/dev/null", O_RDONLY);
+	return 0;
 }
 static void vkGetPhysicalDeviceFeatures2(VkPhysicalDevice g, VkPhysicalDeviceFeatures2 *f) {
 	VkPhysicalDeviceBufferDeviceAddressFeatures *address = find(f, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES);
@@ -62,8 +75,13 @@ static void vkGetPhysicalDeviceMemoryProperties2(VkPhysicalDevice g, VkPhysicalD
 }
 static uint64_t vkGetBufferDeviceAddressKHR(void) { return 1ull << 50; }
 
-static void vkCmdPipelineBarrier(VkCommandBuffer c, uint32_t before, uint32_t after, uint32_t flags, uint32_t n, const VkMemoryBarrier *all) {
+static void vkCmdPipelineBarrier(VkCommandBuffer c, uint32_t before, uint32_t after, uint32_t flags, uint32_t n, const VkMemoryBarrier *all,
+		uint32_t buffers, const VkBufferMemoryBarrier *buffer, uint32_t images, const VkImageMemoryBarrier *image) {
 	size_t at = strlen(mapping);
+	if (buffers) at += sprintf(mapping + at, "buffer %d > %d;", buffer->srcQueueFamilyIndex, buffer->dstQueueFamilyIndex);
+	if (images && image->srcQueueFamilyIndex != image->dstQueueFamilyIndex) {
+		at += sprintf(mapping + at, "image %d in %u > %d in %u;", image->srcQueueFamilyIndex, image->oldLayout, image->dstQueueFamilyIndex, image->newLayout);
+	}
 	if (n) snprintf(mapping + at, sizeof mapping - at, "%x %x > %x %x;", before, all->srcAccessMask, after, all->dstAccessMask);
 }
 
@@ -77,7 +95,7 @@ static VkResult vkCreateInstance(VkInstanceCreateInfo *info, void *alloc, VkInst
 	return made(result(__func__));
 }
 static VkResult vkCreateDevice(VkPhysicalDevice g, VkDeviceCreateInfo *info, void *alloc, VkDevice *out) {
-	if (info->enabledExtensionCount != (getenv("FAKE_RICH") ? 4 : 1)) return VK_ERROR_EXTENSION_NOT_PRESENT;
+	if (info->enabledExtensionCount != (getenv("FAKE_RICH") ? 4 : 1) + !!getenv("FAKE_WIN32")) return VK_ERROR_EXTENSION_NOT_PRESENT;
 	*out = HANDLE;
 	return made(result(__func__));
 }
@@ -111,6 +129,10 @@ static VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice g, char *l
 		VK_EXT_MEMORY_PRIORITY_EXTENSION_NAME, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME};
 	*n = getenv("FAKE_RICH") ? 4 : 1;
 	for (uint32_t i = 0; out && i < *n; i++) strcpy(out[i].extensionName, names[i]);
+	if (getenv("FAKE_WIN32")) {
+		if (out) strcpy(out[*n].extensionName, "VK_KHR_external_memory_win32");
+		++*n;
+	}
 	return 0;
 }
 static VkResult vkEnumeratePhysicalDevices(VkInstance i, uint32_t *n, VkPhysicalDevice *out) {
@@ -149,6 +171,7 @@ void *vkGetInstanceProcAddr(VkInstance instance, const char *name) {
 	GIVE(vkGetPhysicalDeviceMemoryProperties) GIVE(vkGetPhysicalDeviceQueueFamilyProperties) GIVE(vkGetDeviceQueue)
 	GIVE(vkGetBufferMemoryRequirements2) GIVE(vkGetImageMemoryRequirements2) GIVE(vkCmdPipelineBarrier)
 	GIVE(vkGetPhysicalDeviceFeatures2) GIVE(vkGetPhysicalDeviceMemoryProperties2) GIVE(vkGetBufferDeviceAddressKHR)
+	GIVE(vkGetMemoryWin32HandleKHR)
 	if (!strcmp(name, "vkGetDeviceProcAddr")) return vkGetInstanceProcAddr;
 	if (!strcmp(name, "vkEnumerateInstanceLayerProperties")) return none;
 	if (!strncmp(name, "vkDestroy", 9) || !strncmp(name, "vkFree", 6)) return destroy;

@@ -17,7 +17,14 @@ import (
 	"github.com/resmgr/resmgr/pixel"
 )
 
-const systemHeader = "#define VK_ENABLE_BETA_EXTENSIONS\n#include <vulkan/vulkan.h>\n"
+// The part for Windows takes only a few of that system's types, so it can be checked anywhere.
+const systemHeader = `#define VK_ENABLE_BETA_EXTENSIONS
+#include <vulkan/vulkan.h>
+typedef void *HANDLE, *HINSTANCE, *HWND, *HMONITOR, SECURITY_ATTRIBUTES;
+typedef const uint16_t *LPCWSTR;
+typedef uint32_t DWORD;
+#include <vulkan/vulkan_win32.h>
+`
 
 // runC compiles and runs a program, and returns what it prints.
 func runC(t *testing.T, head, body string) (string, error) {

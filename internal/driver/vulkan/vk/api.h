@@ -33,8 +33,12 @@
 #define VK_MAX_MEMORY_HEAPS 16U
 #define VK_MAX_MEMORY_TYPES 32U
 #define VK_MAX_PHYSICAL_DEVICE_NAME_SIZE 256U
+#define VK_QUEUE_FAMILY_EXTERNAL (~1U)
 #define VK_QUEUE_FAMILY_IGNORED (~0U)
+#define VK_REMAINING_ARRAY_LAYERS (~0U)
+#define VK_REMAINING_MIP_LEVELS (~0U)
 #define VK_UUID_SIZE 16U
+#define VK_WHOLE_SIZE (~0ULL)
 
 enum {
 	VK_ACCESS_HOST_READ_BIT = 0x2000,
@@ -70,6 +74,7 @@ enum {
 	VK_ERROR_FORMAT_NOT_SUPPORTED = -11,
 	VK_ERROR_INCOMPATIBLE_DRIVER = -9,
 	VK_ERROR_INITIALIZATION_FAILED = -3,
+	VK_ERROR_INVALID_EXTERNAL_HANDLE = -1000072003,
 	VK_ERROR_LAYER_NOT_PRESENT = -6,
 	VK_ERROR_MEMORY_MAP_FAILED = -5,
 	VK_ERROR_OUT_OF_DEVICE_MEMORY = -2,
@@ -77,6 +82,10 @@ enum {
 	VK_ERROR_TOO_MANY_OBJECTS = -10,
 	VK_ERROR_UNKNOWN = -13,
 	VK_ERROR_VALIDATION_FAILED_EXT = -1000011001,
+	VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT = 0x2,
+	VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT = 0x4,
+	VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT = 0x1,
+	VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_BIT = 0x2,
 	VK_FILTER_LINEAR = 1,
 	VK_FORMAT_FEATURE_BLIT_DST_BIT = 0x800,
 	VK_FORMAT_FEATURE_BLIT_SRC_BIT = 0x400,
@@ -139,6 +148,7 @@ enum {
 	VK_STRUCTURE_TYPE_APPLICATION_INFO = 0,
 	VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO = 12,
 	VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO = 1000244001,
+	VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER = 44,
 	VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2 = 1000146000,
 	VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO = 40,
 	VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO = 42,
@@ -147,13 +157,21 @@ enum {
 	VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT = 1000128000,
 	VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO = 3,
 	VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO = 2,
+	VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO = 1000072002,
+	VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES = 1000071003,
+	VK_STRUCTURE_TYPE_EXTERNAL_IMAGE_FORMAT_PROPERTIES = 1000071001,
+	VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO = 1000072000,
+	VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO = 1000072001,
 	VK_STRUCTURE_TYPE_FENCE_CREATE_INFO = 8,
 	VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO = 14,
 	VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO = 1000147000,
+	VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2 = 1000059003,
 	VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER = 45,
 	VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2 = 1000146001,
 	VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO = 15,
 	VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO = 1000117002,
+	VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR = 1000074000,
+	VK_STRUCTURE_TYPE_IMPORT_MEMORY_WIN32_HANDLE_INFO_KHR = 1000073000,
 	VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO = 1,
 	VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE = 6,
 	VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO = 1000060000,
@@ -161,11 +179,16 @@ enum {
 	VK_STRUCTURE_TYPE_MEMORY_BARRIER = 46,
 	VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO = 1000127001,
 	VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS = 1000127000,
+	VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR = 1000074002,
+	VK_STRUCTURE_TYPE_MEMORY_GET_WIN32_HANDLE_INFO_KHR = 1000073003,
 	VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT = 1000238001,
 	VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2 = 1000146003,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES = 1000257000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES = 1000196000,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO = 1000071002,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO = 1000071000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 = 1000059000,
+	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2 = 1000059004,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES = 1000168000,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES = 1000413001,
 	VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT = 1000237000,
@@ -204,7 +227,6 @@ typedef uint64_t VkSemaphore;
 
 // These are only ever pointed to.
 typedef struct VkAllocationCallbacks VkAllocationCallbacks;
-typedef struct VkBufferMemoryBarrier VkBufferMemoryBarrier;
 typedef struct VkDebugUtilsLabelEXT VkDebugUtilsLabelEXT;
 typedef struct VkCommandBufferInheritanceInfo VkCommandBufferInheritanceInfo;
 
@@ -361,6 +383,10 @@ typedef struct {
 	uint32_t sType; const void *pNext; uint32_t srcAccessMask, dstAccessMask, oldLayout, newLayout, srcQueueFamilyIndex,
 	dstQueueFamilyIndex; VkImage image; VkImageSubresourceRange subresourceRange;
 } VkImageMemoryBarrier;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t srcAccessMask, dstAccessMask, srcQueueFamilyIndex, dstQueueFamilyIndex; VkBuffer
+	buffer; uint64_t offset, size;
+} VkBufferMemoryBarrier;
 typedef struct { uint64_t srcOffset, dstOffset, size; } VkBufferCopy;
 typedef struct { uint32_t aspectMask, mipLevel, baseArrayLayer, layerCount; } VkImageSubresourceLayers;
 typedef struct { int32_t x, y, z; } VkOffset3D;
@@ -396,6 +422,21 @@ typedef struct { uint32_t sType; const void *pNext; uint32_t usage; } VkImageVie
 typedef struct { uint32_t sType; const void *pNext; uint32_t viewFormatCount; const uint32_t *pViewFormats; } VkImageFormatListCreateInfo;
 typedef struct { uint32_t sType; const void *pNext; uint64_t allocationSize; uint32_t memoryTypeIndex; } VkMemoryAllocateInfo;
 typedef struct { uint32_t sType; const void *pNext; VkImage image; VkBuffer buffer; } VkMemoryDedicatedAllocateInfo;
+typedef struct { uint32_t sType; const void *pNext; } VkBaseInStructure;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleTypes; } VkExternalMemoryBufferCreateInfo;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleTypes; } VkExternalMemoryImageCreateInfo;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleTypes; } VkExportMemoryAllocateInfo;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleType; int fd; } VkImportMemoryFdInfoKHR;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleType; void *handle; const void *name; } VkImportMemoryWin32HandleInfoKHR;
+typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint32_t handleType; } VkMemoryGetFdInfoKHR;
+typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint32_t handleType; } VkMemoryGetWin32HandleInfoKHR;
+typedef struct { uint32_t externalMemoryFeatures, exportFromImportedHandleTypes, compatibleHandleTypes; } VkExternalMemoryProperties;
+typedef struct { uint32_t sType; const void *pNext; uint32_t flags, usage, handleType; } VkPhysicalDeviceExternalBufferInfo;
+typedef struct { uint32_t sType; void *pNext; VkExternalMemoryProperties externalMemoryProperties; } VkExternalBufferProperties;
+typedef struct { uint32_t sType; const void *pNext; uint32_t format, type, tiling, usage, flags; } VkPhysicalDeviceImageFormatInfo2;
+typedef struct { uint32_t sType; const void *pNext; uint32_t handleType; } VkPhysicalDeviceExternalImageFormatInfo;
+typedef struct { uint32_t sType; void *pNext; VkImageFormatProperties imageFormatProperties; } VkImageFormatProperties2;
+typedef struct { uint32_t sType; void *pNext; VkExternalMemoryProperties externalMemoryProperties; } VkExternalImageFormatProperties;
 typedef struct { uint32_t sType; const void *pNext; VkDeviceMemory memory; uint64_t offset, size; } VkMappedMemoryRange;
 typedef struct { uint32_t sType; const void *pNext; uint32_t flags, deviceMask; } VkMemoryAllocateFlagsInfo;
 typedef struct { uint32_t sType; const void *pNext; float priority; } VkMemoryPriorityAllocateInfoEXT;
@@ -433,9 +474,11 @@ typedef struct {
 	F(VkResult, vkEnumerateDeviceExtensionProperties, (VkPhysicalDevice, const char *, uint32_t *, VkExtensionProperties *)) \
 	F(VkResult, vkEnumeratePhysicalDevices, (VkInstance, uint32_t *, VkPhysicalDevice *)) \
 	F(PFN_vkVoidFunction, vkGetDeviceProcAddr, (VkDevice, const char *)) \
+	F(void, vkGetPhysicalDeviceExternalBufferProperties, (VkPhysicalDevice, const VkPhysicalDeviceExternalBufferInfo *, VkExternalBufferProperties *)) \
 	F(void, vkGetPhysicalDeviceFeatures2, (VkPhysicalDevice, VkPhysicalDeviceFeatures2 *)) \
 	F(void, vkGetPhysicalDeviceFormatProperties, (VkPhysicalDevice, uint32_t, VkFormatProperties *)) \
 	F(VkResult, vkGetPhysicalDeviceImageFormatProperties, (VkPhysicalDevice, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, VkImageFormatProperties *)) \
+	F(VkResult, vkGetPhysicalDeviceImageFormatProperties2, (VkPhysicalDevice, const VkPhysicalDeviceImageFormatInfo2 *, VkImageFormatProperties2 *)) \
 	F(void, vkGetPhysicalDeviceMemoryProperties, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties *)) \
 	F(void, vkGetPhysicalDeviceMemoryProperties2, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties2 *)) \
 	F(void, vkGetPhysicalDeviceProperties, (VkPhysicalDevice, VkPhysicalDeviceProperties *)) \
@@ -447,6 +490,10 @@ typedef struct {
 	F(void, vkDestroySemaphore, (VkDevice, VkSemaphore, const VkAllocationCallbacks *)) \
 	F(VkResult, vkSignalSemaphore, (VkDevice, const VkSemaphoreSignalInfo *)) \
 	F(VkResult, vkWaitSemaphores, (VkDevice, const VkSemaphoreWaitInfo *, uint64_t))
+
+#define EXPORT_FUNCTIONS(F) \
+	F(VkResult, vkGetMemoryFdKHR, (VkDevice, const VkMemoryGetFdInfoKHR *, int *)) \
+	F(VkResult, vkGetMemoryWin32HandleKHR, (VkDevice, const VkMemoryGetWin32HandleInfoKHR *, void **))
 
 #define OPTIONAL_FUNCTIONS(F) \
 	F(uint64_t, vkGetBufferDeviceAddress, (VkDevice, const VkBufferDeviceAddressInfo *)) \

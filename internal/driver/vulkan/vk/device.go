@@ -67,6 +67,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/resmgr/resmgr/internal/driver"
 )
 
 // ErrVersion10 says that a device lacks a function of Vulkan 1.1, which is all that shows an instance's version.
@@ -81,6 +83,8 @@ func (g *GPU) DeviceExtensions() []string {
 	}{
 		{PortabilitySubset, g.subset},
 		{MemoryBudget, slices.Contains(g.Extensions, MemoryBudget)},
+		{driver.OpaqueFD.Extension(), slices.Contains(g.Extensions, driver.OpaqueFD.Extension())},
+		{driver.OpaqueWin32.Extension(), slices.Contains(g.Extensions, driver.OpaqueWin32.Extension())},
 		{MemoryPriority, g.Features.MemoryPriority},
 		{BufferDeviceAddress, g.Features.BufferDeviceAddress && !g.core(Version12)},
 		{TimelineSemaphore, g.Features.TimelineSemaphore && !g.core(Version12)},

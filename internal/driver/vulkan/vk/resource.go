@@ -2,6 +2,7 @@ package vk
 
 /*
 #include "table.h"
+#include "handle.h"
 
 typedef struct {
 	uint32_t type, format, aspect, usage, level, levels, layer, layers;
@@ -10,7 +11,7 @@ typedef struct {
 
 typedef struct {
 	uint64_t size;
-	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, formats[4];
+	uint32_t usage, format, type, flags, width, height, depth, levels, layers, samples, shared, formats[4];
 	image_view view;
 	_Bool concurrent;
 } resource;
@@ -36,7 +37,9 @@ typedef struct {
 static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
 	if (!r->format) {
 		VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = r->size, .usage = r->usage};
-		if (d->family_count > 1) SHARE(info);
+		if (d->family_count > 1 && !r->shared) SHARE(info);
+		VkExternalMemoryBufferCreateInfo shared = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = r->shared};
+		if (r->shared) CHAIN(info, shared);
 		return d->vkCreateBuffer(d->handle, &info, NULL, out);
 	}
 	VkImageCreateInfo info = {
@@ -48,6 +51,8 @@ static VkResult make(const device_table *d, const resource *r, uint64_t *out) {
 	while (list.viewFormatCount < 4 && r->formats[list.viewFormatCount]) list.viewFormatCount++;
 	if (list.viewFormatCount) CHAIN(info, list);
 	if (d->family_count > 1 && r->concurrent) SHARE(info);
+	VkExternalMemoryImageCreateInfo shared = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO, .handleTypes = r->shared};
+	if (r->shared) CHAIN(info, shared);
 	return d->vkCreateImage(d->handle, &info, NULL, out);
 }
 
@@ -100,8 +105,38 @@ typedef struct {
 	uint64_t size, owner; // an image or buffer to dedicate the memory to, if any
 	uint32_t type;
 	float priority;
-	_Bool mapped, image;
+	_Bool mapped, image, imported;
+	uint32_t shared; // the type of handle
+	uintptr_t handle, next;
 } request;
+
+static _Bool chain_has(const void *chain, uint32_t type) {
+	const VkBaseInStructure *link = chain;
+	while (link && link->sType != type) link = (const void *)link->pNext;
+	return link;
+}
+
+// OFFER is CHAIN, unless the program's own chain has a structure of that type.
+#define OFFER(head, link) (chain_has((head).pNext, (link).sType) ? NULL : CHAIN(head, link))
+
+static VkResult allocate_shared(const device_table *d, const request *q, VkMemoryAllocateInfo info, VkDeviceMemory *out) {
+	VkExportMemoryAllocateInfo exported = {.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO, .handleTypes = q->shared};
+	VkImportMemoryFdInfoKHR by_fd = {.sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, .handleType = q->shared};
+	VkImportMemoryWin32HandleInfoKHR by_handle = {
+		.sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_WIN32_HANDLE_INFO_KHR, .handleType = q->shared, .handle = (void *)q->handle,
+	};
+	// Vulkan consumes a file descriptor that it imports, so it gets a copy.
+	_Bool copied = q->imported && q->shared == VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+	uintptr_t copy = 0;
+	if (copied && !copy_handle(q->handle, &copy)) return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+	by_fd.fd = copy;
+	if (copied) CHAIN(info, by_fd);
+	else if (q->imported) CHAIN(info, by_handle);
+	else OFFER(info, exported);
+	VkResult result = d->vkAllocateMemory(d->handle, &info, NULL, out);
+	if (result && copied) close_refused(copy, q->handle);
+	return result;
+}
 
 static VkResult allocate_for(const device_table *d, const request *q, outcome *o) {
 	VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = q->size, .memoryTypeIndex = q->type};
@@ -109,10 +144,11 @@ static VkResult allocate_for(const device_table *d, const request *q, outcome *o
 	VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
 	VkMemoryPriorityAllocateInfoEXT priority = {.sType = VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT, .priority = q->priority};
 	*(q->image ? &owner.image : &owner.buffer) = q->owner;
-	if (q->owner) CHAIN(info, owner);
-	if (d->vkGetBufferDeviceAddress && !owner.image) CHAIN(info, flags);
-	if (d->priorities && q->priority > 0) CHAIN(info, priority);
-	VkResult result = d->vkAllocateMemory(d->handle, &info, NULL, &o->memory);
+	info.pNext = (const void *)q->next;
+	if (q->owner) OFFER(info, owner);
+	if (d->vkGetBufferDeviceAddress && !owner.image) OFFER(info, flags);
+	if (d->priorities && q->priority > 0) OFFER(info, priority);
+	VkResult result = q->shared ? allocate_shared(d, q, info, &o->memory) : d->vkAllocateMemory(d->handle, &info, NULL, &o->memory);
 	if (result || !q->mapped) return result;
 	// What a failed call leaves in its output must not reach Go as a pointer.
 	void *mapped;
@@ -210,9 +246,10 @@ type Resource struct {
 	Format, Type, Flags     uint32
 	Width, Height, Depth    uint32
 	Levels, Layers, Samples uint32
+	Shared                  uint32    // the type of handle by which its memory is exported or imported
 	Formats                 [4]uint32 // the list of its views' formats, and then zeros
 	View                    View      // with no aspect there is none
-	Concurrent              bool      // an image is for all the families that were given to Share, as every buffer is
+	Concurrent              bool      // an image is for all the families that were given to Share, as is every buffer that is not Shared
 }
 
 // View describes an image view.
@@ -297,10 +334,14 @@ func (d Device) Invalidate(memory, offset, size uint64) error {
 }
 
 func request(req driver.Request) C.request {
-	return C.request{
+	q := C.request{
 		size: C.uint64_t(req.Size), _type: C.uint32_t(req.Type), priority: C.float(req.Priority), mapped: C._Bool(req.Map),
 		owner: C.uint64_t(req.For.Handle), image: C._Bool(req.For.Texture),
 	}
+	if x := req.External; x != nil {
+		q.shared, q.imported, q.handle, q.next = C.uint32_t(x.Type), C._Bool(x.Imported), C.uintptr_t(x.Handle), C.uintptr_t(x.Next)
+	}
+	return q
 }
 
 func needs(o *C.outcome) driver.Needs {
