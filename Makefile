@@ -7,7 +7,7 @@
 TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
+SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|examples/internal/objects|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
 MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
@@ -35,6 +35,7 @@ test-drivers:
 		-run 'OtherDrivers|Validation|AttachedConformance' ./internal/engine ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26-discrete" -count=1 \
 		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers' ./internal/engine ./device/vulkan
+	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 ./examples/internal/objects
 
 lint:
 	@sh scripts/lint.sh

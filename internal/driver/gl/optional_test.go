@@ -3,6 +3,7 @@
 package gl_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -94,4 +95,30 @@ func TestVendorBudgets(t *testing.T) {
 			t.Errorf("Budgets makes %v allocations", n)
 		}
 	}
+}
+
+func TestAViewChangesNoState(t *testing.T) {
+	d := attach(t, gldriver.Options{})
+	defer d.Close()
+	s := drivertest.Texture(driver.Cube, pixel.RGBA8, 8, 8, 6, 0)
+	texture, end := makeTexture(t, d, s)
+	defer end()
+	disturb(t)
+	names := stateNames()
+	want := dumpState(names)
+	view, err := d.View(texture, s, driver.View{Format: pixel.RGBA8SRGB, Levels: 1, Layer: 2, Layers: 1, Shape: driver.Flat})
+	if os.Getenv(hiddenVar) == "glTextureView" || err != nil && os.Getenv(childVar) != "" { // The older contexts have no views either.
+		wantError(t, err, errors.ErrUnsupported, "ARB_texture_view")
+		return
+	}
+	ok(t, err)
+	d.Destroy([]driver.Object{view})
+	if changes := want.changes(dumpState(names)); changes != nil {
+		t.Errorf("a view changed %v", changes)
+	}
+}
+
+func TestWithoutViews(t *testing.T) {
+	parentOnly(t)
+	child(t, "^TestAViewChangesNoState$", hiddenVar+"=glTextureView")
 }

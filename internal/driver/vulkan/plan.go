@@ -134,7 +134,7 @@ func (p *plan) initialize(op *driver.Op) {
 	first, used := p.images[op.Dst.Handle]
 	if !used {
 		p.untouched = append(p.untouched, vk.Transition{
-			Image: op.Dst.Handle, Aspect: aspects(op.Spec.Format), Levels: uint32(op.Spec.Levels), Layers: op.Spec.Layers,
+			Image: op.Dst.Handle, Aspect: aspects(op.Spec.Format), Levels: uint32(op.Spec.Levels), Layers: allLayers(&op.Spec),
 			From: vk.LayoutUndefined, To: op.Dst.Layout,
 		})
 		return
@@ -163,7 +163,7 @@ func (p *plan) image(op *driver.Op, o driver.Object, top uint8) int32 {
 	}
 	at = int32(len(p.targets))
 	p.images[o.Handle] = at
-	level := vk.Transition{Image: o.Handle, Aspect: aspects(op.Spec.Format), Levels: 1, Layers: op.Spec.Layers, From: o.Layout, To: o.Layout}
+	level := vk.Transition{Image: o.Handle, Aspect: aspects(op.Spec.Format), Levels: 1, Layers: allLayers(&op.Spec), From: o.Layout, To: o.Layout}
 	for ; level.Level < uint32(op.Spec.Levels-top); level.Level++ {
 		p.targets = append(p.targets, target{level: level})
 	}

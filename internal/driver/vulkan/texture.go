@@ -118,6 +118,15 @@ func aspectOf(f pixel.Format, p driver.Plane) uint32 {
 	return aspects(p.Of(f))
 }
 
+// allLayers returns the count of layers by which a barrier covers a texture. With
+// the feature maintenance9, a count of 1 is one slice of a volume that has views of those.
+func allLayers(s *driver.Spec) uint32 {
+	if s.Shape == driver.Volume {
+		return vk.RemainingLayers
+	}
+	return s.Layers
+}
+
 func restingLayout(s *driver.Spec) uint32 {
 	switch {
 	case s.Usage&driver.Storage != 0:

@@ -68,7 +68,7 @@ func (t *transferQueue) transitionsOf(ops []driver.Op, kind driver.OpKind) []vk.
 // families differ, both queues record it. Else the transfer queue alone does, for the change of layout.
 func (d *Driver) handOver(op *driver.Op) vk.Transition {
 	t := vk.Transition{
-		Image: op.Dst.Handle, Aspect: vk.AspectColor, Levels: uint32(op.Spec.Levels), Layers: op.Spec.Layers,
+		Image: op.Dst.Handle, Aspect: vk.AspectColor, Levels: uint32(op.Spec.Levels), Layers: allLayers(&op.Spec),
 		From: vk.LayoutTransferDst, To: op.Dst.Layout,
 	}
 	if h := &d.config.Handles; op.Spec.Usage&driver.Concurrent == 0 {

@@ -87,6 +87,9 @@ const (
 	ViewCubeArray  = C.VK_IMAGE_VIEW_TYPE_CUBE_ARRAY
 )
 
+// RemainingLayers as a count of layers reaches to the last.
+const RemainingLayers = C.VK_REMAINING_ARRAY_LAYERS
+
 // Aspects of an image.
 const (
 	AspectColor   = C.VK_IMAGE_ASPECT_COLOR_BIT
