@@ -23,6 +23,7 @@ func TestPlanarContent(t *testing.T) {
 		}
 	}
 	t.Run("sim", func(t *testing.T) { test(t, testdev.Sim(t, sim.Options{Latency: 2})) })
+	t.Run("sim with a transfer queue", func(t *testing.T) { test(t, testdev.Sim(t, sim.Options{Latency: 2, TransferQueue: true})) })
 	realdriver.On(t, "swiftshader", func(t *testing.T) { test(t, testdev.Vulkan(t)) })
 }
 
