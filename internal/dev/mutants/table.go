@@ -74,11 +74,11 @@ var mutants = []mutant{
 		packages: []string{"./internal/engine"},
 	},
 	{
-		name:     "frame-data-not-flushed", // the device never sees a frame's uniforms
+		name:     "frame-data-not-flushed", // an OpenGL without buffer storage never sees a frame's uniforms
 		file:     "internal/engine/framedata.go",
-		old:      "e.alloc.Flush(&place, offset, size)",
+		old:      "e.alloc.Flush(&place, offset, uint64(len(data)))",
 		new:      "error(nil)",
-		packages: []string{"./internal/engine"},
+		packages: []string{"./internal/driver/gl"},
 	},
 	{
 		name:     "invalidate-missing", // a started read gives what the host's cache held
