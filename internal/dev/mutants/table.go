@@ -98,6 +98,7 @@ var mutants = []mutant{
 		name:     "busy-block-reused", // a range is given out while a frame in flight reads it
 		file:     "internal/memory/alloc/doomed.go",
 		old:      "b.busyUntil = max(b.busyUntil, epoch)",
+		new:      "_ = epoch",
 		packages: []string{"./internal/memory/alloc", "./internal/engine"},
 	},
 	{
