@@ -417,7 +417,7 @@ func TestManyLanesWasteLittle(t *testing.T) {
 		}
 	})
 	// The first block is 16 MiB, and each further lane's 1 MiB. Goroutines that find no block at once may open a few more.
-	if vram, _ := r.Budgets(); vram.Peak-before.Used > 64*MiB {
+	if vram, _ := r.Budgets(); vram.Peak-before.Used > 48*MiB {
 		t.Errorf("256 KiB of buffers took %d MiB", (vram.Peak-before.Used)/MiB)
 	}
 }

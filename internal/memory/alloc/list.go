@@ -103,13 +103,10 @@ func (a *Allocator) nextBlockSize(l *list, size, align, room uint64) uint64 {
 		return max(want, size)
 	case room/2 < l.budget/256:
 		return max(min(want, room), size)
+	case l.lent > 0: // each borrower starts afresh, and smaller, so that many of them do not multiply the waste
+		want = min(want, max(a.callersUse(l), want/256, 4*size), room/2)
 	default:
-		// Each further borrower starts afresh, and smaller, so that many of them do not multiply the waste.
-		others, first := a.lentToOthers(l), want/16
-		if others > 0 {
-			first = want / 256
-		}
-		want = min(want, max(l.size-others, first, 4*size), room/2)
+		want = min(want, max(l.size, want/16, 4*size), room/2)
 	}
 	stride := roundUp(size, align)
 	return roundUp(max(want/stride*stride, size), a.unit)

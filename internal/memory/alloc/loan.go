@@ -79,18 +79,15 @@ func (a *Allocator) inLent(al *Allocation, l *list, size, align uint64) bool {
 	return false
 }
 
-// lentToOthers returns the bytes in a list's blocks that the caller cannot place in.
-func (a *Allocator) lentToOthers(l *list) (bytes uint64) {
-	if l.lent == 0 {
-		return 0
-	}
+// callersUse returns the bytes in use in the blocks of a list that the caller can place in.
+func (a *Allocator) callersUse(l *list) (used uint64) {
 	caller := a.Caller()
 	for _, b := range l.blocks {
-		if b.lent && b.loan.guard != caller {
-			bytes += b.size
+		if !b.lent || b.loan.guard == caller {
+			used += b.used
 		}
 	}
-	return bytes
+	return used
 }
 
 // reclaimLent frees what the borrowers have kept in a list, ends their loans there, and reports whether there was any such thing.
