@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "funcdata.h"
 #include "go_asm.h"
 #include "textflag.h"
 
@@ -13,6 +14,7 @@ TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
 	SUBQ $16, DX
 	MOVQ SP, SI    // each frame must lie above the one before
 	MOVQ BP, AX
+	MOVQ ·givenReturn(SB), R8
 	XORL CX, CX
 
 next:
@@ -21,6 +23,8 @@ next:
 	CMPQ AX, DX
 	JHI  done
 	MOVQ 8(AX), BX
+	CMPQ BX, R8
+	JEQ  given
 	MOVQ BX, (DI)(CX*8)
 	MOVQ AX, SI
 	MOVQ (AX), AX
@@ -29,4 +33,24 @@ next:
 	JLT  next
 
 done:
+	RET
+
+given:
+	MOVQ (AX), AX   // the frame of Given
+	MOVQ 16(AX), SI // and its first argument
+	XORL CX, CX
+
+copy:
+	MOVUPS (SI)(CX*8), X0
+	MOVUPS X0, (DI)(CX*8)
+	ADDQ   $2, CX
+	CMPQ   CX, $const_depth
+	JLT    copy
+	RET
+
+TEXT ·Given(SB), 0, $8-16
+	NO_LOCAL_POINTERS
+	MOVQ f+8(FP), AX
+	MOVQ AX, 0(SP)
+	CALL ·call(SB)
 	RET

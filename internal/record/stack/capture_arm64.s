@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "funcdata.h"
 #include "go_asm.h"
 #include "textflag.h"
 
@@ -12,6 +13,7 @@ TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
 	SUB  $16, R2
 	MOVD R29, R3
 	MOVD $const_depth, R4
+	MOVD ·givenReturn(SB), R6
 
 next:
 	CMP    R2, R3
@@ -19,6 +21,8 @@ next:
 	CMP    R1, R3
 	BHI    done
 	MOVD   8(R3), R5
+	CMP    R5, R6
+	BEQ    given
 	MOVD.P R5, 8(R0)
 	MOVD   R3, R2
 	MOVD   (R3), R3
@@ -26,4 +30,25 @@ next:
 	CBNZ   R4, next
 
 done:
+	RET
+
+given:
+	MOVD (R3), R3   // the frame of Given
+	MOVD (R3), R3   // that of its caller
+	MOVD 16(R3), R3 // which holds its first argument
+	MOVD tr+0(FP), R0
+	MOVD $const_depth, R4
+
+copy:
+	MOVD.P 8(R3), R5
+	MOVD.P R5, 8(R0)
+	SUB    $1, R4
+	CBNZ   R4, copy
+	RET
+
+TEXT ·Given(SB), 0, $16-16
+	NO_LOCAL_POINTERS
+	MOVD f+8(FP), R0
+	MOVD R0, 8(RSP)
+	CALL ·call(SB)
 	RET

@@ -21,6 +21,17 @@ type Trace [depth]uintptr
 // ID names a Trace in a Table.
 type ID uint32
 
+// Foreign knows the code of a C or C++ program that has linked the library. It is nil in a Go program.
+var Foreign interface {
+	// Notice is told of a new trace, while the code that made it is still loaded.
+	Notice()
+	Frames(tr *Trace) []report.Frame
+}
+
+func (tr *Trace) foreign() bool {
+	return Foreign != nil && tr[0] != 0 && runtime.FuncForPC(tr[0]) == nil
+}
+
 // Table interns traces. The zero Table is ready; its owner's lock guards it.
 type Table struct {
 	traces []Trace
@@ -53,6 +64,9 @@ func (t *Table) Intern(tr *Trace) ID {
 		}
 		id = ID(len(t.traces))
 		t.traces, t.ids[*tr] = append(t.traces, *tr), id
+		if tr.foreign() {
+			Foreign.Notice()
+		}
 	}
 	return id
 }
@@ -83,6 +97,9 @@ func (t *Table) Frames(id ID) []report.Frame {
 }
 
 func (t *Table) resolve(id ID) []report.Frame {
+	if tr := &t.traces[id]; tr.foreign() {
+		return Foreign.Frames(tr)
+	}
 	// The runtime expands the inlined calls at an address only if another follows it.
 	pcs := append(append([]uintptr(nil), t.traces[id][:]...), 0)
 	var all []report.Frame
