@@ -147,6 +147,10 @@ func (e *Engine) rebind(old, with registry.Handle) error {
 	case old == with:
 		return e.about(holder, invalid("replacement", "it is the same handle"))
 	}
+	// A program that keeps the old object must be given the new one in its place, so it cannot be left to arrive later.
+	if next := &e.resources[to.Resource]; e.transfers.Unacquired(&next.writes) {
+		next.handedOut = next.handedOut || e.resources[holder.Resource].handedOut
+	}
 	leave := func(h *registry.Holder) {
 		e.unpin(h)
 		e.holdBack(h.Handle(), h.Resource)

@@ -133,6 +133,18 @@ func TestUseLeavesItToTheDeviceToWaitForAnUpload(t *testing.T) {
 	})
 }
 
+func TestPeekGivesTheReplacementOfWhatWasHandedOut(t *testing.T) {
+	inBubble(t, resmgr.Options{Bindless: true}, func(_ *testing.T, r *rig) {
+		tex := r.texture(square("placeholder", 1), nil)
+		r.frame(tex)
+		r.stallTransfers()
+		r.ok(r.ReplaceTexture(tex, r.texture(square("loaded", 16), noise(1, 1024))))
+		r.frame()
+		_, err := r.PeekTexture(tex)
+		r.ok(err)
+	})
+}
+
 func TestAnUpgradeIsInstalledOnceItHasArrived(t *testing.T) {
 	opts := limited(4 * MiB)
 	opts.StagingSize = 4 * MiB // so that an upgrade is sent without a wait
