@@ -18,6 +18,9 @@ func (e *Engine) BeginFrame() (Pressure, error) {
 	defer e.leaveRender()
 	e.core.Lease.SetInFrame(true) // already, as a lease could fall after the frame's evictions
 	err := e.beginFrame()
+	if err != nil { // no EndFrame will follow
+		e.streaming.startGoroutines()
+	}
 	e.core.Lease.SetInFrame(e.timeline.InFrame)
 	return e.streaming.takePressure(), err
 }
@@ -95,6 +98,7 @@ func (e *Engine) EndFrame() error {
 	e.core.Lease.SetInFrame(false)
 	e.core.Lease.Update()
 	e.streaming.endLoan()
+	e.streaming.startGoroutines()
 	return err
 }
 

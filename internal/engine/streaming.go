@@ -2,8 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/policy"
 	"github.com/resmgr/resmgr/internal/engine/stream"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -22,6 +24,8 @@ type streaming struct {
 	loader    stream.Loader
 	upgrades  []*upgrade  // oldest first; some may have been cancelled
 	loads     []*upgrade  // those whose Sources have yet to return, cancelled or not
+	unstarted []func()    // each starts one of those loads
+	fewCores  bool        // see startSoon
 	unsaved   []*streamed // some may have ended
 	deferring int         // streams whose deferred writes can still be applied
 	// largestRestore is the most memory that one of those needs to become whole, its load included.
@@ -41,6 +45,7 @@ type streaming struct {
 func (st *streaming) start(e *Engine) {
 	st.e, st.loader = e, stream.NewLoader(loadsAtOnce)
 	st.tick, st.loan = 1, 1
+	st.fewCores = e.uploaders != (driver.Uploaders{}) && runtime.GOMAXPROCS(0) <= loadsAtOnce+1
 }
 
 func (st *streaming) resourceOf(s *streamed) *resource { return &st.e.resources[s.id] }

@@ -81,7 +81,8 @@ func (st *streaming) startLoad(up *upgrade) {
 	}
 	st.loads = append(st.loads, up)
 	read := func() error { return s.Read(from, up.payload.Bytes, up.top, hashes) }
-	st.loader.Start(&up.load, read, func(err error) { st.endLoad(up, kept, err) })
+	st.unstarted = append(st.unstarted, func() { st.loader.Start(&up.load, read, func(err error) { st.endLoad(up, kept, err) }) })
+	st.startSoon()
 }
 
 // endLoad takes the lock, on the goroutine of a load whose Source has returned. That may be long after Close.
@@ -111,6 +112,7 @@ func (st *streaming) endLoad(up *upgrade, kept *spill.Copy, err error) {
 
 // awaitLoad waits for a load's Source to return, and reports whether it did in time. It may unlock.
 func (st *streaming) awaitLoad(up *upgrade, most time.Duration) bool {
+	st.startGoroutines()
 	st.e.mu.Unlock()
 	defer st.e.mu.Lock()
 	select {
@@ -223,6 +225,7 @@ func (st *streaming) finishUpgrade(s *streamed, claim policy.Claim) error {
 		e.registry.Activity(s.id).Uploaded += up.uploaded
 		s.upgrade = up
 		st.recount(s)
+		st.startSoon()
 		return nil
 	}
 	st.install(up, next)

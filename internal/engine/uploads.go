@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/transfer"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -14,6 +16,7 @@ func (e *Engine) startUpload(id registry.ID) {
 		spec := e.residentSpec(id)
 		if spec.Shared == 0 { // shared memory has one owner here, the main queue
 			e.transfers.Divert(&res.writes, res.object, &spec, e.fills(&spec))
+			e.transfers.StartUploads()
 		}
 	}
 }
@@ -39,4 +42,20 @@ func (e *Engine) fillTexture(c *Creation, data []byte) error {
 	e.transfers.Discard(c.payload)
 	c.payload, c.filledSize = transfer.Payload{}, uint64(len(data))
 	return err
+}
+
+// startSoon starts the goroutines of streaming. Where its loads and its upload together could take every
+// core, those of a frame's round wait for EndFrame, or the render thread would queue behind them in mid-frame.
+func (st *streaming) startSoon() {
+	if !st.fewCores || !st.inRound || st.e.rendering != beginFrameCall {
+		st.startGoroutines()
+	}
+}
+
+func (st *streaming) startGoroutines() {
+	st.e.transfers.StartUploads()
+	for _, start := range st.unstarted {
+		start()
+	}
+	st.unstarted = slices.Delete(st.unstarted, 0, len(st.unstarted))
 }

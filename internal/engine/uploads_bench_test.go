@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"runtime"
 	"slices"
@@ -32,18 +33,24 @@ func (c *uploadCounter) Submit(ops []driver.Op) (uint64, error) {
 	return c.Driver.Submit(ops)
 }
 
-// BenchmarkStreamIn times the render thread's calls in each frame, at 120 frames a second, while 1 GiB streams
-// in under a budget of 256 MiB. A frame uses 100 textures, of which two are new and evict two others.
+// BenchmarkStreamIn times the render thread's calls in each frame, at 120 frames a second, while over
+// 1 GiB streams in. A frame uses 100 textures, of which two are new and evict two others.
 func BenchmarkStreamIn(b *testing.B) {
 	for _, c := range []struct {
 		name string
 		opts vulkan.Options
-	}{{"main queue", vulkan.Options{}}, {"transfer queue", vulkan.Options{TransferQueue: true}}} {
+		vram uint64
+	}{
+		{"main queue", vulkan.Options{}, 512 * MiB},
+		{"transfer queue", vulkan.Options{TransferQueue: true}, 512 * MiB},
+		{"transfer queue and dedicated blocks", vulkan.Options{TransferQueue: true}, 256 * MiB},
+		{"host copy", vulkan.Options{HostImageCopy: true}, 512 * MiB},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			var frames []time.Duration
 			var onMain uint64
 			for b.Loop() {
-				spent, bytes := streamIn(b, c.opts)
+				spent, bytes := streamIn(b, c.opts, c.vram)
 				frames, onMain = append(frames, spent...), onMain+bytes
 			}
 			slices.Sort(frames)
@@ -62,15 +69,15 @@ func openForUploads(b *testing.B, opts vulkan.Options) *device.Device {
 	if err != nil {
 		testenv.Missing(b, "a Vulkan driver", err)
 	}
-	if u := (*driver.Device)(dev).Driver().Uploaders(); opts.TransferQueue && u.Queue == nil {
+	if u := (*driver.Device)(dev).Driver().Uploaders(); opts.TransferQueue && u.Queue == nil || opts.HostImageCopy && u.Filler == nil {
 		_ = dev.Close()
 		b.Skip("this driver cannot upload so")
 	}
 	return dev
 }
 
-func streamIn(b *testing.B, opts vulkan.Options) (frames []time.Duration, onMain uint64) {
-	const vram, view, newInAFrame, period = 256 * MiB, 100, 2, time.Second / 120
+func streamIn(b *testing.B, opts vulkan.Options, vram uint64) (frames []time.Duration, onMain uint64) {
+	const view, newInAFrame, period = 100, 2, time.Second / 120
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	dev := openForUploads(b, opts)
@@ -79,7 +86,7 @@ func streamIn(b *testing.B, opts vulkan.Options) (frames []time.Duration, onMain
 	m, err := resmgr.New((*device.Device)(driver.NewDevice(counter)), resmgr.Options{
 		Profile: budget.Profile{VRAM: budget.Budget{Limit: vram}, UploadPerFrame: 4 * MiB}, StagingSize: 32 * MiB, Report: io.Discard,
 	})
-	f := &field{m, b, make([]resmgr.Texture, 1100)}
+	f := &field{m, b, make([]resmgr.Texture, 1300)}
 	f.ok(err)
 	defer m.Close()
 	desc := evictable("tile", 1024)
@@ -106,7 +113,7 @@ func streamIn(b *testing.B, opts vulkan.Options) (frames []time.Duration, onMain
 		}
 		f.ok(m.EndFrame())
 		// The first textures were made whole, so nothing streams until the view has passed them.
-		if spent := time.Since(start); (at+view)*contentSize(desc) > vram {
+		if spent := time.Since(start); (at+view)*contentSize(desc) > int(vram) {
 			frames = append(frames, spent)
 		}
 	}
@@ -114,4 +121,32 @@ func streamIn(b *testing.B, opts vulkan.Options) (frames []time.Duration, onMain
 		b.Errorf("only %d MiB streamed in", streamed/MiB)
 	}
 	return frames, counter.bytes
+}
+
+// BenchmarkHostCopy takes turns between staging and host image copy. Each makes a texture of 4 MiB and waits until the device has it.
+func BenchmarkHostCopy(b *testing.B) {
+	desc, pixels := square("texture", 1024), noise(1, 4*MiB)
+	var fields [2]field
+	var times [2][]time.Duration
+	for i := range fields {
+		dev := openForUploads(b, vulkan.Options{HostImageCopy: i == 1})
+		b.Cleanup(func() { _ = dev.Close() })
+		m, err := resmgr.New(dev, resmgr.Options{Report: io.Discard})
+		fields[i] = field{Manager: m, tb: b}
+		fields[i].ok(err)
+		b.Cleanup(func() { _ = m.Close() })
+	}
+	for b.Loop() {
+		for i, f := range fields {
+			start := time.Now()
+			tex, err := f.NewTexture(desc, pixels)
+			f.ok(errors.Join(err, f.WaitIdle()))
+			times[i] = append(times[i], time.Since(start))
+			f.ok(f.Release(tex))
+		}
+	}
+	for i, unit := range [...]string{"µs-staged", "µs-host-copy"} {
+		slices.Sort(times[i])
+		b.ReportMetric(float64(times[i][b.N/2].Microseconds()), unit)
+	}
 }

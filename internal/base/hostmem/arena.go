@@ -13,7 +13,13 @@ const (
 
 // Arena hands out pieces of any size. The zero Arena is ready; its owner's lock guards it.
 type Arena struct {
+	// Keep is how many bytes of large pieces stay mapped once they are freed, for later pieces of the same
+	// sizes. That spares the mapping, the page faults and the unmapping, each of which holds up the other two.
+	Keep uint64
+
 	chunks []*chunk
+	kept   [][]byte // oldest first
+	inKept uint64
 }
 
 type chunk struct {
@@ -32,6 +38,11 @@ type Piece struct {
 // Alloc returns a piece of size bytes.
 func (a *Arena) Alloc(size uint64) (Piece, error) {
 	if size > maxShared || size == 0 {
+		if i := slices.IndexFunc(a.kept, func(b []byte) bool { return uint64(len(b)) == size }); i >= 0 {
+			b := a.kept[i]
+			a.kept, a.inKept = slices.Delete(a.kept, i, i+1), a.inKept-size
+			return Piece{Bytes: b}, nil
+		}
 		b, err := MapToFill(size)
 		return Piece{Bytes: b}, err
 	}
@@ -55,7 +66,8 @@ func (a *Arena) Alloc(size uint64) (Piece, error) {
 func (a *Arena) Free(p Piece) {
 	c := p.chunk
 	if c == nil {
-		Unmap(p.Bytes)
+		a.kept, a.inKept = append(a.kept, p.Bytes), a.inKept+uint64(len(p.Bytes))
+		a.DropKept(a.Keep)
 		return
 	}
 	if err := c.ranges.Free(p.rng); err != nil {
@@ -64,6 +76,14 @@ func (a *Arena) Free(p Piece) {
 	if c.live--; c.live == 0 && c != a.chunks[0] {
 		a.chunks = slices.DeleteFunc(a.chunks, func(o *chunk) bool { return o == c })
 		Unmap(c.bytes)
+	}
+}
+
+// DropKept unmaps the oldest pieces that are kept, until at most so many bytes are.
+func (a *Arena) DropKept(most uint64) {
+	for ; a.inKept > most; a.kept = slices.Delete(a.kept, 0, 1) {
+		a.inKept -= uint64(len(a.kept[0]))
+		Unmap(a.kept[0])
 	}
 }
 
@@ -80,4 +100,5 @@ func (a *Arena) Close() {
 		Unmap(c.bytes)
 	}
 	a.chunks = nil
+	a.DropKept(0)
 }

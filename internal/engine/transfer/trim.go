@@ -7,6 +7,7 @@ const quietFrames = 120
 
 // trim gives up the storage that a burst of writes has left. Frames that keep using it keep it.
 func (q *Queue) trim() {
+	q.keepPayloads()
 	size := max(len(q.nodes), cap(q.outbox))
 	q.quiet++
 	if size <= maxOps || q.frameJobs > size/8 {
@@ -21,4 +22,20 @@ func (q *Queue) trim() {
 	q.ring.Trim()
 	q.bounce.Trim()
 	q.arena.Trim()
+}
+
+// keepPayloads lets uploads reuse their RAM, up to the size of staging, while they go on. That RAM is not charged, so no limit may bound it.
+func (q *Queue) keepPayloads() {
+	u := q.uploader
+	if u == nil {
+		return
+	}
+	if u.idleFrames++; u.started != u.startedBefore {
+		u.idleFrames, u.startedBefore = 0, u.started
+	}
+	q.arena.Keep = 0
+	if u.idleFrames < quietFrames && q.ram.Limit() == 0 && q.ram.Other() == nil {
+		q.arena.Keep = uint64(len(q.mapped))
+	}
+	q.arena.DropKept(q.arena.Keep)
 }

@@ -44,7 +44,7 @@ func (q *Queue) UseUploaders(with driver.Uploaders) {
 	}
 }
 
-// Upload starts to give an object that has had no operation the content of a write, and adds that to
+// Upload arranges to give an object that has had no operation the content of a write, and adds that to
 // its empty list. filled says that the device's Filler takes it. If it reports false, the write is still the caller's.
 func (q *Queue) Upload(l *List, w *Write, target driver.Object, spec *driver.Spec, filled bool) bool {
 	u := q.uploader
@@ -76,6 +76,13 @@ func (q *Queue) Divert(l *List, target driver.Object, spec *driver.Spec, filled 
 	}
 	q.Splice(&started, l)
 	*l = started
+}
+
+// StartUploads has a goroutine carry out the uploads, unless it has failed. A wait for one does so too.
+func (q *Queue) StartUploads() {
+	if u := q.uploader; u != nil && u.err == nil {
+		u.run()
+	}
 }
 
 // canSend reports whether the transfer queue, if there is one, can take a payload.
@@ -177,7 +184,7 @@ func (q *Queue) Refused() bool { return q.uploader != nil && q.uploader.refused 
 // RetryUploads goes on with the uploads after a failure. Only the loss of the device is an error
 // here. Any other may pass, so it is left to a call that has to wait for an upload.
 func (q *Queue) RetryUploads() error {
-	if q.uploader == nil {
+	if q.uploader == nil || q.uploader.err == nil {
 		return nil
 	}
 	return q.uploader.restart()

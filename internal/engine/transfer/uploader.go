@@ -26,6 +26,8 @@ type uploader struct {
 	forsaken         fifo.Queue[*upload]
 	started          uint64
 	unfinished       int
+	// In so many frames, started has not risen above startedBefore.
+	idleFrames, startedBefore uint64
 
 	running, closing bool
 	refused          bool
@@ -38,9 +40,6 @@ func (u *uploader) add(up *upload) {
 	u.unfinished++
 	up.number = u.started
 	u.waiting.Push(up)
-	if u.err == nil {
-		u.run()
-	}
 }
 
 // hurry puts an upload that the render thread needs ahead of the others.
