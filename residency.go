@@ -12,7 +12,8 @@ type State uint8
 const (
 	// Pending means that the resource has its content, but no
 	// native object yet: the GPU still uses that place, evictions have yet to make
-	// room or, on OpenGL, the render thread has not run since.
+	// room or, on OpenGL, the render thread has not run since. Or its
+	// first content is still on its way through a transfer queue or a shared context.
 	// Writes are queued, and Use waits if it must.
 	Pending State = iota + 1
 	// Ready means that Use gives the resource without waiting for memory.

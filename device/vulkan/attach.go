@@ -74,6 +74,9 @@ type Features struct {
 	// TimelineSemaphore is that of Vulkan 1.2, or of VK_KHR_timeline_semaphore.
 	// TransferQueue, Await and Submitted need it.
 	TimelineSemaphore bool
+	// HostImageCopy belongs to VK_EXT_host_image_copy, here with Vulkan 1.3 or later. With it, a GPU
+	// that is not discrete gets the content of sampled textures with no staging, if that costs it no speed.
+	HostImageCopy bool
 }
 
 // Attach shares a device that the application made. The application's objects

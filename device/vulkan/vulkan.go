@@ -33,6 +33,9 @@ type Options struct {
 	// TransferQueue asks for timeline semaphores, and for Handles.TransferQueue
 	// from a family that cannot draw. A GPU that has none opens without it.
 	TransferQueue bool
+	// HostImageCopy asks for Features.HostImageCopy. A GPU that lacks it opens
+	// without it, as does one under Validate with a layer older than 1.3.258.
+	HostImageCopy bool
 	// OnMessage gets each validation warning and error, one at a time and on any
 	// goroutine, the last of them before the device's Close returns. It must not
 	// call into resmgr or Vulkan. If it is nil, they go to standard error.

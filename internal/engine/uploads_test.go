@@ -39,12 +39,7 @@ func TestUploaders(t *testing.T) {
 
 func TestUploadersOnOtherDrivers(t *testing.T) {
 	testenv.Heavy(t)
-	realdriver.EachSoftware(t, func(t *testing.T) {
-		if d := realdriver.Current(); d == "swiftshader" || d == "mesa26" {
-			t.Skip("it has one queue")
-		}
-		TestUploaders(t)
-	})
+	realdriver.EachSoftware(t, TestUploaders)
 }
 
 func TestUploadersOnRADV(t *testing.T) {

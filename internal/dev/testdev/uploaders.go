@@ -20,10 +20,25 @@ func EachUploading(t *testing.T, test func(t *testing.T, dev *device.Device)) {
 		return
 	}
 	t.Run("vulkan", func(t *testing.T) {
-		dev := VulkanWith(t, vulkan.Options{TransferQueue: true})
+		dev := uploadingVulkan(t)
 		if (*driver.Device)(dev).Driver().Uploaders() == (driver.Uploaders{}) {
 			t.Fatalf("%s has no way to upload but its main queue", realdriver.Current())
 		}
 		test(t, dev)
 	})
+}
+
+// uploadingVulkan goes without validation on SwiftShader, since Debian's layer is older than host image copy.
+func uploadingVulkan(t *testing.T) *device.Device {
+	t.Helper()
+	o := vulkan.Options{TransferQueue: true, HostImageCopy: true}
+	if realdriver.Current() != "swiftshader" {
+		return VulkanWith(t, o)
+	}
+	dev, err := vulkan.Open(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	closeAtEnd(t, dev)
+	return dev
 }

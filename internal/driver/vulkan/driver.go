@@ -38,8 +38,9 @@ type Driver struct {
 	texturesMu sync.RWMutex
 	textures   map[driver.Spec]driver.Needs
 
-	transfers transferQueue // with no handle if there is none
-	others    otherQueues
+	transfers  transferQueue // with no handle if there is none
+	others     otherQueues
+	hostCopies *hostCopier // may be nil
 
 	// The rest belongs to the render thread.
 	queue
@@ -70,6 +71,7 @@ func New(c Config) (*Driver, error) {
 		}
 	}
 	d.info.Integrated, d.info.AllocationUnit = g.Kind == vk.IntegratedGPU, d.allocationUnit()
+	d.hostCopies = newHostCopier(d)
 	d.device.Share(c.Handles.families())
 	if err := d.learnBuffers(); err != nil {
 		return nil, err

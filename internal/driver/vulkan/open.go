@@ -64,6 +64,11 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 	family := uint32(graphicsFamily(gpu))
 	families := []uint32{family}
 	gpu.Features.TimelineSemaphore = gpu.Features.TimelineSemaphore && o.TransferQueue
+	gpu.Features.HostImageCopy = gpu.Features.HostImageCopy && o.HostImageCopy
+	if gpu.Features.HostImageCopy && o.Validate { // a layer that is older than the extension would give the driver wrong handles
+		layers, _ := gpu.Instance.Loader.Layers()
+		gpu.Features.HostImageCopy = layers[vk.ValidationLayer] >= vk.VersionHostImageCopy
+	}
 	if transfer := transferFamily(gpu); transfer >= 0 && gpu.Features.TimelineSemaphore {
 		families = append(families, uint32(transfer))
 	}
@@ -152,7 +157,7 @@ func configure(loader vk.Loader, o Options) (vk.InstanceConfig, error) {
 		if err != nil {
 			return c, startError("listing layers", err)
 		}
-		if !slices.Contains(layers, vk.ValidationLayer) {
+		if _, ok := layers[vk.ValidationLayer]; !ok {
 			return c, fmt.Errorf("vulkan: validation needs the layer %s: install the Vulkan SDK, or on Debian vulkan-validationlayers", vk.ValidationLayer)
 		}
 	}

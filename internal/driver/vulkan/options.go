@@ -18,6 +18,7 @@ type Options struct {
 	Labels          bool
 	SeparateBuffers bool
 	TransferQueue   bool
+	HostImageCopy   bool
 	OnMessage       func(string)
 }
 

@@ -31,6 +31,9 @@ func (d *Driver) image(s *driver.Spec) vk.Resource {
 	for wanted := usesOf(s); wanted != 0; wanted &= wanted - 1 {
 		r.Usage |= uses[bits.TrailingZeros(wanted)].usage
 	}
+	if d.hostCopies != nil && d.hostCopies.Fills(*s) {
+		r.Usage |= vk.ImageHostCopy
+	}
 	if s.ViewFormats[0] != 0 || s.Format.Planar() || s.VulkanFlags&driver.BlocksAsTexels != 0 {
 		r.Flags |= driver.MutableFormat
 	}
@@ -155,6 +158,12 @@ func (d *Driver) textureNeeds(s *driver.Spec) (driver.Needs, error) {
 	}
 	if err := d.checkLimits(s, &r); err != nil {
 		return needs, err
+	}
+	if d.hostCopies != nil {
+		if err := d.hostCopies.settle(s); err != nil {
+			return needs, err
+		}
+		r = d.image(s)
 	}
 	needs, err := d.ask(&r)
 	if err != nil {

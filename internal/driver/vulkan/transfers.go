@@ -18,10 +18,13 @@ type transferQueue struct {
 	transitions []vk.Transition
 }
 
-// Uploaders gives the transfer queue, if there is one.
+// Uploaders gives the transfer queue and host image copy, where the device has them.
 func (d *Driver) Uploaders() (u driver.Uploaders) {
 	if h := &d.config.Handles; h.TransferQueue != 0 {
 		u.Queue, u.Grain = &d.transfers, d.config.GPU.Grains[h.TransferFamily]
+	}
+	if d.hostCopies != nil {
+		u.Filler = d.hostCopies
 	}
 	return u
 }

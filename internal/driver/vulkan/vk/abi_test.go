@@ -85,7 +85,7 @@ func probes(t *testing.T, header string) (facts, signatures string) {
 	take(`(VK_\w+) = [^,]+,`, func(m []string) { show(m[1]) })
 	take(`\tF\((\w+), (\w+), (.*)\)(?: \\)?\n`, func(m []string) { signature(m[2], m[1], m[3]) })
 	take(`typedef (\w+)\(CALL \*PFN_(\w+)\)(.*);`, func(m []string) { signature(m[2], m[1], m[3]) })
-	take(`typedef struct \w+ \w+;|enum \{\s*\};|(?m)^#(if|else|endif|include|define (CALL|RESMGR_API_H|\w+_FUNCTIONS)).*`, func([]string) {})
+	take(`typedef struct \w+ \w+;|enum \{\s*\};|(?m)^#(if|else|endif|include|define (CALL|RESMGR_\w+_H|\w+_FUNCTIONS)).*`, func([]string) {})
 	if rest = strings.TrimSpace(rest); rest != "" {
 		t.Fatalf("api.h has declarations that this test cannot read:\n%s", rest)
 	}
@@ -117,13 +117,18 @@ func readFile(t *testing.T, name string) string {
 
 func TestABI(t *testing.T) {
 	needHeaders(t)
-	for _, d := range differences(t, readFile(t, "api.h")) {
+	header := readFile(t, "api.h")
+	if _, err := runC(t, systemHeader, "return !VK_EXT_host_image_copy;"); err == nil {
+		header += readFile(t, "recent.h")
+	}
+	for _, d := range differences(t, header) {
 		t.Error(d)
 	}
 }
 
 func TestABICatchesPlantedFaults(t *testing.T) {
 	needHeaders(t)
+	probes(t, readFile(t, "recent.h")) // it must be readable, even where there is nothing to hold it against
 	header := strings.NewReplacer(
 		"srcOffset, dstOffset, size", "dstOffset, srcOffset, size",
 		"VK_FILTER_LINEAR = 1", "VK_FILTER_LINEAR = 0",
@@ -142,7 +147,7 @@ func TestVulkanIsDeclaredOnlyInAPI(t *testing.T) {
 	declares := regexp.MustCompile(`\} Vk\w+;|struct Vk\w+|#define VK_\w+|\bVK_\w+ = `)
 	files, _ := filepath.Glob("*.*")
 	for _, name := range files {
-		if name == "api.h" || strings.HasSuffix(name, "_test.go") {
+		if name == "api.h" || name == "recent.h" || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		if found := declares.FindString(readFile(t, name)); found != "" {

@@ -163,6 +163,8 @@ enum {
 	VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO = 1000072000,
 	VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO = 1000072001,
 	VK_STRUCTURE_TYPE_FENCE_CREATE_INFO = 8,
+	VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2 = 1000059002,
+	VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 = 1000360000,
 	VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO = 14,
 	VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO = 1000147000,
 	VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2 = 1000059003,
@@ -350,6 +352,8 @@ typedef struct { uint32_t sType; void *pNext; uint64_t maxBufferSize; } VkPhysic
 typedef struct { uint32_t sType; void *pNext; VkPhysicalDeviceProperties properties; } VkPhysicalDeviceProperties2;
 typedef struct { uint32_t sType; void *pNext; VkPhysicalDeviceFeatures features; } VkPhysicalDeviceFeatures2;
 typedef struct { uint32_t linearTilingFeatures, optimalTilingFeatures, bufferFeatures; } VkFormatProperties;
+typedef struct { uint32_t sType; void *pNext; VkFormatProperties formatProperties; } VkFormatProperties2;
+typedef struct { uint32_t sType; void *pNext; uint64_t linearTilingFeatures, optimalTilingFeatures, bufferFeatures; } VkFormatProperties3;
 typedef struct {
 	VkExtent3D maxExtent; uint32_t maxMipLevels, maxArrayLayers, sampleCounts; uint64_t maxResourceSize;
 } VkImageFormatProperties;
@@ -477,6 +481,7 @@ typedef struct {
 	F(void, vkGetPhysicalDeviceExternalBufferProperties, (VkPhysicalDevice, const VkPhysicalDeviceExternalBufferInfo *, VkExternalBufferProperties *)) \
 	F(void, vkGetPhysicalDeviceFeatures2, (VkPhysicalDevice, VkPhysicalDeviceFeatures2 *)) \
 	F(void, vkGetPhysicalDeviceFormatProperties, (VkPhysicalDevice, uint32_t, VkFormatProperties *)) \
+	F(void, vkGetPhysicalDeviceFormatProperties2, (VkPhysicalDevice, uint32_t, VkFormatProperties2 *)) \
 	F(VkResult, vkGetPhysicalDeviceImageFormatProperties, (VkPhysicalDevice, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, VkImageFormatProperties *)) \
 	F(VkResult, vkGetPhysicalDeviceImageFormatProperties2, (VkPhysicalDevice, const VkPhysicalDeviceImageFormatInfo2 *, VkImageFormatProperties2 *)) \
 	F(void, vkGetPhysicalDeviceMemoryProperties, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties *)) \

@@ -4,7 +4,7 @@ package vk
 #include "table.h"
 
 static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, const uint32_t *families, uint32_t family_count,
-		VkPhysicalDeviceFeatures features, _Bool timelines,
+		VkPhysicalDeviceFeatures features, _Bool timelines, _Bool host_copies,
 		_Bool subset, VkBool32 multisample_arrays, _Bool addresses, _Bool priorities, char **extensions, uint32_t n, VkDevice *out) {
 	const float priority = 1;
 	VkPhysicalDevicePortabilitySubsetFeaturesKHR portable = {
@@ -30,6 +30,10 @@ static VkResult create_device(instance_table *t, VkPhysicalDevice gpu, const uin
 	VkPhysicalDeviceTimelineSemaphoreFeatures timeline = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, .timelineSemaphore = 1,
 	};
+	VkPhysicalDeviceHostImageCopyFeaturesEXT host_copy = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_IMAGE_COPY_FEATURES_EXT, .hostImageCopy = 1,
+	};
+	if (host_copies) CHAIN(info, host_copy);
 	if (timelines) CHAIN(info, timeline);
 	if (addresses) CHAIN(info, address);
 	if (priorities) CHAIN(info, ranked);
@@ -87,6 +91,7 @@ func (g *GPU) DeviceExtensions() []string {
 		{driver.OpaqueWin32.Extension(), slices.Contains(g.Extensions, driver.OpaqueWin32.Extension())},
 		{MemoryPriority, g.Features.MemoryPriority},
 		{BufferDeviceAddress, g.Features.BufferDeviceAddress && !g.core(Version12)},
+		{HostImageCopy, g.Features.HostImageCopy},
 		{TimelineSemaphore, g.Features.TimelineSemaphore && !g.core(Version12)},
 	} {
 		if e.wanted {
@@ -115,7 +120,7 @@ func (g *GPU) CreateDevice(families ...uint32) (handle uintptr, destroy func(), 
 	}
 	var device C.VkDevice
 	if err := check(C.create_device(g.table, g.handle, mirror[C.uint32_t](&families[0]), C.uint32_t(len(families)),
-		features, C._Bool(f.TimelineSemaphore), C._Bool(g.subset), bool32(f.MultisampleArrayImage),
+		features, C._Bool(f.TimelineSemaphore), C._Bool(f.HostImageCopy), C._Bool(g.subset), bool32(f.MultisampleArrayImage),
 		C._Bool(f.BufferDeviceAddress), C._Bool(f.MemoryPriority), unsafe.SliceData(extensions), C.uint32_t(len(extensions)), &device)); err != nil {
 		return 0, nil, err
 	}
@@ -145,7 +150,7 @@ func (g *GPU) Device(handle uintptr, enabled Features, labels bool) (Device, err
 		return Device{}, fmt.Errorf("%w: its device lacks %s", ErrVersion10, name)
 	}
 	d := Device{C.uintptr_t(uintptr(table))}
-	if err := g.loadTimelines(d, enabled); err != nil {
+	if err := errors.Join(g.loadTimelines(d, enabled), g.loadHostCopies(d, enabled)); err != nil {
 		d.Unload()
 		return Device{}, err
 	}

@@ -11,6 +11,7 @@ type Features struct {
 	BufferDeviceAddress           bool
 	MemoryPriority                bool
 	TimelineSemaphore             bool
+	HostImageCopy                 bool
 }
 
 // Feature is one of the Features.
@@ -31,6 +32,7 @@ var features = [...]Feature{
 	{Name: "bufferDeviceAddress", In: func(f Features) bool { return f.BufferDeviceAddress }},
 	{Name: "memoryPriority", In: func(f Features) bool { return f.MemoryPriority }},
 	{Name: "timelineSemaphore", In: func(f Features) bool { return f.TimelineSemaphore }},
+	{Name: "hostImageCopy", In: func(f Features) bool { return f.HostImageCopy }},
 }
 
 // Compression returns the feature that a valid format belongs to, or nil.

@@ -173,6 +173,7 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		BufferDeviceAddress:           details.addresses != 0,
 		MemoryPriority:                details.priorities != 0,
 		TimelineSemaphore:             g.hasTimelines(),
+		HostImageCopy:                 g.hasHostCopies(),
 	}
 	return g, nil
 }

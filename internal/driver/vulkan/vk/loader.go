@@ -95,16 +95,19 @@ func (l Loader) Pointer() unsafe.Pointer { return C.loader_address(C.uintptr_t(l
 // Version returns the highest version that an instance can have.
 func (l Loader) Version() uint32 { return uint32(C.loader_version(C.uintptr_t(l))) }
 
-// Layers lists the installed layers.
-func (l Loader) Layers() ([]string, error) {
+// Layers lists the installed layers, each with the version of Vulkan that it was written for.
+func (l Loader) Layers() (map[string]uint32, error) {
 	list, err := enumerate(func(n *C.uint32_t, out *C.VkLayerProperties) C.VkResult {
 		return C.loader_layers(C.uintptr_t(l), n, out)
 	})
-	names := make([]string, len(list))
+	versions := map[string]uint32{}
 	for i := range list {
-		names[i] = C.GoString(&list[i].layerName[0])
+		name := C.GoString(&list[i].layerName[0])
+		if _, shadowed := versions[name]; !shadowed {
+			versions[name] = uint32(list[i].specVersion)
+		}
 	}
-	return names, err
+	return versions, err
 }
 
 // Extensions lists the instance extensions of a layer, or for "" those of the loader and drivers.

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include "api.h"
+#include "recent.h"
 
 #define DECLARE(result, name, params) typedef result(CALL *PFN_##name) params;
 LOADER_FUNCTIONS(DECLARE)
@@ -12,6 +13,7 @@ INSTANCE_FUNCTIONS(DECLARE)
 DEVICE_FUNCTIONS(DECLARE)
 OPTIONAL_FUNCTIONS(DECLARE)
 TIMELINE_FUNCTIONS(DECLARE)
+HOST_COPY_FUNCTIONS(DECLARE)
 
 enum { MAX_FAMILIES = 16 };
 
@@ -26,6 +28,7 @@ typedef struct {
 	DEVICE_FUNCTIONS(MEMBER)
 	OPTIONAL_FUNCTIONS(MEMBER) // null unless enabled
 	TIMELINE_FUNCTIONS(MEMBER) // likewise
+	HOST_COPY_FUNCTIONS(MEMBER) // likewise
 	_Bool priorities;
 	uint32_t family_count, families[MAX_FAMILIES]; // that share buffers and concurrent images
 } device_table;
