@@ -22,6 +22,7 @@
 // for the GPU or for the render thread. Only the calls marked "render thread"
 // touch the Vulkan queue or the OpenGL context: make them from one goroutine at
 // a time and, for OpenGL, on the context's thread. One that overlaps another gives [ErrInvalid].
+// A transfer queue or a shared context, if the device has one, is used by a goroutine of the Manager's.
 //
 // # Frames
 //
