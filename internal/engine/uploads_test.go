@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
+	"github.com/resmgr/resmgr/internal/base/hostmem"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
@@ -221,6 +222,27 @@ func TestFlushFreesTheRAMOfUploadsThatWasRefused(t *testing.T) {
 		r.holds(r.texture(desc, pixels), pixels)
 		r.ok(r.EndFrame())
 	})
+}
+
+func TestUploadsKeepRAMForAWhileUnlessItHasALimit(t *testing.T) {
+	for limit, want := range map[uint64]int{0: 4 * MiB, 64 * MiB: 0} {
+		opts := resmgr.Options{Profile: budget.Profile{RAM: budget.Budget{Limit: limit}}, StagingSize: 6 * MiB}
+		inBubble(t, opts, func(t *testing.T, r *rig) {
+			r.frame()
+			before := hostmem.Mapped()
+			for seed := range uint64(3) {
+				r.texture(square("larger than the ring", 1024), noise(seed, 4*MiB))
+				r.ok(r.Flush())
+			}
+			kept := hostmem.Mapped() - before
+			for range 121 {
+				r.frame()
+			}
+			if later := hostmem.Mapped() - before; kept != want || later != 0 {
+				t.Errorf("under a limit of %d, %d bytes were kept, and later %d", limit, kept, later)
+			}
+		})
+	}
 }
 
 func TestWhatATransferQueueCannotDoStaysOnTheMainOne(t *testing.T) {
