@@ -5,7 +5,6 @@ package examples
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"image"
 	"os"
@@ -45,20 +44,9 @@ func TestMain(m *testing.M) {
 // onScreen reports whether the screen shows a picture with its corner at x, y.
 func onScreen(t *testing.T, picture *image.NRGBA, x, y int) bool {
 	t.Helper()
-	// The file is an XWD: a header, a colour map, and rows of blue, green, red and padding.
-	file, err := os.ReadFile(filepath.Join(scratch, "Xvfb_screen0"))
+	shown, err := testenv.OnScreen(scratch, picture, x, y)
 	must(t, err)
-	field := func(i int) int { return int(binary.BigEndian.Uint32(file[4*i:])) }
-	pixels, pitch := file[field(0)+12*field(19):], field(12)
-	for row := range picture.Rect.Dy() {
-		for column := range picture.Rect.Dx() {
-			p := pixels[(y+row)*pitch+4*(x+column):]
-			if colorAt(picture, column, row).distance(rgb{p[2], p[1], p[0]}) > 2 {
-				return false
-			}
-		}
-	}
-	return true
+	return shown
 }
 
 var probeVulkan = sync.OnceValue(func() error {

@@ -10,6 +10,11 @@ import (
 //go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o scene.vert.spv scene.glsl
 //go:generate glslangValidator --quiet -V -g -S frag -o scene.frag.spv scene.glsl
 //go:generate glslangValidator --quiet -V -g -S comp -o accumulate.comp.spv accumulate.glsl
+//go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o gbuffer.vert.spv gbuffer.glsl
+//go:generate glslangValidator --quiet -V -g -S frag -o gbuffer.frag.spv gbuffer.glsl
+//go:generate glslangValidator --quiet -V -g -S frag -o lighting.frag.spv lighting.glsl
+//go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o filter.vert.spv filter.glsl
+//go:generate glslangValidator --quiet -V -g -S frag -o filter.frag.spv filter.glsl
 
 //go:embed *.glsl *.spv
 var files embed.FS

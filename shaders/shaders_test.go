@@ -25,10 +25,13 @@ func TestSPIRVWasBuiltFromTheSource(t *testing.T) {
 	}
 	// Git may have changed the line ends of the source, or of the copy that was compiled.
 	unix := strings.NewReplacer("\r\n", "\n")
-	for stage, glsl := range map[string]string{
-		"scene.vert.spv": "scene.glsl", "scene.frag.spv": "scene.glsl", "accumulate.comp.spv": "accumulate.glsl",
-	} {
-		module, source := read(stage), read(glsl)
+	stages, err := fs.Glob(shaders.Files(), "*.spv")
+	if len(stages) == 0 {
+		t.Fatal("there is no SPIR-V:", err)
+	}
+	for _, stage := range stages {
+		name, _, _ := strings.Cut(stage, ".")
+		module, source := read(stage), read(name+".glsl")
 		if !strings.HasPrefix(module, "\x03\x02\x23\x07") || len(module)%4 != 0 {
 			t.Errorf("%s is not a SPIR-V module", stage)
 		}

@@ -15,8 +15,8 @@ type Camera struct {
 	Near, Far   float32
 }
 
-// viewProjection maps the world to the clip space of package shaders.
-func (c Camera) viewProjection(width, height int) (m [16]float32) {
+// ViewProjection maps the world to the clip space of package shaders.
+func (c Camera) ViewProjection(width, height int) (m [16]float32) {
 	forward := unit(sub(c.Target, c.Eye))
 	right := unit(cross(forward, [3]float32{0, 1, 0}))
 	focal := float32(min(width, height)) / float32(math.Tan(FieldOfView/2))

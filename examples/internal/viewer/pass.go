@@ -68,7 +68,7 @@ func (b *passBuilder) build(f *Frame, t *targets) (*Pass, error) {
 		return nil, err
 	}
 	b.pass.Commands, b.blended = b.pass.Commands[:0], b.blended[:0]
-	viewProjection := f.Camera.viewProjection(t.width, t.height)
+	viewProjection := f.Camera.ViewProjection(t.width, t.height)
 	for i := range f.Draws {
 		if d := &f.Draws[i]; f.Materials[d.Material].AlphaMode == loader.Blend {
 			b.blended = append(b.blended, blendedDraw{i, length(sub(centre(d.Bounds), f.Camera.Eye))})

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/go-gl/glfw/v3.3/glfw"
 	"github.com/spf13/pflag"
 
 	"github.com/resmgr/resmgr"
@@ -40,11 +40,17 @@ type Program struct {
 	NewContent  func(w *Window, operands []string) (Content, error)
 	// DefaultProfile holds without --profile.
 	DefaultProfile budget.Profile
+	// Run, if set, takes the place of the Window, the Content and the overlay, for a
+	// program that draws in its own way. It has closed its Manager when it returns.
+	Run func(o Options) error
 
-	profile, screenshot string
-	frames              int
-	size                windowSize
-	validate, overlay   bool
+	// Frames and Screenshot are the flags of those names.
+	Frames     int
+	Screenshot string
+
+	profile           string
+	size              windowSize
+	validate, overlay bool
 }
 
 // The exit statuses are those of the resmgr command.
@@ -93,10 +99,13 @@ func (p *Program) parse(name string) error {
 		otherwise = string(appendMiB(nil, limit)) + " of vram"
 	}
 	pflag.StringVar(&p.profile, "profile", "", "budgets, by a built-in `NAME` or a file (default: "+otherwise+")")
-	pflag.IntVar(&p.frames, "frames", 0, "exit after `N` frames (default: when the window is closed)")
-	pflag.StringVar(&p.screenshot, "screenshot", "", "write the last frame to a PNG `FILE`")
+	pflag.IntVar(&p.Frames, "frames", 0, "exit after `N` frames (default: when the window is closed)")
+	pflag.StringVar(&p.Screenshot, "screenshot", "", "write the last frame to a PNG `FILE`")
 	pflag.Var(&p.size, "size", "the window's size")
-	pflag.BoolVar(&p.overlay, "overlay", true, "show the budgets")
+	if p.Run == nil {
+		p.Run = p.runInWindow
+		pflag.BoolVar(&p.overlay, "overlay", true, "show the budgets")
+	}
 	pflag.BoolVar(&p.validate, "validate", false, "turn on the validation layer or debug output, and exit with 1 after any message")
 	pflag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: %s [flags]", name)
@@ -111,8 +120,8 @@ func (p *Program) parse(name string) error {
 		return fmt.Errorf("%s is missing", p.Operands[n])
 	case n > len(p.Operands):
 		return fmt.Errorf("unexpected argument %q", pflag.Arg(len(p.Operands)))
-	case p.frames < 0:
-		return fmt.Errorf("--frames is %d, and cannot be negative", p.frames)
+	case p.Frames < 0:
+		return fmt.Errorf("--frames is %d, and cannot be negative", p.Frames)
 	}
 	return nil
 }
@@ -123,15 +132,19 @@ func (p *Program) run(o Options) (err error) {
 			return err
 		}
 	}
-	w, err := Open(p.NewRenderer(), o)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(p.show(w), w.Close()); err != nil {
+	if err := p.Run(o); err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "No leaks.")
 	return nil
+}
+
+func (p *Program) runInWindow(o Options) error {
+	w, err := Open(p.NewRenderer(), o)
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.show(w), w.Close())
 }
 
 func (p *Program) show(w *Window) (err error) {
@@ -154,7 +167,7 @@ func (p *Program) show(w *Window) (err error) {
 	info := w.Device.Info()
 	title, _, _ := strings.Cut(info.API+": "+info.Name, " (")
 	var f Frame
-	for n := 0; (p.frames == 0 || n < p.frames) && poll(w); n++ {
+	for n := 0; (p.Frames == 0 || n < p.Frames) && w.Poll(); n++ {
 		f.Quads = nil
 		if err := content.Update(&f, n); err != nil {
 			return err
@@ -168,31 +181,23 @@ func (p *Program) show(w *Window) (err error) {
 			return err
 		}
 	}
-	if p.screenshot == "" {
+	if p.Screenshot == "" {
 		return nil
 	}
-	return writeScreenshot(w, p.screenshot)
-}
-
-// poll handles events, sleeps while the window is minimised, and reports whether to go on.
-func poll(w *Window) bool {
-	glfw.PollEvents()
-	for (w.width == 0 || w.height == 0) && !w.GLFW.ShouldClose() {
-		glfw.WaitEvents()
-	}
-	return !w.GLFW.ShouldClose() && w.GLFW.GetKey(glfw.KeyEscape) != glfw.Press
-}
-
-func writeScreenshot(w *Window, path string) error {
 	picture, err := w.Pixels()
 	if err != nil {
 		return err
 	}
+	return p.WriteScreenshot(picture)
+}
+
+// WriteScreenshot writes a picture to the file that --screenshot names.
+func (p *Program) WriteScreenshot(picture image.Image) error {
 	var file bytes.Buffer
 	if err := png.Encode(&file, picture); err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return os.WriteFile(p.Screenshot, file.Bytes(), 0o666)
 }
 
 // windowSize is the value of --size.

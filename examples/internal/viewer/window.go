@@ -4,18 +4,12 @@ package viewer
 
 import (
 	"errors"
-	"fmt"
 	"image"
 	"slices"
-
-	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 )
-
-// ErrNoDisplay means that GLFW found no window system.
-var ErrNoDisplay = errors.New("no display to open a window on: without one, run under `xvfb-run -a`")
 
 // Options say how to open a Window.
 type Options struct {
@@ -26,18 +20,16 @@ type Options struct {
 	OnMessage func(string)
 }
 
-// Window is a GLFW window with a Renderer and a Manager. It owns GLFW, so only
-// one is open at a time, and all calls are made on one locked thread.
+// Window is a Screen with a Renderer and a Manager. Its targets follow the Screen's size at each Draw.
 type Window struct {
-	GLFW    *glfw.Window
+	*Screen
 	Device  *device.Device
 	Manager *resmgr.Manager
 
-	renderer      Renderer
-	width, height int // the framebuffer's, which the targets follow at the next Draw
-	targets       targets
-	builder       passBuilder
-	undo          []func() error // what Close runs, last first
+	renderer Renderer
+	targets  targets
+	builder  passBuilder
+	undo     []func() error // what Close runs, last first
 }
 
 // Open opens a window, and starts the renderer in it.
@@ -50,21 +42,10 @@ func Open(r Renderer, o Options) (*Window, error) {
 }
 
 func (w *Window) open(o Options) (err error) {
-	if err := initGLFW(); err != nil {
+	if w.Screen, err = OpenScreen(o, w.renderer.Hint); err != nil {
 		return err
 	}
-	w.atClose(func() error { glfw.Terminate(); return nil })
-	w.renderer.Hint(o.OnMessage != nil)
-	if w.GLFW, err = glfw.CreateWindow(o.Width, o.Height, o.Title, nil, nil); err != nil {
-		return fmt.Errorf("opening a window: %w", err)
-	}
-	if w.GLFW == nil {
-		return errors.New("opening a window: the window system refused")
-	}
-	w.atClose(func() error { w.GLFW.Destroy(); return nil })
-	w.width, w.height = w.GLFW.GetFramebufferSize()
-	w.GLFW.SetFramebufferSizeCallback(func(_ *glfw.Window, width, height int) { w.width, w.height = width, height })
-
+	w.atClose(w.Screen.Close)
 	w.atClose(w.renderer.Close)
 	if w.Device, err = w.renderer.Open(w.GLFW, o.OnMessage); err != nil {
 		return err
@@ -83,25 +64,7 @@ func (w *Window) open(o Options) (err error) {
 	return w.renderer.Start(w.Manager)
 }
 
-// initGLFW turns a missing display into an error. The binding only logs that, and
-// panics at the next call.
-func initGLFW() (err error) {
-	if err := glfw.Init(); err != nil {
-		return fmt.Errorf("%w (%w)", ErrNoDisplay, err)
-	}
-	defer func() {
-		if recover() != nil {
-			err = ErrNoDisplay
-		}
-	}()
-	glfw.DefaultWindowHints()
-	return nil
-}
-
 func (w *Window) atClose(f func() error) { w.undo = append(w.undo, f) }
-
-// Size returns the size in pixels of the next frame. A minimised window's may be zero.
-func (w *Window) Size() (width, height int) { return w.width, w.height }
 
 // fit gives the window's images and the targets the window's size, unless that is zero.
 func (w *Window) fit() error {
@@ -138,15 +101,19 @@ func (w *Window) Target() resmgr.Texture { return w.targets.resolved }
 
 // Pixels waits for the last frame that was drawn, and returns it.
 func (w *Window) Pixels() (*image.NRGBA, error) {
-	t := &w.targets
-	if t.width == 0 {
+	return ReadPicture(w.Manager, w.targets.resolved, w.targets.width, w.targets.height)
+}
+
+// ReadPicture waits for a target in ColorFormat, and returns what it holds. A width of zero stands for no target.
+func ReadPicture(m *resmgr.Manager, target resmgr.Texture, width, height int) (*image.NRGBA, error) {
+	if width == 0 {
 		return nil, errors.New("no frame has been drawn")
 	}
-	pixels, err := w.Manager.ReadTexture(t.resolved, 0)
+	pixels, err := m.ReadTexture(target, 0)
 	if err != nil {
 		return nil, err
 	}
-	return &image.NRGBA{Pix: pixels, Stride: 4 * t.width, Rect: image.Rect(0, 0, t.width, t.height)}, nil
+	return &image.NRGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}, nil
 }
 
 // Close closes everything, the Manager included, and so can give resmgr.ErrLeaked.

@@ -24,23 +24,10 @@ static VkResult begin_commands(VkDevice device, VkCommandPool pool, VkCommandBuf
 	VkResult r = vkResetCommandPool(device, pool, 0);
 	return r ? r : vkBeginCommandBuffer(commands, &info);
 }
-
-// With no drawn semaphore, the commands touch no image of the window.
-static VkResult submit_commands(VkQueue queue, VkCommandBuffer commands, VkSemaphore acquired, VkSemaphore drawn) {
-	VkSubmitInfo info = {
-		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands,
-		.waitSemaphoreCount = drawn != 0, .pWaitSemaphores = &acquired, .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_TRANSFER_BIT},
-		.signalSemaphoreCount = drawn != 0, .pSignalSemaphores = &drawn,
-	};
-	VkResult r = vkEndCommandBuffer(commands);
-	return r ? r : vkQueueSubmit(queue, 1, &info, VK_NULL_HANDLE);
-}
 */
 import "C"
 
 import (
-	"errors"
-
 	"github.com/resmgr/resmgr/examples/internal/shaders"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 )
@@ -52,17 +39,11 @@ type frame struct {
 	gpu      *gpu
 	pool     C.VkCommandPool
 	commands C.VkCommandBuffer
-	acquired C.VkSemaphore
 
 	framebuffer C.VkFramebuffer
 	targets     [3]uint64 // the Serials of the framebuffer's textures
 	descriptors C.VkDescriptorPool
 	room        int // the draws that descriptors has room for
-}
-
-func (g *gpu) newSemaphore(out *C.VkSemaphore) error {
-	info := C.VkSemaphoreCreateInfo{sType: C.VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO}
-	return check("creating a semaphore", C.vkCreateSemaphore(g.device, &info, nil, out))
 }
 
 func (f *frame) create(g *gpu) error {
@@ -72,10 +53,7 @@ func (f *frame) create(g *gpu) error {
 		return err
 	}
 	commands := C.VkCommandBufferAllocateInfo{sType: C.VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, commandPool: f.pool, commandBufferCount: 1}
-	return errors.Join(
-		check("creating a command buffer", C.vkAllocateCommandBuffers(g.device, &commands, &f.commands)),
-		g.newSemaphore(&f.acquired),
-	)
+	return check("creating a command buffer", C.vkAllocateCommandBuffers(g.device, &commands, &f.commands))
 }
 
 // begin starts recording so many draws.
@@ -109,14 +87,9 @@ func (f *frame) aim(pass C.VkRenderPass, p *viewer.Pass) error {
 		C.VkImageView(p.Color.View), C.VkImageView(p.Depth.View), C.VkImageView(p.Resolved.View), &f.framebuffer))
 }
 
-func (f *frame) submit(drawn C.VkSemaphore) error {
-	return check("submitting a frame", C.submit_commands(f.gpu.queue, f.commands, f.acquired, drawn))
-}
-
 func (f *frame) destroy() {
 	d := f.gpu.device
 	C.vkDestroyCommandPool(d, f.pool, nil)
 	C.vkDestroyDescriptorPool(d, f.descriptors, nil)
 	C.vkDestroyFramebuffer(d, f.framebuffer, nil)
-	C.vkDestroySemaphore(d, f.acquired, nil)
 }

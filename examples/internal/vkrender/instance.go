@@ -62,7 +62,7 @@ import (
 
 const apiVersion = 1<<22 | 1<<12
 
-// instance is a VkInstance and the window's surface in it.
+// instance is a VkInstance and the window's surface in it, if there is a window.
 type instance struct {
 	handle    C.VkInstance
 	surface   C.VkSurfaceKHR
@@ -71,12 +71,14 @@ type instance struct {
 }
 
 func (in *instance) open(window *glfw.Window, onMessage func(string)) error {
-	if !glfw.VulkanSupported() {
-		return fmt.Errorf("%w: GLFW found no Vulkan loader with a driver", vulkan.ErrNoDriver)
-	}
-	extensions := window.GetRequiredInstanceExtensions()
-	if len(extensions) == 0 {
-		return fmt.Errorf("%w: none can draw in a window", vulkan.ErrNoDriver)
+	var extensions []string
+	if window != nil {
+		if !glfw.VulkanSupported() {
+			return fmt.Errorf("%w: GLFW found no Vulkan loader with a driver", vulkan.ErrNoDriver)
+		}
+		if extensions = window.GetRequiredInstanceExtensions(); len(extensions) == 0 {
+			return fmt.Errorf("%w: none can draw in a window", vulkan.ErrNoDriver)
+		}
 	}
 	offered, err := extensionNames(func(n *C.uint32_t, out *C.VkExtensionProperties) C.VkResult {
 		return C.vkEnumerateInstanceExtensionProperties(nil, n, out)
@@ -96,7 +98,7 @@ func (in *instance) open(window *glfw.Window, onMessage func(string)) error {
 
 	names, free := cStrings(extensions)
 	defer free()
-	switch r := C.create_instance(apiVersion, flags, &names[0], C.uint32_t(len(names)), C.uintptr_t(in.listener), &in.handle, &in.messenger); r {
+	switch r := C.create_instance(apiVersion, flags, unsafe.SliceData(names), C.uint32_t(len(names)), C.uintptr_t(in.listener), &in.handle, &in.messenger); r {
 	case C.VK_SUCCESS:
 	case C.VK_ERROR_LAYER_NOT_PRESENT:
 		return errors.New("validation needs the layer VK_LAYER_KHRONOS_validation: install the Vulkan SDK, or on Debian vulkan-validationlayers")
@@ -104,6 +106,9 @@ func (in *instance) open(window *glfw.Window, onMessage func(string)) error {
 		return fmt.Errorf("%w: none has Vulkan 1.1", vulkan.ErrNoDriver)
 	default:
 		return check("creating an instance", r)
+	}
+	if window == nil {
+		return nil
 	}
 
 	// GLFW's binding takes a pointer of any type, and returns the address of the surface.

@@ -1,12 +1,10 @@
-package vkrender
+//go:build cgo
 
-// #include <vulkan/vulkan.h>
-import "C"
+package vkrender
 
 import (
 	"errors"
-
-	"github.com/go-gl/glfw/v3.3/glfw"
+	"unsafe"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
@@ -14,11 +12,9 @@ import (
 
 // Renderer is a viewer.Renderer, which documents its methods.
 type Renderer struct {
-	gpu
-	m         *resmgr.Manager
-	program   program
-	swapchain swapchain
-	frames    [viewer.FramesInFlight]frame
+	Base
+	program program
+	frames  [viewer.FramesInFlight]frame
 
 	scratch *scratch
 	closers []indices // for this frame's line loops, in order
@@ -29,26 +25,16 @@ var _ viewer.Renderer = (*Renderer)(nil)
 // New returns a Renderer that is ready for Open.
 func New() *Renderer { return new(Renderer) }
 
-// Hint asks for a window without an OpenGL context.
-func (*Renderer) Hint(bool) { glfw.WindowHint(glfw.ClientAPI, glfw.NoAPI) }
-
 // Start makes the shaders and the command buffers.
 func (r *Renderer) Start(m *resmgr.Manager) error {
-	r.m, r.scratch, r.swapchain = m, new(scratch), swapchain{gpu: &r.gpu, m: m}
+	r.scratch = new(scratch)
 	// Every part is begun even if one fails, so that Stop can end them all.
-	err := r.program.create(&r.gpu)
+	err := errors.Join(r.Base.Start(m), r.program.create(&r.gpu))
 	for i := range r.frames {
 		err = errors.Join(err, r.frames[i].create(&r.gpu))
 	}
 	return err
 }
-
-func extent(width, height int) C.VkExtent2D {
-	return C.VkExtent2D{width: C.uint32_t(width), height: C.uint32_t(height)}
-}
-
-// Resize makes the swapchain anew.
-func (r *Renderer) Resize(width, height int) error { return r.swapchain.remake(extent(width, height)) }
 
 // Draw submits the pass, and shows its picture if the window has an image to give.
 func (r *Renderer) Draw(p *viewer.Pass) error {
@@ -60,24 +46,12 @@ func (r *Renderer) Draw(p *viewer.Pass) error {
 	if err := r.record(f, p); err != nil {
 		return err
 	}
-	size := extent(p.Width, p.Height)
-	image, err := r.swapchain.acquire(f.acquired, size)
-	if err != nil {
-		return err
-	}
-	if image == nil {
-		return f.submit(0)
-	}
-	r.swapchain.blit(f.commands, p.Resolved, size)
-	if err := f.submit(image.drawn); err != nil {
-		return err
-	}
-	return r.swapchain.present()
+	return r.Submit(unsafe.Pointer(f.commands), p.Resolved, p.Width, p.Height)
 }
 
 // Stop waits for the GPU, and ends what Start and Resize made.
 func (r *Renderer) Stop() error {
-	err := errors.Join(r.waitIdle(), r.swapchain.destroy())
+	err := r.Base.Stop()
 	for i := range r.frames {
 		r.frames[i].destroy()
 	}

@@ -16,7 +16,10 @@ import (
 )
 
 // check turns a failure into an error. Positive results are kinds of success.
-func check(doing string, r C.VkResult) error {
+func check(doing string, r C.VkResult) error { return Check(doing, int32(r)) }
+
+// Check is check for another package, whose VkResult cgo makes a type of its own.
+func Check(doing string, r int32) error {
 	var cause error
 	switch r {
 	case C.VK_ERROR_DEVICE_LOST:

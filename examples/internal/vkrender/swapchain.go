@@ -72,7 +72,7 @@ type windowImage struct {
 // remake follows the window. Its size is the given one where the surface does not dictate it.
 func (s *swapchain) remake(size C.VkExtent2D) error {
 	g := s.gpu
-	if err := errors.Join(g.waitIdle(), s.destroy()); err != nil {
+	if err := errors.Join(g.WaitIdle(), s.destroy()); err != nil {
 		return err
 	}
 	var can C.VkSurfaceCapabilitiesKHR
@@ -174,6 +174,8 @@ func (s *swapchain) blit(commands C.VkCommandBuffer, picture resmgr.NativeTextur
 
 // present shows the image last acquired, once it is drawn.
 func (s *swapchain) present() error {
+	s.gpu.queueLock.Lock()
+	defer s.gpu.queueLock.Unlock()
 	return s.note("presenting", C.present(s.gpu.queue, s.handle, s.current, s.images[s.current].drawn))
 }
 
@@ -191,7 +193,9 @@ func (s *swapchain) destroy() (err error) {
 		C.vkDestroySemaphore(s.gpu.device, w.drawn, nil)
 		err = errors.Join(err, s.m.Release(w.tracked))
 	}
-	C.vkDestroySwapchainKHR(s.gpu.device, s.handle, nil)
+	if s.handle != 0 { // a device without a window lacks the function
+		C.vkDestroySwapchainKHR(s.gpu.device, s.handle, nil)
+	}
 	*s = swapchain{gpu: s.gpu, m: s.m}
 	return err
 }

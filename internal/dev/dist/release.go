@@ -77,7 +77,7 @@ func (f files) add(name, source string) (err error) {
 // addDocs adds a file, or a folder's pages and pictures.
 func (f files) addDocs(top string) error {
 	return fs.WalkDir(os.DirFS("."), top, func(name string, _ fs.DirEntry, err error) error {
-		if ext := path.Ext(name); err != nil || name != "LICENSE" && ext != ".md" && ext != ".png" {
+		if ext := path.Ext(name); err != nil || name != "LICENSE" && ext != ".md" && ext != ".png" && ext != ".jpg" {
 			return err
 		}
 		return f.add(docFolder+name, name)

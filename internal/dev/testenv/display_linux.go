@@ -2,8 +2,12 @@ package testenv
 
 import (
 	"bufio"
+	"encoding/binary"
 	"fmt"
+	"image"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -29,4 +33,27 @@ func StartDisplay(folder string) (name string, stop func(), err error) {
 		return "", nil, fmt.Errorf("it did not start: %w", err)
 	}
 	return ":" + strings.TrimSpace(number), stop, nil
+}
+
+// OnScreen reports whether the display that StartDisplay gave a folder shows a picture, with its corner at x, y.
+func OnScreen(folder string, picture *image.NRGBA, x, y int) (bool, error) {
+	// The file is an XWD: a header, a colour map, and rows of blue, green, red and padding.
+	file, err := os.ReadFile(filepath.Join(folder, "Xvfb_screen0"))
+	if err != nil {
+		return false, err
+	}
+	field := func(i int) int { return int(binary.BigEndian.Uint32(file[4*i:])) }
+	pixels, pitch := file[field(0)+12*field(19):], field(12)
+	for row := range picture.Rect.Dy() {
+		for column := range picture.Rect.Dx() {
+			shown := pixels[(y+row)*pitch+4*(x+column):]
+			r, g, b, _ := picture.At(column, row).RGBA()
+			for i, want := range [...]uint8{uint8(b >> 8), uint8(g >> 8), uint8(r >> 8)} {
+				if max(shown[i], want)-min(shown[i], want) > 2 {
+					return false, nil
+				}
+			}
+		}
+	}
+	return true, nil
 }
