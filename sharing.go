@@ -1,17 +1,6 @@
 package resmgr
 
-import (
-	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-
-	"github.com/resmgr/resmgr/internal/base/bytesize"
-	"github.com/resmgr/resmgr/internal/daemon/fairshare"
-	"github.com/resmgr/resmgr/internal/daemon/wire"
-	"github.com/resmgr/resmgr/internal/engine"
-)
+import "github.com/resmgr/resmgr/internal/memory"
 
 // Sharing has a Manager share its GPU with other programs, through `resmgr daemon`.
 type Sharing struct {
@@ -49,43 +38,17 @@ func (m *Manager) Lease() Lease {
 // SetSharingPriority changes Sharing.Priority, as when a window gains the focus.
 // It does nothing to a Manager that does not share.
 func (m *Manager) SetSharingPriority(priority int) error {
-	if err := checkPriority(priority); err != nil {
+	if err := memory.CheckPriority(priority); err != nil {
 		return err
 	}
 	return m.engine.SetSharingPriority(uint64(priority))
 }
 
-func checkPriority(priority int) error {
-	if priority < 1 || priority > fairshare.MaxWeight {
-		return invalid("Priority", "%d is not between 1 and %d", priority, fairshare.MaxWeight)
-	}
-	return nil
-}
-
 // resolve returns a copy with the environment and the defaults applied, or nil if the Manager is not to share.
-func (s *Sharing) resolve(alone bool) (_ *engine.Sharing, err error) {
-	socket := os.Getenv("RESMGR_SOCKET")
-	if s == nil && (socket == "" || alone) {
-		return nil, nil
+func (s *Sharing) resolve(alone bool) (*memory.Sharing, error) {
+	var asked *memory.Sharing
+	if s != nil {
+		asked = &memory.Sharing{Socket: s.Socket, Name: s.Name, GPU: s.GPU, Priority: s.Priority, Minimum: s.Minimum}
 	}
-	r := *cmp.Or(s, new(Sharing))
-	r.Socket, r.Priority = cmp.Or(socket, r.Socket, wire.DefaultSocket()), cmp.Or(r.Priority, 1)
-	r.Name = cmp.Or(os.Getenv("RESMGR_NAME"), r.Name, filepath.Base(os.Args[0]))
-	if v := os.Getenv("RESMGR_PRIORITY"); v != "" {
-		if r.Priority, err = strconv.Atoi(v); err != nil {
-			return nil, invalid("RESMGR_PRIORITY", "%q is not a whole number", v)
-		}
-	}
-	if v := os.Getenv("RESMGR_MINIMUM"); v != "" {
-		if r.Minimum, err = bytesize.Parse(v); err != nil {
-			return nil, fmt.Errorf("%w RESMGR_MINIMUM: %w", ErrInvalid, err)
-		}
-	}
-	switch {
-	case max(len(r.Name), len(r.GPU)) > wire.MaxName:
-		return nil, invalid("Sharing", "a Name or GPU has at most %d bytes", wire.MaxName)
-	case r.Minimum > fairshare.MaxBytes:
-		return nil, invalid("Minimum", "%s is more than any GPU has", bytesize.Format(r.Minimum))
-	}
-	return &engine.Sharing{Socket: r.Socket, Name: r.Name, GPU: r.GPU, Priority: r.Priority, Minimum: r.Minimum}, checkPriority(r.Priority)
+	return asked.Resolve(alone)
 }

@@ -2,10 +2,9 @@ package device
 
 import (
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 
-	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
@@ -38,6 +37,12 @@ type AllocOptions struct {
 	Name     string
 	Category string
 	Placement
+
+	// UserData comes back in every Allocation that describes this one, such as in a Move.
+	UserData uintptr
+	// Strategy is TLSF, FirstFit or BestFit. The last two are slower, and take the oldest block that has
+	// room. A pool with a Strategy other than TLSF keeps to its own.
+	Strategy Strategy
 
 	// Pool, if set, gives the memory, and Placement is ignored.
 	Pool *Pool
@@ -74,12 +79,19 @@ type Allocation struct {
 	Type         int // the memory type's index
 	Flags        MemoryFlags
 	Dedicated    bool
-	// Mapped is the range's bytes if it is HostVisible, until it is freed. Blocks
-	// stay mapped, so never call vkMapMemory on Memory.
-	Mapped []byte
-
-	handle registry.Handle
+	// Mapped is the range's bytes if it is HostVisible, until it is freed. Blocks stay mapped, so
+	// never call vkMapMemory on Memory. With the option Unmapped it is nil.
+	Mapped    []byte
+	BlockSize uint64 // of all of Memory
+	UserData  uintptr
+	// ID is all that the Allocator reads of an Allocation, so it is enough to keep that.
+	ID ID
 }
+
+// ID names an allocation for life, wherever it moves. It is comparable, and holds no pointer.
+type ID struct{ handle registry.Handle }
+
+func (al *Allocation) handle() registry.Handle { return al.ID.handle }
 
 // Alloc returns memory that meets the requirements.
 func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (al Allocation, _ error) {
@@ -92,20 +104,43 @@ func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (al Allocation,
 	return allocateLocked(c, &needs, &opts, &req.At)
 }
 
+// AllocMany returns n allocations like Alloc's, as for the pages of a sparse resource. If it fails, it leaves none.
+func (a *Allocator) AllocMany(n int, needs Requirements, opts AllocOptions) ([]Allocation, error) {
+	if n < 0 || n > 1 && needs.Buffer|needs.Image != 0 {
+		return nil, memory.Invalid("count", "%d is negative, or above 1 for the memory of one Buffer or Image", n)
+	}
+	var at stack.Trace
+	stack.Capture(&at)
+	var all []Allocation
+	for range n {
+		al, err := allocateLocked(a.shared(), &needs, &opts, &at)
+		if err != nil {
+			for _, made := range slices.Backward(all) {
+				_ = a.Free(made) // it fails only once Close has freed it
+			}
+			return nil, err
+		}
+		all = append(all, al)
+	}
+	return all, nil
+}
+
 // allocatePlain takes the short path, if the request is plain and that has room.
 func allocatePlain(c *memory.Core, needs *Requirements, opts *AllocOptions, req *lane.Request, al *Allocation) bool {
-	plain := opts.Pool == nil && !opts.Movable && opts.Required|opts.Preferred == 0 && opts.Access < Lazy && !opts.external()
+	plain := opts.Pool == nil && !opts.Movable && opts.Required|opts.Preferred == 0 && (opts.Access < Lazy || opts.Access == Exact) &&
+		opts.Strategy == TLSF && !opts.external()
 	if !plain || needs.check(opts) != nil {
 		return false
 	}
 	req.Label, req.Spec.Size = registry.Label{Name: opts.Name, Category: opts.Category}, needs.Size
-	req.Kind, req.Intent = memory.RawKind(needs.optimal()), intents[opts.Access]
+	req.Kind, req.Intent, req.UserData = memory.RawKind(needs.optimal()), intents[opts.Access], opts.UserData
 	needs.fill(&req.Needs)
 	var made lane.Made
 	if !c.Lanes.Create(req, &made) {
 		return false
 	}
-	al.Memory, al.Offset, al.Size, al.handle = made.Memory.Handle, made.Offset, needs.Size, made.Handle
+	al.Memory, al.Offset, al.Size, al.ID.handle = made.Memory.Handle, made.Offset, needs.Size, made.Handle
+	al.BlockSize, al.UserData = made.BlockSize, opts.UserData
 	al.Type, al.Flags = made.Type, MemoryFlags(c.Info.Types[made.Type].Flags)
 	if mapped := made.Memory.Mapped; mapped != nil {
 		al.Mapped = mapped[al.Offset : al.Offset+al.Size : al.Offset+al.Size]
@@ -140,6 +175,8 @@ func (n *Requirements) check(opts *AllocOptions) error {
 		return memory.Invalid("Buffer and Image", "dedicated memory is for one object")
 	case opts.Movable && opts.Pool != nil:
 		return memory.Invalid("Pool", "Movable memory cannot be in a custom pool")
+	case opts.Strategy > BestFit:
+		return memory.Invalid("Strategy", "that of one allocation is TLSF, FirstFit or BestFit, not %d", opts.Strategy)
 	case opts.Upper && opts.Pool == nil:
 		return memory.Invalid("Upper", "it needs a Linear pool")
 	}
@@ -153,6 +190,8 @@ func checkPriority(p float32) error {
 	return memory.Invalid("Priority", "%v is not between 0 and 1", p)
 }
 
+var fits = [...]alloc.Fit{TLSF: alloc.QuickFit, FirstFit: alloc.FirstFit, BestFit: alloc.BestFit}
+
 func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack.Trace) (h registry.Handle, err error) {
 	if err := c.Bindable(); err != nil {
 		return h, err
@@ -162,7 +201,7 @@ func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack
 	}
 	req := alloc.Request{
 		Texture: needs.optimal(), Priority: opts.Priority, NoNewBlock: opts.NoNewBlock, Upper: opts.Upper,
-		WithinDriverBudget: opts.WithinDriverBudget,
+		WithinDriverBudget: opts.WithinDriverBudget, Fit: fits[opts.Strategy], Untied: needs.Buffer|needs.Image == 0,
 	}
 	needs.fill(&req.Needs)
 	if opts.Movable {
@@ -185,7 +224,7 @@ func allocate(c *memory.Core, needs *Requirements, opts *AllocOptions, at *stack
 	label, object := registry.Label{Name: opts.Name, Category: opts.Category}, driver.Object{Handle: needs.Buffer | needs.Image, Texture: needs.Image != 0}
 	allowed := req.Types
 	for req.Types = preferred; ; req.Types = allowed {
-		h, err = c.AllocateRaw(label, &req, object, at)
+		h, err = c.AllocateRaw(label, &req, object, opts.UserData, at)
 		if req.Types == allowed || !errors.Is(err, ErrOutOfMemory) {
 			return h, err
 		}
@@ -197,39 +236,11 @@ func describe(c *memory.Core, h registry.Handle) Allocation {
 	mem, typ := place.Memory()
 	al := Allocation{
 		Memory: mem.Handle, Offset: place.Offset(), Size: size, Type: typ,
-		Flags: MemoryFlags(c.Info.Types[typ].Flags), Dedicated: place.Dedicated(), handle: h,
+		Flags: MemoryFlags(c.Info.Types[typ].Flags), Dedicated: place.Dedicated(),
+		BlockSize: place.BlockSize(), UserData: c.UserData(h), ID: ID{h},
 	}
 	if mapped := place.Mapped(); mapped != nil {
 		al.Mapped = mapped[:size:size]
 	}
 	return al
-}
-
-// Move is an offer to move an allocation.
-type Move struct{ From, To Allocation }
-
-// Defragment allocates better places for up to maxBytes of Movable allocations,
-// or for one larger one.
-// For each, make a new object in To, copy to it, and free From once the GPU has
-// finished; or free To, to decline for good. No To is moved on while its From
-// lives, so the copies need no order. Call it until it returns none with no move open.
-func (a *Allocator) Defragment(maxBytes uint64) ([]Move, error) {
-	c := a.shared()
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
-	if err := c.Bindable(); err != nil {
-		return nil, err
-	}
-	var moves []Move
-	for limit := uint64(math.MaxUint64); ; limit = maxBytes {
-		from, to, err := c.MoveRaw(limit)
-		if err != nil && moves == nil {
-			return nil, fmt.Errorf("defragmenting %s: %w", bytesize.Format(maxBytes), err)
-		}
-		if to == (registry.Handle{}) {
-			return moves, nil
-		}
-		move := Move{describe(c, from), describe(c, to)}
-		moves, maxBytes = append(moves, move), maxBytes-min(maxBytes, move.To.Size)
-	}
 }

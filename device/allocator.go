@@ -1,12 +1,15 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
@@ -19,25 +22,67 @@ import (
 // draw on one budget.
 type Allocator memory.Front
 
-// AllocatorOptions configures an Allocator. Its fields are as in resmgr.Options.
+// AllocatorOptions configures an Allocator. The first three fields are as in resmgr.Options.
 type AllocatorOptions struct {
 	Profile   budget.Profile
 	BlockSize uint64
 	Report    io.Writer
+
+	// MaxBlockSize, in place of BlockSize, makes blocks few and large. They start at an eighth of it and
+	// double; in a heap or budget of up to 1 GiB they stop at an eighth of that. Only a request above
+	// half a block is dedicated unasked, and a memory type keeps one empty block rather than many.
+	MaxBlockSize uint64
+	// HeapLimits has the most bytes that blocks may take of some heaps, by index. One at its limit is full.
+	HeapLimits map[int]uint64
+	// OnBlock is told of each block once the driver has made it, and again before the driver frees it.
+	// The block has no Allocations. It is called from any goroutine, and must not call the Allocator.
+	OnBlock func(b Block, made bool)
+	// Unmapped leaves each block unmapped but while an allocation in it has a Map.
+	Unmapped bool
+
+	// Margin is how many bytes stay free after each allocation that is not dedicated.
+	Margin uint64
+	// Poison fills HostVisible memory with 0xDC when it is allocated and with 0xEF when it is freed. If it is
+	// HostCoherent too, its margin is guarded: Free, Finish and CheckMargins give ErrCorrupted if that has changed.
+	Poison bool
 }
 
-// NewAllocator returns an Allocator for a device, which must stay open until Close.
-// On OpenGL it gives errors.ErrUnsupported.
+func (o *AllocatorOptions) check(heaps int) error {
+	for heap := range o.HeapLimits {
+		if heap < 0 || heap >= heaps {
+			return memory.Invalid("HeapLimits", "it has heap %d, but the device has %d heaps", heap, heaps)
+		}
+	}
+	switch {
+	case o.BlockSize != 0 && o.MaxBlockSize != 0:
+		return memory.Invalid("BlockSize and MaxBlockSize", "give only one")
+	case o.Margin > math.MaxUint32:
+		return memory.Invalid("Margin", "%d is above 4 GiB", o.Margin)
+	}
+	return nil
+}
+
+func (o *AllocatorOptions) policy() alloc.Policy {
+	p := alloc.Policy{MaxBlockSize: o.MaxBlockSize, HeapLimits: o.HeapLimits, Margin: o.Margin, Unmapped: o.Unmapped}
+	if onBlock := o.OnBlock; onBlock != nil {
+		p.OnBlock = func(b alloc.BlockInfo, made bool) { onBlock(blockOf(b), made) }
+	}
+	return p
+}
+
+// NewAllocator returns an Allocator for a device, which must stay open until Close. If RESMGR_SOCKET is
+// set, it joins that daemon as a Manager does. On OpenGL it gives errors.ErrUnsupported.
 func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 	c, err := memory.Open((*driver.Device)(dev), opts.Profile, opts.BlockSize, opts.Report)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Bindable(); err != nil {
+	sharing, err := (*memory.Sharing)(nil).Resolve((*driver.Device)(dev).Alone())
+	if err = cmp.Or(c.Bindable(), opts.check(len(c.Info.Heaps)), err); err != nil {
 		c.Abandon()
 		return nil, err
 	}
-	c.Start(memory.Outputs{})
+	c.StartAlone(opts.policy(), opts.Poison, sharing)
 	return (*Allocator)(memory.NewFront(c, true)), nil
 }
 
@@ -49,10 +94,10 @@ func (a *Allocator) shared() *memory.Core {
 // Free gives memory back at once, so the GPU must be done with it. Destroy the object first.
 func (a *Allocator) Free(al Allocation) error {
 	c := a.shared()
-	if c.Lanes.Open() && c.Lanes.Release(al.handle) {
+	if c.Lanes.Open() && c.Lanes.Release(al.handle()) {
 		return nil
 	}
-	return freeLocked(c, al.handle)
+	return freeLocked(c, al.handle())
 }
 
 func freeLocked(c *memory.Core, h registry.Handle) error {
@@ -64,39 +109,33 @@ func freeLocked(c *memory.Core, h registry.Handle) error {
 	return nil
 }
 
-// Flush shows the device what the host wrote to size bytes at an offset in
-// al.Mapped. It does nothing if the memory is HostCoherent.
-func (a *Allocator) Flush(al Allocation, offset, size uint64) error {
-	return a.sync(al, offset, size, true)
+// Rename changes what reports call an allocation.
+func (a *Allocator) Rename(al Allocation, name string) error {
+	c := a.shared()
+	if c.Lanes.Open() && c.Lanes.Rename(al.handle(), name) {
+		return nil
+	}
+	c.Mu.Lock()
+	defer c.Mu.Unlock()
+	return c.RenameRaw(al.handle(), name)
 }
 
-// Invalidate is Flush the other way: it shows the host what the device wrote.
-func (a *Allocator) Invalidate(al Allocation, offset, size uint64) error {
-	return a.sync(al, offset, size, false)
-}
-
-func (a *Allocator) sync(al Allocation, offset, size uint64, flush bool) error {
+// Trim gives back every empty block, but for the MinBlocks of pools.
+func (a *Allocator) Trim() {
 	c := a.shared()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	place, length, err := c.Raw(al.handle)
-	switch {
-	case err != nil:
-		return err
-	case c.Broken != nil:
-		return c.Broken
-	case place.Mapped() == nil:
-		return memory.Invalid("allocation", "it is not mapped")
-	case offset > length || size > length-offset:
-		return memory.Invalid("range", "%d bytes at offset %d reach outside the allocation's %d", size, offset, length)
+	if c.Bindable() == nil {
+		c.Alloc.TrimAll()
 	}
-	held := *place // the table may move once the lock is released
-	return c.Unlocked(func() error {
-		if flush {
-			return c.Alloc.Flush(&held, offset, size)
-		}
-		return c.Alloc.Invalidate(&held, offset, size)
-	})
+}
+
+// EndFrame counts a frame, for traces and reports, and to age empty blocks and follow the driver's
+// budget. A program need not call it. On a Manager's Allocator it does nothing.
+func (a *Allocator) EndFrame() {
+	if c, owner := (*memory.Front)(a).Core(); owner {
+		c.EndFrameAlone()
+	}
 }
 
 // Snapshot describes the budgets, heaps and allocations of this moment. After

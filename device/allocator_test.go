@@ -260,7 +260,7 @@ func TestPools(t *testing.T) {
 func TestBadPools(t *testing.T) {
 	a := onLayout(t, "")
 	for word, opts := range map[string]device.PoolOptions{
-		"BlockSize": {}, "Strategy": {Strategy: 9}, "SlotSize": {BlockSize: 1, Strategy: device.Slots},
+		"BlockSize": {BlockSize: math.MaxUint64}, "MinAlign": {MinAlign: 3}, "Strategy": {Strategy: 9}, "SlotSize": {BlockSize: 1, Strategy: device.Slots},
 		"MinBlocks": {BlockSize: 1, MinBlocks: 2, MaxBlocks: 1}, "negative": {BlockSize: 1, KeepEmpty: -1},
 	} {
 		_, err := a.NewPool(opts)

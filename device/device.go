@@ -5,7 +5,10 @@
 // ErrStaleHandle and ErrLeaked, as well as the ones here.
 package device
 
-import "github.com/resmgr/resmgr/internal/driver"
+import (
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
+)
 
 // Errors that come from a device, to be tested with errors.Is.
 var (
@@ -15,6 +18,8 @@ var (
 	ErrLost = driver.ErrDeviceLost
 	// ErrTimeout means that a wait for the device gave up. Nothing was lost, and the call can be repeated.
 	ErrTimeout = driver.ErrTimeout
+	// ErrCorrupted means that something has written to the margin after an allocation.
+	ErrCorrupted = memory.ErrCorrupted
 )
 
 // Device is an open GPU, real or simulated.

@@ -38,7 +38,7 @@ func (a *Allocator) Export(al Allocation) (Shared, error) {
 	c := a.shared()
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	place, _, err := c.Raw(al.handle)
+	place, _, err := c.Raw(al.handle())
 	if err != nil {
 		return Shared{}, fmt.Errorf("export: %w", err)
 	}

@@ -22,9 +22,12 @@ const (
 	Dynamic
 	// Lazy memory is for transient attachments: lazily allocated if possible, else GPUOnly.
 	Lazy
+	// Exact memory is of the first type that TypeBits allows, whatever its flags. It alone reaches
+	// protected and device-coherent types, whose features the device must have enabled.
+	Exact
 )
 
-var intents = [...]alloc.Intent{GPUOnly: alloc.GPUOnly, Upload: alloc.Upload, Readback: alloc.Readback, Dynamic: alloc.Dynamic, Lazy: alloc.Lazy}
+var intents = [...]alloc.Intent{GPUOnly: alloc.GPUOnly, Upload: alloc.Upload, Readback: alloc.Readback, Dynamic: alloc.Dynamic, Lazy: alloc.Lazy, Exact: alloc.Exact}
 
 // MemoryFlags has the values of VkMemoryPropertyFlags.
 type MemoryFlags uint32
@@ -53,7 +56,7 @@ func (p Placement) resolve(c *memory.Core, typeBits uint32) (intent alloc.Intent
 	}
 	intent, allowed, preferred = intents[p.Access], typeBits, typeBits
 	if p.Required|p.Preferred != 0 {
-		if (p.Required|p.Preferred)&LazilyAllocated != 0 {
+		if (p.Required|p.Preferred)&LazilyAllocated != 0 && p.Access != Exact {
 			intent = alloc.Lazy
 		}
 		for i, t := range c.Info.Types {

@@ -35,8 +35,11 @@ type PoolOptions struct {
 	TypeBits uint32
 	Placement
 
-	Strategy  Strategy
+	Strategy Strategy
+	// BlockSize is that of every block. If it is 0, they are sized as those outside pools are, and what
+	// is large or asks for dedicated memory gets that in the pool, beyond MinBlocks and MaxBlocks.
 	BlockSize uint64
+	MinAlign  uint64 // of every allocation: a power of two, or 0
 	SlotSize  uint64 // for Slots; a multiple of every alignment that is asked for
 	// MinBlocks are made at once and always kept. A MaxBlocks of 0 is no limit.
 	MinBlocks, MaxBlocks int
@@ -49,7 +52,7 @@ type PoolOptions struct {
 	AllocateNext uintptr
 }
 
-// Pool is blocks of one size and memory type, kept apart from all others. They
+// Pool is blocks of one memory type, kept apart from all others. They
 // are charged to the budget like any.
 type Pool memory.Pool
 
@@ -69,8 +72,8 @@ func (a *Allocator) NewPool(opts PoolOptions) (*Pool, error) {
 	}
 	if err == nil {
 		pool, err = c.NewPool(alloc.PoolConfig{
-			External: external,
-			Name:     opts.Name, Type: typ, BlockSize: opts.BlockSize, Priority: opts.Priority, NewStrategy: opts.newStrategy,
+			External: external, MinAlign: opts.MinAlign,
+			Name: opts.Name, Type: typ, BlockSize: opts.BlockSize, Priority: opts.Priority, NewStrategy: opts.newStrategy,
 			MinBlocks: opts.MinBlocks, MaxBlocks: opts.MaxBlocks, KeepEmpty: opts.KeepEmpty, DoubleStack: opts.Strategy == Linear,
 		})
 	}
@@ -84,8 +87,10 @@ func (o PoolOptions) check(maxBlockSize uint64) error {
 	switch {
 	case o.Strategy > Linear:
 		return memory.Invalid("Strategy", "%d is none of this package's", o.Strategy)
-	case o.BlockSize == 0 || o.BlockSize > maxBlockSize:
-		return memory.Invalid("BlockSize", "%d is not between 1 byte and the device's %s", o.BlockSize, bytesize.Format(maxBlockSize))
+	case o.BlockSize > maxBlockSize:
+		return memory.Invalid("BlockSize", "%d is above the device's %s", o.BlockSize, bytesize.Format(maxBlockSize))
+	case o.MinAlign&(o.MinAlign-1) != 0 || o.MinAlign > math.MaxUint32:
+		return memory.Invalid("MinAlign", "%d is not a power of two below 4 GiB", o.MinAlign)
 	case (o.Strategy == Slots) != (o.SlotSize != 0):
 		return memory.Invalid("SlotSize", "it goes with the strategy Slots, and only with that")
 	case o.SlotSize != 0 && (o.SlotSize > o.BlockSize || o.BlockSize/o.SlotSize > math.MaxInt32):
@@ -122,15 +127,29 @@ func (p *Pool) unmade() bool {
 	return c == nil
 }
 
+// locked calls f under the lock, unless the pool does not come from NewPool.
+func (p *Pool) locked(f func(*alloc.Pool)) {
+	if !p.unmade() {
+		c, pool := (*memory.Pool)(p).Parts()
+		c.Mu.Lock()
+		defer c.Mu.Unlock()
+		f(pool)
+	}
+}
+
+// Name returns what reports call the pool.
+func (p *Pool) Name() (name string) {
+	p.locked(func(pool *alloc.Pool) { name = pool.Name() })
+	return name
+}
+
+// Rename changes that.
+func (p *Pool) Rename(name string) { p.locked(func(pool *alloc.Pool) { pool.Rename(name) }) }
+
 // Stats sums the pool's blocks, and counts them.
 func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
-	if p.unmade() {
-		return sum, 0
-	}
-	c, pool := (*memory.Pool)(p).Parts()
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
-	return pool.Stats()
+	p.locked(func(pool *alloc.Pool) { sum, blocks = pool.Stats() })
+	return sum, blocks
 }
 
 // Validate recounts every range of the pool, and reports any inconsistency.

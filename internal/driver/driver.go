@@ -97,6 +97,13 @@ type Recycler interface {
 	Recycle(dead []Object, spec Spec, memory, offset, size uint64) (Object, error)
 }
 
+// Mapper is a Driver that can map a HostVisible block which was not requested mapped. It is safe from any goroutine.
+type Mapper interface {
+	// Map maps all of a block of that size, which is not mapped now. Free ends a mapping too.
+	Map(mem Memory, size uint64) ([]byte, error)
+	Unmap(Memory)
+}
+
 // Request asks for memory.
 type Request struct {
 	Type int // index into Info.Types

@@ -35,7 +35,7 @@ type Options struct {
 	Bindless          bool
 	SpillDir          string
 	Outputs           memory.Outputs
-	Sharing           *Sharing // nil to go alone
+	Sharing           *memory.Sharing // nil to go alone
 }
 
 // Engine owns the resources of one device.
@@ -91,7 +91,7 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 		c.Lanes.Shut()
 	}
 	if opts.Sharing != nil {
-		e.join(opts.Sharing)
+		c.Join(opts.Sharing, e.streaming.roomGrew)
 	}
 	err := c.Note(e.openStaging())
 	e.mu.Unlock()

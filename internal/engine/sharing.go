@@ -1,25 +1,9 @@
 package engine
 
 import (
-	"cmp"
-
 	"github.com/resmgr/resmgr/internal/daemon/wire"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
-
-// Sharing is a resmgr.Sharing, with the environment and the defaults applied.
-type Sharing struct {
-	Socket, Name, GPU string
-	Priority          int
-	Minimum           uint64
-}
-
-// join introduces the Engine to the daemon. It may unlock.
-func (e *Engine) join(s *Sharing) {
-	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, wire.Model(e.info.Name)), Minimum: s.Minimum}
-	hello.Priority = uint64(s.Priority)
-	e.core.Join(s.Socket, hello, e.streaming.roomGrew)
-}
 
 // Grant returns what the daemon last granted, and whether one is connected now.
 func (e *Engine) Grant() (grant wire.Grant, joined bool) {

@@ -35,6 +35,9 @@ type Core struct {
 	Adopt    func(registry.ID, *lane.Record) // enters a plain texture or buffer in its tables
 	Refresh  func()                          // brings the registry up to date for a snapshot
 
+	// Poison has the program's own memory filled with patterns, and its margins checked. It never changes.
+	Poison bool
+
 	// Lanes says which of its methods need Mu.
 	Lanes lane.Set
 
@@ -53,10 +56,11 @@ type Core struct {
 	Starved Starved
 	Lease   *Lease // nil unless the GPU is shared
 
-	raw   []raw // by registry.ID
-	away  int
-	back  sync.Cond
-	final *report.Snapshot
+	raw    []raw  // by registry.ID
+	frames uint64 // that an Allocator without a Manager has ended
+	away   int
+	back   sync.Cond
+	final  *report.Snapshot
 
 	crashed   bool // ReportNow has given the report, and no frame has ended since
 	outputs   Outputs
@@ -101,7 +105,7 @@ func (c *Core) adopt(r *lane.Record) *registry.Holder {
 		c.Adopt(holder.Resource, r)
 	} else {
 		record.Traits = trace.Raw
-		*c.rawEntry(holder.Resource) = raw{place: r.Place}
+		*c.rawEntry(holder.Resource) = raw{place: r.Place, align: r.Align, texture: r.Kind == lane.OptimalMemory, userData: r.UserData}
 	}
 	return holder
 }

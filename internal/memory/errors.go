@@ -11,11 +11,12 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// Errors that package resmgr exports.
+// Errors that packages resmgr and device export.
 var (
-	ErrLeaked  = errors.New("resources leaked")
-	ErrInvalid = errors.New("invalid")
-	ErrClosed  = errors.New("the Manager or Allocator is closed")
+	ErrLeaked    = errors.New("resources leaked")
+	ErrCorrupted = errors.New("memory was written beyond its end")
+	ErrInvalid   = errors.New("invalid")
+	ErrClosed    = errors.New("the Manager or Allocator is closed")
 )
 
 // Invalid returns an ErrInvalid that names a field or argument.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"sync/atomic"
 	"time"
@@ -44,10 +45,12 @@ type Lease struct {
 
 // Join introduces the Core to the daemon on a socket, if one answers soon. It may unlock.
 // The lease binds from Keep on, and grew is called under the lock when it rises.
-func (c *Core) Join(socket string, hello wire.Hello, grew func()) {
+func (c *Core) Join(s *Sharing, grew func()) {
+	hello := wire.Hello{Name: s.Name, GPU: cmp.Or(s.GPU, wire.Model(c.Info.Name)), Minimum: s.Minimum}
+	hello.Priority = uint64(s.Priority)
 	hello.Instance, hello.GPUSize = instances.Add(1), min(alloc.DeviceSize(c.Info), fairshare.MaxBytes)
 	l := &Lease{core: c, hello: hello, grew: grew}
-	l.Client = client.Client{Socket: socket, Mu: &c.Mu, Warnings: c.warnings, Hello: l.introduce, Begin: l.begin, Answer: l.answer}
+	l.Client = client.Client{Socket: s.Socket, Mu: &c.Mu, Warnings: c.warnings, Hello: l.introduce, Begin: l.begin, Answer: l.answer}
 	c.Lease = l
 	l.Join()
 }

@@ -20,7 +20,7 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 	c.Leave()
 	defer c.ComeBack()
 	p, err := c.Alloc.NewPool(config)
-	if errors.Is(err, ledger.ErrOverBudget) && c.Lease.Widen(config.BlockSize*uint64(config.MinBlocks), true) {
+	if refusal, ok := errors.AsType[*ledger.Refusal](err); ok && c.Lease.Widen(refusal.Need*uint64(config.MinBlocks), true) {
 		p, err = c.Alloc.NewPool(config)
 	}
 	if err != nil {
@@ -35,8 +35,11 @@ func (c *Core) NewPool(config alloc.PoolConfig) (*Pool, error) {
 // Parts returns the pool and its Core.
 func (p *Pool) Parts() (*Core, *alloc.Pool) { return p.core, p.pool }
 
-// In returns the pool, if it is one of c's.
+// In returns the pool, if it is one of c's. No pool is no error.
 func (p *Pool) In(c *Core) (*alloc.Pool, error) {
+	if p == nil {
+		return nil, nil
+	}
 	if p.core != c {
 		return nil, Invalid("Pool", "it is not one of this Allocator's")
 	}

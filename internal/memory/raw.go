@@ -16,14 +16,17 @@ import (
 
 // raw is memory that the program binds objects of its own to.
 type raw struct {
-	place   alloc.Allocation
-	align   uint64
-	texture bool
-	from    registry.Handle // what it was offered as a new place for; the move is open while that lives
+	place    alloc.Allocation
+	align    uint64
+	texture  bool
+	guarded  bool // Poison has filled its margin
+	maps     int  // calls of MapRaw that have yet to be undone
+	userData uintptr
+	from     registry.Handle // what it was offered as a new place for; the move is open while that lives
 }
 
 // AllocateRaw places and commits memory, and returns its handle. It may unlock.
-func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, at *stack.Trace) (registry.Handle, error) {
+func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo driver.Object, userData uintptr, at *stack.Trace) (registry.Handle, error) {
 	if req.WithinDriverBudget {
 		c.AskBudgets()
 		if c.Broken != nil {
@@ -51,11 +54,15 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 		return registry.Handle{}, c.refuseRaw(label, req, err)
 	}
 	c.feed(req.Size)
-	if category == nil {
+	if category == nil && req.Fit == alloc.QuickFit {
 		c.Lanes.Lend(RawKind(req.Texture), nil, &place, req, &c.Ledger.Profile)
 	}
 	h, id := c.Registry.Add(label, at)
 	c.enter(id, &place, req, label.Category)
+	c.raw[id].userData = userData
+	if err := c.poisonNew(h); err != nil {
+		return registry.Handle{}, err
+	}
 	return h, nil
 }
 
@@ -98,6 +105,7 @@ func (c *Core) enter(id registry.ID, place *alloc.Allocation, req *alloc.Request
 	record.Resident = true
 	c.Registry.Placed(id)
 	c.Alloc.Own(&r.place, id)
+	place.Raw().Add(req.Size)
 	record.Category = c.Ledger.Category(category)
 	c.Charge(id, req.Size)
 	c.Ledger.MarkPeak()
@@ -119,14 +127,45 @@ func (c *Core) rawHolder(h registry.Handle) (*registry.Holder, error) {
 	return c.Registry.Get(h)
 }
 
-// FreeRaw frees a handle's memory at once. It needs the lock.
-func (c *Core) FreeRaw(h registry.Handle) error {
+// UserData returns what a live handle's memory was allocated with. It needs the lock.
+func (c *Core) UserData(h registry.Handle) uintptr {
+	holder, _ := c.Registry.Get(h)
+	return c.raw[holder.Resource].userData
+}
+
+// RawIn lists the handles of the memory in a pool or, if that is nil, in no pool. It needs the lock.
+func (c *Core) RawIn(pool *alloc.Pool) (all []registry.Handle) {
+	c.Registry.AdoptAll()
+	for id, record := range c.Registry.Live {
+		if record.Raw() && c.raw[id].place.Pool() == pool {
+			all = append(all, c.Registry.First(id))
+		}
+	}
+	return all
+}
+
+// RenameRaw changes the name of a handle's memory. It needs the lock.
+func (c *Core) RenameRaw(h registry.Handle, name string) error {
 	holder, err := c.rawHolder(h)
-	prefetch.Element(c.raw, c.Registry.Expect(h))
 	if err == nil {
-		c.freeRaw(holder)
+		holder.Name = name
+		c.Registry.Redefined(holder)
 	}
 	return err
+}
+
+// FreeRaw frees a handle's memory at once, even if it reports a margin as corrupted. It may unlock.
+func (c *Core) FreeRaw(h registry.Handle) (corrupted error) {
+	if c.Poison {
+		corrupted = c.poisonOld(h)
+	}
+	holder, err := c.rawHolder(h)
+	prefetch.Element(c.raw, c.Registry.Expect(h))
+	if err != nil {
+		return err
+	}
+	c.freeRaw(holder)
+	return corrupted
 }
 
 func (c *Core) freeRaw(holder *registry.Holder) {
@@ -134,9 +173,19 @@ func (c *Core) freeRaw(holder *registry.Holder) {
 	if from := c.moving(r); from != nil {
 		c.Alloc.Stay(&from.place)
 	}
-	c.Alloc.Free(&r.place)
+	c.Alloc.Free(c.dropRaw(holder))
+}
+
+// dropRaw ends a handle, and returns its place, which the caller must free before it unlocks.
+func (c *Core) dropRaw(holder *registry.Holder) *alloc.Allocation {
+	r := &c.raw[holder.Resource]
+	if r.maps > 0 {
+		r.place.ForgetMaps(r.maps)
+	}
+	r.place.Raw().Remove(c.Registry.Resource(holder.Resource).Spec.Size)
 	c.Charge(holder.Resource, 0)
 	c.Registry.Release(holder)
+	return &r.place
 }
 
 // moving returns the source of the open move that r is the target of, or nil.
@@ -162,11 +211,7 @@ func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 			return from, to, nil
 		}
 		r := &c.raw[id]
-		_, typ := r.place.Memory()
-		req := alloc.Request{
-			Needs: driver.Needs{Size: c.Registry.Resource(id).Spec.Size, Align: r.align, Types: 1 << typ},
-			Class: alloc.MovableRaw, Texture: r.texture,
-		}
+		req := c.requestLike(id)
 		var place alloc.Allocation
 		if !c.Alloc.PlaceMove(&place, &r.place, &req) {
 			continue
@@ -180,10 +225,67 @@ func (c *Core) MoveRaw(limit uint64) (from, to registry.Handle, err error) {
 			c.Alloc.Cancel(&place)
 			continue
 		}
-		c.Alloc.Disown(&c.raw[id].place)
-		to, id = c.Registry.AddLike(holder)
-		c.enter(id, &place, &req, holder.Category)
-		c.raw[id].from = old
-		return old, to, nil
+		to = c.openMove(holder, &place, &req)
+		if err := c.poisonNew(to); err != nil {
+			return from, registry.Handle{}, err
+		}
+		if _, err := c.rawHolder(old); err == nil {
+			return old, to, nil
+		}
+		return from, registry.Handle{}, c.FreeRaw(to) // it was freed while its new place was being filled
 	}
+}
+
+// requestLike returns a request for a second place for some memory.
+func (c *Core) requestLike(id registry.ID) alloc.Request {
+	r := &c.raw[id]
+	_, typ := r.place.Memory()
+	return alloc.Request{
+		Needs:  driver.Needs{Size: c.Registry.Resource(id).Spec.Size, Align: r.align, Types: 1 << typ},
+		Intent: alloc.Exact, Class: r.place.Class(), Texture: r.texture,
+	}
+}
+
+// openMove gives a handle to the place that some memory may move to.
+func (c *Core) openMove(from *registry.Holder, place *alloc.Allocation, req *alloc.Request) registry.Handle {
+	c.Alloc.Disown(&c.raw[from.Resource].place)
+	to, id := c.Registry.AddLike(from)
+	c.enter(id, place, req, from.Category)
+	c.raw[id].from, c.raw[id].userData = from.Handle(), c.raw[from.Resource].userData
+	return to
+}
+
+// FinishMove has a handle take the place that it was offered, and frees its old one. It may unlock.
+// The move is done even if it reports a margin as corrupted.
+func (c *Core) FinishMove(from, to registry.Handle) (corrupted error) {
+	source, target, err := c.moveBetween(from, to)
+	if err == nil && c.Poison {
+		corrupted = c.poisonOld(from)
+		source, target, err = c.moveBetween(from, to)
+	}
+	if err != nil {
+		return err
+	}
+	kept, gone := &c.raw[source.Resource], &c.raw[target.Resource]
+	c.Alloc.Disown(&gone.place)
+	kept.place, gone.place = gone.place, kept.place
+	kept.maps, gone.maps, kept.guarded = gone.maps, kept.maps, gone.guarded
+	c.Alloc.Disown(&gone.place)
+	c.Alloc.Own(&kept.place, source.Resource)
+	c.Alloc.Vacate(c.dropRaw(target))
+	record := c.Registry.Resource(source.Resource)
+	record.Where = kept.place.Where()
+	record.Resident = true
+	c.Registry.Placed(source.Resource)
+	return corrupted
+}
+
+func (c *Core) moveBetween(from, to registry.Handle) (source, target *registry.Holder, err error) {
+	if source, err = c.rawHolder(from); err == nil {
+		target, err = c.rawHolder(to)
+	}
+	if err == nil && c.raw[target.Resource].from != from {
+		err = Invalid("Move", "its To was not offered for its From")
+	}
+	return source, target, err
 }

@@ -36,22 +36,24 @@ type Options struct {
 	RequireDedicated uint64
 	// NoAddresses turns the feature bufferDeviceAddress off.
 	NoAddresses bool
+	// EveryType turns on the features of protected and device-coherent memory.
+	EveryType bool
 }
 
 // Driver is a simulated device.
 type Driver struct {
 	// These never change.
-	info                      driver.Info
-	family                    *tiling.Family
-	basis                     Basis
-	formats                   Formats
-	textureLimits             TextureLimits
-	latency                   uint64
-	noContent, noAddresses    bool
-	hasTransferQueue          bool
-	requireDedicated          uint64
-	bufferTypes, textureTypes uint32
-	lazyTypes                 uint32
+	info                        driver.Info
+	family                      *tiling.Family
+	basis                       Basis
+	formats                     Formats
+	textureLimits               TextureLimits
+	latency                     uint64
+	noContent, noAddresses      bool
+	hasTransferQueue, everyType bool
+	requireDedicated            uint64
+	bufferTypes, textureTypes   uint32
+	lazyTypes                   uint32
 
 	// render is held during a render-thread call, and never waited for: a second comer is a fault.
 	render sync.Mutex
@@ -95,7 +97,7 @@ func Open(o Options) (*Driver, error) {
 	}
 	d.info.Boundless, d.info.Labels, d.info.Addresses = o.Boundless, true, !o.NoAddresses
 	d.noAddresses, d.requireDedicated = o.NoAddresses, o.RequireDedicated
-	d.hasTransferQueue = o.TransferQueue
+	d.hasTransferQueue, d.everyType = o.TransferQueue, o.EveryType
 	d.bufferTypes, d.textureTypes, d.lazyTypes = typeMasks(l.types)
 	return d, nil
 }

@@ -13,6 +13,7 @@ type block struct {
 	size       uint64
 	memoryType int
 	dedicated  bool
+	mapped     bool
 	address    uint64
 	bound      *object   // the root of the tree of its objects, but for
 	aliased    []*object // those that may overlap
@@ -56,7 +57,7 @@ func (d *Driver) allocate(call string, req driver.Request) (driver.Memory, error
 		}
 	}
 	handle, b := d.blocks.add()
-	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, address: d.addresses + addressAlign}
+	*b = block{content: c, size: req.Size, memoryType: req.Type, dedicated: req.For.Handle != 0, mapped: req.Map, address: d.addresses + addressAlign}
 	d.addresses = b.address + roundUp(req.Size, addressAlign)
 	d.used[t.Heap] += taken
 	return driver.Memory{Handle: handle, Mapped: c.host}, nil
@@ -77,7 +78,7 @@ func (d *Driver) checkRequest(req driver.Request) error {
 		return fmt.Errorf("the priority, %v, is not from 0 to 1", req.Priority)
 	case req.For.Handle == 0 && req.For != driver.Object{}:
 		return errors.New("the memory is dedicated to an object with no handle")
-	case t.Flags&(protected|amd) != 0:
+	case t.Flags&(protected|amd) != 0 && !d.everyType:
 		return fmt.Errorf("memory type %d needs a device feature that is not enabled", req.Type)
 	case req.Map && t.Flags&visible == 0:
 		return fmt.Errorf("memory type %d is not host-visible, so it cannot be mapped", req.Type)
@@ -108,6 +109,45 @@ func (d *Driver) Free(m driver.Memory) {
 		d.used[d.info.Types[b.memoryType].Heap] -= d.taken(b.size)
 		b.release()
 		d.blocks.remove(m.Handle)
+		return nil
+	})
+}
+
+// Map implements driver.Mapper.
+func (d *Driver) Map(m driver.Memory, size uint64) (bytes []byte, err error) {
+	err = d.locked("Map", func() error {
+		b := d.blocks.get(m.Handle)
+		if b == nil {
+			return d.refuse("Map", errNoBlock)
+		}
+		flags := d.info.Types[b.memoryType].Flags
+		if b.mapped || size != b.size || flags&visible == 0 {
+			return d.refuse("Map", errors.New("the memory is mapped already, is not host-visible, or has another size"))
+		}
+		if b.host == nil {
+			paged, mapped := b.content, content{pages: b.pages}
+			if err := mapped.mapHost(size, flags&driver.HostCoherent != 0 || d.noContent); err != nil {
+				return fmt.Errorf("%w: %w", driver.ErrOutOfMemory, err)
+			}
+			if b.content = mapped; b.direct {
+				paged.read(0, b.host)
+				b.pages = nil
+			}
+		}
+		b.mapped, bytes = true, b.host
+		return nil
+	})
+	return bytes, err
+}
+
+// Unmap implements driver.Mapper.
+func (d *Driver) Unmap(m driver.Memory) {
+	_ = d.locked("Unmap", func() error {
+		b := d.blocks.get(m.Handle)
+		if b == nil || !b.mapped {
+			return d.refuse("Unmap", errors.New("the memory is not mapped"))
+		}
+		b.mapped = false
 		return nil
 	})
 }
@@ -150,7 +190,7 @@ func (d *Driver) checkSync(b *block, offset, size uint64) error {
 	switch atom := d.info.Limits.Atom; {
 	case b == nil:
 		return errNoBlock
-	case b.host == nil:
+	case !b.mapped:
 		return errors.New("the memory is not mapped")
 	case d.info.Types[b.memoryType].Flags&driver.HostCoherent != 0:
 		return errors.New("the memory is coherent")

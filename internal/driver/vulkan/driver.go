@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver, driver.Predictor, driver.Spanner and driver.Recycler.
+// Driver implements driver.Driver, driver.Predictor, driver.Mapper, driver.Spanner and driver.Recycler.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -249,6 +249,18 @@ func (d *Driver) Budgets(heaps []driver.HeapBudget) bool {
 	}
 	return d.budgets
 }
+
+// Map maps a block.
+func (d *Driver) Map(mem driver.Memory, size uint64) ([]byte, error) {
+	if size > math.MaxInt {
+		return nil, fmt.Errorf("vulkan: %d bytes are too many to map: %w", size, driver.ErrOutOfMemory)
+	}
+	bytes, err := d.device.Map(mem.Handle, size)
+	return bytes, d.fail("mapping memory", err)
+}
+
+// Unmap undoes Map.
+func (d *Driver) Unmap(mem driver.Memory) { d.device.Unmap(mem.Handle) }
 
 // Flush shows host writes to the device.
 func (d *Driver) Flush(in driver.Memory, offset, size uint64) error {

@@ -36,6 +36,7 @@ type Allocator struct {
 	blockSize uint64 // fixed by the user, or 0
 	unit      uint64 // what the driver rounds an allocation up to
 	carveOut  bool   // see hasCarveOut
+	policy    Policy
 
 	order   [intents][]int // memory types, best first
 	heaps   []heap
@@ -75,6 +76,7 @@ type heap struct {
 	driver.Heap
 	account *ledger.Account
 	vram    bool   // that account is vram
+	limited bool   // Size is the program's limit
 	planned uint64 // in blocks that are not dying
 	held    uint64 // in blocks that are not promised
 	used    uint64 // in allocations
@@ -115,8 +117,11 @@ type Request struct {
 	// WithinDriverBudget opens no block that would pass the driver's own budget for the heap.
 	WithinDriverBudget bool
 	Upper              bool // from the top of a linear pool's block
+	Fit                Fit
+	Untied             bool // it names no object that a dedicated block could be tied to
 
-	exact bool // the driver refused a larger block
+	exact  bool  // the driver refused a larger block
+	halved uint8 // times that a refused block is to be halved
 }
 
 // Allocation is a place in device memory. The zero Allocation is no place.
@@ -174,6 +179,9 @@ func (al *Allocation) Heap() int { return al.block.list.heapIndex }
 
 // Memory returns the driver's handle of the allocation's block, and its memory type.
 func (al *Allocation) Memory() (mem driver.Memory, typ int) { return al.block.mem, al.block.list.typ }
+
+// Class returns the class that the allocation was requested in.
+func (al *Allocation) Class() Class { return al.block.list.class }
 
 // In reports whether the allocation is in a block.
 func (al *Allocation) In(b *Block) bool { return al.block == b }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
@@ -52,6 +53,9 @@ type Block struct {
 	// whole is made for the block's first buffer. making guards it until spanned is set.
 	whole   driver.WholeBuffer
 	spanned bool
+	// view is the mapping that Map has made, and making guards it. maps counts its users.
+	view []byte
+	maps atomic.Int64
 }
 
 // open plans a block, and charges or promises its size.
@@ -67,10 +71,13 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 		l.heap.account.Charge(b.charge)
 		l.heap.held += b.charge
 	}
-	if !alone {
-		if b.ranges = l.newRanges(size); l.pool != nil {
-			b.priority, b.external = l.pool.config.Priority, l.pool.config.External
-		}
+	if l.pool != nil {
+		b.priority, b.external = l.pool.config.Priority, l.pool.config.External
+	}
+	if alone {
+		l.alone.Add(size)
+	} else {
+		b.ranges = l.newRanges(size)
 		l.blocks = append(l.blocks, b)
 		l.size += size
 	}
@@ -90,8 +97,9 @@ func (a *Allocator) close(b *Block) {
 		if l.victim == b {
 			l.victim = nil
 		}
-	} else if slices.Contains(l.spare, b) {
-		l.spare = without(l.spare, b)
+	} else {
+		l.alone.Remove(b.size)
+		l.spare = slices.DeleteFunc(l.spare, func(other *Block) bool { return other == b })
 	}
 	switch {
 	case b.promised:

@@ -43,18 +43,20 @@ func (a *Allocator) retry(al *Allocation, retry Request, spec *driver.Spec, dedi
 		blockRefused := !b.made && errors.Is(err, driver.ErrOutOfMemory)
 		b.refused = blockRefused
 		a.Cancel(al)
-		if !blockRefused || retry.Pool != nil {
+		if !blockRefused || retry.Pool != nil && retry.Pool.config.BlockSize != 0 {
 			return driver.Object{}, err
 		}
 		switch {
 		case a.reclaimLent(b.list): // another lane may have had the room
 		case a.Trim(): // the driver may have room now
+		case b.ranges != nil && a.coarse() && retry.halved < 3 && b.size/2 > size:
+			retry.halved++
 		case b.ranges != nil && b.size > size && !retry.exact:
 			retry.exact = true
-		case retry.NoSpill && !a.carveOut:
+		case retry.NoSpill && !a.carveOut, retry.Pool != nil:
 			return driver.Object{}, err
 		default:
-			retry.exact = false
+			retry.exact, retry.halved = false, 0
 			retry.Types &^= 1 << b.list.typ
 		}
 		if a.Overspend(al, &retry) != nil {
@@ -135,13 +137,16 @@ func (a *Allocator) allocate(b *Block, dedicatedTo driver.Object) (err error) {
 	b.making.Lock()
 	defer b.making.Unlock()
 	if b.mem.Handle == 0 {
-		req := b.request(true)
+		req := b.request(!a.policy.Unmapped)
 		req.Bare = true
 		if b.dedicated {
 			req.For = dedicatedTo
 		}
 		b.mem, err = a.drv.Allocate(req)
 		b.whole = b.mem.Whole
+		if err == nil && a.policy.OnBlock != nil {
+			a.policy.OnBlock(b.describe(), true)
+		}
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func (a *Allocator) DriverRoom() (room uint64, known bool) {
 
 func (a *Allocator) driverRoomOfLargest(deviceLocal bool) (room uint64, known bool) {
 	for i, h := range a.heaps {
-		if b := a.budgets[i]; h.DeviceLocal == deviceLocal && h.Size == largestHeap(a.info, deviceLocal) && b.Budget != 0 {
+		if b := a.budgets[i]; h.DeviceLocal == deviceLocal && a.info.Heaps[i].Size == largestHeap(a.info, deviceLocal) && b.Budget != 0 {
 			others := b.Usage - min(b.Usage, h.held)
 			return b.Budget - min(b.Budget, others), true
 		}

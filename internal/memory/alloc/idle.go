@@ -42,6 +42,8 @@ func (a *Allocator) keeps(b *Block) bool {
 		return len(l.blocks) <= l.pool.config.MinBlocks || l.empty() <= l.pool.config.KeepEmpty
 	case b.busyUntil > a.retired || b.draining || account.Awaited() > 0 || account.Excess() > 0:
 		return false
+	case a.coarse():
+		return b.ranges != nil && l.empty() == 1
 	case a.ticks > 0:
 		return true
 	}
@@ -109,6 +111,22 @@ func (a *Allocator) Tick() (due bool) {
 
 // Trim gives back every idle block, and reports whether there was any.
 func (a *Allocator) Trim() bool { return a.closeIdle(func(*Block) bool { return true }) }
+
+// TrimAll is Trim, and also gives back the empty blocks that pools have beyond their MinBlocks.
+func (a *Allocator) TrimAll() {
+	// Backwards, since the last block takes the position of one that goes.
+	for _, b := range slices.Backward(a.blocks) {
+		a.closeIfEmpty(b)
+	}
+}
+
+func (a *Allocator) closeIfEmpty(b *Block) {
+	l := b.list
+	listed := b.live == 0 && (slices.Contains(l.blocks, b) || slices.Contains(l.spare, b))
+	if listed && (l.pool == nil || b.made && len(l.blocks) > l.pool.config.MinBlocks) {
+		a.close(b)
+	}
+}
 
 // trimFor gives back the idle blocks that count against a list's budget, if that makes room for size bytes.
 func (a *Allocator) trimFor(l *list, size uint64, later bool) bool {

@@ -27,6 +27,8 @@ type list struct {
 	hint   *Block      // where a range was last freed or found
 	small  []sizeClass // by size; made at first use
 
+	alone, raw Tally // its blocks for one resource alone, and the program's own allocations
+
 	spare      []*Block  // idle blocks for one resource alone
 	shortLived [8]uint64 // the sizes of the last dedicated blocks that went soon after they came
 
@@ -62,9 +64,7 @@ func (a *Allocator) newList(typ int, class Class) *list {
 // Resize scales the blocks to come with limits that have changed.
 func (a *Allocator) Resize() {
 	for _, l := range a.lists {
-		if l.pool == nil {
-			a.scale(l)
-		}
+		a.scale(l)
 	}
 }
 
@@ -77,6 +77,10 @@ func (a *Allocator) scale(l *list) {
 		limit = min(limit, account.Most(), 8*min(account.Limit(), limit))
 	}
 	l.budget = limit
+	if a.coarse() {
+		a.scaleCoarse(l)
+		return
+	}
 	if a.blockSize != 0 {
 		l.blockSize = min(a.blockSize, a.info.Limits.MaxAllocationSize)
 		l.large = l.blockSize / 2
@@ -101,8 +105,12 @@ func (a *Allocator) nextBlockSize(l *list, size, align, room uint64) uint64 {
 		want = min(want, max(over/16, want/16))
 	case a.blockSize != 0 && roundUp(want, a.unit) <= room:
 		return max(want, size)
+	case a.coarse() && a.nextCoarseSize(l, size) <= room/2:
+		return a.nextCoarseSize(l, size)
 	case room/2 < l.budget/256:
 		return max(min(want, room), size)
+	case a.coarse():
+		want = min(want, room/2)
 	case l.lent > 0: // each borrower starts afresh, and smaller, so that many of them do not multiply the waste
 		want = min(want, max(a.callersUse(l), want/256, 4*size), room/2)
 	default:

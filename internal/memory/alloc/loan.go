@@ -20,9 +20,12 @@ type Loan struct {
 	// What the block's counts have yet to be told.
 	usedChange uint64
 	liveChange int
+	// Raw is what the borrower has yet to tell of the program's own allocations.
+	Raw Tally
 
 	block  *Block
 	Type   int
+	Size   uint64 // of the block
 	Memory driver.Memory
 	Whole  driver.WholeBuffer
 }
@@ -43,7 +46,7 @@ func (a *Allocator) Lend(al *Allocation, req *Request, guard *Borrower) (*Loan, 
 	}
 	// The same borrower gets the same Loan again, so that what it took before can still be freed there.
 	if b.loan == nil || b.loan.guard != guard {
-		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Memory: b.mem}
+		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Size: b.size, Memory: b.mem}
 	}
 	if !b.lent {
 		b.lent = true
@@ -138,7 +141,9 @@ func (l *Loan) Settle() {
 	b.used += l.usedChange
 	b.list.heap.used += l.usedChange
 	b.live += l.liveChange
-	l.usedChange, l.liveChange = 0, 0
+	b.list.raw.Count += l.Raw.Count
+	b.list.raw.Bytes += l.Raw.Bytes
+	l.usedChange, l.liveChange, l.Raw = 0, 0, Tally{}
 }
 
 // visit settles a block's loan, if it is lent, and lets its ranges be used until leave.

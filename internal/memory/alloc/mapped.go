@@ -1,6 +1,11 @@
 package alloc
 
-import "github.com/resmgr/resmgr/internal/driver"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
 
 // These need no lock once Create has succeeded, as a made block does not change.
 
@@ -12,6 +17,45 @@ func (al *Allocation) Mapped() []byte {
 	start := al.Offset()
 	return al.block.mem.Mapped[start : start+al.rng.Size : start+al.rng.Size]
 }
+
+// Map is Mapped for a host-visible block that may have to be mapped first. That lasts until each Map in it has been undone.
+func (a *Allocator) Map(al *Allocation) (_ []byte, err error) {
+	b := al.block
+	if b.mem.Mapped != nil {
+		return al.Mapped(), nil
+	}
+	mapper, ok := a.drv.(driver.Mapper)
+	if !ok {
+		return nil, fmt.Errorf("the device cannot map memory once it is made: %w", errors.ErrUnsupported)
+	}
+	b.making.Lock()
+	defer b.making.Unlock()
+	if b.view == nil {
+		if b.view, err = mapper.Map(b.mem, b.size); err != nil {
+			return nil, err
+		}
+	}
+	b.maps.Add(1)
+	start := al.Offset()
+	return b.view[start : start+al.rng.Size], nil
+}
+
+// Unmap undoes a Map.
+func (a *Allocator) Unmap(al *Allocation) {
+	b := al.block
+	b.making.Lock()
+	defer b.making.Unlock()
+	if b.view != nil && b.maps.Add(-1) == 0 {
+		a.drv.(driver.Mapper).Unmap(b.mem)
+		b.view = nil
+	}
+}
+
+// ForgetMaps undoes some Maps and calls no driver, so the block stays mapped until a later Unmap, or its end.
+func (al *Allocation) ForgetMaps(n int) { al.block.maps.Add(-int64(n)) }
+
+// Visible reports whether the allocation can be mapped.
+func (al *Allocation) Visible() bool { return al.block.list.flags&driver.HostVisible != 0 }
 
 // Flush shows the device what the host wrote to a part of a mapped allocation.
 func (a *Allocator) Flush(al *Allocation, offset, size uint64) error {

@@ -28,6 +28,8 @@ const (
 	Dynamic
 	// Lazy memory is for transient attachments, and lazily allocated if possible.
 	Lazy
+	// Exact memory is of the allowed type with the lowest index, whatever its flags.
+	Exact
 	intents
 )
 
@@ -38,6 +40,9 @@ func cost(info *driver.Info, t driver.MemoryType, intent Intent) (total int, ok 
 		if when {
 			total += n
 		}
+	}
+	if intent == Exact {
+		return 0, true
 	}
 	if has(driver.Protected|driver.DeviceCoherent|driver.DeviceUncached) || has(driver.LazilyAllocated) && intent != Lazy {
 		return 0, false

@@ -57,8 +57,10 @@ func (a *Allocator) Disown(al *Allocation) {
 // Stay says that a disowned allocation will not move after all. Its block cannot
 // be emptied while it lives, so takes new ranges again.
 func (a *Allocator) Stay(al *Allocation) {
-	al.stays = true
-	al.block.staying++
+	if !al.stays {
+		al.stays = true
+		al.block.staying++
+	}
 	a.SetDraining(al.block, false)
 }
 

@@ -87,7 +87,7 @@ func (a *Allocator) CanEverHold(req *Request) bool {
 
 // pad returns the size and alignment that keep a request off its neighbours' pages.
 func (a *Allocator) pad(l *list, req *Request, apart bool) (size, align uint64) {
-	size, align = Pad(req.Size, req.Align, a.pageOf(l, req, apart))
+	size, align = Pad(req.Size+a.policy.Margin, req.Align, a.pageOf(l, req, apart))
 	if req.Class == Evictable && req.Texture {
 		size = roundUp(size, align) // so that no gap is mistaken for memory that evicting would free
 	}
@@ -122,6 +122,9 @@ func (l *list) canShare(req *Request) bool {
 
 func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align uint64, overspend bool) outcome {
 	share, alone := l.canShare(req), a.wantsOwnBlock(l, req, size)
+	if !alone && req.Fit != QuickFit && a.inBlocksByFit(al, l, size, align, req.Fit) {
+		return placed
+	}
 	if !alone && (a.inSlab(al, l, req, size, align) || a.inBlocks(al, l, size, align, false)) {
 		return placed
 	}
@@ -186,7 +189,7 @@ func (a *Allocator) placeIn(al *Allocation, l *list, req *Request, size, align u
 // heapRoom returns the largest new block that the device allows in a heap, now
 // and once its dying blocks have gone.
 func (a *Allocator) heapRoom(h *heap) (now, later uint64) {
-	if a.info.Boundless {
+	if a.info.Boundless && !h.limited {
 		return math.MaxUint64, math.MaxUint64
 	}
 	if uint64(len(a.blocks)) >= a.info.Limits.MaxAllocations {
@@ -255,7 +258,7 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 	al.first = true
 	if alone {
 		b := a.open(l, size, a.chargeFor(req, size), true, promised)
-		b.priority, b.dedicated = req.Priority, req.RequiresDedicated || !l.churns(size)
+		b.priority, b.dedicated = req.Priority, req.RequiresDedicated || a.coarse() || !l.churns(size)
 		b.holdAlone(al, req.Size)
 		if x := req.External; x != nil {
 			b.external, b.dedicated, al.rng.Offset = x, x.Dedicated, x.Offset
@@ -264,7 +267,7 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 	}
 	blockSize := size
 	if !req.exact {
-		blockSize = a.nextBlockSize(l, size, align, room)
+		blockSize = max(a.nextBlockSize(l, size, align, room)>>req.halved, size)
 	}
 	l.hint = a.open(l, blockSize, a.chargeFor(req, blockSize), false, promised)
 	l.hint.take(al, size, align)

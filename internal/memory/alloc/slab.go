@@ -26,7 +26,7 @@ type slab struct {
 
 // inSlab places a small buffer in a slot or, while its size is rare, in a block.
 func (a *Allocator) inSlab(al *Allocation, l *list, req *Request, size, align uint64) bool {
-	if req.Texture || req.Class != Fixed || size > maxClassSize || align > maxClassSize || align&(align-1) != 0 {
+	if req.Texture || req.Class != Fixed || a.coarse() || size > maxClassSize || align > maxClassSize || align&(align-1) != 0 {
 		return false
 	}
 	size = roundUp(size, max(align, classStep))

@@ -12,7 +12,8 @@ import (
 // be told to end. It is emptied without the lock, and always before the driver makes anything more.
 type trash struct {
 	drv      driver.Driver
-	nonEmpty atomic.Bool // until the driver has returned
+	onBlock  func(b BlockInfo, made bool) // may be nil
+	nonEmpty atomic.Bool                  // until the driver has returned
 
 	mu     sync.Mutex // guards queued
 	queued discarded
@@ -73,6 +74,9 @@ func (t *trash) Do() {
 	}
 	for _, b := range t.taken.blocks {
 		b.kept.Wait()
+		if t.onBlock != nil {
+			t.onBlock(b.describe(), false)
+		}
 		mem := b.mem
 		mem.Whole = b.whole
 		t.drv.Free(mem)

@@ -27,20 +27,21 @@ const (
 
 // Request is a plain create.
 type Request struct {
-	Label  registry.Label
-	Spec   driver.Spec // of memory, only its Size
-	Needs  driver.Needs
-	Kind   Kind
-	Intent alloc.Intent
-	At     stack.Trace
+	Label    registry.Label
+	Spec     driver.Spec // of memory, only its Size
+	Needs    driver.Needs
+	Kind     Kind
+	Intent   alloc.Intent
+	At       stack.Trace
+	UserData uintptr // of memory
 }
 
 // Made is a plain resource's handle and place.
 type Made struct {
-	Handle registry.Handle
-	Memory *driver.Memory
-	Offset uint64
-	Type   int
+	Handle            registry.Handle
+	Memory            *driver.Memory
+	Offset, BlockSize uint64
+	Type              int
 }
 
 // shelf is a lane's loans for one kind of resource in one memory type.
@@ -182,6 +183,10 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 		sl.state, sl.position = fresh, uint32(len(l.fresh))
 		l.fresh = append(l.fresh, sl)
 		l.markDirty()
+	} else if req.Kind != Buffer {
+		sl.handle, sl.view = needs.Align, uint64(req.UserData)
+		loan.Raw.Add(req.Spec.Size)
+		made.BlockSize = loan.Size
 	}
 	made.Handle, made.Memory, made.Offset, made.Type = s.table.handleOf(p, sl), &loan.Memory, rng.Offset, loan.Type
 	if l.log != nil {

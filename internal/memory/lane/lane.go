@@ -6,7 +6,7 @@
 // once. What a lane has to tell the rest, such as events, is merged when the frame ends.
 //
 // A lane can always say no, and the call then goes the ordinary way under the shared lock. A
-// create that does so lends its block to the lane. Any call but Use and Release has the
+// create that does so lends its block to the lane. Any call but Use, Rename and Release has the
 // resource adopted: it enters the ordinary tables, and its slot only points there from then on.
 // The allocator recalls its loans sooner than refuse anything, so the limit stays exact.
 //

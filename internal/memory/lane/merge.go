@@ -101,6 +101,9 @@ type Record struct {
 	Uses   uint8
 	UsedAt uint32
 
+	Align    uint64  // of memory alone
+	UserData uintptr // likewise
+
 	Fresh     bool // it is a texture that has yet to get its first operation
 	Submitted bool // the GPU may be doing that
 }
@@ -132,7 +135,7 @@ func (s *Set) adoptSlot(p *page, sl *slot) {
 	*r = Record{
 		Handle: s.table.handleOf(p, sl), Label: sl.label, Spec: sl.spec(), Kind: sl.kind, Stack: l.sites[sl.stack].id,
 		Place: sl.loan.Place(sl.rng), Object: sl.object(), Uses: sl.uses, UsedAt: sl.usedAt,
-		Fresh: sl.state == fresh, Submitted: sl.state == submitted,
+		Fresh: sl.state == fresh, Submitted: sl.state == submitted, Align: sl.handle, UserData: uintptr(sl.view),
 	}
 	if sl.shown != nil {
 		r.Serial = sl.shown.Serial()

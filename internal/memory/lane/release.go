@@ -66,6 +66,8 @@ func (l *lane) destroy(sl *slot) bool {
 	}
 	if sl.hasOwn {
 		l.lock.Discard(sl.object())
+	} else if sl.kind >= LinearMemory {
+		sl.loan.Raw.Remove(sl.size)
 	}
 	return l.free(sl.loan, sl.rng, sl.shelf)
 }

@@ -32,7 +32,7 @@ type slot struct {
 	shelf    uint8
 	index    uint8 // in its page
 
-	handle, view uint64 // if hasOwn
+	handle, view uint64 // if hasOwn; memory alone has its alignment and its user data here
 	label        registry.Label
 	size         uint64
 	shape        *shape // nil if the size and the usage say all

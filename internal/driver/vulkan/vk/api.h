@@ -538,6 +538,7 @@ typedef struct {
 	F(VkResult, vkMapMemory, (VkDevice, VkDeviceMemory, uint64_t, uint64_t, uint32_t, void **)) \
 	F(VkResult, vkQueueSubmit, (VkQueue, uint32_t, const VkSubmitInfo *, VkFence)) \
 	F(VkResult, vkResetFences, (VkDevice, uint32_t, const VkFence *)) \
+	F(void, vkUnmapMemory, (VkDevice, VkDeviceMemory)) \
 	F(VkResult, vkWaitForFences, (VkDevice, uint32_t, const VkFence *, VkBool32, uint64_t))
 
 #endif

@@ -224,6 +224,19 @@ static void free_memory(uintptr_t table, VkDeviceMemory memory) {
 	d->vkFreeMemory(d->handle, memory, NULL);
 }
 
+static outcome map_memory(uintptr_t table, VkDeviceMemory memory, uint64_t size) {
+	DEVICE(table);
+	void *mapped;
+	outcome o = {.result = d->vkMapMemory(d->handle, memory, 0, size, 0, &mapped)};
+	if (!o.result) o.mapped = mapped;
+	return o;
+}
+
+static void unmap_memory(uintptr_t table, VkDeviceMemory memory) {
+	DEVICE(table);
+	d->vkUnmapMemory(d->handle, memory);
+}
+
 static VkResult sync_range(uintptr_t table, _Bool flush, VkDeviceMemory memory, uint64_t offset, uint64_t size) {
 	DEVICE(table);
 	VkMappedMemoryRange range = {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, .memory = memory, .offset = offset, .size = size};
@@ -322,6 +335,16 @@ func (d Device) Allocate(req driver.Request) (driver.Memory, error) {
 
 // Free ends a VkDeviceMemory and its mapping.
 func (d Device) Free(memory uint64) { C.free_memory(d.table, C.VkDeviceMemory(memory)) }
+
+// Map maps the first size bytes of a VkDeviceMemory.
+func (d Device) Map(handle, size uint64) ([]byte, error) {
+	o := C.map_memory(d.table, C.VkDeviceMemory(handle), C.uint64_t(size))
+	mem, err := memory(&o, size)
+	return mem.Mapped, err
+}
+
+// Unmap undoes that.
+func (d Device) Unmap(memory uint64) { C.unmap_memory(d.table, C.VkDeviceMemory(memory)) }
 
 // Flush shows the host's writes in a mapped range to the device.
 func (d Device) Flush(memory, offset, size uint64) error {
