@@ -123,19 +123,37 @@ func (d *TextureDesc) prepare(c *engine.Creation) error {
 func (m *Manager) newTexture(desc *TextureDesc, content []byte, src Source) (Texture, error) {
 	var req lane.Request
 	stack.Capture(&req.At)
-	plain := content == nil && src == nil && desc.Pool == nil && !desc.Immutable && !desc.Movable && !desc.Evictable && desc.Priority == 0
-	plain = plain && desc.Export == 0 && desc.AllocateNext == 0
-	if plain && desc.resolve(&req.Spec) == nil {
+	if content == nil && src == nil {
+		req.Key = desc.plainKey()
+	}
+	if req.Key != (lane.Key{}) {
 		req.Label = registry.Label{Name: desc.Name, Category: desc.Category}
 		if h, ok := m.engine.CreatePlain(&req); ok {
 			return Texture{h}, nil
 		}
 	}
-	return m.createTexture(desc, content, src, &req.At)
+	return m.createTexture(desc, content, src, &req)
 }
 
-func (m *Manager) createTexture(desc *TextureDesc, content []byte, src Source, at *stack.Trace) (Texture, error) {
-	c := engine.Creation{At: *at}
+// plainKey packs all that decides the spec of a texture that can take the short path. For any other it is zero.
+func (d *TextureDesc) plainKey() lane.Key {
+	special := d.Pool != nil || d.Immutable || d.Movable || d.Evictable || d.Priority != 0 || d.Export != 0 || d.AllocateNext != 0 ||
+		d.VulkanUsage|d.VulkanFlags != 0 || d.ViewFormats != [3]pixel.Format{} || d.Usage&Transient != 0
+	levels := d.Levels - AllLevels
+	if special || d.Width < 1 || uint(d.Width|d.Height|d.Depth|d.Layers) >= 1<<16 || uint(levels) >= 1<<6 || uint(d.Samples) >= 1<<7 {
+		return lane.Key{}
+	}
+	rest := uint64(d.Depth)<<48 | uint64(d.Layers)<<32 | uint64(d.Usage)<<16 | uint64(levels)<<10 | uint64(d.Samples)<<3
+	for bit, set := range [...]bool{d.Cube, d.Array, d.GenerateMips} {
+		if set {
+			rest |= 1 << bit
+		}
+	}
+	return lane.Key{uint64(d.Width)<<48 | uint64(d.Height)<<32 | uint64(d.Format), rest}
+}
+
+func (m *Manager) createTexture(desc *TextureDesc, content []byte, src Source, req *lane.Request) (Texture, error) {
+	c := engine.Creation{At: req.At, Key: req.Key}
 	var h registry.Handle
 	err := desc.prepare(&c)
 	if err == nil {

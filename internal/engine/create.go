@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/internal/engine/transfer"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
+	"github.com/resmgr/resmgr/internal/memory/lane"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/internal/record/dedup"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -18,6 +19,7 @@ import (
 // Creation is a resource on its way into the tables. The caller fills in the exported fields.
 // Until it is published it is the creating goroutine's alone, and undoing it leaves no trace.
 type Creation struct {
+	Key    lane.Key // of a plain texture
 	Label  registry.Label
 	Spec   driver.Spec
 	Traits Traits

@@ -185,3 +185,6 @@ func (in Inside) HoldLock(run func()) {
 	defer in.e.mu.Unlock()
 	run()
 }
+
+// ChangeLane has the next plain create take another lane.
+func (in Inside) ChangeLane() { in.e.core.Lanes.MoveHomes() }

@@ -12,12 +12,12 @@ import (
 // This file ties the Engine to the short path of plain resources: see package lane.
 
 // CreatePlain makes a resource with no content, traits or pool, if that can be done without the lock.
-// The request has its Label, Spec and At.
+// The request has its Label and At, and a buffer's Spec or a texture's Key.
 func (e *Engine) CreatePlain(req *lane.Request) (registry.Handle, bool) {
-	if !e.core.Lanes.Open() || req.Spec.Usage&driver.Transient != 0 || req.Spec.Align != 0 {
+	if !e.core.Lanes.Open() || req.Spec.Align != 0 {
 		return registry.Handle{}, false
 	}
-	if req.Spec.Shape != driver.Buffer {
+	if req.Key != (lane.Key{}) {
 		req.Kind = lane.Texture
 	} else if !e.opts.AlwaysStage {
 		req.Intent = alloc.Direct
@@ -36,7 +36,7 @@ func (e *Engine) lendFor(c *Creation) {
 	if c.request.Texture {
 		kind = lane.Texture
 	}
-	e.core.Lanes.Lend(kind, &c.Spec, &c.place, &c.request, &e.ledger.Profile)
+	e.core.Lanes.Lend(kind, c.Key, &c.Spec, &c.place, &c.request, &e.ledger.Profile)
 }
 
 // adopt enters a plain resource, which the registry has just taken in, in the Engine's table.

@@ -3,10 +3,12 @@ package engine_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,6 +25,7 @@ import (
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/pixel"
 )
 
 // These tests are of the short path, which resources with no content and no traits take.
@@ -153,6 +156,25 @@ func TestLimitIsExactAmongManyGoroutines(t *testing.T) {
 	}
 }
 
+func TestOneGapInALaneGoesToAnother(t *testing.T) {
+	for name, create := range plainMakers {
+		r := plainRig(t, limited(32*MiB))
+		var releases []func() error
+		for release, err := create(r.Manager, 64*KiB); err == nil; release, err = create(r.Manager, 64*KiB) {
+			releases = append(releases, release)
+		}
+		for i := 0; i+1 < len(releases); i += 50 {
+			r.ok(releases[i]())
+			_, err := create(r.Manager, 64*KiB) // this has the block lent again
+			r.ok(errors.Join(err, releases[i+1]()))
+			r.ChangeLane()
+			if _, err := create(r.Manager, 64*KiB); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
 func TestRoomThatALaneHoldsGoesToAnyCreate(t *testing.T) {
 	for _, used := range []bool{false, true} {
 		r := plainRig(t, limited(64*MiB))
@@ -261,6 +283,40 @@ func TestPlainTexturesComeAndGoOnVulkan(t *testing.T) {
 		r.ok(m.EndFrame())
 	}
 	r.ok(m.Close())
+}
+
+// Whatever field of a descriptor differs, the short path must not take it for one that it knows.
+func TestPlainTextureIsAsDescribed(t *testing.T) {
+	ordinary, short := simRig(t, resmgr.Options{TraceReleases: true}), plainRig(t, resmgr.Options{})
+	base := square("plain", 16)
+	for field := range reflect.TypeOf(base).Fields() {
+		for _, n := range []int{-1, 1, 2, 4, 64, 1 << 7, 1<<16 + 16} {
+			desc := base
+			switch v := reflect.ValueOf(&desc).Elem().FieldByIndex(field.Index); {
+			case field.Name == "AllocateNext": // it is an address
+			case v.CanInt():
+				v.SetInt(int64(n))
+			case v.CanUint():
+				v.SetUint(uint64(n))
+			case v.Kind() == reflect.Bool:
+				v.SetBool(true)
+			case v.Kind() == reflect.Array:
+				desc.ViewFormats[0] = pixel.RGBA8SRGB
+			}
+			describe := func(r *rig) string {
+				var tex resmgr.Texture
+				var err error
+				for _, d := range []resmgr.TextureDesc{base, desc, desc} {
+					tex, err = r.NewTexture(d, nil)
+				}
+				got, _ := r.DescribeTexture(tex)
+				return fmt.Sprint(got, err != nil)
+			}
+			if got, want := describe(short), describe(ordinary); got != want {
+				t.Errorf("with %s of %d: %s, not %s", field.Name, n, got, want)
+			}
+		}
+	}
 }
 
 func TestPlainHandleOfAnotherManagerIsForeign(t *testing.T) {

@@ -55,7 +55,7 @@ func (c *Core) AllocateRaw(label registry.Label, req *alloc.Request, dedicatedTo
 	}
 	c.feed(req.Size)
 	if category == nil && req.Fit == alloc.QuickFit {
-		c.Lanes.Lend(RawKind(req.Texture), nil, &place, req, &c.Ledger.Profile)
+		c.Lanes.Lend(RawKind(req.Texture), lane.Key{}, nil, &place, req, &c.Ledger.Profile)
 	}
 	h, id := c.Registry.Add(label, at)
 	c.enter(id, &place, req, label.Category)

@@ -25,10 +25,22 @@ const (
 	OptimalMemory
 )
 
+// Key names a shape: descriptors with one Key have one spec. That spares a create the work of finding the spec. The zero Key names none.
+type Key [2]uint64
+
+// bufferKey is like no texture's, whose first word is never so small.
+func bufferKey(spec *driver.Spec) Key {
+	if *spec != (driver.Spec{Size: spec.Size, Usage: spec.Usage}) {
+		return Key{}
+	}
+	return Key{uint64(spec.Usage), spec.Size}
+}
+
 // Request is a plain create.
 type Request struct {
 	Label    registry.Label
 	Spec     driver.Spec // of memory, only its Size
+	Key      Key         // of a texture, in place of its Spec
 	Needs    driver.Needs
 	Kind     Kind
 	Intent   alloc.Intent
@@ -112,8 +124,8 @@ func (s *Set) Create(req *Request, made *Made) bool {
 	if profile == nil || req.Label.Category != "" && limited(profile, req.Label.Category) {
 		return false
 	}
-	if needs.Size == 0 {
-		s.alloc.Predict(needs, &req.Spec)
+	if req.Kind == Buffer && !s.alloc.Predict(needs, &req.Spec) {
+		req.Key = bufferKey(&req.Spec)
 	}
 	l := s.enter()
 	if l == nil {
@@ -140,12 +152,12 @@ func (s *Set) Create(req *Request, made *Made) bool {
 // create needs the lane's lock, which it releases while the driver makes an object.
 func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID, made *Made) bool {
 	var known *shape
-	needs := &req.Needs
+	needs, spec := &req.Needs, &req.Spec
 	if needs.Size == 0 {
-		if known = l.shapes[req.Spec]; known == nil {
+		if known = l.shapes[req.Key]; known == nil {
 			return false
 		}
-		needs = &known.needs
+		needs, spec = &known.needs, &known.spec
 	}
 	if needs.RequiresDedicated || needs.PrefersDedicated {
 		return false
@@ -160,11 +172,11 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 		return false
 	}
 	var obj driver.Object
-	hasOwn := req.Kind == Texture || req.Kind == Buffer && !loan.Whole.Serves(&req.Spec, rng.Offset)
+	hasOwn := req.Kind == Texture || req.Kind == Buffer && !loan.Whole.Serves(spec, rng.Offset)
 	if hasOwn {
 		var err error
 		l.making++
-		obj, err = s.alloc.BindLent(loan, &req.Spec, rng, req.Label.Name)
+		obj, err = s.alloc.BindLent(loan, spec, rng, req.Label.Name)
 		if err != nil || s.profile.Load() != profile {
 			s.undo(l, loan, rng, obj)
 			return false // the ordinary way knows what to do about it
@@ -175,7 +187,7 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 	p, sl := s.table.takeSlot(l)
 	sl.state, sl.kind, sl.uses, sl.hasOwn = plain, req.Kind, 0, hasOwn
 	sl.stack, sl.usedAt, sl.loan, sl.rng = at, s.frame.Load(), loan, rng
-	sl.label, sl.size, sl.usage, sl.shape = req.Label, req.Spec.Size, req.Spec.Usage, known
+	sl.label, sl.size, sl.usage, sl.shape = req.Label, spec.Size, spec.Usage, known
 	sl.handle, sl.view, sl.shelf = obj.Handle, obj.View, shelf
 	l.sites[at].change++
 	if req.Kind == Texture {
@@ -191,7 +203,7 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 	made.Handle, made.Memory, made.Offset, made.Type = s.table.handleOf(p, sl), &loan.Memory, rng.Offset, loan.Type
 	if l.log != nil {
 		where := sl.where()
-		l.log.Define(trace.Create, registry.SlotOf(made.Handle), sl.label.Name, sl.label.Category, uint32(l.sites[at].id), &req.Spec, sl.traits(), 0, &where)
+		l.log.Define(trace.Create, registry.SlotOf(made.Handle), sl.label.Name, sl.label.Category, uint32(l.sites[at].id), spec, sl.traits(), 0, &where)
 		l.markDirty()
 	}
 	return true

@@ -73,7 +73,7 @@ type lane struct {
 
 	number             uint32
 	shelves            []shelf
-	shapes             map[driver.Spec]*shape // those that the profile admits, and the driver does not predict
+	shapes             map[Key]*shape // those that the profile admits, and the driver does not predict
 	pages              pages
 	stacks             *stack.Table // nil until the lane is first used
 	sites              []site       // by its own stack IDs
@@ -137,6 +137,14 @@ func (s *Set) home() *home {
 	p := procPin()
 	procUnpin()
 	return &s.homes[uint(p)%uint(len(s.homes))]
+}
+
+// MoveHomes has every processor create in the next lane, as a test cannot arrange for two to meet.
+func (s *Set) MoveHomes() {
+	for i := range s.homes {
+		h := &s.homes[i]
+		h.lane.Store((h.lane.Load() + 1) % uint32(len(s.lanes)))
+	}
 }
 
 // enter locks the caller's lane for a create, or returns nil. It moves on from one in which another is creating.

@@ -12,8 +12,8 @@ import (
 const maxShapes = 4096
 
 // Lend is told of a plain create that went the ordinary way, and prepares the caller's lane for the next like it.
-// It needs the shared lock. Memory alone has no spec.
-func (s *Set) Lend(kind Kind, spec *driver.Spec, place *alloc.Allocation, req *alloc.Request, profile *budget.Profile) {
+// It needs the shared lock. Memory alone has no spec, and only a texture has a key.
+func (s *Set) Lend(kind Kind, key Key, spec *driver.Spec, place *alloc.Allocation, req *alloc.Request, profile *budget.Profile) {
 	s.plainCreates++
 	if s.shut || s.plainCreates <= warmUp {
 		return
@@ -25,8 +25,11 @@ func (s *Set) Lend(kind Kind, spec *driver.Spec, place *alloc.Allocation, req *a
 	loan, terms, lent := s.alloc.Lend(place, req, &l.lock)
 	l.lock.Visit()
 	defer l.lock.Unlock()
-	if spec != nil && !s.alloc.Predict(new(driver.Needs), spec) && driver.Admits(profile, spec) == nil {
-		l.rememberShape(spec, &req.Needs)
+	if kind == Buffer && !s.alloc.Predict(new(driver.Needs), spec) {
+		key = bufferKey(spec)
+	}
+	if key != (Key{}) && driver.Admits(profile, spec) == nil {
+		l.rememberShape(key, spec, &req.Needs)
 	}
 	if !lent {
 		return
@@ -41,11 +44,11 @@ func (s *Set) Lend(kind Kind, spec *driver.Spec, place *alloc.Allocation, req *a
 	sh.Terms, sh.loans, sh.hint = terms, append(sh.loans, loan), loan
 }
 
-func (l *lane) rememberShape(spec *driver.Spec, needs *driver.Needs) {
+func (l *lane) rememberShape(key Key, spec *driver.Spec, needs *driver.Needs) {
 	if l.shapes == nil || len(l.shapes) == maxShapes {
-		l.shapes = map[driver.Spec]*shape{}
+		l.shapes = map[Key]*shape{}
 	}
-	if l.shapes[*spec] == nil {
-		l.shapes[*spec] = &shape{spec: *spec, needs: *needs}
+	if l.shapes[key] == nil {
+		l.shapes[key] = &shape{spec: *spec, needs: *needs}
 	}
 }

@@ -72,6 +72,3 @@ func (s *Spin) Visit() {
 	}
 	s.visited.Store(false)
 }
-
-// Unlock gives up the lock.
-func (s *Spin) Unlock() { s.holder.Store(0) }
