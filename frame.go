@@ -48,6 +48,7 @@ func (m *Manager) EndFrame() error {
 // Flush submits queued transfers, and frees what the GPU has finished with.
 // Outside a frame it also waits for the memory that Pending resources need, so
 // that none is left, and for the uploads of a transfer queue or a shared context.
+// With Options.Bindless, those that need evictions wait for BeginFrame.
 // In a program that has no frames, it also does a frame's streaming, after which
 // Movable and Evictable resources need Use again. Render thread.
 func (m *Manager) Flush() error {

@@ -165,6 +165,17 @@ func TestBindlessCallsGetTheirRoomInLaterFrames(t *testing.T) {
 	}
 }
 
+func TestBindlessHasFrameDataInAFullBudget(t *testing.T) {
+	r := newRig(t, unifiedSim(t), bindless(16*MiB))
+	r.frame(r.texture(evictable("tile", 256), nil))
+	for _, err := r.NewBuffer(resmgr.BufferDesc{Size: 4 * KiB}, nil); err == nil; {
+		_, err = r.NewBuffer(resmgr.BufferDesc{Size: 4 * KiB}, nil)
+	}
+	r.ok(r.BeginFrame())
+	_, err := r.FrameData(make([]byte, KiB))
+	r.ok(errors.Join(err, r.EndFrame()))
+}
+
 func TestPeekCountsNoUseAndMarkUsedDoes(t *testing.T) {
 	r := simRig(t, bindless(8*MiB))
 	var buffers []resmgr.Buffer

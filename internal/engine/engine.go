@@ -87,6 +87,9 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	if checkInvariants { // so that the tests which recount also cover the short path
 		c.Lanes.SkipWarmUp()
 	}
+	if opts.Bindless { // inside a frame there may be no room for it
+		e.frameRing.asked = 1
+	}
 	if opts.TraceReleases { // a lane keeps no stack of a release
 		c.Lanes.Shut()
 	}

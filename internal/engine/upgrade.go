@@ -63,7 +63,8 @@ func (st *streaming) startUpgrade(s *streamed, top int, claim policy.Claim) erro
 	st.recount(s)
 	e.ledger.MarkPeak()
 	if s.ShrunkAt != 0 && st.tick-s.ShrunkAt < pingPongTicks {
-		e.registry.Activity(s.id).PingPongs++
+		a := e.registry.Activity(s.id)
+		a.PingPongs = min(a.PingPongs+1, a.Evictions) // one eviction may be undone in several steps
 	}
 	if !s.blank {
 		st.startLoad(s.upgrade)
