@@ -8,6 +8,7 @@
 // resource, and an upgrade brings its levels back. A round is the work that is
 // done between two frames, and a tick counts the rounds. A claim is a demand
 // for memory, which says what may be evicted for it.
+// A spell is the time for which what Use gave must stay.
 //
 // # A tour
 //

@@ -97,7 +97,7 @@ func (e *Engine) EndFrame() error {
 	e.core.EndFrame(e.timeline.Ended, &e.transfers.Totals)
 	e.core.Lease.SetInFrame(false)
 	e.core.Lease.Update()
-	e.streaming.endLoan()
+	e.streaming.endSpell()
 	e.streaming.startGoroutines()
 	return err
 }
@@ -150,14 +150,14 @@ func (e *Engine) Flush() error {
 	return e.sync()
 }
 
-// evictBetweenFrames ends the loan of what Use gave, and evicts for what needs room. It may unlock.
+// evictBetweenFrames ends the spell of what Use gave, and evicts for what needs room. It may unlock.
 // In a program that has no frames, it does a whole round.
 func (e *Engine) evictBetweenFrames() error {
 	if err := e.poll(); err != nil {
 		return err
 	}
 	if e.timeline.Ended > 0 || e.frozen() {
-		e.streaming.endLoan()
+		e.streaming.endSpell()
 	} else {
 		// Like BeginFrame it waits for the round before, so that the memory of its evictions is back.
 		memoryWanted := e.streaming.wishing() || e.core.Starved.Size != 0

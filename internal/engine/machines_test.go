@@ -217,7 +217,7 @@ func TestReadsArriveInOrder(t *testing.T) {
 
 // scheduled returns a schedule, and streams of it that lack so many levels.
 func scheduled(deficits ...int) (*schedule, []*streamed) {
-	sc := &schedule{tick: 1, loan: 1}
+	sc := &schedule{tick: 1, spell: 1}
 	var all []*streamed
 	for id, deficit := range deficits {
 		all = append(all, &streamed{id: registry.ID(id), top: deficit, Levels: stream.Levels{Floor: 4, Tailed: true}})
@@ -236,8 +236,8 @@ func TestScheduleRanksWishesAndDropsOldOnes(t *testing.T) {
 	}
 	wantList(t, "in use", sc.inUse, all[1:]...)
 	wantList(t, "wishes", sc.sortedWishes(), neediest, blurred, prefetched)
-	sc.endLoan()
-	wantList(t, "on loan, and used", []bool{sc.onLoan(blurred), sc.usedNow(blurred)}, false, true)
+	sc.endSpell()
+	wantList(t, "in hand, and used", []bool{sc.inHand(blurred), sc.usedNow(blurred)}, false, true)
 	for range useWishTicks + 1 {
 		sc.endTick()
 	}
@@ -298,7 +298,7 @@ func TestSearchForRoom(t *testing.T) {
 				must(t, e.Flush())
 				must(t, e.Use(h, new(Native)))
 			}
-			locked(t, e).streaming.endLoan()
+			locked(t, e).streaming.endSpell()
 			e.streaming.inRound = true
 
 			var place alloc.Allocation

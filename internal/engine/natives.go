@@ -27,7 +27,7 @@ type Change struct {
 
 // Cached gives what Use would, or else reports false. It takes no lock.
 func (e *Engine) Cached(h registry.Handle, out *Native) bool {
-	return e.natives.cache.Get(h, uint32(e.streaming.loan), out)
+	return e.natives.cache.Get(h, uint32(e.streaming.spell), out)
 }
 
 // Changed lists what the last BeginFrame found. It is for the render thread.

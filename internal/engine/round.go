@@ -19,7 +19,7 @@ const (
 // round does one tick's evictions, uploads and moves, while no native object is in use. It may unlock.
 func (st *streaming) round() error {
 	e := st.e
-	st.endLoan()
+	st.endSpell()
 	st.unsettled, st.wished, st.inRound = false, false, true
 	defer func() { st.inRound = false }()
 	if st.tick >= st.ceilingSince+ceilingTicks {

@@ -14,9 +14,9 @@ const (
 
 // schedule knows which streams are in use and which should grow next. It touches no memory.
 type schedule struct {
-	// A tick is a frame or, without frames, the time between two Flushes. A loan is
+	// A tick is a frame or, without frames, the time between two Flushes. A spell is
 	// the time for which what Use gave must stay. It ends with a tick, and also with EndFrame.
-	tick, loan uint64
+	tick, spell uint64
 
 	ranking    policy.Policy
 	inUse      []*streamed // used in this tick
@@ -27,7 +27,7 @@ type schedule struct {
 	wished bool        // a wish has been added since the last round
 }
 
-func (sc *schedule) endLoan() { sc.loan++ }
+func (sc *schedule) endSpell() { sc.spell++ }
 
 func (sc *schedule) endTick() {
 	clear(sc.inUse)
@@ -38,11 +38,11 @@ func (sc *schedule) endTick() {
 
 func (sc *schedule) usedNow(s *streamed) bool { return s.UsedAt == sc.tick }
 
-// onLoan reports whether the program may hold the stream's native object.
-func (sc *schedule) onLoan(s *streamed) bool { return s.loanedIn == sc.loan }
+// inHand reports whether the program may hold the stream's native object.
+func (sc *schedule) inHand(s *streamed) bool { return s.usedInSpell == sc.spell }
 
 func (sc *schedule) noteUse(s *streamed) {
-	s.loanedIn = sc.loan
+	s.usedInSpell = sc.spell
 	if !sc.usedNow(s) {
 		s.Use(sc.tick)
 		sc.inUse = append(sc.inUse, s)

@@ -129,7 +129,7 @@ func (s *search) obtainable() uint64 {
 		return room
 	}
 	for _, used := range st.inUse {
-		if !used.ended && st.onLoan(used) && used.upgrade == nil {
+		if !used.ended && st.inHand(used) && used.upgrade == nil {
 			room -= min(used.evictable, room)
 		}
 	}

@@ -43,7 +43,7 @@ type streamed struct {
 	mayOverdraw bool
 
 	stream.Pace
-	loanedIn     uint64 // the loan of its last Use
+	usedInSpell  uint64 // the spell of its last Use
 	prefetchedAt uint64 // the tick of its last Prefetch
 	wishUntil    uint64 // the tick until which it is among the wishes; 0 if it is not
 	urgent       bool   // it is in the schedule's queue of that name

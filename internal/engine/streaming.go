@@ -44,7 +44,7 @@ type streaming struct {
 
 func (st *streaming) start(e *Engine) {
 	st.e, st.loader = e, stream.NewLoader(loadsAtOnce)
-	st.tick, st.loan = 1, 1
+	st.tick, st.spell = 1, 1
 	st.fewCores = e.uploaders != (driver.Uploaders{}) && runtime.GOMAXPROCS(0) <= loadsAtOnce+1
 }
 

@@ -65,19 +65,19 @@ func (e *Engine) showHeld(h registry.Handle, out *Native) bool {
 	return err == nil
 }
 
-// countUse records a use, and returns the last loan in which no other need be recorded.
+// countUse records a use, and returns the last spell in which no other need be recorded.
 func (e *Engine) countUse(holder *registry.Holder) (until uint32) {
 	e.registry.Used(holder.Resource)
 	if s := e.resources[holder.Resource].stream; s != nil {
 		e.streaming.use(s)
-		return uint32(e.streaming.loan)
+		return uint32(e.streaming.spell)
 	}
 	return e.useExpiry(holder.Handle())
 }
 
-// useExpiry returns the loan after which a Use must be recorded again. It differs by handle, so that no one frame records every use.
+// useExpiry returns the spell after which a Use must be recorded again. It differs by handle, so that no one frame records every use.
 func (e *Engine) useExpiry(h registry.Handle) uint32 {
-	return uint32(e.streaming.loan) + registry.UsePeriod + uint32(h.Index())%registry.UsePeriod
+	return uint32(e.streaming.spell) + registry.UsePeriod + uint32(h.Index())%registry.UsePeriod
 }
 
 // handOut gives the program a resource's object.

@@ -69,7 +69,7 @@ func (s *search) canShrink(victim *streamed) bool {
 		return false
 	}
 	state := s.e.resources[victim.id].state
-	return state.made() && state != upgrading && !s.e.streaming.onLoan(victim)
+	return state.made() && state != upgrading && !s.e.streaming.inHand(victim)
 }
 
 func (s *search) inCategory(victim *streamed, category int) bool {
@@ -225,8 +225,8 @@ func (s *search) canVacate(owners []registry.ID) bool {
 	st := &s.e.streaming
 	for _, id := range owners {
 		owner := s.e.resources[id].stream
-		// Only streams record their loans. Any other resource may be in the program's hands until the next round.
-		canMove := !s.e.timeline.InFrame && (st.inRound || owner != nil && !st.onLoan(owner))
+		// Only streams record their spells. Any other resource may be in the program's hands until the next round.
+		canMove := !s.e.timeline.InFrame && (st.inRound || owner != nil && !st.inHand(owner))
 		if !canMove && !s.canShrink(owner) {
 			return false
 		}

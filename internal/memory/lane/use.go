@@ -7,7 +7,7 @@ import (
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
 
-// Use hands a plain resource out, and has Natives remember it until a loan. It takes no shared lock, unless it fills its log.
+// Use hands a plain resource out, and has Natives remember it until a spell. It takes no shared lock, unless it fills its log.
 // It reports false
 // for any other resource, for one whose page Natives lacks, and for a texture whose first operation may not have been sent.
 func (s *Set) Use(h registry.Handle, until uint32, out *native.Object) bool {

@@ -23,7 +23,7 @@ type Object struct {
 // the handle guards its changes. While it is valid, only its stamp changes.
 type Entry struct {
 	key    uint64        // of the handle
-	stamp  atomic.Uint32 // a state, below the last loan in which it serves
+	stamp  atomic.Uint32 // a state, below the last spell in which it serves
 	object Object
 }
 
@@ -65,22 +65,22 @@ func (c *Cache) Add(h registry.Handle) *Entry {
 	return c.Find(h)
 }
 
-// Get copies a handle's object to out, and reports whether that serves in a loan. It needs no lock.
-func (c *Cache) Get(h registry.Handle, loan uint32, out *Object) bool {
+// Get copies a handle's object to out, and reports whether that serves in a spell. It needs no lock.
+func (c *Cache) Get(h registry.Handle, spell uint32, out *Object) bool {
 	e := c.Find(h)
 	if e == nil {
 		return false
 	}
 	key, _ := registry.PartsOf(h)
 	stamp := e.stamp.Load()
-	if stamp&stateMask != valid || int32(stamp-loan<<stateBits) < 0 || e.key != key {
+	if stamp&stateMask != valid || int32(stamp-spell<<stateBits) < 0 || e.key != key {
 		return false
 	}
 	*out = e.object
 	return e.stamp.Load() == stamp && e.key == key // or else the handle was released meanwhile
 }
 
-// Set has an object serve for a handle, up to and in a loan.
+// Set has an object serve for a handle, up to and in a spell.
 func (e *Entry) Set(h registry.Handle, object *Object, until uint32) {
 	key, _ := registry.PartsOf(h)
 	if e.key == key && e.stamp.Load() == spoiled {
