@@ -41,11 +41,15 @@ type NativeBuffer struct {
 // resident, and has the others brought back. It waits only for an evicted buffer,
 // or a texture with the usage Storage or RenderTarget. Render thread or, inside a frame, any goroutine.
 func (m *Manager) UseTexture(t Texture) (native NativeTexture, err error) {
-	var n engine.Native
-	if !m.engine.Cached(t.texture, &n) {
-		if err = m.engine.Use(t.texture, &n); err != nil {
-			return native, err
+	if entry := m.engine.Cached(t.texture); entry != nil {
+		native.set(&entry.Object)
+		if entry.Serves(t.texture) {
+			return native, nil
 		}
+	}
+	var n engine.Native
+	if err = m.engine.Use(t.texture, &n); err != nil {
+		return NativeTexture{}, err
 	}
 	native.set(&n)
 	return native, nil
@@ -62,11 +66,15 @@ func (t *NativeTexture) set(n *engine.Native) {
 
 // UseBuffer is UseTexture for a buffer.
 func (m *Manager) UseBuffer(b Buffer) (native NativeBuffer, err error) {
-	var n engine.Native
-	if !m.engine.Cached(b.buffer, &n) {
-		if err = m.engine.Use(b.buffer, &n); err != nil {
-			return native, err
+	if entry := m.engine.Cached(b.buffer); entry != nil {
+		native.set(&entry.Object)
+		if entry.Serves(b.buffer) {
+			return native, nil
 		}
+	}
+	var n engine.Native
+	if err = m.engine.Use(b.buffer, &n); err != nil {
+		return NativeBuffer{}, err
 	}
 	native.set(&n)
 	return native, nil

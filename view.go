@@ -42,7 +42,7 @@ func (m *Manager) view(t Texture, v View, use bool) (native NativeTexture, err e
 	for current := false; !current; {
 		if !use {
 			err = m.engine.Peek(t.texture, &n)
-		} else if !m.engine.Cached(t.texture, &n) {
+		} else {
 			err = m.engine.Use(t.texture, &n)
 		}
 		if err == nil {

@@ -25,9 +25,9 @@ type Change struct {
 	Texture bool
 }
 
-// Cached gives what Use would, or else reports false. It takes no lock.
-func (e *Engine) Cached(h registry.Handle, out *Native) bool {
-	return e.natives.cache.Get(h, uint32(e.streaming.spell), out)
+// Cached returns an entry with what Use would give, or nil. It takes no lock: see native.Cache.Get.
+func (e *Engine) Cached(h registry.Handle) *native.Entry {
+	return e.natives.cache.Get(h, uint32(e.streaming.spell))
 }
 
 // Changed lists what the last BeginFrame found. It is for the render thread.

@@ -69,7 +69,7 @@ func (e *Engine) MarkUsed(handles []registry.Handle) (first error) {
 	const batch = 256 // under one hold of the lock
 	var ignored Native
 	for len(handles) > 0 {
-		if h := handles[0]; e.Cached(h, &ignored) || registry.IsOutside(h) && e.core.Lanes.Use(h, e.useExpiry(h), &ignored) {
+		if h := handles[0]; e.Cached(h) != nil || registry.IsOutside(h) && e.core.Lanes.Use(h, e.useExpiry(h), &ignored) {
 			handles = handles[1:]
 			continue
 		}

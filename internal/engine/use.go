@@ -8,6 +8,12 @@ import (
 
 // Use gives a handle's native object, once that is there and its writes are submitted. It is a recording call.
 func (e *Engine) Use(h registry.Handle, out *Native) error {
+	if entry := e.Cached(h); entry != nil {
+		*out = entry.Object
+		if entry.Serves(h) {
+			return nil
+		}
+	}
 	if registry.IsOutside(h) && e.timeline.InFrame && e.core.Lanes.Use(h, e.useExpiry(h), out) {
 		return nil
 	}

@@ -138,7 +138,7 @@ func (s *Set) adoptSlot(p *page, sl *slot) {
 		Fresh: sl.state == fresh, Submitted: sl.state == submitted, Align: sl.handle, UserData: uintptr(sl.view),
 	}
 	if sl.shown != nil {
-		r.Serial = sl.shown.Serial()
+		r.Serial = sl.shown.Object.Serial
 	}
 	if r.Fresh {
 		l.dropFresh(sl)

@@ -37,7 +37,7 @@ func (s *Set) Use(h registry.Handle, until uint32, out *native.Object) bool {
 func (s *Set) serialOf(l *lane, sl *slot) uint64 {
 	const batch = 256
 	if sl.shown != nil {
-		return sl.shown.Serial()
+		return sl.shown.Object.Serial
 	}
 	if l.serial == l.lastSerial {
 		l.serial = s.Natives.NewSerials(batch) - 1

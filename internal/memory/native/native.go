@@ -24,7 +24,7 @@ type Object struct {
 type Entry struct {
 	key    uint64        // of the handle
 	stamp  atomic.Uint32 // a state, below the last spell in which it serves
-	object Object
+	Object Object
 }
 
 const (
@@ -65,19 +65,25 @@ func (c *Cache) Add(h registry.Handle) *Entry {
 	return c.Find(h)
 }
 
-// Get copies a handle's object to out, and reports whether that serves in a spell. It needs no lock.
-func (c *Cache) Get(h registry.Handle, spell uint32, out *Object) bool {
-	e := c.Find(h)
-	if e == nil {
-		return false
+// Get returns a handle's entry if that serves in a spell, and else nil. It needs no lock.
+// The caller copies the Object, and may trust the copy only if the entry Serves after that.
+func (c *Cache) Get(h registry.Handle, spell uint32) *Entry {
+	// This repeats Find, since a second call would add a fifth to the time of a Use.
+	_, i := registry.PartsOf(h)
+	page := c.pages[i/registry.OutsideBit].Get(i % registry.OutsideBit / PageSize)
+	if page == nil {
+		return nil
 	}
+	if e := &page[i%PageSize]; int32(e.stamp.Load()-spell<<stateBits) >= 0 && e.Serves(h) {
+		return e
+	}
+	return nil
+}
+
+// Serves reports whether the entry is valid for a handle. That can end at any time, as by a release.
+func (e *Entry) Serves(h registry.Handle) bool {
 	key, _ := registry.PartsOf(h)
-	stamp := e.stamp.Load()
-	if stamp&stateMask != valid || int32(stamp-spell<<stateBits) < 0 || e.key != key {
-		return false
-	}
-	*out = e.object
-	return e.stamp.Load() == stamp && e.key == key // or else the handle was released meanwhile
+	return e.stamp.Load()&stateMask == valid && e.key == key
 }
 
 // Set has an object serve for a handle, up to and in a spell.
@@ -86,15 +92,12 @@ func (e *Entry) Set(h registry.Handle, object *Object, until uint32) {
 	if e.key == key && e.stamp.Load() == spoiled {
 		return
 	}
-	if e.key != key || e.object != *object {
+	if e.key != key || e.Object != *object {
 		e.Forget()
-		e.key, e.object = key, *object
+		e.key, e.Object = key, *object
 	}
 	e.stamp.Store(until<<stateBits | valid)
 }
-
-// Serial returns that of the object which was last set.
-func (e *Entry) Serial() uint64 { return e.object.Serial }
 
 // Forget has Get fail until the next Set. The entry may be nil.
 func (e *Entry) Forget() {
