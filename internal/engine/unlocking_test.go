@@ -102,6 +102,8 @@ func (f function) effectOf(body ast.Node, known map[string]effect) (found effect
 			return false
 		}
 		switch node := node.(type) {
+		case *ast.GoStmt: // another goroutine does not have the lock
+			return false
 		case *ast.FuncLit:
 			if inner, callee := f.effectOf(node.Body, known); inner == mayUnlock {
 				found, cause = inner, callee
