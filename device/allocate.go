@@ -40,14 +40,14 @@ type AllocOptions struct {
 
 	// UserData comes back in every Allocation that describes this one, such as in a Move.
 	UserData uintptr
-	// Strategy is TLSF, FirstFit or BestFit. The last two are slower, and take the oldest block that has
-	// room. A pool with a Strategy other than TLSF keeps to its own.
-	Strategy Strategy
 
 	// Pool, if set, gives the memory, and Placement is ignored.
 	Pool *Pool
 	// Upper takes it from the top of a Linear pool's block, as the second of two stacks.
 	Upper bool
+	// Strategy is TLSF, FirstFit or BestFit. The last two are slower, and take the oldest block that has
+	// room. A pool with a Strategy other than TLSF keeps to its own.
+	Strategy Strategy
 	// Priority, from 0 to 1, tells the driver how much to keep a dedicated block in
 	// VRAM, where it can be told. Zero is its default.
 	Priority float32
@@ -139,10 +139,10 @@ func allocatePlain(c *memory.Core, needs *Requirements, opts *AllocOptions, req 
 	if !c.Lanes.Create(req, &made) {
 		return false
 	}
-	al.Memory, al.Offset, al.Size, al.ID.handle = made.Memory.Handle, made.Offset, needs.Size, made.Handle
-	al.BlockSize, al.UserData = made.BlockSize, opts.UserData
-	al.Type, al.Flags = made.Type, MemoryFlags(c.Info.Types[made.Type].Flags)
-	if mapped := made.Memory.Mapped; mapped != nil {
+	loan := made.Loan
+	al.Memory, al.Offset, al.Size, al.ID.handle = loan.Memory.Handle, made.Offset, needs.Size, made.Handle
+	al.Type, al.Flags, al.BlockSize, al.UserData = loan.Type, MemoryFlags(loan.Flags), loan.Size, opts.UserData
+	if mapped := loan.Memory.Mapped; mapped != nil {
 		al.Mapped = mapped[al.Offset : al.Offset+al.Size : al.Offset+al.Size]
 	}
 	return true

@@ -34,6 +34,9 @@ type AllocatorOptions struct {
 	MaxBlockSize uint64
 	// HeapLimits has the most bytes that blocks may take of some heaps, by index. One at its limit is full.
 	HeapLimits map[int]uint64
+	// ExportTypes makes all blocks of some memory types, by index, fit for Export. The Export, Import or
+	// AllocateNext of an allocation or a pool takes its place.
+	ExportTypes map[int]HandleType
 	// OnBlock is told of each block once the driver has made it, and again before the driver frees it.
 	// The block has no Allocations. It is called from any goroutine, and must not call the Allocator.
 	OnBlock func(b Block, made bool)
@@ -62,12 +65,20 @@ func (o *AllocatorOptions) check(heaps int) error {
 	return nil
 }
 
-func (o *AllocatorOptions) policy() alloc.Policy {
-	p := alloc.Policy{MaxBlockSize: o.MaxBlockSize, HeapLimits: o.HeapLimits, Margin: o.Margin, Unmapped: o.Unmapped}
+func (o *AllocatorOptions) policy(c *memory.Core) (p alloc.Policy, err error) {
+	p = alloc.Policy{MaxBlockSize: o.MaxBlockSize, HeapLimits: o.HeapLimits, Margin: o.Margin, Unmapped: o.Unmapped, Exports: map[int]*driver.External{}}
+	for typ, handle := range o.ExportTypes {
+		if typ < 0 || typ >= len(c.Info.Types) {
+			return p, memory.Invalid("ExportTypes", "it has type %d, but the device has %d types", typ, len(c.Info.Types))
+		}
+		if p.Exports[typ], err = memory.NewExternal(c, handle, nil, 0, false); err != nil {
+			return p, err
+		}
+	}
 	if onBlock := o.OnBlock; onBlock != nil {
 		p.OnBlock = func(b alloc.BlockInfo, made bool) { onBlock(blockOf(b), made) }
 	}
-	return p
+	return p, o.check(len(c.Info.Heaps))
 }
 
 // NewAllocator returns an Allocator for a device, which must stay open until Close. If RESMGR_SOCKET is
@@ -78,11 +89,12 @@ func NewAllocator(dev *Device, opts AllocatorOptions) (*Allocator, error) {
 		return nil, err
 	}
 	sharing, err := (*memory.Sharing)(nil).Resolve((*driver.Device)(dev).Alone())
-	if err = cmp.Or(c.Bindable(), opts.check(len(c.Info.Heaps)), err); err != nil {
+	policy, bad := opts.policy(c)
+	if err = cmp.Or(c.Bindable(), bad, err); err != nil {
 		c.Abandon()
 		return nil, err
 	}
-	c.StartAlone(opts.policy(), opts.Poison, sharing)
+	c.StartAlone(policy, opts.Poison, sharing)
 	return (*Allocator)(memory.NewFront(c, true)), nil
 }
 
@@ -92,12 +104,15 @@ func (a *Allocator) shared() *memory.Core {
 }
 
 // Free gives memory back at once, so the GPU must be done with it. Destroy the object first.
-func (a *Allocator) Free(al Allocation) error {
+func (a *Allocator) Free(al Allocation) error { return a.free(al.ID.handle) }
+
+// free is apart so that Free is inlined, and no Allocation is copied.
+func (a *Allocator) free(h registry.Handle) error {
 	c := a.shared()
-	if c.Lanes.Open() && c.Lanes.Release(al.handle()) {
+	if c.Lanes.Open() && c.Lanes.Release(h) {
 		return nil
 	}
-	return freeLocked(c, al.handle())
+	return freeLocked(c, h)
 }
 
 func freeLocked(c *memory.Core, h registry.Handle) error {

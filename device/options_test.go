@@ -154,7 +154,8 @@ func TestHeapLimitAndAllOrNone(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	dev := testdev.Sim(t, sim.Options{})
 	for word, opts := range map[string]device.AllocatorOptions{
-		"HeapLimits": {HeapLimits: map[int]uint64{9: 1}}, "MaxBlockSize": {BlockSize: 1, MaxBlockSize: 1}, "Margin": {Margin: math.MaxUint64},
+		"ExportTypes": {ExportTypes: map[int]device.HandleType{99: device.OpaqueFD}},
+		"HeapLimits":  {HeapLimits: map[int]uint64{9: 1}}, "MaxBlockSize": {BlockSize: 1, MaxBlockSize: 1}, "Margin": {Margin: math.MaxUint64},
 	} {
 		_, err := device.NewAllocator(dev, opts)
 		wantError(t, err, resmgr.ErrInvalid, word)
@@ -276,4 +277,26 @@ func TestTotalsNamesAndUserDataOnBothPaths(t *testing.T) {
 			t.Errorf("the trace has %d leaks named %q", leak.Count, leak.Names)
 		}
 	})
+}
+
+func TestExportOfAWholeMemoryType(t *testing.T) {
+	dev := testdev.Vulkan(t)
+	if err := (*driver.Device)(dev).Driver().Info().CanShare(driver.OpaqueFD); err != nil {
+		t.Skip(err)
+	}
+	typ := must(open(t, dev, 0).MemoryType(math.MaxUint32, device.Placement{Access: device.Upload}))
+	a := openWith(t, dev, device.AllocatorOptions{ExportTypes: map[int]device.HandleType{typ: device.OpaqueFD}})
+	own, inPool := sized(4096), access(device.Upload)
+	own.RequiresDedicated, inPool.Pool = true, must(a.NewPool(device.PoolOptions{Placement: inPool.Placement}))
+	for _, al := range []device.Allocation{
+		must(a.AllocMany(2, sized(4096), access(device.Upload)))[1], must(a.Alloc(own, access(device.Upload))), must(a.Alloc(own, inPool)),
+	} {
+		copy(al.Mapped, "shared")
+		shared, opts := must(a.Export(al)), access(device.Upload)
+		opts.Import = &shared
+		if got := must(a.Alloc(sized(4096), opts)).Mapped[:6]; string(got) != "shared" {
+			t.Errorf("the import of %+v has %q", shared, got)
+		}
+		ok(t, os.NewFile(shared.Handle, "export").Close())
+	}
 }

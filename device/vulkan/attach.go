@@ -84,14 +84,32 @@ type Features struct {
 //
 // Attach refuses what Vulkan lets it check. It cannot tell a destroyed handle
 // from a live one, or which family a queue came from.
-func Attach(h Handles) (*device.Device, error) {
-	return wrap(vkdriver.Attach(vkdriver.Handles{
+func Attach(h Handles) (*device.Device, error) { return wrap(vkdriver.Attach(h.inner())) }
+
+// MemoryOptions are what AttachMemory takes beyond Handles.
+type MemoryOptions struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
+	// AllocationCallbacks, unless it is zero, is the address of the VkAllocationCallbacks for vkAllocateMemory
+	// and vkFreeMemory. They are in C or pinned memory, and last until the Device is closed.
+	AllocationCallbacks uintptr
+}
+
+// AttachMemory is Attach for a device.Allocator alone; resmgr.New refuses its Device. It ignores the queues,
+// and takes any APIVersion. On Vulkan 1.0, memory is tied to its object, and can be shared, only if
+// Extensions has VK_KHR_dedicated_allocation.
+func AttachMemory(h Handles, opts MemoryOptions) (*device.Device, error) {
+	return wrap(vkdriver.AttachMemory(h.inner(), opts.AllocationCallbacks))
+}
+
+func (h *Handles) inner() vkdriver.Handles {
+	return vkdriver.Handles{
 		GetInstanceProcAddr: h.GetInstanceProcAddr,
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: vk.Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
 		SeparateBuffers: h.SeparateBuffers,
 		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies,
-	}))
+	}
 }
 
 // HandlesOf returns the Vulkan objects behind a device from Open or Attach, with

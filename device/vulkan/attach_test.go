@@ -160,3 +160,22 @@ func TestHandlesOfOtherDevices(t *testing.T) {
 		}
 	}
 }
+
+func TestAttachMemoryServesAnAllocatorAlone(t *testing.T) {
+	h := application(t)
+	h.Queue = 0
+	dev, err := vulkan.AttachMemory(h, vulkan.MemoryOptions{})
+	check(t, err)
+	if _, err := resmgr.New(dev, resmgr.Options{}); !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "queue") {
+		t.Errorf("a Manager got %v", err)
+	}
+	a, err := device.NewAllocator(dev, device.AllocatorOptions{})
+	check(t, err)
+	al, err := a.Alloc(device.Requirements{Size: 64, TypeBits: ^uint32(0)}, device.AllocOptions{})
+	check(t, errors.Join(err, a.Free(al), a.Close(), dev.Close()))
+
+	h.Device = 0
+	if _, err := vulkan.AttachMemory(h, vulkan.MemoryOptions{}); err == nil || !strings.Contains(err.Error(), "Device: it is zero") {
+		t.Errorf("got %v", err)
+	}
+}

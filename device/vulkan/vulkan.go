@@ -1,5 +1,5 @@
 // Package vulkan gives a device on Vulkan 1.1 or later: [Attach] shares a
-// renderer's, and [Open] makes a headless one.
+// renderer's, and [Open] makes a headless one. [AttachMemory] serves an Allocator alone, on Vulkan 1.0 too.
 //
 // The Vulkan loader is found at run time, so a build needs cgo and a C compiler,
 // but no Vulkan SDK. Without cgo the package still builds, and every call gives

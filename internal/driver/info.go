@@ -18,6 +18,8 @@ type Info struct {
 	Integrated bool
 	// RenderThreadOnly confines memory and objects to the render thread, as OpenGL does.
 	RenderThreadOnly bool
+	// MemoryOnly says that the driver has no queue and makes no objects, so it can serve an Allocator and no Manager.
+	MemoryOnly bool
 	// Addresses says that buffers can be Addressed.
 	Addresses bool
 	// NoLastingMaps says that the mapped memory of a buffer that programs can use is a copy, which only Flush and Invalidate keep in step.

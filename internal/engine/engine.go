@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -72,6 +73,10 @@ type Engine struct {
 
 // Start puts a zero Engine to work on a Core that has just been opened. If it fails, the Core is given up.
 func (e *Engine) Start(c *memory.Core, opts Options) error {
+	if c.Info.MemoryOnly {
+		c.Abandon()
+		return fmt.Errorf("a Manager needs a queue, so take the device from vulkan.Attach and not AttachMemory: %w", errors.ErrUnsupported)
+	}
 	e.opts, e.core, e.hosts = opts, c, hostlink.New(c)
 	e.drv, e.info, e.mu = c.Driver, c.Info, &c.Mu
 	e.ledger, e.alloc, e.registry = c.Ledger, c.Alloc, &c.Registry

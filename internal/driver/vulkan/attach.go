@@ -24,27 +24,10 @@ func Attach(h Handles) (_ driver.Driver, err error) {
 			made.run()
 		}
 	}()
-	loader := vk.Loader(uintptr(h.GetInstanceProcAddr))
-	if loader == 0 {
-		if loader, err = load(vk.LibraryNames()); err != nil {
-			return nil, err
-		}
-		h.GetInstanceProcAddr = loader.Pointer()
-	}
-	instance, err := loader.Instance(h.Instance, min(h.APIVersion, loader.Version()))
+	gpu, err := h.findGPU(&made)
 	if err != nil {
-		return nil, badHandles("Instance", "%w", err)
+		return nil, err
 	}
-	made.add(instance.Unload)
-	gpus, err := instance.GPUs()
-	if err != nil {
-		return nil, fmt.Errorf("vulkan: listing GPUs: %w", err)
-	}
-	i := slices.IndexFunc(gpus, func(g *vk.GPU) bool { return g.Handle() == h.PhysicalDevice })
-	if i < 0 {
-		return nil, badHandles("PhysicalDevice", "%#x is none of the instance's GPUs, which are %q", h.PhysicalDevice, names(gpus))
-	}
-	gpu := gpus[i]
 	if err := h.checkAgainst(gpu); err != nil {
 		return nil, err
 	}
@@ -67,17 +50,50 @@ func Attach(h Handles) (_ driver.Driver, err error) {
 	return d, nil
 }
 
+// findGPU loads the instance's functions, and sets GetInstanceProcAddr if that is nil.
+func (h *Handles) findGPU(made *teardown) (_ *vk.GPU, err error) {
+	loader := vk.Loader(uintptr(h.GetInstanceProcAddr))
+	if loader == 0 {
+		if loader, err = load(vk.LibraryNames()); err != nil {
+			return nil, err
+		}
+		h.GetInstanceProcAddr = loader.Pointer()
+	}
+	var instance *vk.Instance
+	if h.APIVersion < vk.Version11 {
+		instance, err = loader.Instance10(h.Instance, h.enabled(vk.MemoryBudget))
+	} else {
+		instance, err = loader.Instance(h.Instance, min(h.APIVersion, loader.Version()))
+	}
+	if err != nil {
+		return nil, badHandles("Instance", "%w", err)
+	}
+	made.add(instance.Unload)
+	gpus, err := instance.GPUs()
+	if err != nil {
+		return nil, fmt.Errorf("vulkan: listing GPUs: %w", err)
+	}
+	i := slices.IndexFunc(gpus, func(g *vk.GPU) bool { return g.Handle() == h.PhysicalDevice })
+	if i < 0 {
+		return nil, badHandles("PhysicalDevice", "%#x is none of the instance's GPUs, which are %q", h.PhysicalDevice, names(gpus))
+	}
+	return gpus[i], nil
+}
+
 func badHandles(field, format string, args ...any) error {
 	return fmt.Errorf("vulkan: Handles.%s: %w", field, fmt.Errorf(format, args...))
 }
 
-// check finds what it can without Vulkan, which crashes on a bad handle.
-func (h *Handles) check() error {
+// checkDistinct finds what it can without Vulkan, which crashes on a bad handle.
+func (h *Handles) checkDistinct(queues bool) error {
 	seen := map[uintptr]string{}
 	for _, o := range [...]struct {
 		name   string
 		handle uintptr
 	}{{"Instance", h.Instance}, {"PhysicalDevice", h.PhysicalDevice}, {"Device", h.Device}, {"Queue", h.Queue}} {
+		if o.name == "Queue" && !queues {
+			return nil
+		}
 		if o.handle == 0 {
 			return badHandles(o.name, "it is zero; give the application's Vk%s", o.name)
 		}
@@ -89,10 +105,16 @@ func (h *Handles) check() error {
 	if other, ok := seen[h.TransferQueue]; ok {
 		return badHandles("TransferQueue", "it is the same handle as %s; leave it zero if there is no other queue", other)
 	}
+	return nil
+}
+
+func (h *Handles) check() error {
+	if err := h.checkDistinct(true); err != nil {
+		return err
+	}
 	if h.APIVersion < vk.Version11 {
-		const version10 = 1 << 22 // which Vulkan takes zero to mean
 		return badHandles("APIVersion", "it is %s, and 1.1 is needed; give the apiVersion of the instance's VkApplicationInfo",
-			vk.VersionString(cmp.Or(h.APIVersion, version10)))
+			vk.VersionString(cmp.Or(h.APIVersion, vk.Version10))) // which Vulkan takes zero to mean
 	}
 	return nil
 }

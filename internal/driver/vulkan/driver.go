@@ -51,6 +51,20 @@ type Driver struct {
 
 // New starts to drive a device. If it fails, OnClose is not run.
 func New(c Config) (*Driver, error) {
+	d := newDriver(c)
+	d.device.Share(c.Handles.families())
+	if err := d.learnBuffers(); err != nil {
+		return nil, err
+	}
+	if err := d.openQueues(); err != nil {
+		d.closeQueues()
+		return nil, err
+	}
+	return d, nil
+}
+
+// newDriver returns a Driver that is ready for memory alone.
+func newDriver(c Config) *Driver {
 	if c.Handles.QueueLock == nil {
 		c.Handles.QueueLock = new(sync.Mutex)
 	}
@@ -72,15 +86,7 @@ func New(c Config) (*Driver, error) {
 	}
 	d.info.Integrated, d.info.AllocationUnit = g.Kind == vk.IntegratedGPU, d.allocationUnit()
 	d.hostCopies = newHostCopier(d)
-	d.device.Share(c.Handles.families())
-	if err := d.learnBuffers(); err != nil {
-		return nil, err
-	}
-	if err := d.openQueues(); err != nil {
-		d.closeQueues()
-		return nil, err
-	}
-	return d, nil
+	return d
 }
 
 // Info describes the device.

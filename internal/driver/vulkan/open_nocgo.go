@@ -16,5 +16,8 @@ func Open(Options) (driver.Driver, error) { return nil, errNoCgo }
 // Attach fails as Open does.
 func Attach(Handles) (driver.Driver, error) { return nil, errNoCgo }
 
+// AttachMemory fails as Open does.
+func AttachMemory(Handles, uintptr) (driver.Driver, error) { return nil, errNoCgo }
+
 // GPUs fails as Open does.
 func GPUs() ([]string, error) { return nil, errNoCgo }

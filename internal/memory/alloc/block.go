@@ -1,6 +1,7 @@
 package alloc
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -71,8 +72,9 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 		l.heap.account.Charge(b.charge)
 		l.heap.held += b.charge
 	}
+	b.external = a.policy.Exports[l.typ]
 	if l.pool != nil {
-		b.priority, b.external = l.pool.config.Priority, l.pool.config.External
+		b.priority, b.external = l.pool.config.Priority, cmp.Or(l.pool.config.External, b.external)
 	}
 	if alone {
 		l.alone.Add(size)

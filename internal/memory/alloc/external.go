@@ -10,6 +10,14 @@ func (req *Request) SetExternal(x *driver.External) {
 	}
 }
 
+// noteTie has a block for one resource, which took its External from its pool or type, say whether it is tied to an object.
+func (b *Block) noteTie(req *Request) {
+	if b.external != nil {
+		own := *b.external
+		own.Dedicated, b.external = b.dedicated && !req.Untied, &own
+	}
+}
+
 // ownSize returns the size of a block that a request has to itself. An import brings all the memory that it lies in.
 func (req *Request) ownSize() uint64 {
 	if x := req.External; x != nil && x.Imported {

@@ -25,9 +25,11 @@ type Loan struct {
 
 	block  *Block
 	Type   int
+	Flags  driver.MemoryFlags
 	Size   uint64 // of the block
 	Memory driver.Memory
 	Whole  driver.WholeBuffer
+	_      [16]byte // makes it three whole cache lines
 }
 
 // Terms say which requests the loans of one kind can serve.
@@ -46,7 +48,7 @@ func (a *Allocator) Lend(al *Allocation, req *Request, guard *Borrower) (*Loan, 
 	}
 	// The same borrower gets the same Loan again, so that what it took before can still be freed there.
 	if b.loan == nil || b.loan.guard != guard {
-		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Size: b.size, Memory: b.mem}
+		b.loan = &Loan{guard: guard, ranges: ranges, block: b, Type: l.typ, Flags: l.flags, Size: b.size, Memory: b.mem}
 	}
 	if !b.lent {
 		b.lent = true

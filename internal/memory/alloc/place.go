@@ -260,6 +260,7 @@ func (a *Allocator) inNewBlock(al *Allocation, l *list, req *Request, size, alig
 		b := a.open(l, size, a.chargeFor(req, size), true, promised)
 		b.priority, b.dedicated = req.Priority, req.RequiresDedicated || a.coarse() || !l.churns(size)
 		b.holdAlone(al, req.Size)
+		b.noteTie(req)
 		if x := req.External; x != nil {
 			b.external, b.dedicated, al.rng.Offset = x, x.Dedicated, x.Offset
 		}

@@ -1,11 +1,16 @@
 package alloc
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/driver"
+)
 
 // Policy is what the program has chosen for an Allocator that has no Manager. Package device documents it.
 type Policy struct {
 	MaxBlockSize uint64
 	HeapLimits   map[int]uint64
+	Exports      map[int]*driver.External // by memory type
 	Margin       uint64
 	Unmapped     bool
 	// OnBlock is called without the lock, and may be nil.

@@ -152,10 +152,7 @@ func (a *Allocator) inNewPoolBlock(al *Allocation, req *Request, size, align uin
 	case alone:
 		b.dedicated = true
 		b.holdAlone(al, req.Size)
-		if b.external != nil {
-			own := *b.external
-			own.Dedicated, b.external = !req.Untied, &own
-		}
+		b.noteTie(req)
 	case !b.takeInPool(al, req, size, align):
 		a.close(b)
 		return fmt.Errorf("%d bytes aligned to %d do not fit the blocks or slots of pool %q: %w", size, align, p.config.Name, errMisfit{})

@@ -50,10 +50,9 @@ type Request struct {
 
 // Made is a plain resource's handle and place.
 type Made struct {
-	Handle            registry.Handle
-	Memory            *driver.Memory
-	Offset, BlockSize uint64
-	Type              int
+	Handle registry.Handle
+	Loan   *alloc.Loan // only for what never changes in it
+	Offset uint64
 }
 
 // shelf is a lane's loans for one kind of resource in one memory type.
@@ -196,11 +195,10 @@ func (s *Set) create(l *lane, profile *budget.Profile, req *Request, at stack.ID
 		l.fresh = append(l.fresh, sl)
 		l.markDirty()
 	} else if req.Kind != Buffer {
-		sl.handle, sl.view = needs.Align, uint64(req.UserData)
+		sl.handle, sl.view, sl.position = needs.Align, uint64(req.UserData), uint32(rng.Size-req.Spec.Size)
 		loan.Raw.Add(req.Spec.Size)
-		made.BlockSize = loan.Size
 	}
-	made.Handle, made.Memory, made.Offset, made.Type = s.table.handleOf(p, sl), &loan.Memory, rng.Offset, loan.Type
+	made.Handle, made.Loan, made.Offset = s.table.handleOf(p, sl), loan, rng.Offset
 	if l.log != nil {
 		where := sl.where()
 		l.log.Define(trace.Create, registry.SlotOf(made.Handle), sl.label.Name, sl.label.Category, uint32(l.sites[at].id), spec, sl.traits(), 0, &where)

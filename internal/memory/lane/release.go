@@ -67,7 +67,7 @@ func (l *lane) destroy(sl *slot) bool {
 	if sl.hasOwn {
 		l.lock.Discard(sl.object())
 	} else if sl.kind >= LinearMemory {
-		sl.loan.Raw.Remove(sl.size)
+		sl.loan.Raw.Remove(sl.rng.Size - uint64(sl.position))
 	}
 	return l.free(sl.loan, sl.rng, sl.shelf)
 }

@@ -27,7 +27,7 @@ type slot struct {
 	loan     *alloc.Loan
 	rng      suballoc.Range
 	shown    *native.Entry // once it has been handed out
-	position uint32        // if it is free, 1 + the page's next free slot; if it is fresh, where it is in that list
+	position uint32        // if it is free, 1 + the page's next free slot; if it is fresh, where it is in that list; of memory alone, its padding
 	usage    driver.Usage
 	shelf    uint8
 	index    uint8 // in its page

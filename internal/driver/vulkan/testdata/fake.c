@@ -13,6 +13,7 @@
 enum { HANDLE = 0x1c };
 static int live, exports;
 static uint64_t last_size;
+static void *last_callbacks;
 static char mapping[1 << 16];
 
 static VkResult result(const char *name) {
@@ -53,10 +54,13 @@ static VkResult vkAllocateMemory(VkDevice d, VkMemoryAllocateInfo *info, void *a
 	if (flags) at += sprintf(at, "flags %u;", flags->flags);
 	if (priority) at += sprintf(at, "priority %g;", priority->priority);
 	if (owner) at += sprintf(at, "image %d, buffer %d;", (int)owner->image, (int)owner->buffer);
+	if ((last_callbacks = alloc)) at += sprintf(at, "callbacks %d;", (int)(uintptr_t)alloc);
 	*at = 0;
 	*out = HANDLE;
 	return made(result(__func__));
 }
+// Memory that is freed with other callbacks than it was made with stays alive.
+static void vkFreeMemory(VkDevice d, VkDeviceMemory m, void *alloc) { live -= m && alloc == last_callbacks; }
 static VkResult vkGetMemoryWin32HandleKHR(VkDevice d, VkMemoryGetWin32HandleInfoKHR *info, uintptr_t *out) {
 	// Vulkan allows one call for each allocation.
 	if (exports++ || info->handleType != VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_BIT) return VK_ERROR_UNKNOWN;
@@ -171,7 +175,7 @@ void *vkGetInstanceProcAddr(VkInstance instance, const char *name) {
 	GIVE(vkGetPhysicalDeviceMemoryProperties) GIVE(vkGetPhysicalDeviceQueueFamilyProperties) GIVE(vkGetDeviceQueue)
 	GIVE(vkGetBufferMemoryRequirements2) GIVE(vkGetImageMemoryRequirements2) GIVE(vkCmdPipelineBarrier)
 	GIVE(vkGetPhysicalDeviceFeatures2) GIVE(vkGetPhysicalDeviceMemoryProperties2) GIVE(vkGetBufferDeviceAddressKHR)
-	GIVE(vkGetMemoryWin32HandleKHR)
+	GIVE(vkGetMemoryWin32HandleKHR) GIVE(vkFreeMemory)
 	if (!strcmp(name, "vkGetDeviceProcAddr")) return vkGetInstanceProcAddr;
 	if (!strcmp(name, "vkEnumerateInstanceLayerProperties")) return none;
 	if (!strncmp(name, "vkDestroy", 9) || !strncmp(name, "vkFree", 6)) return destroy;

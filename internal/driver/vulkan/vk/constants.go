@@ -5,6 +5,7 @@ import "C"
 
 // Versions of the API, as Vulkan packs them.
 const (
+	Version10 = 1 << 22
 	Version11 = 1<<22 | 1<<12
 	Version12 = 1<<22 | 2<<12
 	Version13 = 1<<22 | 3<<12
@@ -16,6 +17,7 @@ const (
 	DebugUtils             = C.VK_EXT_DEBUG_UTILS_EXTENSION_NAME
 	PortabilityEnumeration = C.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME
 	PortabilitySubset      = C.VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME
+	DedicatedAllocation    = "VK_KHR_dedicated_allocation"
 	MemoryBudget           = C.VK_EXT_MEMORY_BUDGET_EXTENSION_NAME
 	MemoryPriority         = C.VK_EXT_MEMORY_PRIORITY_EXTENSION_NAME
 	BufferDeviceAddress    = C.VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME

@@ -82,7 +82,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
-// GPU is a physical device. Below version 1.1 only its name, kind and version are filled in.
+// GPU is a physical device. Below version 1.1 only its name, kind, version, memory and Limits are filled in.
 type GPU struct {
 	Name    string
 	Driver  string // its name and version, for people; may be empty
@@ -116,7 +116,8 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	var memory C.VkPhysicalDeviceMemoryProperties
 	C.gpu_basics(g.table, g.handle, &props, &memory)
 	g.Name, g.Kind, g.Version = C.GoString(&props.deviceName[0]), uint32(props.deviceType), uint32(props.apiVersion)
-	if g.Version < Version11 {
+	g.describeMemory(&memory, &props.limits)
+	if !g.core(Version11) {
 		return g, nil
 	}
 
@@ -145,22 +146,9 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		grain := f.minImageTransferGranularity
 		g.Grains = append(g.Grains, driver.Grain{Width: uint32(grain.width), Height: uint32(grain.height), Depth: uint32(grain.depth)})
 	}
-	for _, h := range memory.memoryHeaps[:memory.memoryHeapCount] {
-		g.Heaps = append(g.Heaps, driver.Heap{Size: uint64(h.size), DeviceLocal: h.flags&C.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT != 0})
-	}
-	for _, t := range memory.memoryTypes[:memory.memoryTypeCount] {
-		g.Types = append(g.Types, driver.MemoryType{Heap: int(t.heapIndex), Flags: driver.MemoryFlags(t.propertyFlags)})
-	}
 
 	l, f := &props.limits, &details.features
-	g.Limits = driver.Limits{
-		Granularity:       max(uint64(l.bufferImageGranularity), 1),
-		Atom:              max(uint64(l.nonCoherentAtomSize), 1),
-		MaxAllocations:    cmp.Or(uint64(l.maxMemoryAllocationCount), math.MaxUint32),
-		MaxAllocationSize: min(cmp.Or(uint64(details.max_allocation), math.MaxInt64), math.MaxInt64),
-		UniformAlign:      max(uint64(l.minUniformBufferOffsetAlignment), 1),
-		StorageAlign:      max(uint64(l.minStorageBufferOffsetAlignment), 1),
-	}
+	g.Limits.MaxAllocationSize = min(cmp.Or(uint64(details.max_allocation), math.MaxInt64), math.MaxInt64)
 	g.MaxBufferSize = min(cmp.Or(uint64(details.max_buffer), math.MaxInt64), g.Limits.MaxAllocationSize)
 	g.MaxTargetWidth, g.MaxTargetHeight = uint32(l.maxFramebufferWidth), uint32(l.maxFramebufferHeight)
 	g.Features = Features{
@@ -176,6 +164,24 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		HostImageCopy:                 g.hasHostCopies(),
 	}
 	return g, nil
+}
+
+func (g *GPU) describeMemory(memory *C.VkPhysicalDeviceMemoryProperties, l *C.VkPhysicalDeviceLimits) {
+	for _, h := range memory.memoryHeaps[:memory.memoryHeapCount] {
+		g.Heaps = append(g.Heaps, driver.Heap{Size: uint64(h.size), DeviceLocal: h.flags&C.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT != 0})
+	}
+	for _, t := range memory.memoryTypes[:memory.memoryTypeCount] {
+		g.Types = append(g.Types, driver.MemoryType{Heap: int(t.heapIndex), Flags: driver.MemoryFlags(t.propertyFlags)})
+	}
+
+	g.Limits = driver.Limits{
+		Granularity:       max(uint64(l.bufferImageGranularity), 1),
+		Atom:              max(uint64(l.nonCoherentAtomSize), 1),
+		MaxAllocations:    cmp.Or(uint64(l.maxMemoryAllocationCount), math.MaxUint32),
+		MaxAllocationSize: math.MaxInt64,
+		UniformAlign:      max(uint64(l.minUniformBufferOffsetAlignment), 1),
+		StorageAlign:      max(uint64(l.minStorageBufferOffsetAlignment), 1),
+	}
 }
 
 // core reports whether a device can use the core of a version.

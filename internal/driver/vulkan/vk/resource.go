@@ -133,7 +133,7 @@ static VkResult allocate_shared(const device_table *d, const request *q, VkMemor
 	if (copied) CHAIN(info, by_fd);
 	else if (q->imported) CHAIN(info, by_handle);
 	else OFFER(info, exported);
-	VkResult result = d->vkAllocateMemory(d->handle, &info, NULL, out);
+	VkResult result = d->vkAllocateMemory(d->handle, &info, d->callbacks, out);
 	if (result && copied) close_refused(copy, q->handle);
 	return result;
 }
@@ -148,12 +148,12 @@ static VkResult allocate_for(const device_table *d, const request *q, outcome *o
 	if (q->owner) OFFER(info, owner);
 	if (d->vkGetBufferDeviceAddress && !owner.image) OFFER(info, flags);
 	if (d->priorities && q->priority > 0) OFFER(info, priority);
-	VkResult result = q->shared ? allocate_shared(d, q, info, &o->memory) : d->vkAllocateMemory(d->handle, &info, NULL, &o->memory);
+	VkResult result = q->shared ? allocate_shared(d, q, info, &o->memory) : d->vkAllocateMemory(d->handle, &info, d->callbacks, &o->memory);
 	if (result || !q->mapped) return result;
 	// What a failed call leaves in its output must not reach Go as a pointer.
 	void *mapped;
 	result = d->vkMapMemory(d->handle, o->memory, 0, q->size, 0, &mapped);
-	if (result) d->vkFreeMemory(d->handle, o->memory, NULL);
+	if (result) d->vkFreeMemory(d->handle, o->memory, d->callbacks);
 	else o->mapped = mapped;
 	return result;
 }
@@ -201,7 +201,7 @@ static outcome create_dedicated(uintptr_t table, resource r, request q) {
 		unmake(d, r.format, o.handle);
 	} else if ((o.result = bind_to(d, &r, &o, o.memory, 0))) {
 		unmake(d, r.format, o.handle);
-		d->vkFreeMemory(d->handle, o.memory, NULL);
+		d->vkFreeMemory(d->handle, o.memory, d->callbacks);
 	}
 	return o;
 }
@@ -221,7 +221,7 @@ static outcome allocate(uintptr_t table, request q) {
 
 static void free_memory(uintptr_t table, VkDeviceMemory memory) {
 	DEVICE(table);
-	d->vkFreeMemory(d->handle, memory, NULL);
+	d->vkFreeMemory(d->handle, memory, d->callbacks);
 }
 
 static outcome map_memory(uintptr_t table, VkDeviceMemory memory, uint64_t size) {

@@ -30,6 +30,7 @@ typedef struct {
 	TIMELINE_FUNCTIONS(MEMBER) // likewise
 	HOST_COPY_FUNCTIONS(MEMBER) // likewise
 	_Bool priorities;
+	const VkAllocationCallbacks *callbacks; // for memory; may be null
 	uint32_t family_count, families[MAX_FAMILIES]; // that share buffers and concurrent images
 } device_table;
 
