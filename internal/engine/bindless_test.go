@@ -221,3 +221,17 @@ func TestChangedListsTheFirstObjectAfterAPeekInVain(t *testing.T) {
 	}
 	r.ok(r.EndFrame())
 }
+
+func TestMarkingWhatIsEvictedKeepsItsContent(t *testing.T) {
+	r := simRig(t, bindless(8*MiB))
+	var last resmgr.Buffer
+	data := noise(1, MiB)
+	for range 12 {
+		var err error
+		last, err = r.NewBuffer(resmgr.BufferDesc{Size: MiB, Usage: resmgr.Storage, Evictable: true}, data)
+		r.ok(err)
+	}
+	r.is(last, resmgr.Evicted)
+	r.ok(errors.Join(r.MarkUsed(nil, []resmgr.Buffer{last}), r.Validate()))
+	r.holds(last, data)
+}

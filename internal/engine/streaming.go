@@ -72,9 +72,9 @@ func (st *streaming) end(s *streamed) {
 	}
 }
 
-// use records a Use of a stream.
+// use records a use of a stream. No pass can write one that is evicted, and what is stored is then all that there is of it.
 func (st *streaming) use(s *streamed) {
-	if s.gpuWrites {
+	if s.gpuWrites && s.top == 0 {
 		st.forgetContent(s)
 	}
 	st.noteUse(s)
