@@ -2,8 +2,10 @@ package engine
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
@@ -56,7 +58,7 @@ func (e *Engine) showChanges() {
 }
 
 // pendingUntilFrame is an ErrPending for what only BeginFrame can make room for.
-type pendingUntilFrame struct{}
+type pendingUntilFrame struct{ refusal error }
 
 func (pendingUntilFrame) Error() string {
 	return "it needs room, and with Options.Bindless only BeginFrame evicts: try again in a later frame"
@@ -66,8 +68,43 @@ func (pendingUntilFrame) Is(target error) bool { return target == ErrPending }
 
 // unlessFrozen turns a lack of room into an ErrPending, if the next rounds may evict for it.
 func (e *Engine) unlessFrozen(err error) error {
-	if e.frozen() && outOfRoom(err) && e.ledger.VRAM.Evictable() > 0 && !errors.Is(err, ErrPending) {
-		return pendingUntilFrame{}
+	if !e.frozen() || !outOfRoom(err) || e.ledger.VRAM.Evictable() == 0 || errors.Is(err, ErrPending) {
+		return err
 	}
-	return err
+	if refusal, ok := errors.AsType[*ledger.Refusal](err); ok && refusal.Budget == e.ledger.RAM.Name && e.ledger.Profile.Unified == 0 {
+		return err // evictions free no RAM
+	}
+	return pendingUntilFrame{err}
+}
+
+// How long demands last.
+const (
+	retryTicks = 60 // of a call that gave ErrPending, unless it succeeds sooner
+	markTicks  = 4  // of a resource that is marked as used, and has no object
+)
+
+// demand pins a stream for some ticks, in place of a call that would have evicted for it.
+// A mere wish would not do: the textures in use need not make way for it, and a hint would cut it short.
+func (e *Engine) demand(s *streamed, ticks uint64) error {
+	st := &e.streaming
+	if s.demandedUntil == 0 {
+		if err := e.addPin(s); err != nil {
+			return e.core.Note(err)
+		}
+		st.demanded = append(st.demanded, s)
+	}
+	s.demandedUntil = max(s.demandedUntil, st.tick+ticks)
+	return nil
+}
+
+// endDemands takes away the pins of the demands that are over.
+func (e *Engine) endDemands() {
+	st := &e.streaming
+	st.demanded = slices.DeleteFunc(st.demanded, func(s *streamed) bool {
+		if !s.ended && s.demandedUntil <= st.tick {
+			s.demandedUntil = 0
+			e.dropPin(s)
+		}
+		return s.ended || s.demandedUntil == 0
+	})
 }

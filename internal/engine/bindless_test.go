@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/handles"
 )
 
@@ -174,6 +175,121 @@ func TestBindlessHasFrameDataInAFullBudget(t *testing.T) {
 	r.ok(r.BeginFrame())
 	_, err := r.FrameData(make([]byte, KiB))
 	r.ok(errors.Join(err, r.EndFrame()))
+}
+
+// crowd is a bindless program whose textures are all in use, and do not all fit.
+type crowd struct {
+	*rig
+	textures []resmgr.Texture
+}
+
+func newCrowd(r *rig) *crowd {
+	c := &crowd{rig: r}
+	for range 60 {
+		c.textures = append(c.textures, c.add(evictable("tile", 256)))
+		r.ok(r.Flush())
+	}
+	r.ok(r.use(c.textures[0]))
+	for range 20 {
+		r.ok(c.inFrame(func() error { return nil }))
+	}
+	return c
+}
+
+func (c *crowd) add(desc resmgr.TextureDesc) resmgr.Texture {
+	tex, err := c.NewTextureFrom(desc, zeros{})
+	c.ok(err)
+	return tex
+}
+
+func (c *crowd) inFrame(call func() error) error {
+	c.ok(errors.Join(c.BeginFrame(), c.MarkUsed(c.textures, nil)))
+	err := call()
+	c.ok(c.EndFrame())
+	c.AwaitLoads()
+	return err
+}
+
+// getsRoom checks that a call gives ErrPending, and succeeds when it is made again in every so many frames.
+func (c *crowd) getsRoom(every int, call func() error) {
+	c.t.Helper()
+	err := c.inFrame(call)
+	wantError(c.t, err, resmgr.ErrPending)
+	for frame := 1; errors.Is(err, resmgr.ErrPending) && frame <= 20; frame++ {
+		if frame%every == 0 {
+			err = c.inFrame(call)
+		} else {
+			c.ok(c.inFrame(c.Validate))
+		}
+	}
+	c.ok(err)
+}
+
+func TestTexturesInUseMakeWayForWhatMustBeWhole(t *testing.T) {
+	mesh := resmgr.BufferDesc{Name: "mesh", Size: 2 * MiB, Usage: resmgr.Vertex, Evictable: true}
+	for name, test := range map[string]func(*crowd){
+		"Use": func(c *crowd) {
+			b, err := c.NewBufferFrom(mesh, zeros{})
+			c.ok(err)
+			c.getsRoom(1, func() error { return c.use(b) })
+		},
+		"MarkUsed": func(c *crowd) {
+			var meshes []resmgr.Buffer
+			for range 3 {
+				b, err := c.NewBufferFrom(mesh, zeros{})
+				c.ok(err)
+				earlier := meshes
+				meshes = append(meshes, b)
+				c.getsRoom(1, func() error {
+					c.ok(c.MarkUsed(nil, meshes))
+					for _, other := range earlier {
+						c.is(other, resmgr.Ready)
+					}
+					_, err := c.PeekBuffer(b)
+					return err
+				})
+				for range 10 {
+					c.ok(c.inFrame(func() error { return c.MarkUsed(nil, meshes) }))
+				}
+			}
+		},
+		"WaitResident": func(c *crowd) {
+			tex := c.add(evictable("poster", 700))
+			c.ok(c.Hint(tex, 2))
+			c.getsRoom(10, func() error { return c.WaitResident(tex) })
+			for range 20 {
+				c.ok(c.inFrame(c.Validate))
+			}
+			c.is(tex, resmgr.Evicted) // nothing keeps it any longer
+		},
+	} {
+		t.Run(name, func(t *testing.T) { test(newCrowd(simRig(t, bindless(12*MiB)))) })
+	}
+	t.Run("StartRead", func(t *testing.T) {
+		r := newRig(t, unifiedSim(t), bindless(12*MiB))
+		b := r.plainBuffer(2 * MiB)
+		newCrowd(r).getsRoom(1, func() error {
+			_, err := r.StartReadBuffer(b, 0, make([]byte, 2*MiB))
+			return err
+		})
+	})
+}
+
+func TestBindlessSaysWhatWouldEndALackOfRAM(t *testing.T) {
+	opts := bindless(12 * MiB)
+	opts.Profile.RAM.Limit, opts.StagingSize = 4*MiB, 256*KiB
+	c := newCrowd(simRig(t, opts))
+	poster := c.add(evictable("poster", 512))
+	c.ok(c.SetProfile(budget.Profile{Name: "less", VRAM: budget.Budget{Limit: 24 * MiB}, RAM: budget.Budget{Limit: MiB}}))
+	wantError(t, c.WaitResident(poster), resmgr.ErrOverBudget, `"ram"`)
+
+	c.ok(c.SetProfile(opts.Profile))
+	var err error
+	for i := 0; err == nil && i < 40; i++ {
+		c.ok(c.Flush())
+		_, err = c.NewTexture(square("sign", 256), noise(1, 256*KiB))
+	}
+	wantError(t, err, resmgr.ErrBacklog, "only BeginFrame")
 }
 
 func TestPeekCountsNoUseAndMarkUsedDoes(t *testing.T) {

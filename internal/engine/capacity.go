@@ -109,7 +109,13 @@ func (e *Engine) payloadInRAM(size uint64) (transfer.Payload, error) {
 // drops the ErrBacklog, which would have the program repeat its call for ever.
 func (e *Engine) unlessStuck(err error) error {
 	refusal, refused := errors.AsType[*ledger.Refusal](err)
-	if !refused || !errors.Is(err, transfer.ErrBacklog) || e.ramMayComeBack() {
+	if !refused || !errors.Is(err, transfer.ErrBacklog) {
+		return err
+	}
+	if e.ramMayComeBack() {
+		if e.frozen() && e.backlog.count(forRoom) > 0 {
+			refusal.Advice = "uploads that wait for evictions hold it, and with Options.Bindless only BeginFrame evicts: run a frame, or raise the limit"
+		}
 		return err
 	}
 	refusal.Advice = "it is held by writes to resources that have no room or whose Sources have failed; release some, or raise the limits"

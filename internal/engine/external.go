@@ -49,6 +49,9 @@ func (e *Engine) Import(c *Creation) (registry.Handle, error) {
 	if holder, stale := e.registry.Get(h); stale == nil {
 		e.release(holder)
 	}
+	if later, ok := errors.AsType[pendingUntilFrame](err); ok { // no resource is left to wait for the room
+		e.core.Starve(later.refusal, c.request.Size)
+	}
 	if about := errors.Unwrap(err); about != nil { // the caller names the resource
 		err = about
 	}

@@ -358,3 +358,17 @@ func TestSharedResourcesStayOnTheMainQueue(t *testing.T) {
 		})
 	})
 }
+
+func TestABindlessImportGetsItsRoomInLaterFrames(t *testing.T) {
+	r := sharingRig(t, bindless(12*MiB))
+	desc := resmgr.BufferDesc{Name: "theirs", Size: 2 * MiB, Export: device.OpaqueFD}
+	b, err := r.NewBuffer(desc, nil)
+	r.ok(err)
+	shared, err := r.Export(b)
+	r.ok(err)
+	defer r.close(shared)
+	newCrowd(r).getsRoom(1, func() error {
+		_, err := r.ImportBuffer(desc, shared)
+		return err
+	})
+}

@@ -112,7 +112,7 @@ func (e *Engine) StartRead(h registry.Handle, region Region, offset uint64, dst 
 	}
 	b, err := e.mappedBuffer(driver.Spec{Size: op.Size}, alloc.Readback, insist)
 	if err != nil {
-		return 0, memory.About(report.Buffer, "readback", e.core.Note(err))
+		return 0, memory.About(report.Buffer, "readback", e.unlessFrozen(e.core.Note(err)))
 	}
 	// The resource may have gone while the buffer was being made, so the read is planned again.
 	op, id, err := e.planRead(h, &plan)

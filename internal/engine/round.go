@@ -30,6 +30,7 @@ func (st *streaming) round() error {
 	}
 	st.giveUpOnSources(e.opts.Timeout)
 	st.endStandby()
+	e.endDemands()
 	_ = e.spill.Shed(0) // copies that the disk cannot take stay in RAM, and the budget shows it
 
 	if err := st.shed(); err != nil {
@@ -205,6 +206,10 @@ func (g *granting) startWished() error {
 	for _, s := range wishes {
 		if !g.canGrow(s) || s.deficit() <= 0 {
 			continue
+		}
+		// It has nothing to show, and no Use will evict for it. The pin is in vain unless all that is in use can fit.
+		if g.e.opts.Bindless && !s.Tailed && g.usedNow(s) && bias < policy.MostBias {
+			_ = g.e.demand(s, markTicks) // if it is refused, the wish remains
 		}
 		if g.refusals < maxRefusals && (!g.mayStart() || s.Paused(g.tick)) {
 			g.unsettled = true

@@ -63,6 +63,12 @@ func (e *Engine) pin(holder *registry.Holder, s *streamed) error {
 	if holder.Pinned {
 		return nil
 	}
+	err := e.addPin(s)
+	holder.Pinned = err == nil
+	return err
+}
+
+func (e *Engine) addPin(s *streamed) error {
 	first := s.pins == 0
 	for _, a := range e.accountsOf(s.id) {
 		contested := first && a != nil && !a.Warns() && (s.top > 0 || a.Awaited() > 0)
@@ -70,13 +76,12 @@ func (e *Engine) pin(holder *registry.Holder, s *streamed) error {
 			return e.refuse(a, s.cost)
 		}
 	}
-	holder.Pinned = true
 	s.pins++
 	s.denials = 0
 	e.streaming.recount(s)
 	// A pin keeps its whole block, which a create that has been accepted may count on.
 	if vram := &e.ledger.VRAM; first && e.backlog.hopeful() && !e.couldHoldSoon(vram, alloc.Fixed, 0) {
-		e.unpin(holder)
+		e.dropPin(s)
 		return e.refuse(vram, s.cost)
 	}
 	e.streaming.wish(s, 1)
@@ -93,11 +98,14 @@ func (e *Engine) Unpin(h registry.Handle) error {
 
 func (e *Engine) unpin(holder *registry.Holder) {
 	if holder.Pinned {
-		s := e.resources[holder.Resource].stream
 		holder.Pinned = false
-		s.pins--
-		e.streaming.recount(s)
+		e.dropPin(e.resources[holder.Resource].stream)
 	}
+}
+
+func (e *Engine) dropPin(s *streamed) {
+	s.pins--
+	e.streaming.recount(s)
 }
 
 // WaitResident returns once all of a resource is on the device.

@@ -25,6 +25,8 @@ type streamed struct {
 	top   int  // the first level of its native object
 	hint  int  // the finest level that the program needs
 	pins  int
+	// demandedUntil, unless it is 0, is the tick in which the pin of a demand ends: see Engine.demand.
+	demandedUntil uint64
 
 	// A tail keeps its place for life, so that evicting never needs memory.
 	tail      backing // while the resource's own backing is a larger one

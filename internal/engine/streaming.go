@@ -27,6 +27,7 @@ type streaming struct {
 	unstarted []func()    // each starts one of those loads
 	fewCores  bool        // see startSoon
 	unsaved   []*streamed // some may have ended
+	demanded  []*streamed // the same
 	deferring int         // streams whose deferred writes can still be applied
 	// largestRestore is the most memory that one of those needs to become whole, its load included.
 	largestRestore uint64

@@ -289,6 +289,9 @@ func (st *streaming) restore(s *streamed) error {
 	}
 	more, err := e.reclaim()
 	if err == nil && !more && s.upgrade == up { // its place is not free until this frame ends
+		if e.frozen() { // and no other could be made free
+			return ErrPending
+		}
 		st.cancelUpgrade(s)
 	}
 	return err

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -145,10 +148,8 @@ func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, 
 				e.streaming.retry(s)
 			}
 			retried = true
-			if err = e.streaming.restore(s); e.frozen() && outOfRoom(err) && !s.ended {
-				e.streaming.notePrefetch(s)
-				e.streaming.noteUse(s)
-				err = e.unlessFrozen(err)
+			if err = e.unlessFrozen(e.streaming.restore(s)); errors.Is(err, ErrPending) && e.frozen() && !s.ended {
+				err = cmp.Or(e.demand(s, retryTicks), err)
 			}
 		// Writes that other goroutines queue after one sync need not be waited for.
 		case (!res.writes.Empty() || e.transfers.Behind()) && res.object != synced:
@@ -156,6 +157,9 @@ func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, 
 			e.commitWrites(id)
 			err = e.sync()
 		default:
+			if s != nil && s.demandedUntil != 0 && (allLevels || !s.Tailed) {
+				s.demandedUntil = e.streaming.tick
+			}
 			return holder, res, nil
 		}
 		if err != nil {

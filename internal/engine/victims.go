@@ -114,7 +114,11 @@ func (s *search) rankGivers(category int) {
 
 func (s *search) offer(victim *streamed, category, prefetched int) {
 	if s.canShrink(victim) && s.inCategory(victim, category) {
-		s.e.streaming.givers.Offer(policy.Giver{ID: victim.id, Standing: victim.standing(), Prefetched: prefetched})
+		standing := victim.standing()
+		if standing.Whole && s.e.opts.Bindless { // it gives last, as it would be missing from frames
+			standing.Deficit = policy.MostBias
+		}
+		s.e.streaming.givers.Offer(policy.Giver{ID: victim.id, Standing: standing, Prefetched: prefetched})
 	}
 }
 

@@ -63,9 +63,12 @@ func (c Claim) MayTake(s Standing) bool {
 	return s.Priority < c.Priority || s.Priority == c.Priority && s.Deficit < c.Deficit
 }
 
-// Bias returns the least deficit, common to all, at which their total fits the room.
+// MostBias leaves any texture with its tail alone.
+const MostBias = 16
+
+// Bias returns the least deficit, common to all, at which their total fits the room, or else MostBias.
 func Bias(room uint64, total func(bias int) uint64) (bias int) {
-	for bias < 16 && total(bias) > room {
+	for bias < MostBias && total(bias) > room {
 		bias++
 	}
 	return bias
