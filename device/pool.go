@@ -152,6 +152,14 @@ func (p *Pool) Stats() (sum suballoc.Stats, blocks int) {
 	return sum, blocks
 }
 
+// Trim gives back the pool's empty blocks, but for its MinBlocks.
+func (p *Pool) Trim() {
+	if !p.unmade() {
+		c, _ := (*memory.Pool)(p).Parts()
+		p.locked(c.Alloc.TrimPool)
+	}
+}
+
 // Validate recounts every range of the pool, and reports any inconsistency.
 func (p *Pool) Validate() error {
 	if p.unmade() {

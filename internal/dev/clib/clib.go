@@ -4,7 +4,6 @@ package clib
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -77,21 +76,31 @@ func (b Build) addSources(files map[string][]byte, libs string) error {
 	fill := strings.NewReplacer("@VERSION@", number, "@LIBS@", libs)
 	for name, source := range map[string]string{
 		"include/resmgr.h":                             "capi/resmgr.h",
-		"share/resmgr/resmgr_vma.cpp":                  "capi/resmgr_vma.cpp",
 		"lib/pkgconfig/resmgr.pc":                      "packaging/resmgr.pc",
 		"lib/cmake/resmgr/resmgr-config.cmake":         "packaging/cmake/resmgr-config.cmake",
 		"lib/cmake/resmgr/resmgr-config-version.cmake": "packaging/cmake/resmgr-config-version.cmake",
 	} {
 		text, err := os.ReadFile(filepath.Join(b.Root, source))
-		if errors.Is(err, fs.ErrNotExist) && strings.HasSuffix(name, ".cpp") {
-			continue
-		}
 		if err != nil {
 			return err
 		}
 		files[name] = []byte(fill.Replace(string(text)))
 	}
-	return nil
+	var err error
+	files["share/resmgr/resmgr_vma.cpp"], err = joined(filepath.Join(b.Root, "capi", "resmgr_vma.cpp"))
+	return err
+}
+
+// joined returns a source file with the text of each file that it includes in quotes, so that a program needs only the one.
+func joined(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	text = bytes.TrimLeft(bytes.TrimPrefix(text, []byte("//go:build ignore")), "\r\n")
+	whole := regexp.MustCompile(`(?m)^#include ".*"`).ReplaceAllFunc(text, func(line []byte) []byte {
+		part, partErr := os.ReadFile(filepath.Join(filepath.Dir(path), strings.Split(string(line), `"`)[1]))
+		err = cmp.Or(err, partErr)
+		return part
+	})
+	return whole, err
 }
 
 // linkLinux joins the archive's objects into one, in which all but resmgr's own names can be made local.

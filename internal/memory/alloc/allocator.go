@@ -145,9 +145,9 @@ func New(mu *lock.Lock, drv driver.Driver, l *ledger.Ledger, blockSize uint64) *
 	a.spanner, _ = drv.(driver.Spanner)
 	a.recycler, _ = drv.(driver.Recycler)
 	a.unit, a.carveOut = max(info.AllocationUnit, 1), hasCarveOut(info)
-	for _, h := range info.Heaps {
+	for i, h := range info.Heaps {
 		account := &l.RAM
-		if h.DeviceLocal || a.carveOut {
+		if IsVRAM(info, i) {
 			account = &l.VRAM
 		}
 		a.heaps = append(a.heaps, heap{Heap: h, account: account, vram: account == &l.VRAM})

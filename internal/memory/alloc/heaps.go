@@ -25,6 +25,11 @@ func hasCarveOut(info *driver.Info) bool {
 	return info.Integrated && largestHeap(info, false) > largestHeap(info, true)
 }
 
+// IsVRAM reports whether a heap is charged to vram, and not to ram.
+func IsVRAM(info *driver.Info, heap int) bool {
+	return info.Heaps[heap].DeviceLocal || hasCarveOut(info)
+}
+
 // DeviceSize returns how much vram a device has. That is its largest device-local
 // heap, since a small heap beside it is a window onto the same memory.
 func DeviceSize(info *driver.Info) uint64 {

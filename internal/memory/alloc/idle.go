@@ -120,6 +120,13 @@ func (a *Allocator) TrimAll() {
 	}
 }
 
+// TrimPool gives back the empty blocks that a pool has beyond its MinBlocks.
+func (a *Allocator) TrimPool(p *Pool) {
+	for _, b := range slices.Backward(p.list.blocks) {
+		a.closeIfEmpty(b)
+	}
+}
+
 func (a *Allocator) closeIfEmpty(b *Block) {
 	l := b.list
 	listed := b.live == 0 && (slices.Contains(l.blocks, b) || slices.Contains(l.spare, b))
