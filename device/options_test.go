@@ -228,6 +228,18 @@ func TestPoolWithoutABlockSize(t *testing.T) {
 	})
 }
 
+func TestTrimOfAPoolKeepsItsMinBlocks(t *testing.T) {
+	a := openWith(t, testdev.Sim(t, sim.Options{}), device.AllocatorOptions{MaxBlockSize: 8 * MiB})
+	pool := must(a.NewPool(device.PoolOptions{MinBlocks: 1, KeepEmpty: 9}))
+	for _, al := range append(must(a.AllocMany(6, sized(3*MiB), device.AllocOptions{Pool: pool})), must(a.Alloc(sized(1), device.AllocOptions{}))) {
+		ok(t, a.Free(al))
+	}
+	before := pool.Totals()
+	if pool.Trim(); before.Blocks != 3 || pool.Totals() != (device.Totals{Blocks: 1, BlockBytes: 8 * MiB}) || total(a).Blocks != 2 {
+		t.Errorf("from %+v to %+v, among %+v", before, pool.Totals(), total(a))
+	}
+}
+
 func TestLinearPoolFillsItsBlocksInOrder(t *testing.T) {
 	a := openWith(t, testdev.Sim(t, sim.Options{}), device.AllocatorOptions{MaxBlockSize: 8 * MiB})
 	in := device.AllocOptions{Pool: must(a.NewPool(device.PoolOptions{Strategy: device.Linear, BlockSize: 4096, KeepEmpty: 1}))}
