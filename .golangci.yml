@@ -9,6 +9,8 @@ linters:
       ignore-rules: [analyses]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: ^capi/, text: dupSubExpr} # it objects to the code that cgo generates
 formatters:
   enable: [gofmt]
 issues:

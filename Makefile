@@ -1,19 +1,25 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api arm64-drivers build demo test test-drivers lint sweep soak mutants bench dist cross clean
+.PHONY: api arm64-drivers build install demo test test-drivers lint sweep soak mutants bench dist cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
 TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|cmd/resmgr|examples/internal/objects|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|dist|mutants)|interpose/[a-z]+))(/|$$)
+SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|examples/internal/objects|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
 MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
 
 build:
 	go build $(TAGS) -o bin/resmgr ./cmd/resmgr
+
+# The command, and the library for C and C++: see docs/c.md.
+PREFIX = /usr/local
+install:
+	go build $(TAGS) -ldflags='-X main.release=$(VERSION)' -o '$(DESTDIR)$(PREFIX)/bin/resmgr' ./cmd/resmgr
+	go run ./internal/dev/clib/install -prefix '$(DESTDIR)$(PREFIX)' -version '$(VERSION)'
 
 demo:
 	@sh scripts/setup.sh demo
@@ -26,7 +32,8 @@ test:
 	go test -tags invariants $(TESTFLAGS) -run '$(MODELS)' ./internal/engine
 	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
-# The tests of Vulkan again, on a newer lavapipe and validation layer than Debian's. They come from conda-forge.
+# The tests of Vulkan again, on a newer lavapipe and validation layer than Debian's, and those of the drop-in for VMA.
+# The drivers and VMA's header come from conda-forge.
 test-drivers:
 	@sh scripts/setup.sh test
 	@sh scripts/mesa26.sh
@@ -36,6 +43,7 @@ test-drivers:
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26-discrete" -count=1 \
 		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers' ./internal/engine ./device/vulkan
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 ./examples/internal/objects
+	RESMGR_VMA='$(CURDIR)/build/mesa26/include' go test $(TESTFLAGS) -run VMA ./capi/ctest
 
 lint:
 	@sh scripts/lint.sh
@@ -69,7 +77,7 @@ mutants:
 # Adds to the records in api/ what is newly exported. It never drops a line.
 API = -update-api
 api:
-	go test $(TAGS) ./api ./cmd/resmgr ./internal/daemon ./internal/daemon/monitor ./report/view -run '^TestRecordOf' $(API)
+	go test $(TAGS) ./api ./cmd/resmgr ./internal/daemon ./internal/daemon/monitor ./report/view ./capi/ctest -run '^TestRecordOf' $(API)
 
 bench:
 	bench/run.sh

@@ -14,12 +14,13 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/vulkan"
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/record/stack"
 )
 
 // guard runs the body of an export, and turns its error or its panic into a code and the thread's message.
 // What the body makes is recorded with the stack at, which may be nil if it makes nothing.
-func guard(at *C.resmgr_stack, body func() error) (code C.resmgr_result) {
+func guard(at *C.resmgr_stack, body func() error) (code result) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -54,6 +55,7 @@ var errorCodes = []errorCode{
 	{device.ErrLost, C.RESMGR_ERROR_DEVICE_LOST},
 	{device.ErrTimeout, C.RESMGR_ERROR_TIMEOUT},
 	{resmgr.ErrLeaked, C.RESMGR_ERROR_LEAKED},
+	{device.ErrCorrupted, C.RESMGR_ERROR_CORRUPTED},
 	{resmgr.ErrClosed, C.RESMGR_ERROR_CLOSED},
 	{errEnded, C.RESMGR_ERROR_CLOSED},
 	{resmgr.ErrStaleHandle, C.RESMGR_ERROR_STALE_HANDLE},
@@ -64,6 +66,8 @@ var errorCodes = []errorCode{
 	{resmgr.ErrSourceChanged, C.RESMGR_ERROR_SOURCE_CHANGED},
 	{vulkan.ErrNoDriver, C.RESMGR_ERROR_NO_DRIVER},
 	{resmgr.ErrInvalid, C.RESMGR_ERROR_INVALID},
+	{driver.ErrInUse, C.RESMGR_ERROR_INVALID},
+	{driver.ErrClosed, C.RESMGR_ERROR_CLOSED},
 	{errors.ErrUnsupported, C.RESMGR_ERROR_UNSUPPORTED},
 	{fs.ErrNotExist, C.RESMGR_ERROR_NOT_FOUND},
 	{context.Canceled, C.RESMGR_ERROR_CANCELLED},
@@ -83,7 +87,18 @@ func codeOf(err error) C.resmgr_result {
 
 // fail keeps the message for the calling thread.
 func fail(err error) C.resmgr_result {
-	text := err.Error()
-	C.rm_set_error((*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.size_t(len(text)))
-	return codeOf(err)
+	code, message := codeOf(err), err.Error()
+	if code == C.RESMGR_ERROR_NO_CONTEXT { // the driver's own advice is about goroutines
+		message = "the OpenGL context is not current on this thread; make it so, or call from the render thread"
+	}
+	C.rm_set_error((*C.char)(unsafe.Pointer(unsafe.StringData(message))), C.size_t(len(message)))
+	return code
 }
+
+// missing is an error for something other than a file that does not exist.
+type missing string
+
+func (m missing) Error() string      { return string(m) }
+func (missing) Is(target error) bool { return target == fs.ErrNotExist }
+
+func notFound(format string, args ...any) error { return missing(fmt.Sprintf(format, args...)) }

@@ -4,10 +4,10 @@ package main
 
 import (
 	"math"
-	"reflect"
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
@@ -73,25 +73,50 @@ func (s *handleSpace) unpack(k kind, bits uint64) registry.Handle {
 	return registry.HandleFrom(uint64(number)<<32|uint64(generation), table*registry.OutsideBit|uint32(bits>>indexShift&indexMask))
 }
 
-// An Allocation keeps its handle from Go programs, which have no use for it.
-var handleOffset = func() uintptr {
-	field, _ := reflect.TypeFor[device.Allocation]().FieldByNameFunc(func(name string) bool { return name == "handle" || name == "ID" })
-	if field.Type == nil {
-		panic("an Allocation has no handle")
+// resource is the public types that are a handle and nothing else.
+type resource interface {
+	resmgr.Texture | resmgr.Buffer | resmgr.Tracked | device.ID
+}
+
+// This does not compile unless they are.
+var _, _, _, _ [unsafe.Sizeof(registry.Handle{})]byte = [unsafe.Sizeof(resmgr.Texture{})]byte{}, [unsafe.Sizeof(resmgr.Buffer{})]byte{},
+	[unsafe.Sizeof(resmgr.Tracked{})]byte{}, [unsafe.Sizeof(device.ID{})]byte{}
+
+func kindOf(h handle) kind { return kind(h >> kindShift) }
+
+func kindFor[R resource]() kind {
+	switch any((*R)(nil)).(type) {
+	case *resmgr.Texture:
+		return textureKind
+	case *resmgr.Buffer:
+		return bufferKind
+	case *resmgr.Tracked:
+		return trackedKind
 	}
-	return field.Offset
-}()
-
-func handleIn(al *device.Allocation) *registry.Handle {
-	return (*registry.Handle)(unsafe.Add(unsafe.Pointer(al), handleOffset))
+	return allocationKind
 }
 
-func (s *handleSpace) packAllocation(al *device.Allocation) uint64 {
-	return s.pack(allocationKind, *handleIn(al))
+func pack[R resource](s *handleSpace, r R) handle {
+	return handle(s.pack(kindFor[R](), *(*registry.Handle)(unsafe.Pointer(&r))))
 }
 
-// allocation returns one that has its handle alone, which is all that an Allocator's methods read.
-func (s *handleSpace) allocation(bits uint64) (al device.Allocation) {
-	*handleIn(&al) = s.unpack(allocationKind, bits)
-	return al
+func unpack[R resource](s *handleSpace, bits handle) R {
+	h := s.unpack(kindFor[R](), uint64(bits))
+	return *(*R)(unsafe.Pointer(&h))
+}
+
+func (s *handleSpace) texture(h handle) resmgr.Texture { return unpack[resmgr.Texture](s, h) }
+func (s *handleSpace) buffer(h handle) resmgr.Buffer   { return unpack[resmgr.Buffer](s, h) }
+
+// resource serves the calls that take a texture, a buffer or a tracked object alike, and see only the handle in it.
+func (s *handleSpace) resource(bits handle) resmgr.Tracked {
+	h := s.unpack(min(max(kindOf(bits), textureKind), trackedKind), uint64(bits))
+	return *(*resmgr.Tracked)(unsafe.Pointer(&h))
+}
+
+func (s *handleSpace) packAllocation(al *device.Allocation) uint64 { return uint64(pack(s, al.ID)) }
+
+// allocation returns one that has its ID alone, which is all that an Allocator's methods read.
+func (s *handleSpace) allocation(bits uint64) device.Allocation {
+	return device.Allocation{ID: unpack[device.ID](s, handle(bits))}
 }

@@ -71,12 +71,17 @@ func growObjects() {
 	objects.slots.Store(&grown)
 }
 
-// lookup returns the object of a handle. It takes no lock.
+// lookup returns the object of a handle; a manager serves as an owner too. It takes no lock.
 func lookup[T any](id uint64) (*T, error) {
 	if slots := objectSlots(); id&slotMask < uint64(len(slots)) {
 		if o := slots[id&slotMask].Load(); o != nil && o.id == id {
 			if value, ok := o.value.(*T); ok {
 				return value, nil
+			}
+			if m, ok := o.value.(*manager); ok {
+				if value, ok := any(&m.owner).(*T); ok {
+					return value, nil
+				}
 			}
 			return nil, fmt.Errorf("%w: %#x names another kind of thing", resmgr.ErrStaleHandle, id)
 		}
@@ -97,4 +102,52 @@ func unregister[T any](id uint64) (*T, error) {
 		objects.free = append(objects.free, id&slotMask)
 	}
 	return value, err
+}
+
+// A family is the objects that end with an owner at the latest.
+type family struct {
+	mu      sync.Mutex
+	members map[uint64]func() // what ends each
+	ended   bool
+}
+
+// adopt registers an object as one of a family. If that has ended, so has the object.
+func adopt[T any](f *family, value *T, free func()) uint64 {
+	id := register(value)
+	f.mu.Lock()
+	if f.members == nil {
+		f.members = map[uint64]func(){}
+	}
+	f.members[id] = func() {
+		if _, err := unregister[T](id); err == nil && free != nil {
+			free()
+		}
+	}
+	ended := f.ended
+	f.mu.Unlock()
+	if ended {
+		f.end()
+	}
+	return id
+}
+
+// disown ends one object's handle, and frees it.
+func (f *family) disown(id uint64) {
+	f.mu.Lock()
+	end := f.members[id]
+	delete(f.members, id)
+	f.mu.Unlock()
+	if end != nil {
+		end()
+	}
+}
+
+func (f *family) end() {
+	f.mu.Lock()
+	members := f.members
+	f.members, f.ended = nil, true
+	f.mu.Unlock()
+	for _, end := range members {
+		end()
+	}
 }

@@ -1,9 +1,9 @@
 #!/bin/sh
-# Installs a newer lavapipe and validation layer than Debian's, from conda-forge, in build/mesa26.
+# Installs a newer lavapipe and validation layer than Debian's, and VMA's header, from conda-forge, in build/mesa26.
 set -eu
 cd "$(dirname "$0")/.."
 
-packages="mesa-lavapipe=26.2.3 vulkan-validation-layers=1.4.341.0"
+packages="mesa-lavapipe=26.2.3 vulkan-validation-layers=1.4.341.0 vulkan-memory-allocator=3.3.0"
 prefix="$PWD/build/mesa26"
 # The manifests name the prefix, so a checkout that has moved installs again.
 stamp="$prefix $packages"

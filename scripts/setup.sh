@@ -11,11 +11,11 @@ demo)
 	without="the demo runs on the simulator"
 	;;
 test)
-	packages="$packages g++ libvulkan-dev libdrm-dev vulkan-validationlayers libegl-dev libglx-mesa0 xvfb xauth glslang-tools"
+	packages="$packages g++ libvulkan-dev libdrm-dev vulkan-validationlayers libegl-dev libopengl-dev libglx-mesa0 xvfb xauth glslang-tools"
 	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev chromium"
 	packages="$packages vulkan-tools curl jq ffmpeg glmark2-x11 gfxreconstruct mpv apitrace libgles-dev"
-	packages="$packages git man-db bash-completion zsh fish"
-	needs="$needs, with a C++ compiler, Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb, glslangValidator and Chromium"
+	packages="$packages git cmake make man-db bash-completion zsh fish"
+	needs="$needs, with a C++ compiler, CMake, Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb, glslangValidator and Chromium"
 	without="the tests that need a driver skip, and the packages that need a header do not build"
 	;;
 cross)

@@ -46,12 +46,18 @@ func (b Build) Files() (map[string][]byte, error) {
 	}
 	// One archive serves both libraries, since Go's code in it is position-independent.
 	archive := filepath.Join(b.Work, "go.a")
-	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-archive", b.tags(), "-ldflags=-w -X main.release="+b.Version, "-o", archive, "./capi")
+	// C programs keep small integers in a void*, and by default Go's runtime aborts when it meets one.
+	flags := "-ldflags=-w -X runtime.godebugDefault=invalidptr=0 -X main.release=" + b.Version
+	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-archive", b.tags(), flags, "-o", archive, "./capi")
 	compile.Dir, compile.Env = b.Root, append(append(os.Environ(), b.Env...), "CGO_ENABLED=1", "CC="+b.CC)
 	if err := run(compile); err != nil {
 		return nil, err
 	}
-	sources, err := link(strings.Fields(libs))
+	exports, err := b.exports()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := link(exports, strings.Fields(libs))
 	if err != nil {
 		return nil, err
 	}
@@ -103,13 +109,33 @@ func joined(path string) ([]byte, error) {
 	return whole, err
 }
 
+// exports lists the functions of resmgr.h, and those for the drop-in. The drivers have others whose names start alike.
+func (b Build) exports() (names []string, err error) {
+	header, err := os.ReadFile(filepath.Join(b.Root, "capi", "resmgr.h"))
+	if err != nil {
+		return nil, err
+	}
+	symbols, err := exec.Command(b.tool("nm"), "--defined-only", "--extern-only", filepath.Join(b.Work, "go.a")).Output()
+	if err != nil {
+		return nil, fmt.Errorf("listing the library's symbols: %w", err)
+	}
+	for _, match := range regexp.MustCompile(` T (resmgr_\w+)`).FindAllStringSubmatch(string(symbols), -1) {
+		if name := match[1]; strings.HasPrefix(name, "resmgr_vma_") || bytes.Contains(header, []byte(name+"(")) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
 // linkLinux joins the archive's objects into one, in which all but resmgr's own names can be made local.
 // Go's runtime cannot be unloaded, so the shared library says that it must stay.
-func (b Build) linkLinux(libs []string) (map[string]string, error) {
-	_ = os.Remove(filepath.Join(b.Work, "static.a"))
+func (b Build) linkLinux(exports, libs []string) (map[string]string, error) {
+	if err := os.WriteFile(filepath.Join(b.Work, "exports"), []byte(strings.Join(exports, "\n")+"\n"), 0o644); err != nil {
+		return nil, err
+	}
 	return map[string]string{"lib/libresmgr.a": "static.a", "lib/libresmgr.so": "shared.so"}, b.steps(
 		b.cc("-r", "-nostdlib", "-o", "resmgr.o", "-Wl,-d,--whole-archive", "go.a"),
-		[]string{b.tool("objcopy"), "--strip-debug", "--wildcard", "--keep-global-symbol=resmgr_*", "resmgr.o"},
+		[]string{b.tool("objcopy"), "--strip-debug", "--keep-global-symbols=exports", "resmgr.o"},
 		[]string{b.tool("ar"), "rcsD", "static.a", "resmgr.o"},
 		append(b.cc("-shared", "-s", "-static-libgcc", "-o", "shared.so", "resmgr.o",
 			"-Wl,-soname,libresmgr.so,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic,--exclude-libs,ALL"), libs...),
@@ -117,16 +143,9 @@ func (b Build) linkLinux(libs []string) (map[string]string, error) {
 }
 
 // linkWindows lists the DLL's exports in a file, from which Microsoft's tools can also make an import library.
-func (b Build) linkWindows(libs []string) (map[string]string, error) {
-	names, err := exec.Command(b.tool("nm"), "--defined-only", "--extern-only", filepath.Join(b.Work, "go.a")).Output()
-	if err != nil {
-		return nil, fmt.Errorf("listing the library's symbols: %w", err)
-	}
-	exports := "LIBRARY resmgr.dll\nEXPORTS\n"
-	for _, match := range regexp.MustCompile(` T (resmgr_\w+)`).FindAllSubmatch(names, -1) {
-		exports += string(match[1]) + "\n"
-	}
-	if err := os.WriteFile(filepath.Join(b.Work, "resmgr.def"), []byte(exports), 0o644); err != nil {
+func (b Build) linkWindows(exports, libs []string) (map[string]string, error) {
+	definition := "LIBRARY resmgr.dll\nEXPORTS\n" + strings.Join(exports, "\n") + "\n"
+	if err := os.WriteFile(filepath.Join(b.Work, "resmgr.def"), []byte(definition), 0o644); err != nil {
 		return nil, err
 	}
 	made := map[string]string{"lib/libresmgr.a": "static.a", "bin/resmgr.dll": "resmgr.dll", "lib/libresmgr.dll.a": "import.a", "lib/resmgr.def": "resmgr.def"}

@@ -28,6 +28,7 @@ func TestArchive(t *testing.T) {
 	for name, test := range map[string]func(user, string){
 		"main job":    func(u user, prefix string) { u.mainJob(prefix + "/bin/resmgr") },
 		"libraries":   user.libraries,
+		"C":           user.linksFromC,
 		"run":         user.runWithoutCompiler,
 		"man":         user.manPages,
 		"completions": user.completions,
@@ -45,6 +46,14 @@ func (u user) libraries(prefix string) {
 	needs, err := program.ImportedLibraries()
 	u.must(err)
 	u.want(strings.Join(needs, " "), `\A(?: ?(?:lib(?:c|dl|pthread|resolv)|ld-linux[\w-]*)\.so\.\d)+\z`)
+}
+
+func (u user) linksFromC(prefix string) {
+	source := filepath.Join(testenv.Root(), "examples", "c", "opengl.c")
+	for _, library := range []string{"libresmgr.so", "libresmgr.a"} {
+		u.run(0, "gcc", "-g", "-I", prefix+"/include", "-o", "game", source, prefix+"/lib/"+library, "-lEGL", "-lGL")
+		u.want(u.with("LD_LIBRARY_PATH="+prefix+"/lib").run(0, "./game"), `shadow map`, `opengl\.c:\d+`)
+	}
 }
 
 func (u user) runWithoutCompiler(prefix string) {

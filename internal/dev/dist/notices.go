@@ -18,7 +18,7 @@ var noticeName = regexp.MustCompile(`(?i)^(LICEN[CS]E|COPYING|NOTICE|PATENTS)(\.
 // mingwNotice is where Debian keeps the terms of the C runtime that a Windows build contains.
 const mingwNotice = "/usr/share/doc/mingw-w64-common/copyright"
 
-// notices returns the licences of all that is linked into a target's program.
+// notices returns the licences of all that is linked into a target's program and library.
 func notices(t target) ([]byte, error) {
 	paths, err := licences(t)
 	if err != nil {
@@ -51,7 +51,14 @@ func licences(t target) (map[string]string, error) {
 		return nil, err
 	}
 	paths := map[string]string{"Go's runtime and standard library": filepath.Join(goroot, "LICENSE")}
-	list, err := t.goTool("list", "-deps", "-json=Dir,Module", command)
+	args := []string{"-deps", "-json=Dir,Module", command}
+	if t.cross != "" {
+		args = append(args, "./capi")
+	}
+	if t.libraryHasOpenGL() {
+		args = slices.Insert(args, 0, "-tags=opengl")
+	}
+	list, err := t.goTool("list", args...)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/resmgr/resmgr/internal/dev/clib"
 	"github.com/resmgr/resmgr/internal/interpose/native"
 )
 
@@ -126,6 +127,13 @@ func (r release) archive(t target) (name string, data []byte, err error) {
 		if err := all.addLinux(t, work); err != nil {
 			return "", nil, err
 		}
+	}
+	if t.cross != "" {
+		library, err := clib.Build{Work: work, Version: r.version, OS: t.os, CC: t.compiler(), Env: t.env(), OpenGL: t.libraryHasOpenGL()}.Files()
+		if err != nil {
+			return "", nil, err
+		}
+		maps.Copy(all, library)
 	}
 	top := strings.Join([]string{"resmgr", r.version, t.os, t.arch}, "-")
 	data, err = pack(top, all, r.date)

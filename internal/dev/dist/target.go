@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+
+	"github.com/resmgr/resmgr/internal/dev/clib"
 )
 
 // target is a platform that has an archive.
@@ -43,20 +45,33 @@ func (t target) devices() string {
 	return "the simulator only, as it has no cgo"
 }
 
-// goTool runs a command of the go tool for the target.
-func (t target) goTool(command string, args ...string) (string, error) {
-	env, tags := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0"}, "-tags="
+// libraryHasOpenGL is true on Linux too, where the headers are at hand, since libresmgr links no libGL.
+func (t target) libraryHasOpenGL() bool {
+	return t.opengl || t.compiler() == "gcc" && clib.HasOpenGL()
+}
+
+func (t target) env() []string {
+	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0"}
 	if t.cross != "" {
 		env = append(env, "CGO_ENABLED=1", "CC="+t.compiler())
-	}
-	if t.opengl {
-		tags += "opengl"
 	}
 	if t.os == "windows" {
 		// go-gl includes windows.h for this macro alone, and with that header gcc takes minutes over cgo's probes.
 		env = append(env, "CGO_CPPFLAGS=-DAPIENTRY=__stdcall")
 	}
-	return output(env, append([]string{"go", command, "-trimpath", "-buildvcs=false", tags}, args...)...)
+	return env
+}
+
+// goTool runs a command of the go tool for the target.
+func (t target) goTool(command string, args ...string) (string, error) {
+	flags := []string{"go", command, "-trimpath", "-buildvcs=false", "-tags="}
+	if t.opengl {
+		flags = append(flags, "-tags=opengl")
+	}
+	if t.os == "linux" {
+		flags = append(flags, "-buildmode=pie") // as the library is, so that the two share what is compiled
+	}
+	return output(t.env(), append(flags, args...)...)
 }
 
 func (t target) buildable() error {

@@ -17,10 +17,10 @@ func Capture(tr *Trace)
 func Given(tr *Trace, f func())
 
 // call spares Given the convention for calling a closure.
-func call(f func()) { f() }
+func call(f func()) { f() } //nolint:unused // the assembly calls it
 
 // givenReturn is the return address by which Capture knows the frame of Given.
-var givenReturn uintptr
+var givenReturn uintptr //nolint:unused // the assembly reads it
 
 func init() {
 	Given(new(Trace), func() {

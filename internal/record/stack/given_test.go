@@ -12,7 +12,7 @@ func TestAGivenTraceIsCaptured(t *testing.T) {
 	var tab Table
 	var inside ID
 	Given(&given, func() {
-		growStack(1000)
+		_ = growStack(1000)
 		inside, _ = nested(&tab, 3)
 	})
 	if tab.traces[inside] != given {
