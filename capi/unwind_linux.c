@@ -197,31 +197,59 @@ static void find_bounds(void) {
 // An arm64 return address may be signed in its top bits.
 static inline uintptr_t unsigned_address(uintptr_t address) { return (uintptr_t)(address & 0xffffffffffffu); }
 
-__attribute__((noinline)) void resmgr_capture_stack(resmgr_stack *stack, const void *caller) {
-	enum { DEPTH = sizeof stack->returns / sizeof *stack->returns, MOST_SKIPPED = 16 };
-	if (!stack) return;
-	uintptr_t address = (uintptr_t)__builtin_return_address(0), sp = (uintptr_t)__builtin_dwarf_cfa();
-	uintptr_t fp = *(uintptr_t *)__builtin_frame_address(0), first = caller ? (uintptr_t)caller : address;
-	*stack = (resmgr_stack){{first}};
-	if (!stack_high) find_bounds();
-	const uintptr_t high = stack_high;
-	if (sp < stack_low || sp >= high) return; // a fiber, whose bounds nobody tells
+enum { DEPTH = sizeof(resmgr_stack) / sizeof(uintptr_t) };
 
-	for (size_t taken = 0, skipped = 0; address && skipped < MOST_SKIPPED;) {
-		if (taken > 0 || address == first)
-			stack->returns[taken++] = address;
-		else
+// A loop takes one stack again and again. So a thread keeps its last, with where each return address but the first lay
+// above sp. To read those again is several times quicker than to unwind, in which each step waits for the one before.
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+	resmgr_stack stack;
+	uintptr_t sp;
+	uint32_t count, offsets[DEPTH];
+} last;
+
+static inline int is_last(uintptr_t first, uintptr_t sp) {
+	if (sp != last.sp || first != last.stack.returns[0]) return 0;
+	uintptr_t differences = 0;
+	for (uint32_t i = 1; i < last.count; i++) differences |= unsigned_address(*(uintptr_t *)(sp + last.offsets[i])) ^ last.stack.returns[i];
+	return !differences;
+}
+
+// Fills in last, which has its first address and its sp.
+static inline void unwind(uintptr_t address, uintptr_t sp, uintptr_t fp) {
+	enum { MOST_SKIPPED = 16 };
+	const uintptr_t high = stack_high;
+	for (size_t skipped = 0, offset = 0; address && skipped < MOST_SKIPPED && offset <= UINT32_MAX;) {
+		if (last.count > 0 || address == last.stack.returns[0]) {
+			last.offsets[last.count] = (uint32_t)offset;
+			last.stack.returns[last.count++] = address;
+		} else {
 			skipped++;
-		if (taken == DEPTH) return;
+		}
+		if (last.count == DEPTH) return;
 		rule r = rule_for(address);
 		uintptr_t end = (r.size & 1 ? fp - 1 : sp) + (uintptr_t)r.size;
 		if (r.ra >= 0 || r.fp > 0 || end <= sp || end > high || end % 8) return;
 		intptr_t words = (intptr_t)(end - sp) / 8;
 		if (-r.ra > words || -r.fp > words) return;
 		address = unsigned_address(((uintptr_t *)end)[r.ra]);
+		offset = (uintptr_t)((uintptr_t *)end + r.ra) - last.sp;
 		if (r.fp) fp = ((uintptr_t *)end)[r.fp];
 		sp = end;
 	}
+}
+
+__attribute__((noinline)) void resmgr_capture_stack(resmgr_stack *stack, const void *caller) {
+	if (!stack) return;
+	uintptr_t address = (uintptr_t)__builtin_return_address(0), sp = (uintptr_t)__builtin_dwarf_cfa();
+	uintptr_t fp = *(uintptr_t *)__builtin_frame_address(0), first = caller ? (uintptr_t)caller : address;
+	if (!is_last(first, sp)) {
+		last.stack = (resmgr_stack){{first}};
+		last.sp = sp;
+		last.count = 0;
+		if (!stack_high) find_bounds();
+		if (sp >= stack_low && sp < stack_high) unwind(address, sp, fp); // else it is a fiber, whose bounds nobody tells
+	}
+	*stack = last.stack;
 }
 
 typedef struct listing {
