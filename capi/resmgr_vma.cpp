@@ -39,6 +39,7 @@ namespace resmgr_vma {
 #include "vma/config.hpp"
 #include "vma/host.hpp"
 #include "vma/objects.hpp"
+#include "vma/freed.hpp"
 #include "vma/functions.hpp"
 #include "vma/budget.hpp"
 #include "vma/blocks.hpp"

@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
@@ -19,7 +20,7 @@ import (
 type vmaAllocator struct {
 	*device.Allocator
 	handles *handleSpace
-	info    *driver.Info
+	core    *memory.Core
 }
 
 // vmaCompaction keeps the moves of a pass until the drop-in has fetched them.
@@ -76,12 +77,16 @@ func resmgr_vma_open(given *C.resmgr_vma_device, id *C.uint64_t) C.resmgr_result
 		if os.Getenv("RESMGR_SOCKET") == "" {
 			opts.Profile.VRAM.AtLimit = budget.Warn
 		}
-		drv := newVMADriver(given)
-		a, err := device.NewAllocator((*device.Device)(driver.NewDevice(drv)), opts)
-		if err == nil {
-			*id = C.uint64_t(register(&vmaAllocator{a, newHandleSpace(), drv.Info()}))
+		a, err := device.NewAllocator((*device.Device)(driver.NewDevice(newVMADriver(given))), opts)
+		if err != nil {
+			return err
 		}
-		return err
+		core, _ := (*memory.Front)(a).Core()
+		*id = C.uint64_t(register(&vmaAllocator{a, newHandleSpace(), core}))
+		if os.Getenv("RESMGR_SOCKET") != "" || os.Getenv("RESMGR_TRACE") != "" {
+			given.watched = 1
+		}
+		return nil
 	})
 }
 
@@ -108,59 +113,22 @@ func resmgr_vma_end_frame(id C.uint64_t) C.resmgr_result {
 func resmgr_vma_room(id C.uint64_t, room *C.int64_t) C.resmgr_result {
 	return vmaWith(id, func(a *vmaAllocator) error {
 		vram, ram := a.Budgets()
-		if vram.Limit == alloc.DeviceSize(a.info) {
+		if vram.Limit == alloc.DeviceSize(a.core.Info) {
 			vram.Limit = 0
 		}
-		for i := range a.info.Heaps {
+		for i := range a.core.Info.Heaps {
 			b := &ram
-			if alloc.IsVRAM(a.info, i) {
+			if alloc.IsVRAM(a.core.Info, i) {
 				b = &vram
 			}
 			left := int64(math.MaxInt64)
 			if b.Limit != 0 {
 				left = int64(min(b.Limit, math.MaxInt64)) - int64(b.Used)
 			}
-			unsafe.Slice(room, len(a.info.Heaps))[i] = C.int64_t(left)
+			unsafe.Slice(room, len(a.core.Info.Heaps))[i] = C.int64_t(left)
 		}
 		return nil
 	})
-}
-
-//export resmgr_vma_alloc
-func resmgr_vma_alloc(r *C.resmgr_vma_request) C.resmgr_result {
-	return guard(&r.at, func() error {
-		a, err := lookup[vmaAllocator](uint64(r.allocator))
-		if err != nil {
-			return err
-		}
-		opts := device.AllocOptions{
-			Placement: device.Placement{Access: device.Exact}, UserData: uintptr(r.tag),
-			NoNewBlock: r.flags&C.RESMGR_VMA_NO_NEW_BLOCK != 0, Upper: r.flags&C.RESMGR_VMA_UPPER != 0,
-		}
-		if opts.Pool, err = vmaPool(r.pool); err != nil {
-			return err
-		}
-		if r.name != nil {
-			opts.Name = C.GoString(r.name)
-		}
-		switch {
-		case r.flags&C.RESMGR_VMA_LOWEST != 0:
-			opts.Strategy = device.FirstFit
-		case r.flags&C.RESMGR_VMA_SMALLEST != 0:
-			opts.Strategy = device.BestFit
-		}
-		al, err := a.Alloc(device.Requirements{
-			Size: uint64(r.size), Align: uint64(r.align), TypeBits: 1 << r._type,
-			RequiresDedicated: r.flags&C.RESMGR_VMA_DEDICATED != 0, Linear: r.flags&C.RESMGR_VMA_LINEAR != 0,
-		}, opts)
-		r.place = a.place(&al)
-		return err
-	})
-}
-
-//export resmgr_vma_free
-func resmgr_vma_free(id C.uint64_t, place *C.resmgr_vma_place) C.resmgr_result {
-	return vmaWith(id, func(a *vmaAllocator) error { return a.Free(a.at(place)) })
 }
 
 //export resmgr_vma_rename

@@ -14,13 +14,20 @@ typedef struct resmgr_vma_device {
 	uint64_t heap_sizes[16];
 	uint32_t heap_flags[16], type_flags[32], type_heaps[32];
 	uint32_t heap_count, type_count, integrated;
+	uint32_t watched; // the answer: whether a trace or a daemon is to hear of each free at once
 } resmgr_vma_device;
 
 // A place is where the library has put an allocation.
 typedef struct resmgr_vma_place {
 	uint64_t id;
 	uint64_t block, offset;
+	uintptr_t record; // what the library will read to free it, for the cache to fetch early
 } resmgr_vma_place;
+
+// These places have been given up, and the library has yet to be told.
+typedef struct resmgr_vma_freed {
+	uint64_t count, ids[8];
+} resmgr_vma_freed;
 
 enum {
 	RESMGR_VMA_LINEAR = 1, // its neighbours need not keep the granularity's distance
@@ -33,6 +40,7 @@ enum {
 
 typedef struct resmgr_vma_request {
 	resmgr_stack at;
+	resmgr_vma_freed freed; // first
 	uint64_t allocator, pool, size, align;
 	uint64_t tag; // comes back in a move
 	const char *name;
@@ -60,7 +68,7 @@ resmgr_result resmgr_vma_end_frame(uint64_t allocator);
 resmgr_result resmgr_vma_room(uint64_t allocator, int64_t *room);
 
 resmgr_result resmgr_vma_alloc(resmgr_vma_request *request);
-resmgr_result resmgr_vma_free(uint64_t allocator, resmgr_vma_place *place);
+resmgr_result resmgr_vma_free(uint64_t allocator, uint64_t *ids, uint64_t count);
 resmgr_result resmgr_vma_rename(uint64_t allocator, resmgr_vma_place *place, char *name);
 
 resmgr_result resmgr_vma_open_pool(uint64_t allocator, uint32_t type, int linear, uint64_t block_size, uint64_t min_blocks, uint64_t max_blocks, uint64_t *pool);

@@ -9,17 +9,14 @@ struct Needs {
 	Purpose purpose;
 };
 
-inline uint32_t own_shard() {
-	static std::atomic<uint32_t> threads{0};
-	if (!this_thread.shard) this_thread.shard = 1 + threads++ % (1u << table_bits);
-	return this_thread.shard - 1;
-}
-
-// Returns a record that no call can find yet, or null.
-inline Allocation *take_record(Allocator &a, uint64_t *handle) {
+// Returns a record that no call can find yet, or null. With a record, the caller may take on the places that wait in its shard.
+inline Allocation *take_record(Allocator &a, uint64_t *handle, resmgr_vma_freed *freed) {
 	const uint32_t number = own_shard();
-	const Holding held(a.shards[number].lock);
-	return a.shards[number].slots.take(a.host, number, handle);
+	Shard &shard = a.shards[number];
+	const Holding held(shard.lock);
+	Allocation *al = shard.slots.take(a.host, number, handle);
+	if (al && freed) take_freed(shard, freed);
+	return al;
 }
 
 inline void drop_record(Allocator &a, Allocation &al, uint64_t handle) {
@@ -28,31 +25,24 @@ inline void drop_record(Allocator &a, Allocation &al, uint64_t handle) {
 	shard.slots.put_back(&al, handle);
 }
 
+inline Pool *pool_of(const Allocation &al) { return al.block().group->custom ? static_cast<Pool *>(al.block().group) : nullptr; }
+
 // Makes a record that has its place into an allocation. If that fails, the record and the place are still the caller's.
 inline VkResult publish(Allocator &a, Allocation &al, uint64_t handle) {
 	VkResult result = write_canary(a, al);
 	if (result == VK_SUCCESS && al.persistent) result = map_block(a, al.block());
 	if (result != VK_SUCCESS) return result;
+	al.block().live++;
+	if (Pool *pool = pool_of(al)) {
+		pool->allocations++;
+		pool->bytes += al.size;
+	}
 	Shard &shard = a.shard_of(handle);
 	const Holding held(shard.lock);
 	shard.heaps[a.heap_of(al.type)].count++;
 	shard.heaps[a.heap_of(al.type)].bytes += al.size;
 	al.handle.store(handle, std::memory_order_release);
 	return VK_SUCCESS;
-}
-
-inline void join_pool(Pool &pool, const Allocation &al) {
-	pool.allocations++;
-	pool.bytes += al.size;
-	al.block().pooled++;
-}
-
-// A pool keeps an empty block for its next allocation, but only until its next free. This reports whether that has come.
-inline bool leave_pool(Pool &pool, const Allocation &al) {
-	pool.allocations--;
-	pool.bytes -= al.size;
-	const bool empties = --al.block().pooled == 0;
-	return !al.block().dedicated && pool.keeps_empty_block.exchange(empties) && !empties;
 }
 
 // Ends a handle, and copies its record. Of two calls at once, only one succeeds.
@@ -76,24 +66,30 @@ inline bool withdraw(Call &call, VmaAllocation allocation, Allocation &copy) {
 		shard.slots.put_back(al, handle);
 	}
 	shard.lock.unlock();
+	prefetch(copy.place.record);
+	if (Pool *pool = ours ? pool_of(copy) : nullptr) {
+		pool->allocations--;
+		pool->bytes -= copy.size;
+	}
 	return call.require(ours, "another thread has just freed the VmaAllocation");
 }
 
-// Does all that the end of a withdrawn allocation takes, but for giving up its place. It returns the pool to trim after that, or 0.
-inline uint64_t vacate(const Call &call, const Allocation &al) {
-	Allocator &a = *call.a;
+// Does what the end of a withdrawn allocation takes, but for the counts and its place.
+inline void vacate(const Call &call, const Allocation &al) {
 	check_canary(call, al);
-	fill(a, al, freed_pattern);
-	if (al.mapped()) unmap_block(a, al.block());
-	a.host.release(al.name);
-	Group &group = *al.block().group;
-	return group.custom && leave_pool(static_cast<Pool &>(group), al) ? static_cast<Pool &>(group).id : 0;
+	fill(*call.a, al, freed_pattern);
+	if (al.mapped()) unmap_block(*call.a, al.block());
+	call.a->host.release(al.name);
 }
 
-inline void free_withdrawn(Call &call, Allocation &al) {
-	const uint64_t pool = vacate(call, al);
-	call.succeeded(resmgr_vma_free(call.a->id, &al.place));
-	if (pool) resmgr_vma_trim_pool(pool); // another thread may have destroyed the pool by now
+inline void free_withdrawn(const Call &call, const Allocation &al) {
+	vacate(call, al);
+	Pool *pool = pool_of(al);
+	if (!pool) return free_soon(call, al);
+	// A pool keeps an empty block for its next allocation, but only until its next free.
+	const bool empties = --al.block().live == 0, trims = !al.block().dedicated && pool->keeps_empty_block.exchange(empties) && !empties;
+	free_place(call, al.place.id);
+	if (trims) resmgr_vma_trim_pool(pool->id);
 }
 
 inline void free_allocation(Call call, VmaAllocation allocation) {
@@ -148,7 +144,7 @@ private:
 		terms.priority = info.priority;
 		request.allocator = a.id;
 		request.size = needs.memory.size;
-		request.align = (std::max)({needs.memory.alignment, VkDeviceSize(VMA_MIN_ALIGNMENT), pool ? pool->info.minAllocationAlignment : 1});
+		request.align = (std::max)({needs.memory.alignment, VkDeviceSize(VMA_MIN_ALIGNMENT), pool ? pool->info.minAllocationAlignment : 0, VkDeviceSize(1)});
 		request.name = has(VMA_ALLOCATION_CREATE_USER_DATA_COPY_STRING_BIT) ? static_cast<const char *>(info.pUserData) : nullptr;
 		if (kind == Kind::buffer || kind == Kind::linear_image || (pool && (pool->info.flags & VMA_POOL_CREATE_IGNORE_BUFFER_IMAGE_GRANULARITY_BIT))) shared_flags |= RESMGR_VMA_LINEAR;
 		if (has(VMA_ALLOCATION_CREATE_NEVER_ALLOCATE_BIT)) shared_flags |= RESMGR_VMA_NO_NEW_BLOCK;
@@ -197,9 +193,14 @@ private:
 			if (terms.room < request.size && terms.dedicated) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 			if (terms.room < request.size) request.flags |= RESMGR_VMA_NO_NEW_BLOCK;
 		}
-		Allocation *al = take_record(a, &request.tag);
+		Allocation *al = take_record(a, &request.tag, &request.freed);
 		if (!al) return VK_ERROR_OUT_OF_HOST_MEMORY;
-		const resmgr_result placed = resmgr_vma_alloc(&request);
+		if (request.flags & (RESMGR_VMA_LOWEST | RESMGR_VMA_SMALLEST)) tell_of_frees(call);
+		resmgr_result placed = resmgr_vma_alloc(&request);
+		if (placed != RESMGR_OK && tell_of_frees(call)) {
+			request.freed.count = 0;
+			placed = resmgr_vma_alloc(&request);
+		}
 		const VkResult result = placed == RESMGR_OK ? set_up(*al) : refusal(placed);
 		if (result != VK_SUCCESS) {
 			drop_record(a, *al, request.tag);
@@ -210,7 +211,11 @@ private:
 	}
 
 	VkResult refusal(resmgr_result placed) {
-		over_budget = over_budget || placed == RESMGR_ERROR_OVER_BUDGET;
+		if (placed == RESMGR_ERROR_OVER_BUDGET) {
+			over_budget = true;
+			// VMA's error code would leave the program's user to guess that the profile or the lease is the cause.
+			if (!has(VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT) && !a.has_explained.exchange(true)) call.say(resmgr_last_error());
+		}
 		if (placed == RESMGR_ERROR_OVER_BUDGET || placed == RESMGR_ERROR_OUT_OF_MEMORY || placed == RESMGR_ERROR_UNSUPPORTED) return terms.refusal;
 		call.succeeded(placed);
 		return misused;
@@ -231,10 +236,9 @@ private:
 		const VkResult result = publish(a, al, request.tag);
 		if (result != VK_SUCCESS) {
 			a.host.release(al.name);
-			call.succeeded(resmgr_vma_free(a.id, &al.place));
+			free_place(call, al.place.id);
 			return result;
 		}
-		if (terms.pool) join_pool(*terms.pool, al);
 		fill(a, al, new_pattern);
 		return VK_SUCCESS;
 	}

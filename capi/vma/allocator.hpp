@@ -42,7 +42,9 @@ inline resmgr_result open_library(Allocator &a, VkDeviceSize large_block_size) {
 		device.type_flags[i] = a.flags_of(i);
 		device.type_heaps[i] = a.heap_of(i);
 	}
-	return resmgr_vma_open(&device, &a.id);
+	const resmgr_result result = resmgr_vma_open(&device, &a.id);
+	a.defers_frees = !device.watched;
+	return result;
 }
 
 inline VkResult start(Call &call, Allocator &a, const VmaAllocatorCreateInfo &info) {
@@ -101,6 +103,7 @@ RESMGR_VMA(void) vmaDestroyAllocator(VmaAllocator allocator) {
 	Call call(__func__, allocator);
 	if (!call.ok()) return;
 	Allocator &a = *call.a;
+	tell_of_frees(call);
 	const bool leaked = forget_leaks(a);
 	const resmgr_result closed = resmgr_vma_close(a.id); // writes the report, and frees every block
 	if (closed != RESMGR_ERROR_LEAKED) call.succeeded(closed);

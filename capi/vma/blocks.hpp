@@ -16,18 +16,13 @@ struct Terms {
 	bool addressed = true; // it may get a buffer with a device address
 };
 
-struct Thread {
-	Terms *terms;
-	uint32_t shard; // 1 + its number, or 0 before the first allocation
-};
-
-static thread_local Thread this_thread = {nullptr, 0};
+static thread_local Terms *current_terms = nullptr;
 
 class UnderTerms {
 public:
-	explicit UnderTerms(Terms &terms) : before(this_thread.terms) { this_thread.terms = &terms; }
+	explicit UnderTerms(Terms &terms) : before(current_terms) { current_terms = &terms; }
 	UnderTerms(const UnderTerms &) = delete;
-	~UnderTerms() { this_thread.terms = before; }
+	~UnderTerms() { current_terms = before; }
 
 private:
 	Terms *const before;
@@ -108,7 +103,7 @@ inline void enter_block(Allocator &a, Block &b) {
 
 inline uint64_t make_block(void *owner, uint32_t type, uint64_t size) {
 	Allocator &a = *static_cast<Allocator *>(owner);
-	Terms &terms = *this_thread.terms;
+	Terms &terms = *current_terms;
 	terms.refusal = reserve_block(a, a.heap_of(type), size, terms);
 	if (terms.refusal != VK_SUCCESS) return 0;
 	Block *b = a.host.make<Block>();

@@ -79,5 +79,6 @@ RESMGR_VMA(void) vmaSetCurrentFrameIndex(VmaAllocator allocator, uint32_t frame)
 	Call call(__func__, allocator);
 	if (!call.ok()) return;
 	ask_driver(*call.a);
+	tell_of_frees(call);
 	if (call.a->frame.exchange(frame) != frame) call.succeeded(resmgr_vma_end_frame(call.a->id));
 }

@@ -19,7 +19,7 @@ inline Defragmentation *find_context(Call &call, VmaDefragmentationContext conte
 // Makes the allocation that stands for a move's new place, or returns null. Other threads may be freeing the source.
 inline VmaAllocation make_target(Allocator &a, const resmgr_vma_move &move) {
 	uint64_t handle = 0;
-	Allocation *target = take_record(a, &handle);
+	Allocation *target = take_record(a, &handle, nullptr);
 	if (!target) return VK_NULL_HANDLE;
 	Lock &lock = a.shard_of(move.tag).lock;
 	lock.lock();
@@ -41,8 +41,6 @@ inline VmaAllocation make_target(Allocator &a, const resmgr_vma_move &move) {
 		drop_record(a, *target, handle);
 		return VK_NULL_HANDLE;
 	}
-	Group &group = *target->block().group;
-	if (group.custom) join_pool(static_cast<Pool &>(group), *target);
 	return VmaAllocation(handle);
 }
 
@@ -53,7 +51,7 @@ inline void fetch_move(Call call, Defragmentation &d, bool wanted) {
 	if (const VmaAllocation target = wanted ? make_target(*call.a, move) : VK_NULL_HANDLE) {
 		d.moves.push({VMA_DEFRAGMENTATION_MOVE_OPERATION_COPY, VmaAllocation(move.tag), target});
 	} else {
-		call.succeeded(resmgr_vma_free(d.allocator, &move.to));
+		free_place(call, move.to.id);
 	}
 }
 
@@ -79,6 +77,7 @@ inline void commit(Call call, Defragmentation &d, const VmaDefragmentationMove &
 	}
 	lock.unlock();
 	vacate(call, target);
+	target.block().live--;
 	call.succeeded(resmgr_vma_finish(a.id, &source->place, &to));
 	d.stats.allocationsMoved++;
 	d.stats.bytesMoved += target.size;
@@ -126,6 +125,7 @@ inline bool end_pass(Call &call, Defragmentation &d) {
 		if (move.operation == VMA_DEFRAGMENTATION_MOVE_OPERATION_DESTROY) free_allocation(call, move.srcAllocation);
 	}
 	d.moves.clear();
+	tell_of_frees(call);
 	return true;
 }
 
@@ -174,6 +174,7 @@ RESMGR_VMA(VkResult) vmaBeginDefragmentationPass(VmaAllocator allocator, VmaDefr
 	const FreedBlocks counted(*call.a, *d);
 	if (d->fetched == d->planned) {
 		d->fetched = d->planned = 0;
+		tell_of_frees(call);
 		if (!call.succeeded(resmgr_vma_plan(d->id, &d->planned))) return misused;
 	}
 	if (!d->moves.reserve(d->planned - d->fetched)) return VK_ERROR_OUT_OF_HOST_MEMORY;

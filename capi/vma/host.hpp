@@ -124,6 +124,16 @@ inline unsigned top_bit(uint32_t n) {
 #endif
 }
 
+// Any address will do, mapped or not.
+inline void prefetch(uint64_t address) {
+#ifdef __GNUC__
+	__builtin_prefetch(reinterpret_cast<const void *>(address));
+	__builtin_prefetch(reinterpret_cast<const void *>(address + 64));
+#else
+	(void)address;
+#endif
+}
+
 inline unsigned count_bits(uint32_t n) {
 	unsigned count = 0;
 	for (; n; n &= n - 1) count++;
@@ -149,6 +159,7 @@ template <class T> class Slots {
 public:
 	T *find(uint64_t handle) const {
 		T *slot = handle ? at(index_in(handle)) : nullptr;
+		prefetch(bits_of(slot));
 		return slot && slot->handle.load(std::memory_order_acquire) == handle ? slot : nullptr;
 	}
 

@@ -11,7 +11,7 @@ struct Block {
 	Group *group = nullptr;
 	uint32_t number = 0; // in its group
 	bool dedicated = false;
-	std::atomic<uint32_t> pooled{0}; // allocations, if it is a custom pool's
+	std::atomic<uint32_t> live{0}; // allocations
 	Block *older = nullptr, *newer = nullptr;
 
 	// lock guards the rest, and keeps apart the Vulkan calls that bind or map the memory.
@@ -70,6 +70,7 @@ struct Allocation : Piece {
 // Shard has the allocations that some of the threads have made, so that threads seldom meet.
 struct Shard {
 	Lock lock;
+	resmgr_vma_freed freed{};
 	Slots<Allocation> slots;
 	struct {
 		uint64_t count, bytes;
@@ -101,10 +102,12 @@ struct Allocator {
 	VkPhysicalDeviceProperties properties{};
 	VkPhysicalDeviceMemoryProperties memory{};
 	VkDeviceSize page = 1; // the most that the library rounds a size up to
+	bool defers_frees = false;
 	uint32_t usable_types = 0;
 	uint32_t export_types[VK_MAX_MEMORY_TYPES] = {};
 
 	std::atomic<uint32_t> frame{0}, block_count{0};
+	std::atomic<bool> has_explained{false}; // a budget's refusal
 	Shard shards[1 << table_bits];
 
 	// lock guards the rest.
@@ -158,8 +161,10 @@ public:
 	// Takes the result of a call into the library that should not fail.
 	bool succeeded(resmgr_result result) { return result == RESMGR_OK || require(false, resmgr_last_error()); }
 
+	void say(const char *text) const { std::fprintf(stderr, "resmgr: %s: %s\n", name, text); }
+
 	void complain(const char *complaint) const {
-		std::fprintf(stderr, "resmgr: %s: %s\n", name, complaint);
+		say(complaint);
 		VMA_ASSERT(0 && "a vma function has printed what is wrong");
 	}
 

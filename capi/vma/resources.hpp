@@ -177,6 +177,7 @@ template <class R> VkResult create_alias(Call call, VmaAllocation allocation, Vk
 // A stale allocation means that the object is probably gone too, and to destroy that again could crash the driver.
 template <class R> void destroy(const char *function, VmaAllocator allocator, typename R::Handle object, VmaAllocation allocation) {
 	if (!object && !allocation) return;
+	prefetch(bits_of(object)); // most drivers' handles are the addresses of what they will soon read
 	Call call(function, allocator);
 	Allocation al;
 	if (!call.ok() || (allocation && !withdraw(call, allocation, al))) return;

@@ -1,6 +1,8 @@
 package lane
 
 import (
+	"unsafe"
+
 	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/lock"
@@ -45,6 +47,12 @@ func (s *Set) Release(h registry.Handle) bool {
 		s.giveBack(loan)
 	}
 	return true
+}
+
+// Address returns what Release will read first, or 0, for a caller that knows early and can have the cache fetch it.
+func (s *Set) Address(h registry.Handle) uintptr {
+	_, sl, _ := s.table.find(h)
+	return uintptr(unsafe.Pointer(sl))
 }
 
 // giveBack takes the shared lock, and ends a loan whose block has become empty.
