@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"regexp"
@@ -26,6 +27,8 @@ const (
 	warmRounds    = 6
 	bufferRounds  = 41
 )
+
+var rowPattern = flag.String("rows", "", "run only the rows of buffers whose PATH/THREADS matches this `regexp`")
 
 // A deviceRow is one comparison. By default a buffer is a range of its block's VkBuffer, and
 // costs resmgr no Vulkan call. With separate it has a VkBuffer of its own, as each of VMA's does.

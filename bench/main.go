@@ -25,10 +25,7 @@ var sections = append(vmaSections,
 	section{"host", "nanoseconds to allocate and free RAM, beside malloc and Go's heap", hostAllocators},
 )
 
-var (
-	rowPattern = flag.String("rows", "", "run only the rows of buffers whose PATH/THREADS matches this `regexp`")
-	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this `file`; in buffers, the tag \"side\" is resmgr or VMA")
-)
+var cpuProfile = flag.String("cpuprofile", "", "write a CPU profile to this `file`; in buffers, the tag \"side\" is resmgr or VMA")
 
 func main() {
 	flag.Usage = usage
