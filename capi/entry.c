@@ -26,6 +26,11 @@ static resmgr_result refuse_child(void) {
 	return RESMGR_ERROR_FORKED;
 }
 
+// A release needs its stack only once some manager has asked for that.
+static _Atomic bool traces_releases;
+
+void rm_trace_releases(void) { traces_releases = true; }
+
 #define GO(name, ...) return forked ? refuse_child() : rmgo_##name(__VA_ARGS__)
 
 // TRACED also gives Go the caller's stack, as the first argument.
@@ -99,7 +104,10 @@ resmgr_result resmgr_track_texture(resmgr_manager manager, const resmgr_texture_
 resmgr_result resmgr_track_buffer(resmgr_manager manager, const resmgr_buffer_desc *desc, resmgr_tracked *tracked) {
 	TRACED(track_buffer, manager, desc, tracked);
 }
-resmgr_result resmgr_release(resmgr_manager manager, resmgr_resource resource) { TRACED(release, manager, resource); }
+resmgr_result resmgr_release(resmgr_manager manager, resmgr_resource resource) {
+	if (!traces_releases) GO(release, NULL, manager, resource);
+	TRACED(release, manager, resource);
+}
 resmgr_result resmgr_retain(resmgr_manager manager, resmgr_resource resource, resmgr_resource *retained) {
 	TRACED(retain, manager, resource, retained);
 }

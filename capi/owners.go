@@ -112,6 +112,9 @@ func rmgo_new_manager(id handle, given *C.resmgr_options, out *handle) result {
 		if err != nil {
 			return 0, err
 		}
+		if options.TraceReleases {
+			C.rm_trace_releases()
+		}
 		m := &manager{driver: (*driver.Device)(g.Device).Driver()}
 		if m.Manager, err = resmgr.New(g.Device, options); err != nil {
 			return 0, err

@@ -9,6 +9,8 @@
 // rm_set_error keeps a copy of the text for the calling thread.
 void rm_set_error(const char *text, size_t length);
 
+void rm_trace_releases(void);
+
 // A module is a file of code, as it is loaded.
 typedef struct rm_module {
 	char *path;

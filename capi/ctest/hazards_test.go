@@ -21,6 +21,9 @@ func TestHazards(t *testing.T) {
 			"callback":         `\ASIGSEGV(?s:.*)signal: `,
 			"handled-crash":    `\A<nil>\z`,
 			"handled-callback": `\A<nil>\z`,
+			"wild":             `\Awent on\n<nil>`,
+			"handled-wild":     `\A<nil>\z`,
+			"storm-off-stack":  `\A<nil>\z`,
 			"pipe":             `\Asignal: broken pipe`,
 			"terminate":        `\Asignal: terminated`,
 			"storm":            `\Awent on\n<nil>`,
@@ -59,7 +62,7 @@ func TestStacks(t *testing.T) {
 
 // Run it with the default CGO_CFLAGS, which optimise.
 func BenchmarkFromC(b *testing.B) {
-	program := clib.Compile(b, "gcc", "-O2", "-fomit-frame-pointer", "testdata/speed.c")
+	program := clib.Compile(b, "gcc", "-O2", "-fomit-frame-pointer", "testdata/speed.c", clib.Prefix(b)+"/lib/libresmgr.a")
 	b.ResetTimer()
 	out, err := exec.Command(program, strconv.Itoa(b.N)).CombinedOutput()
 	if err != nil {

@@ -40,8 +40,17 @@ static void tick(int signal) {
 	ticks++;
 }
 
-static void storm(int flags) {
-	sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = flags | SA_RESTART}, NULL);
+static uintptr_t main_stack;
+
+// It ends the program once it finds itself on a stack of Go's, before that can do harm.
+static void look_around(int signal) {
+	uintptr_t here = (uintptr_t)&signal;
+	if (gettid() == getpid() && (here > main_stack || here < main_stack - 8 * MiB)) _exit(0);
+}
+
+static void storm(void (*handler)(int), int flags) {
+	main_stack = (uintptr_t)&flags;
+	sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = flags | SA_RESTART}, NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
 	while (ticks < 1000) {
 		work(NULL);
@@ -117,10 +126,11 @@ int main(int count, char **words) {
 	work(NULL);
 	if (strstr(name, "crash")) crash();
 	if (strstr(name, "callback")) resmgr_new_buffer_from(m, NEW(buffer_desc, .size = 4), NEW(source, .read = crash_in_source), &b);
+	if (strstr(name, "wild")) FAILS(resmgr_new_buffer(m, (void *)64, NULL, 0, &b), INTERNAL, "");
 	if (!strcmp(name, "pipe")) CHECK(!pipe(ends) && !close(ends[0]) && write(ends[1], "x", 1));
 	if (!strcmp(name, "terminate")) kill(getpid(), SIGTERM);
-	if (!strcmp(name, "storm")) storm(SA_ONSTACK);
-	if (!strcmp(name, "storm-off-stack")) storm(0);
+	if (!strcmp(name, "storm")) storm(tick, SA_ONSTACK);
+	if (!strcmp(name, "storm-off-stack")) storm(look_around, 0);
 	if (!strcmp(name, "sigwait")) wait_for_signals();
 	if (!strcmp(name, "fork")) fork_and_exec();
 	if (!strcmp(name, "threads")) small_threads();
