@@ -32,7 +32,7 @@ import (
 var zeros = []any{
 	new(resmgr.Read), new(resmgr.State), new(resmgr.Usage),
 	new(budget.Action), new(budget.Profile), new(budget.Rule), new(pixel.Format), new(report.Advice), new(report.Sizes), new(report.Snapshot),
-	new(device.Allocator), new(device.Device), new(device.Pool),
+	new(device.Allocator), new(device.Compaction), new(device.Device), new(device.Pool),
 	new(handles.Handle[int]), new(handles.Indices), new(handles.Scope), new(handles.Store[int]), new(handles.Table[int]),
 	new(host.Dense[int]), new(host.Frame), new(host.FreeList), new(host.Guard), new(host.Heap), new(host.Linear),
 	new(host.Locked), new(host.Pool[int]), new(host.Ring), new(host.SlotPool), new(host.Stack),
@@ -136,6 +136,9 @@ func call(t *testing.T, name string, f reflect.Value, n int) []reflect.Value {
 			arg = reflect.ValueOf(new(bytes.Buffer))
 		}
 		args = append(args, arg)
+	}
+	if f.Type().IsVariadic() {
+		return f.CallSlice(args)
 	}
 	return f.Call(args)
 }
