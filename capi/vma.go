@@ -209,7 +209,7 @@ func resmgr_vma_plan(id C.uint64_t, count *C.uint64_t) C.resmgr_result {
 func resmgr_vma_planned(id, index C.uint64_t, move *C.resmgr_vma_move) C.resmgr_result {
 	return vmaWith(id, func(c *vmaCompaction) error {
 		m := &c.moves[index]
-		move.tag, move.to = C.uint64_t(m.From.UserData), c.owner.place(&m.To)
+		move.tag, move.from, move.to = C.uint64_t(m.From.UserData), c.owner.place(&m.From).id, c.owner.place(&m.To)
 		return nil
 	})
 }

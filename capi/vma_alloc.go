@@ -19,13 +19,22 @@ import (
 
 //export resmgr_vma_alloc
 func resmgr_vma_alloc(r *C.resmgr_vma_request) C.resmgr_result {
-	return vmaWith(r.allocator, func(a *vmaAllocator) error {
+	pending := false
+	code := vmaWith(r.allocator, func(a *vmaAllocator) error {
 		err := a.free(r.freed.ids[:r.freed.count])
-		if err == nil && !a.allocPlain(r) {
+		switch {
+		case err != nil || a.allocPlain(r):
+		case r.flags&C.RESMGR_VMA_FREES_WAIT != 0:
+			pending = true
+		default:
 			stack.Given(vmaStack(r), func() { err = a.alloc(r) })
 		}
 		return err
 	})
+	if pending {
+		return C.RESMGR_ERROR_PENDING
+	}
+	return code
 }
 
 //export resmgr_vma_free
@@ -38,7 +47,7 @@ func vmaStack(r *C.resmgr_vma_request) *stack.Trace { return (*stack.Trace)(unsa
 // allocPlain reports whether the request is plain, and a lane has had room for it.
 func (a *vmaAllocator) allocPlain(r *C.resmgr_vma_request) bool {
 	lanes := &a.core.Lanes
-	if r.pool != 0 || r.flags&^(C.RESMGR_VMA_LINEAR|C.RESMGR_VMA_NO_NEW_BLOCK) != 0 || r.align > math.MaxUint32 || !lanes.Open() {
+	if r.pool != 0 || r.flags&^(C.RESMGR_VMA_LINEAR|C.RESMGR_VMA_NO_NEW_BLOCK|C.RESMGR_VMA_FREES_WAIT) != 0 || r.align > math.MaxUint32 || !lanes.Open() {
 		return false
 	}
 	var req lane.Request
@@ -52,7 +61,7 @@ func (a *vmaAllocator) allocPlain(r *C.resmgr_vma_request) bool {
 	if !lanes.Create(&req, &made) {
 		return false
 	}
-	r.place.id, r.place.record = C.uint64_t(a.handles.pack(allocationKind, made.Handle)), C.uintptr_t(lanes.Address(made.Handle))
+	r.place.id = C.uint64_t(a.handles.pack(allocationKind, made.Handle))
 	r.place.block, r.place.offset = C.uint64_t(made.Loan.Memory.Handle), C.uint64_t(made.Offset)
 	return true
 }
@@ -81,6 +90,9 @@ func (a *vmaAllocator) alloc(r *C.resmgr_vma_request) error {
 }
 
 func (a *vmaAllocator) free(ids []C.uint64_t) (err error) {
+	for _, id := range ids {
+		a.core.Lanes.Expect(a.handles.unpack(allocationKind, uint64(id)))
+	}
 	for _, id := range ids {
 		if a.core.Lanes.Open() && a.core.Lanes.Release(a.handles.unpack(allocationKind, uint64(id))) {
 			continue

@@ -21,12 +21,11 @@ typedef struct resmgr_vma_device {
 typedef struct resmgr_vma_place {
 	uint64_t id;
 	uint64_t block, offset;
-	uintptr_t record; // what the library will read to free it, for the cache to fetch early
 } resmgr_vma_place;
 
 // These places have been given up, and the library has yet to be told.
 typedef struct resmgr_vma_freed {
-	uint64_t count, ids[8];
+	uint64_t count, ids[16];
 } resmgr_vma_freed;
 
 enum {
@@ -35,7 +34,8 @@ enum {
 	RESMGR_VMA_NO_NEW_BLOCK = 4,
 	RESMGR_VMA_UPPER = 8,
 	RESMGR_VMA_LOWEST = 16,
-	RESMGR_VMA_SMALLEST = 32
+	RESMGR_VMA_SMALLEST = 32,
+	RESMGR_VMA_FREES_WAIT = 64 // so it gives RESMGR_ERROR_PENDING, unless a lane has room
 };
 
 typedef struct resmgr_vma_request {
@@ -49,7 +49,7 @@ typedef struct resmgr_vma_request {
 } resmgr_vma_request;
 
 typedef struct resmgr_vma_move {
-	uint64_t tag;
+	uint64_t tag, from; // from is the id of its place
 	resmgr_vma_place to;
 } resmgr_vma_move;
 

@@ -110,7 +110,7 @@ func vmaLeaks(t *testing.T, r *vmaRig, gains string) {
 	for _, env := range [][]string{nil, {"RESMGR_TRACE=" + trace}} {
 		_, report := r.run(t, env, gains, "leak")
 		want(t, report, `^resmgr: 3 leaks, 160.0 MiB never released`, `terrain, pooled, particles`, `created at .*`+at("the call that leaks name"),
-			`160.0 MiB\n +called from .*`+at("the first leak"), `3.0 KiB\n +called from .*`+at("OK(make(3 * KiB"))
+			`160.0 MiB\n +called from .*`+at("the first leak"), `3.0 KiB\n +called from .*`+at("the second leak"))
 	}
 	s, err := file.Open(trace)
 	must(t, err)

@@ -9,16 +9,6 @@ struct Needs {
 	Purpose purpose;
 };
 
-// Returns a record that no call can find yet, or null. With a record, the caller may take on the places that wait in its shard.
-inline Allocation *take_record(Allocator &a, uint64_t *handle, resmgr_vma_freed *freed) {
-	const uint32_t number = own_shard();
-	Shard &shard = a.shards[number];
-	const Holding held(shard.lock);
-	Allocation *al = shard.slots.take(a.host, number, handle);
-	if (al && freed) take_freed(shard, freed);
-	return al;
-}
-
 inline void drop_record(Allocator &a, Allocation &al, uint64_t handle) {
 	Shard &shard = a.shard_of(handle);
 	const Holding held(shard.lock);
@@ -45,33 +35,25 @@ inline VkResult publish(Allocator &a, Allocation &al, uint64_t handle) {
 	return VK_SUCCESS;
 }
 
-// Ends a handle, and copies its record. Of two calls at once, only one succeeds.
-inline bool withdraw(Call &call, VmaAllocation allocation, Allocation &copy) {
+// Ends a handle, and returns its record, which is then the caller's alone. Of two calls at once, one gets null.
+inline Allocation *withdraw(Call &call, VmaAllocation allocation) {
 	Allocation *al = call.allocation(allocation);
-	if (!al) return false;
-	const uint64_t handle = bits_of(allocation);
-	Shard &shard = call.a->shard_of(handle);
+	if (!al) return nullptr;
+	Shard &shard = call.a->shard_of(bits_of(allocation));
 	shard.lock.lock();
-	const bool ours = al->handle.load(std::memory_order_relaxed) == handle;
+	const bool ours = al->handle.load(std::memory_order_relaxed) == bits_of(allocation);
 	if (ours) {
-		copy.size = al->size;
-		copy.place = al->place;
-		copy.name = al->name;
-		copy.maps = al->maps;
-		copy.type = al->type;
-		copy.persistent = al->persistent;
-		copy.mappable = al->mappable;
+		al->handle.store(0, std::memory_order_relaxed);
 		shard.heaps[call.a->heap_of(al->type)].count--;
 		shard.heaps[call.a->heap_of(al->type)].bytes -= al->size;
-		shard.slots.put_back(al, handle);
 	}
 	shard.lock.unlock();
-	prefetch(copy.place.record);
-	if (Pool *pool = ours ? pool_of(copy) : nullptr) {
+	if (!call.require(ours, "another thread has just freed the VmaAllocation")) return nullptr;
+	if (Pool *pool = pool_of(*al)) {
 		pool->allocations--;
-		pool->bytes -= copy.size;
+		pool->bytes -= al->size;
 	}
-	return call.require(ours, "another thread has just freed the VmaAllocation");
+	return al;
 }
 
 // Does what the end of a withdrawn allocation takes, but for the counts and its place.
@@ -82,19 +64,19 @@ inline void vacate(const Call &call, const Allocation &al) {
 	call.a->host.release(al.name);
 }
 
-inline void free_withdrawn(const Call &call, const Allocation &al) {
+inline void free_withdrawn(const Call &call, Allocation &al, uint64_t handle) {
 	vacate(call, al);
 	Pool *pool = pool_of(al);
-	if (!pool) return free_soon(call, al);
+	if (!pool) return free_soon(call, al, handle);
 	// A pool keeps an empty block for its next allocation, but only until its next free.
 	const bool empties = --al.block().live == 0, trims = !al.block().dedicated && pool->keeps_empty_block.exchange(empties) && !empties;
 	free_place(call, al.place.id);
+	drop_record(*call.a, al, handle);
 	if (trims) resmgr_vma_trim_pool(pool->id);
 }
 
 inline void free_allocation(Call call, VmaAllocation allocation) {
-	Allocation al;
-	if (allocation && withdraw(call, allocation, al)) free_withdrawn(call, al);
+	if (Allocation *al = allocation ? withdraw(call, allocation) : nullptr) free_withdrawn(call, *al, bits_of(allocation));
 }
 
 inline VmaAllocationInfo describe(const Allocation &al) {
@@ -193,14 +175,10 @@ private:
 			if (terms.room < request.size && terms.dedicated) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 			if (terms.room < request.size) request.flags |= RESMGR_VMA_NO_NEW_BLOCK;
 		}
-		Allocation *al = take_record(a, &request.tag, &request.freed);
+		bool has_place = false;
+		Allocation *al = take_record(&has_place);
 		if (!al) return VK_ERROR_OUT_OF_HOST_MEMORY;
-		if (request.flags & (RESMGR_VMA_LOWEST | RESMGR_VMA_SMALLEST)) tell_of_frees(call);
-		resmgr_result placed = resmgr_vma_alloc(&request);
-		if (placed != RESMGR_OK && tell_of_frees(call)) {
-			request.freed.count = 0;
-			placed = resmgr_vma_alloc(&request);
-		}
+		const resmgr_result placed = has_place ? resmgr_result(RESMGR_OK) : place(*al);
 		const VkResult result = placed == RESMGR_OK ? set_up(*al) : refusal(placed);
 		if (result != VK_SUCCESS) {
 			drop_record(a, *al, request.tag);
@@ -208,6 +186,40 @@ private:
 		}
 		*allocation = VmaAllocation(request.tag);
 		return VK_SUCCESS;
+	}
+
+	// Returns a record that no call can find yet, or null. Its handle to be is the request's tag.
+	Allocation *take_record(bool *has_place) {
+		const bool plain = a.defers_frees && request.size <= largest_kept && !terms.pool && !request.name && !(request.flags & ~uint32_t(RESMGR_VMA_LINEAR));
+		const uint64_t likeness = plain ? likeness_of(request) : 0;
+		const uint32_t number = own_shard();
+		Shard &shard = a.shards[number];
+		const Holding held(shard.lock);
+		uint32_t index = 0;
+		Shard::Shelf &shelf = shelf_for(shard, likeness);
+		if (Allocation *al = plain && shelf.likeness == likeness ? take_kept(shard, shelf, &index) : nullptr) {
+			request.tag = shard.slots.new_handle(number, index);
+			*has_place = true;
+			return al;
+		}
+		Allocation *al = shard.slots.take(a.host, number, &request.tag);
+		if (!al) return nullptr;
+		al->likeness = likeness;
+		request.freed.count = 0;
+		if (shard.freed.count >= batch) take_freed(shard, &request.freed);
+		// A custom pool has no use for the default pools' places, unless it is refused a block.
+		if (!request.pool && (shard.freed.count > 0 || shard.kept > 0)) request.flags |= RESMGR_VMA_FREES_WAIT;
+		return al;
+	}
+
+	resmgr_result place(Allocation &al) {
+		if (request.flags & (RESMGR_VMA_LOWEST | RESMGR_VMA_SMALLEST)) tell_of_frees(call);
+		resmgr_result placed = resmgr_vma_alloc(&request);
+		request.flags &= ~uint32_t(RESMGR_VMA_FREES_WAIT);
+		request.freed.count = 0;
+		if (placed != RESMGR_OK && (tell_of_frees(call) || placed == RESMGR_ERROR_PENDING)) placed = resmgr_vma_alloc(&request);
+		if (placed == RESMGR_OK) al.place = request.place;
+		return placed;
 	}
 
 	VkResult refusal(resmgr_result placed) {
@@ -225,7 +237,6 @@ private:
 		const bool visible = (a.flags_of(request.type) & host_visible) != 0;
 		al.size = request.size;
 		al.user_data = has(VMA_ALLOCATION_CREATE_USER_DATA_COPY_STRING_BIT) ? nullptr : info.pUserData;
-		al.place = request.place;
 		al.name = a.host.copy(request.name);
 		al.usage = needs.purpose.usage;
 		al.maps = 0;
@@ -262,7 +273,7 @@ inline VkResult allocate(Call &call, const void *caller, const Needs &needs, con
 	return result;
 }
 
-inline VkResult allocate_pages(Call call, const void *caller, const VkMemoryRequirements *memory, const VmaAllocationCreateInfo *info, size_t count, VmaAllocation *allocations, VmaAllocationInfo *infos) {
+inline VkResult allocate_pages(Call &&call, const void *caller, const VkMemoryRequirements *memory, const VmaAllocationCreateInfo *info, size_t count, VmaAllocation *allocations, VmaAllocationInfo *infos) {
 	if (allocations) std::fill_n(allocations, count, VmaAllocation(VK_NULL_HANDLE));
 	if (count == 0 && call.ok()) return VK_SUCCESS;
 	if (!call.given(memory, info, allocations)) return misused;
@@ -327,6 +338,7 @@ RESMGR_VMA(void) vmaSetAllocationName(VmaAllocator allocator, VmaAllocation allo
 	Lock &lock = call.a->shard_of(bits_of(allocation)).lock;
 	lock.lock();
 	std::swap(al->name, other);
+	al->likeness = 0;
 	lock.unlock();
 	call.a->host.release(other);
 	call.succeeded(resmgr_vma_rename(call.a->id, &al->place, al->name));

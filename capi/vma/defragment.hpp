@@ -16,14 +16,16 @@ inline Defragmentation *find_context(Call &call, VmaDefragmentationContext conte
 	return call.require(d && d->allocator == call.a->id, "the VmaDefragmentationContext is another allocator's") ? d : nullptr;
 }
 
-// Makes the allocation that stands for a move's new place, or returns null. Other threads may be freeing the source.
-inline VmaAllocation make_target(Allocator &a, const resmgr_vma_move &move) {
+// Makes the allocation that stands for a move's new place. Other threads may be freeing the source, and then the move has neither.
+inline VmaDefragmentationMove make_move(Allocator &a, const resmgr_vma_move &move) {
+	// The tag is the first handle that the source's record had with this place.
+	Shard &shard = a.shard_of(move.tag);
 	uint64_t handle = 0;
-	Allocation *target = take_record(a, &handle, nullptr);
-	if (!target) return VK_NULL_HANDLE;
-	Lock &lock = a.shard_of(move.tag).lock;
-	lock.lock();
-	const Allocation *source = a.find(move.tag);
+	shard.lock.lock();
+	Allocation *target = shard.slots.take(a.host, table_in(move.tag), &handle);
+	const Allocation *source = shard.slots.at(index_in(move.tag));
+	const uint64_t source_handle = source->handle.load(std::memory_order_relaxed);
+	if (!target || !source_handle || source->place.id != move.from) source = nullptr;
 	if (source) {
 		target->size = source->size;
 		target->usage = source->usage;
@@ -32,24 +34,27 @@ inline VmaAllocation make_target(Allocator &a, const resmgr_vma_move &move) {
 		target->persistent = source->mapped(); // so that the end of the pass need not map, which can fail
 		target->mappable = source->mappable;
 	}
-	lock.unlock();
+	shard.lock.unlock();
+	if (!target) return {};
+	target->likeness = 0;
 	target->place = move.to;
 	target->user_data = nullptr;
 	target->name = nullptr;
 	target->maps = 0;
 	if (!source || publish(a, *target, handle) != VK_SUCCESS) {
 		drop_record(a, *target, handle);
-		return VK_NULL_HANDLE;
+		return {};
 	}
-	return VmaAllocation(handle);
+	return {VMA_DEFRAGMENTATION_MOVE_OPERATION_COPY, VmaAllocation(source_handle), VmaAllocation(handle)};
 }
 
 // Adds the next planned move to the pass or, if it is unwanted or cannot be made, declines it.
 inline void fetch_move(Call call, Defragmentation &d, bool wanted) {
 	resmgr_vma_move move{};
 	if (!call.succeeded(resmgr_vma_planned(d.id, d.fetched++, &move))) return;
-	if (const VmaAllocation target = wanted ? make_target(*call.a, move) : VK_NULL_HANDLE) {
-		d.moves.push({VMA_DEFRAGMENTATION_MOVE_OPERATION_COPY, VmaAllocation(move.tag), target});
+	const VmaDefragmentationMove made = wanted ? make_move(*call.a, move) : VmaDefragmentationMove{};
+	if (made.srcAllocation) {
+		d.moves.push(made);
 	} else {
 		free_place(call, move.to.id);
 	}
@@ -59,9 +64,10 @@ inline void fetch_move(Call call, Defragmentation &d, bool wanted) {
 inline void commit(Call call, Defragmentation &d, const VmaDefragmentationMove &move) {
 	Allocator &a = *call.a;
 	Allocation *source = call.allocation(move.srcAllocation);
-	Allocation target;
 	if (!source) return free_allocation(Call("vmaEndDefragmentationPass", VmaAllocator(a.handle)), move.dstTmpAllocation);
-	if (!withdraw(call, move.dstTmpAllocation, target)) return;
+	Allocation *withdrawn = withdraw(call, move.dstTmpAllocation);
+	if (!withdrawn) return;
+	Allocation &target = *withdrawn;
 	const bool was_mapped = source->mapped(), is_mapped = was_mapped && map_block(a, target.block()) == VK_SUCCESS;
 	if (target.mapped()) unmap_block(a, target.block());
 	target.persistent = was_mapped;
@@ -81,6 +87,7 @@ inline void commit(Call call, Defragmentation &d, const VmaDefragmentationMove &
 	call.succeeded(resmgr_vma_finish(a.id, &source->place, &to));
 	d.stats.allocationsMoved++;
 	d.stats.bytesMoved += target.size;
+	drop_record(a, target, bits_of(move.dstTmpAllocation));
 }
 
 // FreedBlocks adds to a defragmentation's statistics the blocks that go, where that works, while it lives.

@@ -170,9 +170,19 @@ public:
 		if (index == no_slot) index = made++;
 		T *slot = at(index);
 		first_free = slot->next_free;
-		serial += 2;
-		*handle = (serial << table_bits | table) << index_bits | index;
+		*handle = new_handle(table, index);
 		return slot;
+	}
+
+	uint64_t new_handle(uint32_t table, uint32_t index) {
+		serial += 2;
+		return (serial << table_bits | table) << index_bits | index;
+	}
+
+	T *at(uint32_t index) const {
+		const uint32_t n = index + (1u << first_bits), bit = top_bit(n);
+		T *page = pages[bit - first_bits].load(std::memory_order_acquire);
+		return page ? page + (n - (1u << bit)) : nullptr;
 	}
 
 	void put_back(T *slot, uint64_t handle) {
@@ -196,12 +206,6 @@ public:
 private:
 	// Each page is twice as long as the one before.
 	static constexpr unsigned first_bits = 5;
-
-	T *at(uint32_t index) const {
-		const uint32_t n = index + (1u << first_bits), bit = top_bit(n);
-		T *page = pages[bit - first_bits].load(std::memory_order_acquire);
-		return page ? page + (n - (1u << bit)) : nullptr;
-	}
 
 	bool grow(const Host &host) {
 		if (made == 1u << index_bits) return false;

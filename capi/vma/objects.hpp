@@ -56,6 +56,7 @@ struct Piece : Slot {
 struct Allocation : Piece {
 	resmgr_vma_place place{};
 	char *name = nullptr;
+	uint64_t likeness = 0; // of the requests that may have its place once it is freed, or 0
 	uint64_t usage = 0; // of its buffer or image
 	uint32_t maps = 0;  // by vmaMapMemory
 	uint8_t type = 0;
@@ -71,6 +72,11 @@ struct Allocation : Piece {
 struct Shard {
 	Lock lock;
 	resmgr_vma_freed freed{};
+	uint32_t kept = 0;
+	struct Shelf {
+		uint64_t likeness;
+		uint32_t first, count; // a list through next_free
+	} shelves[512] = {};
 	Slots<Allocation> slots;
 	struct {
 		uint64_t count, bytes;

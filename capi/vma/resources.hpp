@@ -146,7 +146,7 @@ template <class R, class GiveMemory> VkResult create_with(const Allocator &a, co
 }
 
 template <class R>
-VkResult create(Call call, const void *caller, const typename R::Info *info, const VmaAllocationCreateInfo *where, VkDeviceSize alignment,
+VkResult create(Call &&call, const void *caller, const typename R::Info *info, const VmaAllocationCreateInfo *where, VkDeviceSize alignment,
 	typename R::Handle *object, VmaAllocation *allocation, VmaAllocationInfo *made) {
 	clear(object);
 	clear(allocation);
@@ -179,10 +179,10 @@ template <class R> void destroy(const char *function, VmaAllocator allocator, ty
 	if (!object && !allocation) return;
 	prefetch(bits_of(object)); // most drivers' handles are the addresses of what they will soon read
 	Call call(function, allocator);
-	Allocation al;
-	if (!call.ok() || (allocation && !withdraw(call, allocation, al))) return;
+	Allocation *al = allocation ? withdraw(call, allocation) : nullptr;
+	if (!call.ok()) return;
 	if (object) R::destroy(*call.a, object);
-	if (allocation) free_withdrawn(call, al);
+	if (al) free_withdrawn(call, *al, bits_of(allocation));
 }
 
 RESMGR_VMA(VkResult) vmaFindMemoryTypeIndexForBufferInfo(VmaAllocator allocator, const VkBufferCreateInfo *info, const VmaAllocationCreateInfo *where, uint32_t *type) {

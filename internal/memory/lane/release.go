@@ -1,8 +1,6 @@
 package lane
 
 import (
-	"unsafe"
-
 	"github.com/resmgr/resmgr/internal/base/prefetch"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/lock"
@@ -49,10 +47,11 @@ func (s *Set) Release(h registry.Handle) bool {
 	return true
 }
 
-// Address returns what Release will read first, or 0, for a caller that knows early and can have the cache fetch it.
-func (s *Set) Address(h registry.Handle) uintptr {
-	_, sl, _ := s.table.find(h)
-	return uintptr(unsafe.Pointer(sl))
+// Expect has the cache fetch what Release will read. A caller that has several to release then waits for them all at once.
+func (s *Set) Expect(h registry.Handle) {
+	if p, sl, _ := s.table.find(h); p != nil {
+		prefetch.Value(sl)
+	}
 }
 
 // giveBack takes the shared lock, and ends a loan whose block has become empty.

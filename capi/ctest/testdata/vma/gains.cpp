@@ -32,9 +32,19 @@ static void leak() {
 		vmaDestroyBuffer(vma, buffer, allocation);
 		if (frame % 100 == 0) vmaSetCurrentFrameIndex(vma, frame);
 	}
-	for (VmaAllocation &al : kept) OK(make(3 * KiB, {}, &buffer, &al));
+
+	// A place that has been freed is used again, but never with another line's stack.
+	VmaAllocation anchor;
+	OK(make(KiB, {}, &buffer, &anchor));
+	OK(make(3 * KiB, {}, &buffer, &allocation));
+	vmaFreeMemory(vma, allocation);
+	for (int round = 0; round < 2; round++) {
+		if (round > 0) vmaFreeMemoryPages(vma, 3, kept);
+		for (VmaAllocation &al : kept) OK(make(3 * KiB, {}, &buffer, &al)); // the second leak
+	}
 	vmaSetAllocationName(vma, kept[2], "particles");
 	vmaFreeMemoryPages(vma, 2, kept);
+	vmaFreeMemory(vma, anchor);
 
 	// It keeps its name and its stack when it moves.
 	CHECK(defragment({}).allocationsMoved == 1);
@@ -135,6 +145,14 @@ static void letter() {
 static void late_frees() {
 	VmaAllocatorCreateInfo info = on_mock();
 	info.preferredLargeHeapBlockSize = 64 * KiB;
+	// These run inside a call into the library, and can still ask it things.
+	const auto ask = [](VmaAllocator by, uint32_t, VkDeviceMemory, VkDeviceSize size, void *) {
+		VmaBudget budgets[VK_MAX_MEMORY_HEAPS];
+		vmaGetHeapBudgets(by, budgets);
+		CHECK(budgets[0].usage >= size);
+	};
+	const VmaDeviceMemoryCallbacks callbacks = {ask, ask, nullptr};
+	info.pDeviceMemoryCallbacks = &callbacks;
 	const VmaAllocator small = open_allocator(info);
 	const VkMemoryRequirements needs = {KiB, 4, 1};
 	const VmaAllocationCreateInfo anywhere{}, never = with(NEVER);
