@@ -83,8 +83,11 @@ func resmgr_vma_open(given *C.resmgr_vma_device, id *C.uint64_t) C.resmgr_result
 		}
 		core, _ := (*memory.Front)(a).Core()
 		*id = C.uint64_t(register(&vmaAllocator{a, newHandleSpace(), core}))
-		if os.Getenv("RESMGR_SOCKET") != "" || os.Getenv("RESMGR_TRACE") != "" {
-			given.watched = 1
+		if os.Getenv("RESMGR_SOCKET") == "" && os.Getenv("RESMGR_TRACE") == "" {
+			given.frees_can_wait = 1
+			if os.Getenv("RESMGR_PROFILE") == "" {
+				given.names_can_wait = 1
+			}
 		}
 		return nil
 	})

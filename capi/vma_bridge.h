@@ -14,7 +14,9 @@ typedef struct resmgr_vma_device {
 	uint64_t heap_sizes[16];
 	uint32_t heap_flags[16], type_flags[32], type_heaps[32];
 	uint32_t heap_count, type_count, integrated;
-	uint32_t watched; // the answer: whether a trace or a daemon is to hear of each free at once
+
+	// The answer. A trace or a daemon needs both at once, and a profile the names, for its refusals.
+	uint32_t frees_can_wait, names_can_wait;
 } resmgr_vma_device;
 
 // A place is where the library has put an allocation.

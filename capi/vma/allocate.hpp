@@ -338,8 +338,8 @@ RESMGR_VMA(void) vmaSetAllocationName(VmaAllocator allocator, VmaAllocation allo
 	Lock &lock = call.a->shard_of(bits_of(allocation)).lock;
 	lock.lock();
 	std::swap(al->name, other);
-	al->likeness = 0;
+	if (!call.a->defers_names) al->likeness = 0;
 	lock.unlock();
 	call.a->host.release(other);
-	call.succeeded(resmgr_vma_rename(call.a->id, &al->place, al->name));
+	if (!call.a->defers_names) call.succeeded(resmgr_vma_rename(call.a->id, &al->place, al->name));
 }

@@ -43,7 +43,8 @@ inline resmgr_result open_library(Allocator &a, VkDeviceSize large_block_size) {
 		device.type_heaps[i] = a.heap_of(i);
 	}
 	const resmgr_result result = resmgr_vma_open(&device, &a.id);
-	a.defers_frees = !device.watched;
+	a.defers_frees = device.frees_can_wait != 0;
+	a.defers_names = device.names_can_wait != 0;
 	return result;
 }
 
@@ -82,10 +83,12 @@ RESMGR_VMA(VkResult) vmaCreateAllocator(const VmaAllocatorCreateInfo *info, VmaA
 }
 
 // Ends the records of what was never freed, and reports whether there were any. The library has its own.
-inline bool forget_leaks(Allocator &a) {
+inline bool forget_leaks(Call &call) {
+	Allocator &a = *call.a;
 	bool leaked = false;
 	for (Shard &shard : a.shards) {
-		shard.slots.each([&](const Allocation &al) {
+		shard.slots.each([&](Allocation &al) {
+			if (a.defers_names) call.succeeded(resmgr_vma_rename(a.id, &al.place, al.name));
 #ifdef VMA_LEAK_LOG_FORMAT
 			VMA_LEAK_LOG_FORMAT("an allocation has leaked: \"%s\", %llu bytes at offset %llu, with user data %p", al.name ? al.name : "",
 				static_cast<unsigned long long>(al.size), static_cast<unsigned long long>(al.offset()), al.user_data);
@@ -104,7 +107,7 @@ RESMGR_VMA(void) vmaDestroyAllocator(VmaAllocator allocator) {
 	if (!call.ok()) return;
 	Allocator &a = *call.a;
 	tell_of_frees(call);
-	const bool leaked = forget_leaks(a);
+	const bool leaked = forget_leaks(call);
 	const resmgr_result closed = resmgr_vma_close(a.id); // writes the report, and frees every block
 	if (closed != RESMGR_ERROR_LEAKED) call.succeeded(closed);
 	while (a.pools) {

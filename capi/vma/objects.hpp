@@ -109,6 +109,7 @@ struct Allocator {
 	VkPhysicalDeviceMemoryProperties memory{};
 	VkDeviceSize page = 1; // the most that the library rounds a size up to
 	bool defers_frees = false;
+	bool defers_names = false; // until vmaDestroyAllocator, which tells the library those of the leaks
 	uint32_t usable_types = 0;
 	uint32_t export_types[VK_MAX_MEMORY_TYPES] = {};
 
