@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api arm64-drivers build install demo test test-drivers lint sweep soak mutants bench dist cross clean
+.PHONY: api arm64-drivers build install demo test test-drivers lint sweep soak mutants bench dist portable cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -92,13 +92,16 @@ DIST = build/dist
 dist:
 	go run ./internal/dev/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
-# Builds every package without cgo, and the other platforms' archives. Optimising would take half of the time,
-# and -trimpath lets the archives share what is compiled.
+# Builds every package without cgo, here and for Windows. Optimising would take half of the time,
+# and -trimpath lets the archives of `make cross` share what is compiled.
 HASTY = CGO_CFLAGS=-O0 GOFLAGS="$$(go env GOFLAGS) '-gcflags=all=-N -l -dwarf=false'"
-cross:
-	@sh scripts/setup.sh cross
+portable:
 	CGO_ENABLED=0 go build ./...
 	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
+
+# The same for macOS, and the other platforms' archives.
+cross: portable
+	@sh scripts/setup.sh cross
 	$(HASTY) CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
 	go build -o build/archive ./internal/dev/dist
 	$(HASTY) build/archive -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
