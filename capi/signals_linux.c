@@ -5,7 +5,7 @@
 
 static sigset_t before;
 
-// With a priority, this runs before Go's constructor.
+// This runs before Go's constructor, to which the build gives the priority 102.
 __attribute__((constructor(101))) static void block(void) {
 	sigset_t all;
 	sigfillset(&all);

@@ -116,11 +116,17 @@ static void fibers(void) {
 
 static void ignore(void *user, const char *text) { (void)user, (void)text; }
 
+// The program's constructors can call, and the threads that they start must not inherit blocked signals.
+__attribute__((constructor)) static void before_main(void) {
+	sigset_t blocked;
+	CHECK(!pthread_sigmask(SIG_BLOCK, NULL, &blocked) && !sigismember(&blocked, SIGTERM));
+	OK(resmgr_open_device(NEW(device_options, .api = RESMGR_API_SIM), &device));
+}
+
 int main(int count, char **words) {
 	const char *name = words[count - 1];
 	int ends[2];
 	resmgr_buffer b;
-	OK(resmgr_open_device(NEW(device_options, .api = RESMGR_API_SIM), &device));
 	OK(resmgr_new_manager(device, NEW(options, .on_report = ignore), &m));
 	if (strstr(name, "handled")) signal(SIGSEGV, report_crash);
 	work(NULL);

@@ -128,6 +128,7 @@ func (b Build) exports() (names []string, err error) {
 }
 
 // linkLinux joins the archive's objects into one, in which all but resmgr's own names can be made local.
+// Its constructors get a priority, since a call from one of the program's would else wait for ever for Go's to run.
 // Go's runtime cannot be unloaded, so the shared library says that it must stay.
 func (b Build) linkLinux(exports, libs []string) (map[string]string, error) {
 	if err := os.WriteFile(filepath.Join(b.Work, "exports"), []byte(strings.Join(exports, "\n")+"\n"), 0o644); err != nil {
@@ -135,7 +136,7 @@ func (b Build) linkLinux(exports, libs []string) (map[string]string, error) {
 	}
 	return map[string]string{"lib/libresmgr.a": "static.a", "lib/libresmgr.so": "shared.so"}, b.steps(
 		b.cc("-r", "-nostdlib", "-o", "resmgr.o", "-Wl,-d,--whole-archive", "go.a"),
-		[]string{b.tool("objcopy"), "--strip-debug", "--keep-global-symbols=exports", "resmgr.o"},
+		[]string{b.tool("objcopy"), "--strip-debug", "--keep-global-symbols=exports", "--rename-section=.init_array=.init_array.00102", "resmgr.o"},
 		[]string{b.tool("ar"), "rcsD", "static.a", "resmgr.o"},
 		append(b.cc("-shared", "-s", "-static-libgcc", "-o", "shared.so", "resmgr.o",
 			"-Wl,-soname,libresmgr.so,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic,--exclude-libs,ALL"), libs...),
