@@ -20,6 +20,8 @@
 #endif
 
 RESMGR_VMA_CORE_FUNCTIONS(RESMGR_VMA_DECLARE, RESMGR_VMA_DECLARE)
+RESMGR_VMA_DECLARE(vkGetInstanceProcAddr)
+RESMGR_VMA_DECLARE(vkGetDeviceProcAddr)
 
 #if VMA_VULKAN_VERSION >= 1001000
 #define RESMGR_VMA_LINKED_1_1(name) RESMGR_VMA_LINKED(name)
@@ -45,7 +47,7 @@ RESMGR_VMA_DECLARE(vkGetDeviceImageMemoryRequirements)
 // Finder fills in the members of a VmaVulkanFunctions that are null, and clears those that the program's version and flags rule out.
 class Finder {
 public:
-	// With may_ask it uses the two functions of the table that find others.
+	// With may_ask it uses the two functions that find others: the table's, or else those that are linked.
 	Finder(const VmaAllocatorCreateInfo &create_info, VmaVulkanFunctions &table, bool may_ask) : info(create_info), vk(table), asks(may_ask) {}
 
 	// Returns the name of a function that Vulkan 1.0 has and that could not be found, or null.
@@ -80,15 +82,22 @@ public:
 		return missing;
 	}
 
-	// What is linked comes last, since with volk those names are variables.
+	// What is linked comes after the table, since with volk those names are variables. An extension's functions are never linked.
 	template <class F, class Linked> bool find(F &member, const char *name, bool of_instance, Linked linked) {
-		if (!member && asks && of_instance && vk.vkGetInstanceProcAddr) member = reinterpret_cast<F>(vk.vkGetInstanceProcAddr(info.instance, name));
-		if (!member && asks && !of_instance && vk.vkGetDeviceProcAddr) member = reinterpret_cast<F>(vk.vkGetDeviceProcAddr(info.device, name));
+		if (!member) member = reinterpret_cast<F>(ask(name, of_instance, vk.vkGetInstanceProcAddr, vk.vkGetDeviceProcAddr));
 		if (!member) member = linked;
+		if (!member && !vk.vkGetInstanceProcAddr && !vk.vkGetDeviceProcAddr) {
+			member = reinterpret_cast<F>(ask(name, of_instance, RESMGR_VMA_LINKED(vkGetInstanceProcAddr), RESMGR_VMA_LINKED(vkGetDeviceProcAddr)));
+		}
 		return member != nullptr;
 	}
 
 private:
+	PFN_vkVoidFunction ask(const char *name, bool of_instance, PFN_vkGetInstanceProcAddr for_instance, PFN_vkGetDeviceProcAddr for_device) const {
+		if (of_instance) return asks && for_instance ? for_instance(info.instance, name) : nullptr;
+		return asks && for_device ? for_device(info.device, name) : nullptr;
+	}
+
 	template <class F, class Linked>
 	void promoted(F &member, const char *name, const char *extension_name, uint32_t minor, uint32_t flag, bool of_instance, Linked linked) {
 		const bool in_core = (info.vulkanApiVersion >> 12 & 0x3ff) >= minor;

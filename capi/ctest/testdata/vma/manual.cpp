@@ -244,6 +244,29 @@ static void chains() {
 	}
 }
 
+// These two take the place of the Vulkan loader's.
+PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance, const char *name) {
+	return strcmp(name, "vkGetPhysicalDeviceMemoryProperties2KHR") ? nullptr : PFN_vkVoidFunction(mock_functions().vkGetPhysicalDeviceMemoryProperties2KHR);
+}
+
+PFN_vkVoidFunction vkGetDeviceProcAddr(VkDevice, const char *name) {
+	return strcmp(name, "vkGetBufferMemoryRequirements2KHR") ? nullptr : PFN_vkVoidFunction(mock_functions().vkGetBufferMemoryRequirements2KHR);
+}
+
+static void linked_extensions() {
+	VmaAllocatorCreateInfo info = on_mock(VMA_ALLOCATOR_CREATE_KHR_DEDICATED_ALLOCATION_BIT | VMA_ALLOCATOR_CREATE_EXT_MEMORY_BUDGET_BIT, VK_API_VERSION_1_0);
+	VmaVulkanFunctions f = mock_functions();
+	f.vkGetInstanceProcAddr = nullptr, f.vkGetPhysicalDeviceMemoryProperties2KHR = nullptr;
+	f.vkGetDeviceProcAddr = nullptr, f.vkGetBufferMemoryRequirements2KHR = nullptr;
+	info.pVulkanFunctions = &f;
+	mock.budget = 100 * MiB;
+	mock.requires_dedicated = true;
+	start("extensions, through the linked loader", info);
+	buffer("required", 64);
+	show_budgets();
+	finish();
+}
+
 static void mapping() {
 	start("mapping");
 	mock.prints = true;
@@ -492,5 +515,5 @@ int main(int argc, char **) {
 	reset_mock();
 	debugging();
 	if (argc > 1) return 0;
-	for (const auto chapter : {refusals, growing, budgets, chains, mapping, pools, linear_pools, defragmenting, dumping, host_memory, virtual_blocks, choosing_types}) chapter();
+	for (const auto chapter : {refusals, growing, budgets, chains, linked_extensions, mapping, pools, linear_pools, defragmenting, dumping, host_memory, virtual_blocks, choosing_types}) chapter();
 }
