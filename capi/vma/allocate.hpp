@@ -115,9 +115,19 @@ public:
 private:
 	bool has(VmaAllocationCreateFlags flag) const { return (info.flags & flag) != 0; }
 
+	// To keep bufferImageGranularity, all but one kind get whole pages. In a custom pool, which may be sized to fit exactly, it is the first to ask.
+	bool shares_pages() const {
+		const Kind kind = needs.purpose.kind == Kind::linear_image ? Kind::buffer : needs.purpose.kind;
+		Pool *pool = terms.pool;
+		if (!pool) return kind == Kind::buffer;
+		if ((pool->info.flags & VMA_POOL_CREATE_IGNORE_BUFFER_IMAGE_GRANULARITY_BIT) || needs.memory.size == pool->info.blockSize) return true;
+		if (kind != Kind::buffer && (kind != Kind::optimal_image || needs.memory.size % a.page == 0)) return false;
+		Kind packed = Kind::unknown;
+		return pool->packed.compare_exchange_strong(packed, kind) || packed == kind;
+	}
+
 	void prepare() {
 		const Pool *pool = terms.pool;
-		const Kind kind = needs.purpose.kind;
 		if (!has(VMA_ALLOCATION_CREATE_CAN_ALIAS_BIT)) {
 			terms.buffer = needs.buffer;
 			terms.image = needs.image;
@@ -128,7 +138,7 @@ private:
 		request.size = needs.memory.size;
 		request.align = (std::max)({needs.memory.alignment, VkDeviceSize(VMA_MIN_ALIGNMENT), pool ? pool->info.minAllocationAlignment : 0, VkDeviceSize(1)});
 		request.name = has(VMA_ALLOCATION_CREATE_USER_DATA_COPY_STRING_BIT) ? static_cast<const char *>(info.pUserData) : nullptr;
-		if (kind == Kind::buffer || kind == Kind::linear_image || (pool && (pool->info.flags & VMA_POOL_CREATE_IGNORE_BUFFER_IMAGE_GRANULARITY_BIT))) shared_flags |= RESMGR_VMA_LINEAR;
+		if (shares_pages()) shared_flags |= RESMGR_VMA_LINEAR;
 		if (has(VMA_ALLOCATION_CREATE_NEVER_ALLOCATE_BIT)) shared_flags |= RESMGR_VMA_NO_NEW_BLOCK;
 		if (has(VMA_ALLOCATION_CREATE_UPPER_ADDRESS_BIT)) shared_flags |= RESMGR_VMA_UPPER;
 		if (has(VMA_ALLOCATION_CREATE_STRATEGY_MIN_OFFSET_BIT)) shared_flags |= RESMGR_VMA_LOWEST;

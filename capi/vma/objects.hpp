@@ -33,6 +33,8 @@ struct Group {
 	bool custom = false;
 };
 
+enum class Kind : uint8_t { unknown, buffer, image, linear_image, optimal_image };
+
 struct Pool : Group {
 	uint64_t handle = 0, id = 0;
 	const void *owner = nullptr;
@@ -42,9 +44,8 @@ struct Pool : Group {
 	std::atomic<uint32_t> allocations{0};
 	std::atomic<uint64_t> bytes{0};
 	std::atomic<bool> keeps_empty_block{false};
+	std::atomic<Kind> packed{Kind::unknown}; // buffer or optimal_image, once one has asked to share pages
 };
-
-enum class Kind : uint8_t { unknown, buffer, image, linear_image, optimal_image };
 
 // Piece is what an allocation and a virtual allocation have in common.
 struct Piece : Slot {

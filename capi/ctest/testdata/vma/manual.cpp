@@ -317,6 +317,16 @@ static void pools() {
 		close_pool(pool);
 	}
 
+	pool = pool_of(0, 1000, 1, 1);
+	raw("all of a block that is no whole page", 1000, 1, with(0, pool));
+	close_pool(pool);
+
+	pool = pool_of(0, 4 * KiB, 1, 1);
+	for (int i = 0; i < 5; i++) image("images share pages", image_info(10), with(0, pool));
+	buffer("but not with a buffer", 16, with(0, pool));
+	image("nor does a later one", image_info(10), with(0, pool));
+	close_pool(pool);
+
 	pool = pool_of(0, 64 * KiB, 1, 1);
 	for (const VkDeviceSize size : {8, 1, 2, 1, 4, 1}) buffer("to make gaps", size * KiB, with(0, pool));
 	drop(4), drop(2), drop(0);
