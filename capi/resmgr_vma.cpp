@@ -12,7 +12,12 @@
 // Like VMA, it uses no exceptions, RTTI or standard containers.
 
 #undef VMA_IMPLEMENTATION
+#if defined(AMD_VULKAN_MEMORY_ALLOCATOR_H) // the program has included it, by whatever path
+#elif __has_include(<vk_mem_alloc.h>) || !__has_include(<vma/vk_mem_alloc.h>)
 #include <vk_mem_alloc.h>
+#else
+#include <vma/vk_mem_alloc.h> // where the Vulkan SDK has it
+#endif
 
 #include <resmgr.h>
 

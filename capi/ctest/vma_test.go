@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/dev/clib"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/record/file"
@@ -194,4 +195,8 @@ func vmaConfigurations(t *testing.T, r *vmaRig) {
 	} {
 		r.object(t, r.dropIn, append(strings.Fields(flags), "-fsyntax-only")...)
 	}
+
+	sdk := t.TempDir()
+	must(t, os.Symlink(older, sdk+"/vma"))
+	clib.Compile(t, "g++", "-E", "-I", sdk, r.dropIn)
 }
