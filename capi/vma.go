@@ -68,6 +68,16 @@ func (a *vmaAllocator) at(place *C.resmgr_vma_place) device.Allocation {
 	return a.handles.allocation(uint64(place.id))
 }
 
+//export resmgr_vma_agree
+func resmgr_vma_agree(revision C.uint32_t) C.resmgr_result {
+	return guard(nil, func() error {
+		if revision != C.RESMGR_VMA_REVISION {
+			return invalid("resmgr_vma.cpp", "it is of another release than libresmgr; compile the one that came with this library")
+		}
+		return nil
+	})
+}
+
 //export resmgr_vma_open
 func resmgr_vma_open(given *C.resmgr_vma_device, id *C.uint64_t) C.resmgr_result {
 	return guard(nil, func() error {

@@ -1,6 +1,9 @@
-// What the drop-in and the library say to each other. It is no promise to programs: the two must be of one version.
+// What the drop-in and the library say to each other. It is no promise to programs: the two must be of one revision.
 #ifndef RESMGR_VMA_BRIDGE_H
 #define RESMGR_VMA_BRIDGE_H
+
+// Raise it with every change to this file, since a program has the drop-in compiled in and may load a later library.
+enum { RESMGR_VMA_REVISION = 1 };
 
 typedef struct resmgr_vma_device {
 	// The library calls these with no lock held, on the thread that caused the call or, when a lease shrinks, on one of its own.
@@ -63,6 +66,9 @@ typedef struct resmgr_vma_range {
 
 #ifdef __cplusplus
 extern "C" {
+// Fails unless the library has this revision. This one function must never change.
+resmgr_result resmgr_vma_agree(uint32_t revision);
+
 resmgr_result resmgr_vma_open(resmgr_vma_device *device, uint64_t *allocator);
 resmgr_result resmgr_vma_close(uint64_t allocator);
 resmgr_result resmgr_vma_end_frame(uint64_t allocator);

@@ -70,6 +70,7 @@ RESMGR_VMA(VkResult) vmaCreateAllocator(const VmaAllocatorCreateInfo *info, VmaA
 	clear(allocator);
 	Call call(__func__);
 	if (!call.given(info, allocator) || !call.given(info->physicalDevice, info->device)) return misused;
+	if (!call.succeeded(resmgr_vma_agree(RESMGR_VMA_REVISION))) return VK_ERROR_INITIALIZATION_FAILED;
 	Allocator *a = Host(info->pAllocationCallbacks).make<Allocator>(*info);
 	if (!a) return VK_ERROR_OUT_OF_HOST_MEMORY;
 	const VkResult result = start(call, *a, *info);

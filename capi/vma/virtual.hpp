@@ -37,6 +37,7 @@ RESMGR_VMA(VkResult) vmaCreateVirtualBlock(const VmaVirtualBlockCreateInfo *info
 	clear(block);
 	Call call(__func__);
 	if (!call.given(info, block) || !call.require(info->size > 0, "a virtual block cannot have a size of 0")) return misused;
+	if (!call.succeeded(resmgr_vma_agree(RESMGR_VMA_REVISION))) return VK_ERROR_INITIALIZATION_FAILED;
 	VirtualBlock *b = Host(info->pAllocationCallbacks).make<VirtualBlock>(*info);
 	if (!b) return VK_ERROR_OUT_OF_HOST_MEMORY;
 	const uint64_t handle = Directory<VirtualBlock>::enter(b);

@@ -41,6 +41,7 @@ static PFN_vkVoidFunction find_function(void *, const char *name) {
 }
 
 int main() {
+	CHECK(resmgr_vma_agree(RESMGR_VMA_REVISION + 1) == RESMGR_ERROR_INVALID && strstr(resmgr_last_error(), "another release"));
 	reset_mock();
 	vkGetInstanceProcAddr = [](VkInstance instance, const char *name) { return find_function(instance, name); };
 	vkGetDeviceProcAddr = [](VkDevice device, const char *name) { return find_function(device, name); };
