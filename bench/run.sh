@@ -46,4 +46,4 @@ echo "VMA ${found:-of unknown version}"
 
 include=$(CDPATH='' cd -- "$VMA_INCLUDE" && pwd)
 cd "$root"
-CGO_ENABLED=1 CGO_CXXFLAGS="'-I$include' ${CGO_CXXFLAGS:-}" exec go run -tags vma ./bench "$@"
+VMA_INCLUDE=$include CGO_ENABLED=1 CGO_CXXFLAGS="'-I$include' ${CGO_CXXFLAGS:-}" exec go run -tags vma ./bench "$@"
