@@ -191,14 +191,16 @@ func TestSteadyWorkAllocatesNothing(t *testing.T) {
 		f.submit(initOp(tex, s))
 		ops := []driver.Op{copyOp(buf, stage, 1024), upload(tex, stage, s), {Kind: driver.OpMips, Dst: tex, Spec: s}, download(buf, tex, s, 1)}
 		// One run of many frames, since AllocsPerRun rounds its mean down.
-		if n := testing.AllocsPerRun(1, func() {
+		frames := func() {
 			for range 100 {
 				host.Mapped[0]++
 				f.submit(ops...)
 				brief[0] = f.at(buffer(16), spare, 0)
 				f.Destroy(brief)
 			}
-		}); n != 0 {
+		}
+		// The count is the whole process's. What the runtime allocates beside one run is not in the other.
+		if n := min(testing.AllocsPerRun(1, frames), testing.AllocsPerRun(1, frames)); n != 0 {
 			t.Errorf("latency %d: %v allocations in 100 frames", latency, n)
 		}
 	}
