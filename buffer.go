@@ -1,7 +1,11 @@
 package resmgr
 
 import (
+	"reflect"
+	"unsafe"
+
 	"github.com/resmgr/resmgr/device"
+	"github.com/resmgr/resmgr/internal/base/plain"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/internal/memory"
@@ -140,4 +144,16 @@ func (m *Manager) ResizeBuffer(b Buffer, size uint64, data []byte) error {
 	var c engine.Creation
 	stack.Capture(&c.At)
 	return m.engine.Resize(b.buffer, &c, size, data)
+}
+
+// Bytes returns the memory of a slice of numbers, or of arrays or structs of
+// them, without copying: NewBuffer(desc, Bytes(vertices)). It works both ways,
+// so reading into Bytes(s) fills s. It panics if T holds a pointer, which means
+// nothing to a GPU.
+func Bytes[T any](s []T) []byte {
+	t := reflect.TypeFor[T]()
+	if err := plain.Check(t); err != nil {
+		panic("resmgr.Bytes: " + err.Error())
+	}
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*t.Size())
 }
