@@ -58,7 +58,6 @@ func TestDraco(t *testing.T) {
 
 func TestMeshopt(t *testing.T) {
 	m := onSim(t)
-	lacksDecoder(t, m, fixture.Meshopt(false), "scene.gltf", "bufferViews[0] uses EXT_meshopt_compression", "Decoders.Meshopt")
 	broken := loader.Decoders{Meshopt: func(_, _ []byte, _ int, _, _ string) error { panic(io.ErrNoProgress) }}
 	_, err := newLoader(t, m, fixture.Meshopt(false), loader.Options{Decoders: broken}).Scene("scene.gltf", loader.Request{}).Wait()
 	if !errors.As(err, new(*jobs.PanicError)) {

@@ -148,9 +148,9 @@ func TestInspectSizesEncodedGeometry(t *testing.T) {
 		return must(loader.Inspect(filepath.Join(onDisk(t, files), "scene.gltf"), loader.Options{})).Parts[0]
 	}
 	plain := geometry(fixture.Triangle())
-	for encoding, fallback := range map[string]bool{"meshopt": false, "": true} {
-		if p := geometry(fixture.Meshopt(fallback)); p.Encoding != encoding || p.Size != plain.Size {
-			t.Errorf("%d bytes of %q, want %d of %q", p.Size, p.Encoding, plain.Size, encoding)
+	for _, files := range []fstest.MapFS{meshoptTriangle(), fixture.Meshopt(true)} {
+		if p := geometry(files); p.Encoding != "" || p.Size != plain.Size {
+			t.Errorf("%d bytes of %q, want %d that need no decoder", p.Size, p.Encoding, plain.Size)
 		}
 	}
 }

@@ -55,8 +55,9 @@ type Decoders struct {
 	Blocks func(dst []byte, to pixel.Format, src []byte, from pixel.Format, width, height int) error
 	// Draco decodes one primitive. indices is empty for one that has none.
 	Draco func(indices []uint32, attributes []DracoAttribute, src []byte) error
-	// Meshopt decodes one buffer view of len(dst)/stride elements, and applies its
-	// filter. Mode and filter are glTF's words, such as "ATTRIBUTES" and "NONE".
+	// Meshopt replaces the loader's own decoder. It decodes one buffer view of
+	// len(dst)/stride elements, and applies its filter.
+	// Mode and filter are glTF's words, such as "ATTRIBUTES" and "NONE".
 	Meshopt func(dst, src []byte, stride int, mode, filter string) error
 }
 

@@ -7,13 +7,16 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/resmgr/resmgr/loader/internal/meshopt"
 )
 
 const dracoExtension = "KHR_draco_mesh_compression"
 
 var meshoptExtensions = []string{"EXT_meshopt_compression", "KHR_meshopt_compression"}
 
-// Codecs are the application's decoders of geometry. Either may be nil.
+// Codecs are the application's decoders of geometry. Either may be nil;
+// package meshopt then stands in for the second.
 type Codecs struct {
 	Draco   func(src []byte, indices []uint32, attributes []DracoAttribute) error
 	Meshopt func(dst, src []byte, stride int, mode, filter string) error
@@ -40,10 +43,10 @@ func (p *parser) lack(encoding string, err error) {
 
 // meshoptView is a compressed view.
 type meshoptView struct {
-	field, extension string
-	src              Span
-	size, stride     int64
-	mode, filter     string
+	field        string
+	src          Span
+	size, stride int64
+	mode, filter string
 }
 
 // meshoptSpan returns the span of a view's decoded bytes, or false if its plain ones are to be read.
@@ -56,12 +59,12 @@ func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
 	if span, ok := p.meshoptSpans[v]; ok {
 		return span, true, nil
 	}
-	if p.store.Codecs.Meshopt == nil {
-		// The fallback is often declared and not shipped.
+	builtIn := p.store.Codecs.Meshopt == nil
+	if builtIn {
+		// A fallback needs no decoding, but it is often declared and not shipped.
 		if _, err := p.bufferSpan(field, v.Buffer); err == nil {
 			return Span{}, false, nil
 		}
-		p.lack("meshopt", lacks(field, name, "Meshopt"))
 	}
 	var in struct {
 		Buffer                                    *integer
@@ -72,6 +75,7 @@ func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
 	if err := decodeJSON(from, v.Extensions[name], &in); err != nil {
 		return Span{}, true, err
 	}
+	size, filter := int64(v.ByteLength), cmp.Or(in.Filter, "NONE")
 	src, err := p.bufferRange(from, in.Buffer, in.ByteOffset, in.ByteLength)
 	switch {
 	case err != nil:
@@ -79,11 +83,15 @@ func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
 		err = fmt.Errorf("%s.mode is %.20q, not ATTRIBUTES, TRIANGLES or INDICES", from, in.Mode)
 	case in.ByteStride < 1 || in.ByteStride > 256 || in.Count < 1 || in.Count*in.ByteStride != v.ByteLength:
 		err = fmt.Errorf("%s: count %d and byteStride %d do not make the view's %d bytes", from, in.Count, in.ByteStride, v.ByteLength)
-	default:
-		err = p.yield(from, int64(v.ByteLength))
+	case builtIn:
+		if err = meshopt.Check(size, src.Length, int64(in.ByteStride), in.Mode, filter); err != nil {
+			err = fmt.Errorf("%s: %w", from, err)
+		}
 	}
-	size := int64(v.ByteLength)
-	span := Span{Field: field, Length: size, meshopt: &meshoptView{field, name, src, size, int64(in.ByteStride), in.Mode, cmp.Or(in.Filter, "NONE")}}
+	if err == nil {
+		err = p.yield(from, size)
+	}
+	span := Span{Field: field, Length: size, meshopt: &meshoptView{field, src, size, int64(in.ByteStride), in.Mode, filter}}
 	if err == nil {
 		p.meshoptSpans[v] = span
 	}
@@ -93,8 +101,9 @@ func (p *parser) meshoptSpan(field string, v *view) (Span, bool, error) {
 // readMeshopt keeps a view that is read in parts, so that it is not decoded for each.
 func (s *Store) readMeshopt(dst []byte, v *meshoptView, offset int64) error {
 	if s.views[v] == nil {
-		if s.Codecs.Meshopt == nil {
-			return lacks(v.field, v.extension, "Meshopt")
+		decode := s.Codecs.Meshopt
+		if decode == nil {
+			decode = meshopt.Decode
 		}
 		src, err := s.Read(v.src)
 		if err != nil {
@@ -104,7 +113,7 @@ func (s *Store) readMeshopt(dst []byte, v *meshoptView, offset int64) error {
 		if !inPlace {
 			whole = make([]byte, v.size)
 		}
-		if err := s.Codecs.Meshopt(whole, src, int(v.stride), v.mode, v.filter); err != nil {
+		if err := decode(whole, src, int(v.stride), v.mode, v.filter); err != nil {
 			return fmt.Errorf("%s: the Meshopt decoder: %w", v.field, err)
 		}
 		if inPlace {

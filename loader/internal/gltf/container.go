@@ -46,6 +46,9 @@ func readDocument(s *Store) (*document, *Span, error) {
 	}
 	// Chunks are padded with spaces, but some exporters use zeros.
 	data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(sniff.BOM)), "\x00")
+	if err := checkCounts(data); err != nil {
+		return nil, nil, err
+	}
 	doc := new(document)
 	// A glTF 1.0 file has other types throughout, and its version is the better message.
 	err = decodeJSON("", data, doc)

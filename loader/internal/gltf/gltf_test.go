@@ -194,7 +194,7 @@ func TestCompressedSizesAreKnownWithoutADecoder(t *testing.T) {
 	for name, c := range map[string]struct {
 		files fstest.MapFS
 		size  int64
-	}{"Draco": {fixture.Draco(false), 88}, "Meshopt": {fixture.Meshopt(false), 72}} {
+	}{"Draco": {fixture.Draco(false), 88}} {
 		store := storeOf(c.files, "scene.gltf")
 		scene, err := Parse(store)
 		if err != nil {

@@ -25,7 +25,7 @@ type Scene struct {
 	// Missing names a decoder that the geometry needs and the Store lacks. Buffers
 	// then have their decoded sizes, computed from the accessors, but cannot be built.
 	Missing error
-	// Encoding is the compression that Missing is about: "Draco" or "meshopt".
+	// Encoding is the compression that Missing is about: "Draco".
 	Encoding string
 }
 
