@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/internal/record/digest"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/loader/internal/texels"
 )
 
 const digestChunk = 1 << 20
@@ -26,6 +27,10 @@ func giveHashers(parts []Part) {
 		giveHashers(p.Fallbacks)
 	}
 }
+
+// comparedByTop reports whether a picture is too large to make its levels only
+// for a hash. It can then equal other pictures, but no texture file.
+func comparedByTop(im *texels.Image) bool { return im.Payload == 0 && im.Size > maxDecoding }
 
 func (p *Part) hashWhole() (sum [16]byte, err error) {
 	return p.hash(func(h io.Writer, store *gltf.Store) error {
@@ -46,6 +51,9 @@ func (p *Part) hashWhole() (sum [16]byte, err error) {
 			return err
 		case p.direct:
 			file = io.NewSectionReader(im, 0, im.Size)
+		case comparedByTop(im):
+			fmt.Fprint(h, im.Format, im.Width, im.Height)
+			return im.WriteTop(h)
 		case p.Encoding == "":
 			content, err := im.Decode()
 			if err == nil {

@@ -39,10 +39,10 @@ type Part struct {
 	Size uint64
 	// File is the path of the image's own file, or else of the scene.
 	File string
-	// Container is "glTF", "KTX2", "KTX1", "DDS", "PNG", "JPEG", "TGA", "HDR" or "WebP".
+	// Container is "glTF", "KTX2", "KTX1", "DDS", "ASTC", "PNG", "JPEG", "TGA", "BMP", "TIFF", "HDR" or "WebP".
 	Container string
 
-	// FileFormat, FileLevels and Payload tell what a KTX or DDS file stores: the
+	// FileFormat, FileLevels and Payload tell what a texture file stores: the
 	// name of a format, the levels, and their bytes once inflated. They are zero
 	// for a picture such as PNG, which Linear marks as data, not sRGB colour.
 	FileFormat string
@@ -67,6 +67,7 @@ type Part struct {
 	buffer    *gltf.Buffer
 	encoded   []string // of geometry with an Encoding, the files of its scene
 	direct    bool     // its content lies in the file as it is
+	warning   string   // of damage that a load forgives
 }
 
 // Inspect tells what Load would make of a file, from its headers. It needs no
@@ -107,6 +108,9 @@ func outline(path string, opts Options) (*Outline, error) {
 		// Other files can start as TGA and JPEG do by chance, and text with the word DDS or glTF.
 		if !claimed && (kind == sniff.TGA || kind == sniff.JPEG || kind != sniff.JSON && bytes.IndexByte(head, 0) < 0) {
 			return nil, ErrNotAsset
+		}
+		if !claimed && kind == sniff.TIFF { // as a camera's raw file is
+			return nil, fmt.Errorf("%w: %w", ErrNotAsset, err)
 		}
 		return nil, err
 	}
@@ -170,6 +174,11 @@ func (o *Outline) fill(r *reading) error {
 		for _, err := range errs {
 			scene.Warnings = append(scene.Warnings, err.Error())
 		}
+		for _, p := range usable {
+			if p.warning != "" {
+				o.Warnings = append(o.Warnings, p.Name+": "+p.warning)
+			}
+		}
 		usable[0].Fallbacks = usable[1:]
 		o.Parts = append(o.Parts, usable[0])
 	}
@@ -181,12 +190,12 @@ func (o *Outline) fill(r *reading) error {
 
 func (p *Part) open(store *gltf.Store) (*texels.Image, *io.SectionReader, error) {
 	file := store.Section(p.image.Span)
-	im, err := texels.Open(file, file.Size(), p.image.Linear)
+	im, err := openImage(file, p.image)
 	return im, file, err
 }
 
 func (p *Part) describe(store *gltf.Store) error {
-	im, _, err := p.open(store)
+	im, file, err := p.open(store)
 	if err != nil {
 		return err
 	}
@@ -204,6 +213,10 @@ func (p *Part) describe(store *gltf.Store) error {
 	if p.direct = im.Direct(); p.direct {
 		p.footprint = min(p.Size, digestChunk)
 	}
+	if comparedByTop(im) && im.Streams() {
+		p.footprint = 2*uint64(file.Size()) + 3*8*uint64(im.Width) // the file, its joined chunks and three rows
+	}
+	p.warning = im.Warning
 	if !im.EndsWell() {
 		_, err = im.Decode()
 	}

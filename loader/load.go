@@ -1,5 +1,5 @@
-// Package loader turns glTF 2.0 scenes, texture files (KTX2, KTX, DDS) and
-// pictures (PNG, JPEG, WebP, TGA, Radiance HDR) into resources of a
+// Package loader turns glTF 2.0 scenes, texture files (KTX2, KTX, DDS, ASTC) and
+// pictures (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR) into resources of a
 // resmgr.Manager, and tells a renderer how to draw them.
 //
 // Load and LoadFS return when the resources exist. A Loader works in the
@@ -24,7 +24,7 @@ import (
 // that Load reads. Load itself goes by content.
 func Recognizes(name string) bool {
 	switch strings.ToLower(filepath.Ext(name)) {
-	case ".gltf", ".glb", ".png", ".jpg", ".jpeg", ".ktx2", ".ktx", ".dds", ".tga", ".hdr", ".webp":
+	case ".gltf", ".glb", ".png", ".jpg", ".jpeg", ".ktx2", ".ktx", ".dds", ".tga", ".hdr", ".webp", ".astc", ".bmp", ".tif", ".tiff":
 		return true
 	}
 	return false

@@ -12,8 +12,8 @@ type Options struct {
 	// Category is that of every resource. If it is empty, textures are in
 	// "textures" and buffers in "geometry".
 	Category string
-	// Linear marks a lone picture as data, not sRGB colour. In a scene the
-	// material's slot decides, and a texture file names its own format.
+	// Linear marks a lone picture or .astc file as data, not sRGB colour. In a scene
+	// the material's slot decides, and a lone KTX or DDS file names its own format.
 	Linear bool
 	// KeepFormats leaves an uncompressed image in its own format, even on a device
 	// that cannot filter or sample that. It suits data that shaders read texel by texel.

@@ -2,8 +2,10 @@ package loader
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -91,6 +93,9 @@ func (r *reading) parse() (*gltf.Scene, error) {
 		return nil, sniff.Refuse(head, "a glTF scene or an image")
 	}
 	scene, err := gltf.Parse(r.store)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, r.withOtherMissing(err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -36,12 +36,24 @@ type opened struct {
 	file *texels.Image
 }
 
+// inDataSlot reports whether a material reads the image as data. Only a scene's images have names.
+func inDataSlot(image gltf.Image) bool { return image.Linear && image.Name != "" }
+
+// openImage lets a data slot overrule a texture file that calls itself sRGB.
+func openImage(section *io.SectionReader, image gltf.Image) (*texels.Image, error) {
+	file, err := texels.Open(section, section.Size(), image.Linear)
+	if err == nil && inDataSlot(image) {
+		err = file.AsData()
+	}
+	return file, err
+}
+
 func (r *reading) open(image gltf.Image) (*texels.Image, error) {
 	section, err := r.section(image)
 	if err != nil {
 		return nil, err
 	}
-	file, err := texels.Open(section, section.Size(), image.Linear)
+	file, err := openImage(section, image)
 	if err != nil {
 		return nil, image.Blame(err)
 	}
@@ -249,8 +261,11 @@ func (r *recipe) readAgain(from *reading, p []byte, offset int64) (int, error) {
 	return opened{r, file}.ReadAt(p, offset)
 }
 
-// warnings says if a fallback stands in for a better image, or a substitute for its format.
+// warnings says if the file is damaged, if a fallback stands in for a better image, or a substitute for its format.
 func (r *recipe) warnings() (all []string) {
+	if r.header.Warning != "" {
+		all = append(all, r.desc.Name+": "+r.header.Warning)
+	}
 	if r.skipped != nil {
 		all = append(all, fmt.Sprintf("%s is used as a fallback: %v", r.desc.Name, r.skipped))
 	}

@@ -3,7 +3,9 @@ package loader
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
@@ -78,6 +80,9 @@ func (l *Loader) claim(o *origin, image gltf.Image, scene *reading, req Request)
 	key := shareKey{category: o.textureCategory(), linear: image.Linear, priority: o.opts.Priority}
 	for _, c := range choices(image) {
 		key.file += c.Extension + "\x00" + o.tree.Name(c.Span.Path) + "\x00"
+	}
+	if ext := strings.ToLower(path.Ext(image.Span.Path)); inDataSlot(image) && (ext == ".dds" || ext == ".ktx" || ext == ".ktx2") {
+		key.file += "data" // the same file, loaded alone, keeps an sRGB format
 	}
 	private := embedded(image)
 	if t := l.textures[key]; t != nil && !private && t.wanted() {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/bits"
 
 	"github.com/resmgr/resmgr/loader/internal/stored"
@@ -24,12 +25,18 @@ type header struct {
 
 type header10 struct{ Format, Dimension, Misc, Layers, _ uint32 }
 
+// plausible tells a DX10 header from the first texels of a file that has none.
+func (x header10) plausible() bool {
+	return x.Format != 0 && x.Format <= math.MaxUint8 && x.Dimension >= dimension1 && x.Dimension <= dimension3
+}
+
 const (
 	flagDepth  = 0x800000
 	capsCube   = 0x200
 	capsFaces  = 0xfc00
 	capsVolume = 0x200000
 	miscCube   = 4
+	dimension1 = 2
 	dimension3 = 4
 	maxLevels  = 32
 )
@@ -45,10 +52,17 @@ func Parse(r io.ReaderAt, size int64) (*stored.Texture, error) {
 	}
 	t, start := new(stored.Texture), int64(binary.Size(h))
 	volume := h.Caps2&capsVolume != 0 || h.Flags&flagDepth != 0
-	if string(h.Pixel.FourCC[:]) == "DX10" {
-		if err := binary.Read(file, binary.LittleEndian, &x); err != nil {
+	extended := string(h.Pixel.FourCC[:]) == "DX10"
+	if extended {
+		err := binary.Read(file, binary.LittleEndian, &x)
+		if h.Pixel.masked() && (err != nil || !x.plausible()) {
+			// The FourCC is a stray one, and what follows is texels.
+			extended, x = false, header10{}
+		} else if err != nil {
 			return nil, err
 		}
+	}
+	if extended {
 		start, volume = start+int64(binary.Size(x)), x.Dimension == dimension3
 		t.Encoding, err = dxgiEncoding(x.Format)
 	} else {
@@ -106,7 +120,17 @@ func (h *header) place(t *stored.Texture, start, size int64) {
 		// The array size of a cube may count faces.
 		if t.Faces == 6 && t.Layers%6 == 0 && (end-start)/6 == size-start {
 			t.Layers /= 6
+			return
 		}
+		// A chain may stop early. A file that ends inside a level is cut off instead.
+		for held := levels - 1; held > 0; held-- {
+			if lay(held, tight) == size {
+				t.Levels = t.Levels[:held]
+				t.Warning = fmt.Sprintf("the header declares %d levels, but the file holds only %d", h.Levels, held)
+				return
+			}
+		}
+		lay(levels, tight)
 	case lay(max(levels, int(h.Levels)), tight) == size:
 	case lay(levels, stored.Align4) == size:
 	case levels == 1 && int64(h.Pitch) < 2*t.Levels[0].Pitch+256 && lay(1, declared) == size:

@@ -38,21 +38,47 @@ var d3dFormats = map[byte]pixel.Format{
 	111: pixel.R16F, 112: pixel.RG16F, 113: pixel.RGBA16F, 114: pixel.R32F, 115: pixel.RG32F, 116: pixel.RGBA32F,
 }
 
+// d3dMasks are the other numbers that name unsigned texels.
+var d3dMasks = map[byte]stored.Masks{
+	22: {Bits: 32, R: 0xff0000, G: 0xff00, B: 0xff},
+	24: {Bits: 16, R: 0x7c00, G: 0x3e0, B: 0x1f},
+	25: {Bits: 16, R: 0x7c00, G: 0x3e0, B: 0x1f, A: 0x8000},
+	26: {Bits: 16, R: 0xf00, G: 0xf0, B: 0xf, A: 0xf000},
+	27: {Bits: 8, R: 0xe0, G: 0x1c, B: 3},
+	28: {Bits: 8, A: 0xff},
+	29: {Bits: 16, R: 0xe0, G: 0x1c, B: 3, A: 0xff00},
+	30: {Bits: 16, R: 0xf00, G: 0xf0, B: 0xf},
+	31: {Bits: 32, R: 0x3ff, G: 0xffc00, B: 0x3ff00000, A: 0xc0000000},
+	33: {Bits: 32, R: 0xff, G: 0xff00, B: 0xff0000},
+	35: {Bits: 32, R: 0x3ff00000, G: 0xffc00, B: 0x3ff, A: 0xc0000000},
+	51: {Bits: 16, R: 0xff, G: 0xff00},
+	52: {Bits: 8, R: 0xf, G: 0xf, B: 0xf, A: 0xf0},
+}
+
 var signed = map[pixel.Format]pixel.Format{
 	pixel.R8: pixel.R8SNorm, pixel.RG8: pixel.RG8SNorm, pixel.RGBA8: pixel.RGBA8SNorm, pixel.R16: pixel.R16SNorm, pixel.RG16: pixel.RG16SNorm,
+}
+
+// masked reports whether the masks count, whatever the FourCC holds.
+func (p pixelFormat) masked() bool {
+	m := p.Masks
+	return p.Flags&flagFourCC == 0 && m.Bits != 0 && m.R|m.G|m.B|m.A != 0
 }
 
 func (p pixelFormat) encoding() (stored.Encoding, error) {
 	f := fourCCs[string(p.FourCC[:])]
 	if string(p.FourCC[1:]) == "\x00\x00\x00" {
+		if m, ok := d3dMasks[p.FourCC[0]]; ok && !p.masked() {
+			return m.Encoding()
+		}
 		f = d3dFormats[p.FourCC[0]]
 	}
 	m := p.Masks
 	switch {
-	case f != 0 && (p.Flags&flagFourCC != 0 || m.Bits == 0 || m.R|m.G|m.B|m.A == 0):
+	case f != 0 && !p.masked():
 		return stored.Of(f), nil
 	case p.FourCC != [4]byte{} && (p.Flags&flagFourCC != 0 || m.Bits == 0):
-		return stored.Encoding{}, fmt.Errorf("the FourCC %q: %w", p.FourCC[:], errors.ErrUnsupported)
+		return stored.Encoding{}, fmt.Errorf("%s: %w", fourCCName(p.FourCC), errors.ErrUnsupported)
 	case p.Flags&(flagPalette|flagYUV|flagBumpLuma) != 0:
 		return stored.Encoding{}, fmt.Errorf("paletted, YUV or bump-luminance texels (flags %#x): %w", p.Flags, errors.ErrUnsupported)
 	case m == stored.Masks{Bits: 32, R: 0xffffffff}:
@@ -123,5 +149,5 @@ func dxgiEncoding(format uint32) (stored.Encoding, error) {
 	if f, ok := dxgi[format]; ok {
 		return stored.Of(f), nil
 	}
-	return stored.Encoding{}, fmt.Errorf("DXGI format %d: %w", format, errors.ErrUnsupported)
+	return stored.Encoding{}, fmt.Errorf("%s: %w", dxgiName(format), errors.ErrUnsupported)
 }

@@ -1,10 +1,13 @@
 // Package fastpng decodes the PNG files that most textures are, RGB and RGBA
-// of 8 bits without interlacing, straight into RGBA texels.
+// of 8 bits without interlacing, straight into RGBA texels. It also reads any
+// PNG without interlacing row by row.
 package fastpng
 
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 
@@ -30,12 +33,11 @@ func Decode(dst, data []byte) bool {
 	if colour == colourRGB {
 		step, alpha = 3, 0xff<<24
 	}
-	// Every chunk has a CRC, so the zlib wrapper and its checksum are passed over.
-	stream := imageData(data[ihdrEnd:])
-	if len(stream) < 2 || stream[0]&15 != 8 {
+	c, err := readChunks(data[ihdrEnd:])
+	if err != nil || c.transparent != nil {
 		return false
 	}
-	z := flate.NewReader(bytes.NewReader(stream[2:]))
+	z := c.rows
 	// The spare byte lets the last RGB texel be read as a word.
 	line, above := make([]byte, 1+w*step+1), make([]byte, 4*w)
 	for ; len(dst) > 0; above, dst = dst[:4*w], dst[4*w:] {
@@ -46,25 +48,37 @@ func Decode(dst, data []byte) bool {
 	return true
 }
 
-// imageData joins the IDAT chunks. It returns nil if a chunk is damaged or makes a colour transparent.
-func imageData(chunks []byte) []byte {
+// content is what the chunks after IHDR hold.
+type content struct {
+	rows                 io.Reader // inflated, and still filtered
+	palette, transparent []byte
+}
+
+func readChunks(chunks []byte) (c content, err error) {
 	stream := make([]byte, 0, len(chunks))
 	for len(chunks) >= 12 && int64(be.Uint32(chunks)) <= int64(len(chunks)-12) {
 		end := 8 + int(be.Uint32(chunks))
 		if crc32.ChecksumIEEE(chunks[4:end]) != be.Uint32(chunks[end:]) {
-			return nil
+			return c, fmt.Errorf("the chunk %q fails its CRC", chunks[4:8])
 		}
-		switch string(chunks[4:8]) {
+		switch body := chunks[8:end]; string(chunks[4:8]) {
 		case "IDAT":
-			stream = append(stream, chunks[8:end]...)
+			stream = append(stream, body...)
+		case "PLTE":
+			c.palette = body
 		case "tRNS":
-			return nil
+			c.transparent = body
 		case "IEND":
-			return stream
+			if len(stream) < 2 || stream[0]&15 != 8 {
+				return c, errors.New("its IDAT chunks hold no zlib data")
+			}
+			// Every chunk has a CRC, so the zlib wrapper and its checksum are passed over.
+			c.rows = flate.NewReader(bytes.NewReader(stream[2:]))
+			return c, nil
 		}
 		chunks = chunks[end+4:]
 	}
-	return nil
+	return c, io.ErrUnexpectedEOF
 }
 
 // add adds four bytes to four, without carries between them.

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 )
@@ -21,11 +22,13 @@ type Reader struct {
 	tree *Tree
 	seen map[string]bool
 	open map[string]*File
+	// folders has the listings that were searched for a missing file.
+	folders map[string]listing
 }
 
 // NewReader returns a Reader, which must be closed.
 func (t *Tree) NewReader() *Reader {
-	return &Reader{Stamps: Stamps{}, tree: t, seen: map[string]bool{}, open: map[string]*File{}}
+	return &Reader{Stamps: Stamps{}, tree: t, seen: map[string]bool{}, open: map[string]*File{}, folders: map[string]listing{}}
 }
 
 // Open is Tree.Open, but the result is good only until the next call.
@@ -43,7 +46,11 @@ func (r *Reader) Open(ref string) (*io.SectionReader, error) {
 		}
 	}
 	if err != nil {
-		r.Failed = r.Failed || !errors.Is(err, fs.ErrNotExist)
+		if !errors.Is(err, fs.ErrNotExist) {
+			r.Failed = true
+		} else if other := r.inOtherCase(ref); other != "" {
+			err = fmt.Errorf("%w, but %q differs only in letter case", err, other)
+		}
 		return nil, err
 	}
 	f.SectionReader = io.NewSectionReader(noting{f.SectionReader, &r.Failed}, 0, f.Size())

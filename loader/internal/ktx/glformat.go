@@ -24,7 +24,7 @@ func glEncoding(internal, format, typ uint32) (e stored.Encoding, word int, err 
 	f, word = formats.FromGLTransfer(format, typ, f.SRGB())
 	// OpenGL packs depth and stencil otherwise than package pixel does.
 	if f == 0 || f.HasStencil() {
-		return e, 0, fmt.Errorf("the internal format %#x, with format %#x and type %#x: %w", internal, format, typ, errors.ErrUnsupported)
+		return e, 0, fmt.Errorf("%s: %w", glName(internal, format, typ), errors.ErrUnsupported)
 	}
 	return stored.Of(f), word, nil
 }

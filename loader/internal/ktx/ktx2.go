@@ -101,7 +101,7 @@ func vulkanEncoding(format uint32) (stored.Encoding, error) {
 		return stored.Masks{Bits: 8, A: 0xff}.Encoding()
 	}
 	if !f.Valid() || formats.Special(f) {
-		return stored.Encoding{}, fmt.Errorf("VkFormat %d: %w", format, errors.ErrUnsupported)
+		return stored.Encoding{}, fmt.Errorf("%s: %w", vulkanName(format), errors.ErrUnsupported)
 	}
 	return stored.Of(f), nil
 }
@@ -148,6 +148,6 @@ func (h *header2) basis(file *io.SectionReader) (Basis, error) {
 		}
 		return b, stored.Within("the BasisLZ codebook", h.GlobalOffset, h.GlobalLength, file.Size())
 	default:
-		return Basis{}, fmt.Errorf("it has no VkFormat, and the colour model %d is not ETC1S or UASTC: %w", model, errors.ErrUnsupported)
+		return Basis{}, fmt.Errorf("it has no VkFormat, and holds %s, not ETC1S or UASTC: %w", modelName(model), errors.ErrUnsupported)
 	}
 }

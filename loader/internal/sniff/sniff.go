@@ -26,10 +26,13 @@ const (
 	TGA
 	HDR
 	WebP
+	ASTC
+	BMP
+	TIFF
 )
 
 func (k Kind) String() string {
-	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP"}[k]
+	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP", "ASTC", "BMP", "TIFF"}[k]
 }
 
 // Image reports whether k is a kind of image or texture file.
@@ -61,6 +64,12 @@ func Of(head []byte) Kind {
 		return WebP
 	case at(head, 0, "#?RADIANCE"), at(head, 0, "#?RGBE"), at(head, 0, "#?") && bytes.Contains(head, []byte("\nFORMAT=32-bit_rle_")):
 		return HDR
+	case at(head, 0, "\x13\xab\xa1\x5c"):
+		return ASTC
+	case at(head, 0, "BM") && at(head, 15, "\x00\x00\x00") && head[14] >= 12: // text may start with the two letters
+		return BMP
+	case at(head, 0, "II*\x00"), at(head, 0, "MM\x00*"), at(head, 0, "II+\x00"), at(head, 0, "MM\x00+"):
+		return TIFF
 	case targa(head):
 		return TGA
 	case at(bytes.TrimLeft(bytes.TrimPrefix(head, []byte(BOM)), " \t\r\n"), 0, "{"):

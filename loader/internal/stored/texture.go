@@ -30,6 +30,8 @@ type Texture struct {
 	Generate bool
 	Scheme   Scheme
 	Levels   []Level
+	// Warning tells what the header declares and the file lacks.
+	Warning string
 }
 
 // Level says where the images of one level are.

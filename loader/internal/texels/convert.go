@@ -11,7 +11,7 @@ import (
 var le, be = binary.LittleEndian, binary.BigEndian
 
 // convert fills dst with src as RGBA8, or as RGBA16 if it has 16
-// bits. The codecs use their premultiplied types only for opaque pictures.
+// bits. Premultiplied texels, which only TIFF has, stay so.
 func convert(dst []byte, src image.Image) error {
 	w, h := src.Bounds().Dx(), src.Bounds().Dy()
 	rows := func(pix []byte, stride, texel int, row func(dst, src []byte)) {

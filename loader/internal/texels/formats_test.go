@@ -42,7 +42,7 @@ func samples() []sample {
 	hdr := func(size string, body ...byte) b {
 		return cat(b("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"+size+"\n"), body)
 	}
-	return []sample{
+	return append(variantSamples(), []sample{
 		{"dds with no flags", dds10(shape{w: 16, h: 16, levels: 5}, 98, bc7), pixel.BC7, [3]int{1, 1, 5}, bc7},
 		{"dds array", dds10(six, 28, byLayer), pixel.RGBA8, [3]int{6, 1, 2}, both},
 		{"ktx2 array", ktx2(pixel.RGBA8, six, stored.Plain, top, tip), pixel.RGBA8, [3]int{6, 1, 2}, both},
@@ -79,7 +79,7 @@ func samples() []sample {
 		{"webp", fixture.WebP(), pixel.RGBA8, [3]int{1, 1, 2}, bytes.Repeat(b{1, 2, 3, 4}, 3)},
 		{"png", fixture.PNG(fixture.Normal), pixel.RGBA8, [3]int{1, 1, 3}, fixture.Normal.Pix},
 		{"jpeg", fixture.JPEG(image.NewRGBA(image.Rect(0, 0, 1, 1))), pixel.RGBA8, one, b{0, 0, 0, 255}},
-	}
+	}...)
 }
 
 func TestSamplesReadInAnyRange(t *testing.T) {
@@ -188,6 +188,9 @@ func fuzz(f *testing.F, kind sniff.Kind) {
 		im, err := open(data, true)
 		if err != nil || im.Size > 1<<20 {
 			return
+		}
+		if im.Streams() {
+			_ = im.WriteTop(io.Discard) // it may refuse the file, but must not panic
 		}
 		content, err := im.Decode()
 		if err != nil {

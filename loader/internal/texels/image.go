@@ -2,9 +2,9 @@
 // of a texture: tightly packed, largest level first, and within a level by
 // layer, cube face, depth slice and row.
 //
-// A texture file (KTX2, KTX, DDS) stores a device's formats and keeps the
-// levels that it has. A picture (PNG, JPEG, WebP, TGA, Radiance HDR) becomes
-// RGBA with straight alpha and a full mip chain.
+// A texture file (KTX2, KTX, DDS, ASTC) stores a device's formats and keeps the
+// levels that it has. A picture (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR)
+// becomes RGBA with straight alpha and a full mip chain.
 package texels
 
 import (
@@ -39,6 +39,8 @@ type Header struct {
 	// padding and before widening; for ETC1S, of its slices. Zero for a picture.
 	Payload int64
 	Basis   Basis
+	// Warning tells of damage that was forgiven, if any.
+	Warning string
 }
 
 // FormatName names what the file stores: a VkFormat, BASIS_ETC1S or
@@ -65,7 +67,7 @@ type Image struct {
 }
 
 // Open reads a file's header, and allocates nothing that depends on it. linear
-// says that a picture is data, not colour; texture files keep their own format.
+// says that a picture or ASTC file is data, not colour; other files name their own format.
 func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 	head := make([]byte, max(min(size, sniff.HeadSize), 0))
 	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), head); err != nil {
@@ -74,9 +76,9 @@ func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 	im := &Image{Header: Header{Container: sniff.Of(head)}, r: r, size: size}
 	var err error
 	switch im.Container {
-	case sniff.KTX2, sniff.KTX1, sniff.DDS:
-		err = im.openTexture()
-	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR:
+	case sniff.KTX2, sniff.KTX1, sniff.DDS, sniff.ASTC:
+		err = im.openTexture(linear)
+	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR, sniff.BMP, sniff.TIFF:
 		err = im.openPicture(head, linear)
 	default:
 		return nil, sniff.Refuse(head, "an image or texture file")

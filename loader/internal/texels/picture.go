@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
-	"image/png"
 	"io"
 
 	"golang.org/x/image/webp"
 
 	"github.com/resmgr/resmgr/loader/internal/fastjpeg"
-	"github.com/resmgr/resmgr/loader/internal/fastpng"
 	"github.com/resmgr/resmgr/loader/internal/radiance"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
 	"github.com/resmgr/resmgr/loader/internal/stored"
@@ -37,6 +35,10 @@ type picture struct {
 	room int64
 	// decode fills dst with level 0.
 	decode func(dst []byte, file *io.SectionReader) error
+	// stream, if set, writes what decode makes, and holds only a few rows of it.
+	stream func(w io.Writer, file *io.SectionReader) error
+	// warning tells of damage that is forgiven.
+	warning string
 }
 
 func (im *Image) openPicture(head []byte, linear bool) (err error) {
@@ -48,14 +50,20 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 		p, err = openJPEG(im.file())
 	case sniff.WebP:
 		p, err = openWebP(im.file(), head)
+	case sniff.BMP:
+		p, err = openBMP(im.file(), head)
+	case sniff.TIFF:
+		p, err = openTIFF(im.file(), linear)
 	case sniff.TGA:
 		var h tga.Header
 		h, err = tga.Parse(im.file())
-		p = picture{int(h.Width), int(h.Height), 0, h.Room(im.size), func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }}
+		p = picture{width: int(h.Width), height: int(h.Height), room: h.Room(im.size)}
+		p.decode = func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }
 	default:
 		var h radiance.Header
 		h, err = radiance.Parse(im.file())
-		p = picture{h.Width, h.Height, pixel.RGBA32F, h.Room(im.size), func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }}
+		p = picture{width: h.Width, height: h.Height, format: pixel.RGBA32F, room: h.Room(im.size)}
+		p.decode = func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }
 	}
 	switch count := int64(p.width) * int64(p.height); {
 	case count > maxTexels:
@@ -65,7 +73,7 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 	case count > p.room:
 		return fmt.Errorf("the %v header declares %d×%d texels, which %d bytes cannot hold: the image is cut off or corrupt", im.Container, p.width, p.height, im.size)
 	}
-	im.picture, im.Format = &p, p.format
+	im.picture, im.Format, im.Warning = &p, p.format, p.warning
 	if p.format == 0 {
 		if im.Format = pixel.RGBA8SRGB; linear {
 			im.Format = pixel.RGBA8
@@ -73,6 +81,26 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 	}
 	im.Width, im.Height, im.Depth, im.Layers, im.Faces, im.FileLevels = p.width, p.height, 1, 1, 1, 1
 	return im.measure(true)
+}
+
+// Streams reports whether WriteTop holds only the file and a few rows.
+func (im *Image) Streams() bool { return im.picture != nil && im.picture.stream != nil }
+
+// WriteTop writes level 0 of a picture, from which all its other levels follow.
+func (im *Image) WriteTop(w io.Writer) (err error) {
+	if im.Streams() {
+		err = im.picture.stream(w, im.file())
+	} else {
+		_, _, texel := im.Format.Block()
+		top := make([]byte, im.Width*im.Height*texel)
+		if err = im.picture.decode(top, im.file()); err == nil {
+			_, err = w.Write(top)
+		}
+	}
+	if err != nil {
+		return im.explain(err)
+	}
+	return nil
 }
 
 // decodeWith runs a codec that allocates by what it reads, so it first makes
@@ -94,77 +122,18 @@ func decodeWith(was image.Config, data []byte, config func(io.Reader) (image.Con
 
 var errChanged = errors.New("the file has changed since it was opened")
 
-// The last bytes of the pictures whose header declares no length.
-const pngEnd, jpegEnd = "IEND\xaeB`\x82", "\xff\xd9"
+const jpegEnd = "\xff\xd9"
 
-// EndsWell reports whether a PNG or JPEG ends with its last marker. If not, it
-// is cut off or something follows it, and only a decode can tell which.
+// EndsWell is false for a JPEG that does not end with its last marker. It is
+// cut off or something follows it, and only a decode can tell which.
 func (im *Image) EndsWell() bool {
-	switch im.Container {
-	case sniff.PNG:
-		return endsWith(im.file(), pngEnd)
-	case sniff.JPEG:
-		return endsWith(im.file(), jpegEnd)
-	}
-	return true
+	return im.Container != sniff.JPEG || endsWith(im.file(), jpegEnd)
 }
 
 // endsWith reports whether end is the last bytes of the file.
 func endsWith(file *io.SectionReader, end string) bool {
 	tail := make([]byte, len(end))
 	return file.Size() >= int64(len(end)) && stored.Fill(file, tail, file.Size()-int64(len(end))) == nil && string(tail) == end
-}
-
-func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) {
-	const ihdrEnd = 33
-	c, err := png.DecodeConfig(file)
-	if err != nil {
-		return picture{}, err
-	}
-	if string(head[12:16]) != "IHDR" {
-		return picture{}, fmt.Errorf("it starts with the chunk %q, not IHDR", head[12:16])
-	}
-	depth, start := int64(head[24]), string(head[:ihdrEnd])
-	bits := depth * [...]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[head[25]]
-	p := picture{width: c.Width, height: c.Height, room: file.Size() * stored.DeflateRatio * 8 / bits}
-	if depth == 16 {
-		p.format = pixel.RGBA16
-	}
-	p.decode = func(dst []byte, file *io.SectionReader) error {
-		data, err := slurp(file)
-		if err != nil {
-			return err
-		}
-		if string(data[:ihdrEnd]) != start {
-			return errChanged
-		}
-		if fastpng.Decode(dst, data) {
-			return nil
-		}
-		im, err := decodeWith(c, data, png.DecodeConfig, png.Decode)
-		if err == nil {
-			err = convert(dst, im)
-		}
-		if err == nil && depth == 16 && !linear {
-			linearize(dst)
-		}
-		return err
-	}
-	return p, pngEnds(file)
-}
-
-// pngEnds finds a cut-off file without decoding it. Chunks are walked only if the end is not the usual one.
-func pngEnds(file *io.SectionReader) error {
-	if endsWith(file, pngEnd) {
-		return nil
-	}
-	var chunk [12]byte
-	for at := int64(8); string(chunk[4:8]) != "IEND"; at += 12 + int64(be.Uint32(chunk[:])) {
-		if err := stored.Fill(file, chunk[:], at); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func openJPEG(file *io.SectionReader) (picture, error) {

@@ -1,13 +1,16 @@
 package texels
 
 import (
+	"strings"
+
 	"github.com/resmgr/resmgr/loader/internal/dds"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
 	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/pixel"
 )
 
-func (im *Image) openTexture() (err error) {
+func (im *Image) openTexture(linear bool) (err error) {
 	var t *stored.Texture
 	var basis ktx.Basis
 	switch im.Container {
@@ -15,6 +18,8 @@ func (im *Image) openTexture() (err error) {
 		t, basis, err = ktx.Parse2(im.r, im.size)
 	case sniff.KTX1:
 		t, err = ktx.Parse1(im.r, im.size)
+	case sniff.ASTC:
+		t, err = parseASTC(im.file(), linear)
 	default:
 		t, err = dds.Parse(im.r, im.size)
 	}
@@ -23,7 +28,7 @@ func (im *Image) openTexture() (err error) {
 	}
 	im.texture = t
 	im.Header = Header{
-		Container: im.Container, FileFormat: t.File, Format: t.Format, Array: t.Array,
+		Container: im.Container, FileFormat: t.File, Format: t.Format, Array: t.Array, Warning: t.Warning,
 		Width: t.Width, Height: t.Height, Depth: t.Depth, Layers: t.Layers, Faces: t.Faces, FileLevels: len(t.Levels),
 	}
 	for i, l := range t.Levels {
@@ -42,4 +47,17 @@ func (im *Image) openTexture() (err error) {
 	}
 	im.FileFormat, im.Format = 0, im.Basis.Targets()[0]
 	return im.measure(false)
+}
+
+// AsData makes an sRGB texture file give its values as they are stored. It must precede any read.
+func (im *Image) AsData() error {
+	if im.Basis.Kind != NotBasis {
+		im.Basis.SRGB = false
+		im.Format = im.Basis.Targets()[0]
+		return im.measure(false)
+	}
+	if plain, err := pixel.ParseFormat(strings.Replace(im.Format.String(), "_SRGB", "_UNORM", 1)); err == nil {
+		im.Format = plain
+	}
+	return nil
 }
