@@ -17,9 +17,6 @@ import (
 //go:embed profiles/*.toml
 var builtIn embed.FS
 
-// maxFileSize keeps an asset that was named by mistake from being read whole.
-const maxFileSize = 1 << 20
-
 // Profiles lists the names of the built-in profiles, in sorted order.
 func Profiles() []string {
 	entries, _ := builtIn.ReadDir("profiles") // the compiler has checked that it is there
@@ -72,6 +69,9 @@ func (o origin) load(name, path string) (Profile, error) {
 			cycle.WriteString(l.path + " extends ")
 		}
 		return Profile{}, fmt.Errorf("a cycle: %s%s", &cycle, path)
+	}
+	if len(o.chain) == maxChain {
+		return Profile{}, fmt.Errorf("%s is above the limit of %d files that extend each other", path, maxChain)
 	}
 	data, err := readFile(path)
 	if err != nil {

@@ -52,6 +52,9 @@ func (o origin) read(data []byte) (p Profile, err error) {
 	if !slices.ContainsFunc(root.children, setsSomething) {
 		return p, errors.New(`sets no budget; add a [vram] table with, say, limit = "2 GiB"`)
 	}
+	if err := p.checkCounts(); err != nil {
+		return p, err
+	}
 	return p, p.Validate()
 }
 

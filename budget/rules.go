@@ -91,6 +91,9 @@ func (r *Rule) readMatch(n *node) error {
 		if err := textInto(&r.Match[i])(g); err != nil {
 			return err
 		}
+		if len(r.Match[i]) > maxPatternBytes {
+			return g.errorf("%s: a pattern is above the limit of %d bytes", g.path, maxPatternBytes)
+		}
 	}
 	return nil
 }

@@ -37,11 +37,17 @@ func (n *node) errorf(format string, args ...any) error {
 }
 
 func readTree(data []byte) (*node, error) {
+	if len(data) > maxFileSize {
+		return nil, errors.New("the text is above the limit of 1 MiB")
+	}
 	plain, err := text.Decode(data)
 	if err != nil {
 		return nil, err
 	}
 	data = []byte(plain)
+	if err := checkExtent(data); err != nil {
+		return nil, err
+	}
 	// Only the full decoder checks all of TOML's rules; only the parser tells lines.
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		return nil, syntaxError(data, err)

@@ -24,6 +24,28 @@ func Match(globs []string, path string) bool {
 	})
 }
 
+// Choices returns the product of the numbers of alternatives in a glob's braces, or most if that
+// is less. Matching may try every one of them.
+func Choices(glob string, most int) int {
+	product := 1
+	var open []int // the alternatives so far in each pair of braces that has not closed
+	for _, c := range glob {
+		switch last := len(open) - 1; {
+		case c == '{':
+			open = append(open, 1)
+		case c == ',' && last >= 0:
+			product = product / open[last] * (open[last] + 1)
+			open[last]++
+		case c == '}' && last >= 0:
+			open = open[:last]
+		}
+		if product >= most {
+			return most
+		}
+	}
+	return product
+}
+
 func plain(s string) string {
 	return strings.Trim(strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(s, `\`, "/")), "./"), "/")
 }
