@@ -39,7 +39,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	for i, a := range out.Advice {
 		out.Advice[i].Changes = list(a.Changes)
 	}
-	out.Files, out.Failed = list(s.Files), list(s.Failed)
+	out.Files, out.Failed, out.Unread = list(s.Files), list(s.Failed), list(s.Unread)
 	if s.Sizes != nil {
 		sizes := *s.Sizes
 		sizes.WithinMargin = list(sizes.WithinMargin)

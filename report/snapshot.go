@@ -32,6 +32,7 @@ type Snapshot struct {
 	Advice     []Advice      `json:"advice"`        // from `resmgr check`, if it does not fit
 	Files      []File        `json:"files"`         // from `resmgr check`: what each file became, shared or not
 	Failed     []string      `json:"failed"`        // from `resmgr check`: why each file that is missing from the sum is so
+	Unread     []Unread      `json:"unread"`        // from `resmgr check`: the assets of kinds that it cannot size
 	Run        *Run          `json:"run,omitempty"` // from `resmgr run`
 }
 

@@ -22,7 +22,7 @@ func (s *Snapshot) WriteText(w io.Writer) error {
 	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(), s.computedText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
+		s.resourceText(), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
 		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -52,9 +52,12 @@ func (s *Snapshot) headText() string {
 		}
 	}
 	verdict := "fits"
-	if !s.Fits {
+	switch {
+	case !s.Fits:
 		verdict = "DOES NOT FIT"
-	} else if s.Sizes != nil {
+	case s.Incomplete():
+		verdict += ", but incomplete"
+	case s.Sizes != nil:
 		verdict += text.WithinMargin(s.Sizes.WithinMargin)
 	}
 	if s.Sizes != nil {
@@ -69,6 +72,9 @@ func (s *Snapshot) headText() string {
 	}
 	if n := len(s.Failed); n > 0 {
 		rows = append(rows, []string{"", "INCOMPLETE: it leaves out " + text.Count(n, "path") + " that failed"})
+	}
+	if n := len(s.Unread); n > 0 {
+		rows = append(rows, []string{"", "INCOMPLETE: it leaves out " + text.Count(n, "asset") + " that resmgr cannot read"})
 	}
 	return text.Table("", "ll", rows)
 }

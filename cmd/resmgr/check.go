@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ type checkFlags struct {
 	load     check.Options
 	device   deviceFlags
 	format   format
+	strict   bool
 }
 
 func checkCommand() *cobra.Command {
@@ -37,9 +39,11 @@ A PATH is a glTF scene, an image, or a folder to search for them. All of it is
 measured, even past the limit, and from headers where that is enough. By default
 the device is a simulation of the profile's GPU, so the verdict is the same on
 every machine. Where it does not fit, the report says what would make it fit.
+An asset that can be neither read nor sized is named, and the verdict is incomplete.
 
 Exit status: 0 if it fits; 1 if it does not, or --verify or --validate finds a
-fault, or a file cannot be verified; 2 for bad usage or a bad file.`,
+fault, or a file cannot be verified; 2 for bad usage, a bad file or, with --strict,
+an incomplete verdict.`,
 		Example: `  resmgr check levels/harbor.glb --profile steam-deck
   resmgr check assets --profile phone.toml --format json
   resmgr check --each levels/* --with common --profile switch,ps4,steam-deck
@@ -56,6 +60,7 @@ fault, or a file cannot be verified; 2 for bad usage or a bad file.`,
 	cmd.Flags().BoolVar(&f.load.Each, "each", false, "judge every PATH alone, in one table of level by profile")
 	cmd.Flags().StringArrayVar(&f.load.With, "with", nil, "a `PATH` of common assets, which are part of every level; may be repeated")
 	cmd.Flags().BoolVar(&f.load.Verify, "verify", false, "load everything, read it back from the device, and compare it with the files")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 2 if an asset can be neither read nor sized")
 	cmd.Flags().StringVar(&f.load.Root, "root", "", "the `DIR` that scenes may refer to files in (default: the folder given, or the scene's own)")
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
@@ -141,7 +146,11 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		// The loader's advice names its option; here the way to set that is a flag.
 		notice(stderr, failure, strings.ReplaceAll(err.Error(), "Options.Root", "--root"))
 	}
-	return checkStatus(res, table.Fits, messages)
+	if f.strict && len(res.Unread) > 0 {
+		return fmt.Errorf("--strict: the sum leaves out %s; convert what ships, and give the rest a rule with ignore = true", text.Count(len(res.Unread), "asset"))
+	}
+	fits := !slices.ContainsFunc(slices.Concat(columns...), func(s *report.Snapshot) bool { return !s.Fits })
+	return checkStatus(res, fits, messages)
 }
 
 // forProgrammers is the part of a loader's message that no flag can act on.
@@ -167,6 +176,9 @@ func (f *checkFlags) summarize(w io.Writer, res *check.Result, messages int) {
 	}
 	if res.Ignored > 0 {
 		fmt.Fprintf(w, "; ignored %s by rule", text.Count(res.Ignored, "file"))
+	}
+	if n := len(res.Unread); n > 0 {
+		fmt.Fprintf(w, "; could not read %s", text.Count(n, "asset"))
 	}
 	if n := len(res.Failed); n > 0 {
 		fmt.Fprintf(w, "; %s failed, so the sum is incomplete", text.Count(n, "path"))

@@ -25,8 +25,8 @@ func diffCommand() *cobra.Command {
 name and creating line, and which lines leak more than they did.
 
 Exit status: 0 if all is well; 1 if a budget's peak or the resources' sum grew by
-more than --max-growth, or --fail-on-leak finds a new leak; 2 for bad usage or a
-file that cannot be read.`,
+more than --max-growth, or --fail-on-leak finds a new leak; 2 for bad usage, a
+file that cannot be read, or --max-growth with a report that is incomplete.`,
 		Example: `  resmgr diff main.json branch.json --max-growth 5%
   resmgr diff old.trace new.trace --max-growth 16MiB --fail-on-leak`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -68,7 +68,12 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.format.write(cmd, d); err != nil {
 		return err
 	}
+	const unproven = "%s: the report is incomplete, so --max-growth proves nothing"
 	switch {
+	case limited && after.Incomplete():
+		return fmt.Errorf(unproven, paths[1])
+	case limited && before.Incomplete():
+		return fmt.Errorf(unproven, paths[0])
 	case f.failOnLeak && after.CutOff:
 		return fmt.Errorf("%s: --fail-on-leak needs a run that closed its Manager", paths[1])
 	case len(d.Exceeded) > 0 || f.failOnLeak && len(d.NewLeaks) > 0:

@@ -152,6 +152,11 @@ func TestPageInBrowser(t *testing.T) {
 		b.want("#findings p", "<b>.png: cut off")
 		b.do(chromedp.KeyEvent("/b.png"), chromedp.Focus(chromedp.CSS("#grid")), chromedp.KeyEvent(kb.Home))
 		b.want("#detail .files", "From art/a.ktx2 (size computed from UASTC), art/b.png")
+
+		s.Failed, s.Unread = nil, []report.Unread{{Path: "<b>.fbx", Kind: "FBX"}}
+		b.show(s)
+		b.want("#verdict", "Fits, but incomplete")
+		b.want("#findings p", "<b>.fbx (FBX)")
 	})
 
 	t.Run("empty", func(t *testing.T) {

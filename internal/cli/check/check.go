@@ -45,9 +45,10 @@ type Options struct {
 // Result is what was found. Its counts are of files, each once for the whole run.
 type Result struct {
 	Levels   []*Level
-	Counted  int // assets, under any profile
-	Skipped  int // not assets, and not used by a scene
-	Ignored  int // by the rules of every profile
+	Counted  int             // assets, under any profile
+	Skipped  int             // not assets, and not used by a scene
+	Ignored  int             // by the rules of every profile
+	Unread   []report.Unread // assets that could be neither read nor sized
 	Warnings []string
 	Failed   []error // one for each path that could not be read
 	Verified Verified
@@ -76,6 +77,13 @@ func Load(dev *device.Device, paths []string, opt Options) (*Result, error) {
 		if err := c.level(paths); err != nil {
 			return nil, err
 		}
+	}
+	if len(c.Levels) == 0 {
+		// Every path was passed over, and a check of nothing must not pass.
+		for _, path := range distinct(slices.Clone(paths)) {
+			c.Failed = append(c.Failed, c.known[identity(path)].err)
+		}
+		return &c.Result, nil
 	}
 	c.tally()
 	return &c.Result, nil
@@ -114,6 +122,8 @@ type asset struct {
 	parts     []part
 	uses      []string // the identities of a scene's other files
 	warnings  []string
+	// foreign is set for an asset that the loader declines. Unless its header gave its size, err is set too.
+	foreign *foreignKind
 
 	standing standing // the highest that it has had in any view
 	tried    bool     // to verify it
@@ -123,6 +133,13 @@ type asset struct {
 // scene reports whether the asset may use other files.
 func (a *asset) scene() bool { return len(a.parts) != 1 || a.parts[0].Name != a.parts[0].File }
 
+// other reports whether the file is no asset at all.
+func (a *asset) other() bool { return a.foreign == nil && errors.Is(a.err, loader.ErrNotAsset) }
+
+func (a *asset) unread() report.Unread {
+	return report.Unread{Path: filepath.ToSlash(a.path), Kind: a.foreign.name}
+}
+
 func (c *checker) level(paths []string) (err error) {
 	named := slices.Concat(paths, c.opt.With)
 	found := find(named)
@@ -131,6 +148,9 @@ func (c *checker) level(paths []string) (err error) {
 		if assets[i] = c.known[f.id]; assets[i] == nil {
 			assets[i] = &asset{file: f}
 			assets[i].scope = cmp.Or(c.opt.Root, f.scope)
+			if errors.Is(f.err, loader.ErrNotAsset) {
+				assets[i].foreign = foreignKindOf(f.path, nil) // such as a broken link
+			}
 			c.known[f.id], c.assets = assets[i], append(c.assets, assets[i])
 		}
 		c.folders = c.folders || f.root != ""
@@ -139,6 +159,11 @@ func (c *checker) level(paths []string) (err error) {
 
 	l := new(Level)
 	if c.opt.Each {
+		// A shell's * also gives files such as a README, which are no level.
+		if a := c.known[identity(paths[0])]; a != nil && a.other() {
+			a.standing = max(a.standing, skipped)
+			return nil
+		}
 		l.Name = paths[0]
 	}
 	var counted []*asset
@@ -183,7 +208,17 @@ func (c *checker) inspect(assets []*asset) {
 	todo := slices.DeleteFunc(slices.Clone(assets), func(a *asset) bool { return a.inspected || a.err != nil || c.ignored(a) })
 	outlines := make([]*loader.Outline, len(todo))
 	c.parallel("Reading headers", len(todo), func(int) uint64 { return 0 }, func(i int) {
-		outlines[i], todo[i].err = loader.Inspect(todo[i].path, loader.Options{Root: todo[i].scope})
+		a := todo[i]
+		outlines[i], a.err = loader.Inspect(a.path, loader.Options{Root: a.scope})
+		if errors.Is(a.err, loader.ErrNotAsset) {
+			a.foreign, outlines[i] = inspectForeign(a.path)
+			switch {
+			case outlines[i] != nil:
+				a.err = nil
+			case a.foreign != nil:
+				a.err = fmt.Errorf("%w (resmgr cannot size this %s file)", a.err, a.foreign.name)
+			}
+		}
 	})
 	for i, a := range todo {
 		if a.inspected = true; a.err != nil {
@@ -224,7 +259,7 @@ func (c *checker) barren(named []string, found *finder, assets []*asset) (errs [
 		case a != nil:
 			err = a.err
 		default:
-			err = fmt.Errorf("%s: the folder holds no scene or image", path)
+			err = fmt.Errorf("%s: the folder holds no scene or image that resmgr reads", path)
 		}
 		if errs = append(errs, err); c.empty[path] == nil {
 			c.empty[path], c.Failed = err, append(c.Failed, err)
@@ -237,7 +272,6 @@ func (c *checker) barren(named []string, found *finder, assets []*asset) (errs [
 }
 
 func (c *checker) tally() {
-	var unread []string
 	for _, a := range c.assets {
 		switch {
 		case a.standing == ignored:
@@ -245,9 +279,9 @@ func (c *checker) tally() {
 		case a.standing == skipped:
 			if c.Skipped++; a.root == "" {
 				c.Warnings = append(c.Warnings, fmt.Sprintf("skipped %v", a.err))
-			} else if errors.Is(a.err, errors.ErrUnsupported) {
-				unread = append(unread, a.path)
 			}
+		case a.standing == unread:
+			c.Unread = append(c.Unread, a.unread())
 		case a.standing == used:
 		case a.err != nil:
 			c.Failed = append(c.Failed, a.err)
@@ -256,8 +290,12 @@ func (c *checker) tally() {
 			c.Warnings = append(c.Warnings, a.warnings...)
 		}
 	}
-	if len(unread) > 0 {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("skipped %s of a kind that resmgr does not read: %s", text.Count(len(unread), "image"), text.Names(unread, 3)))
+	if len(c.Unread) > 0 {
+		var paths []string
+		for _, u := range c.Unread {
+			paths = append(paths, u.Path)
+		}
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the sum leaves out %s that resmgr cannot read: %s", text.Count(len(paths), "asset"), text.Names(paths, 3)))
 	}
 	for _, r := range c.rules {
 		if idle := r.idle(); c.folders && len(idle) > 0 {

@@ -78,6 +78,9 @@ func (c *checker) compare(assets []*asset) {
 	bySize := func(c *content) likeness { return likeness{size: c.source.Size, encoding: c.source.Encoding} }
 	var all []*content
 	for _, a := range assets {
+		if a.foreign != nil {
+			continue // nothing can read its content
+		}
 		for _, p := range a.parts {
 			for _, r := range c.rules {
 				all = append(all, r.choose(p).content)

@@ -32,6 +32,7 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	for _, err := range v.failed {
 		s.Failed = append(s.Failed, err.Error())
 	}
+	s.Unread = v.unread
 	dropStacks(s)
 	return s, nil
 }

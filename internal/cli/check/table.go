@@ -39,6 +39,7 @@ type verdict struct {
 	Advice   []report.Advice      `json:"advice"`
 	Files    []report.File        `json:"files"`
 	Failed   []string             `json:"failed"`
+	Unread   []report.Unread      `json:"unread"`
 }
 
 // NewTable starts a table that has a row for each level, and no column.
@@ -55,14 +56,15 @@ func (t *Table) Add(column []*report.Snapshot) {
 	t.Profiles = append(t.Profiles, column[0].Profile)
 	for i, s := range column {
 		v := verdict{
-			Profile: s.Profile, Fits: s.Fits && len(s.Failed) == 0, Sizes: s.Sizes, Budgets: s.Budgets,
+			Profile: s.Profile, Fits: s.Fits && !s.Incomplete(), Sizes: s.Sizes, Budgets: s.Budgets,
 			Reserved: append([]report.Reservation{}, s.Reserved...),
 			Findings: append([]report.Finding{}, s.Findings...),
 			Advice:   append([]report.Advice{}, s.Advice...),
 			Files:    append([]report.File{}, s.Files...),
 			Failed:   append([]string{}, s.Failed...),
+			Unread:   append([]report.Unread{}, s.Unread...),
 		}
-		t.Levels[i].Incomplete = t.Levels[i].Incomplete || len(s.Failed) > 0
+		t.Levels[i].Incomplete = t.Levels[i].Incomplete || s.Incomplete()
 		v.Tightest, v.Headroom = tightest(s)
 		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
 	}
@@ -108,7 +110,7 @@ func (t *Table) WriteText(w io.Writer) error {
 			if v.computed() {
 				legend = "  * includes sizes that are computed from how files ship\n"
 			}
-			if v.Headroom < 0 || len(v.unsupported()) > 0 {
+			if v.refused() || len(v.Unread) > 0 {
 				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], text.Escape(v.Profile), v.note())
 			}
 		}
@@ -136,6 +138,9 @@ func (v *verdict) unsupported() (names []string) {
 	return names
 }
 
+// refused reports whether what was counted does not fit.
+func (v *verdict) refused() bool { return v.Headroom < 0 || len(v.unsupported()) > 0 }
+
 func (v *verdict) computed() bool {
 	return slices.ContainsFunc(v.Files, func(f report.File) bool { return f.Computed })
 }
@@ -152,6 +157,8 @@ func (v *verdict) cell() string {
 		word = "UNSUPPORTED"
 	case len(v.Failed) > 0:
 		return "INCOMPLETE"
+	case len(v.Unread) > 0:
+		word = "INCOMPLETE"
 	case len(v.Sizes.WithinMargin) > 0:
 		mark += " (within the margin)"
 	}
@@ -164,6 +171,9 @@ func (v *verdict) note() string {
 	if names := v.unsupported(); len(names) > 0 {
 		fmt.Fprintf(&out, "  The target cannot take %s\n", text.Names(names, mostNames))
 	}
+	for _, u := range v.Unread {
+		fmt.Fprintf(&out, "  Not read: %s (%s)\n", text.Escape(u.Path), u.Kind)
+	}
 	for _, a := range v.Advice {
 		var names []string
 		for _, c := range a.Changes {
@@ -171,7 +181,7 @@ func (v *verdict) note() string {
 		}
 		fmt.Fprintf(&out, "  %v (%s)\n", a, text.Names(names, mostNames))
 	}
-	if !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
+	if v.refused() && !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
 		out.WriteString("  No sharing, compression or dropping of mips makes it fit\n")
 	}
 	return out.String()

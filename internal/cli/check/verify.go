@@ -40,6 +40,10 @@ func (c *checker) verify(files []*asset) (transfers report.Transfers, err error)
 			continue
 		}
 		f.tried = true
+		if f.foreign != nil {
+			c.Verified.Impossible = append(c.Verified.Impossible, fmt.Errorf("%s: resmgr reads only the header of %s files", f.path, f.foreign.name))
+			continue
+		}
 		loaded[i], err = loader.Load(m, f.path, loader.Options{Root: f.scope, OnCreate: m.Flush})
 		if errors.Is(err, errors.ErrUnsupported) {
 			c.Verified.Impossible = append(c.Verified.Impossible, err)

@@ -17,6 +17,7 @@ type standing int
 const (
 	ignored standing = iota // by a rule
 	skipped                 // it is no asset
+	unread                  // it is an asset that could be neither read nor sized
 	used                    // it counts as part of a scene
 	own                     // it counts, or fails, in its own right
 )
@@ -26,6 +27,7 @@ type view struct {
 	*rules
 	assets    []*asset // those that count: scenes and then images, each in sorted order
 	failed    []error
+	unread    []report.Unread
 	standings map[*asset]standing
 }
 
@@ -47,8 +49,10 @@ func newView(r *rules, all []*asset) *view {
 			s = used
 		case r.of(a.path).Ignore:
 			s = ignored
-		case errors.Is(a.err, loader.ErrNotAsset):
+		case a.other():
 			s = skipped
+		case errors.Is(a.err, loader.ErrNotAsset):
+			s, v.unread = unread, append(v.unread, a.unread())
 		case a.err != nil:
 			v.failed = append(v.failed, a.err)
 		case a.scene():

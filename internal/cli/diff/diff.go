@@ -39,12 +39,14 @@ type Diff struct {
 	// Caveats are reasons why the two may not be comparable.
 	Caveats []string `json:"caveats"`
 
-	limit *Limit
+	limit      *Limit
+	incomplete bool
 }
 
 // Compare returns what changed from before to after.
 func Compare(before, after *report.Snapshot) *Diff {
 	d := &Diff{Schema: 1, Peaks: []Change{}, Used: []Change{}, Exceeded: []Change{}, Caveats: caveats(before, after)}
+	d.incomplete = before.Incomplete() || after.Incomplete()
 	for _, b := range after.Budgets {
 		i := slices.IndexFunc(before.Budgets, func(a report.Budget) bool { return a.Name == b.Name && a.Category == b.Category })
 		if i < 0 {
@@ -82,6 +84,12 @@ func caveats(before, after *report.Snapshot) []string {
 	}
 	if before.Profile != after.Profile {
 		all = append(all, fmt.Sprintf("the profiles differ: %q and %q", before.Profile, after.Profile))
+	}
+	if before.Incomplete() {
+		all = append(all, "the old report is incomplete, so what it left out may pass for growth")
+	}
+	if after.Incomplete() {
+		all = append(all, "the new report is incomplete, so what it leaves out may pass for a saving")
 	}
 	if before.CutOff {
 		all = append(all, "the old run was cut off, so what it had alive is not known to have leaked")

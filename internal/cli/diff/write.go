@@ -44,7 +44,7 @@ func (d *Diff) WriteText(w io.Writer) error {
 		for _, c := range d.Exceeded {
 			fmt.Fprintf(&out, "GREW TOO MUCH: %s by %s, where %v is allowed\n", text.Escape(c.Name), strings.TrimPrefix(growth(c), "+"), d.limit)
 		}
-		if len(d.Exceeded) == 0 {
+		if len(d.Exceeded) == 0 && !d.incomplete {
 			fmt.Fprintf(&out, "No total grew by more than %v.\n", d.limit)
 		}
 	}

@@ -35,6 +35,7 @@ function showFindings(s) {
 
   fill($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],
+    ["Not read, and left out of every sum", s.unread, u => el("p.bad", `${u.path} (${u.kind})`)],
     [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak],
     ["Alive at exit, with their device or context", s.run?.alive_at_exit ?? [], l => entry("warn", "alive", l, held(l))],
     ["Duplicates", s.duplicates, duplicate],

@@ -2,7 +2,7 @@
 
 // prepare names the columns that WriteData leaves bare, and adds what several parts need.
 function prepare(s) {
-  for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators", "files", "failed"]) s[list] ??= [];
+  for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators", "files", "failed", "unread"]) s[list] ??= [];
   const categories = new Map(), files = new Map();
   for (const f of s.files) files.get(f.resource)?.push(f) ?? files.set(f.resource, [f]);
   s.resources = s.resources.map((v, index) => {

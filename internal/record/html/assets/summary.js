@@ -8,7 +8,7 @@ function sizesNote({ basis, driver, margin }) {
 function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
   const doubtful = s.sizes?.within_margin ?? [];
-  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length ? ["Fits, but incomplete", "warn"]
+  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length || s.unread.length ? ["Fits, but incomplete", "warn"]
     : doubtful.length ? ["Fits, within the margin of error", "warn"] : ["Fits", "good"];
   fill($("verdict"), verdict).className = "badge " + tone;
   fill($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
