@@ -15,14 +15,17 @@ import (
 
 // WriteText writes a summary for people. Long lists are cut, with a count of
 // the rest; WriteJSON has them whole. The layout may change between versions.
-func (s *Snapshot) WriteText(w io.Writer) error {
+func (s *Snapshot) WriteText(w io.Writer) error { return s.WriteTextTop(w, mostResources) }
+
+// WriteTextTop is WriteText with the n largest resources listed.
+func (s *Snapshot) WriteTextTop(w io.Writer, n int) error {
 	duplicates := s.duplicateText()
 	if duplicates == "" && s.contentSeen() {
 		duplicates = "No duplicates\n"
 	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
+		s.resourceText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
 		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -123,7 +126,7 @@ func (s *Snapshot) heapText() string {
 	return section("Heaps", "lrrrrrrr", rows)
 }
 
-func (s *Snapshot) resourceText() string {
+func (s *Snapshot) resourceText(most int) string {
 	if len(s.Resources) == 0 {
 		return "No resources\n"
 	}
@@ -133,7 +136,7 @@ func (s *Snapshot) resourceText() string {
 	all := s.takingMemory()
 	for i, r := range largestFirst(all, func(r Resource) uint64 { return r.Bytes }) {
 		total += r.Bytes
-		if i >= mostResources {
+		if i >= most {
 			continue
 		}
 		size, name := bytesize.Format(r.Bytes), text.Name(r.Name)
@@ -156,7 +159,7 @@ func (s *Snapshot) resourceText() string {
 		when = " at the peak"
 	}
 	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(all), "resource"))
-	return section(title, "rllll", rows) + text.More(len(all)-mostResources) + note
+	return section(title, "rllll", rows) + text.More(len(all)-most) + note
 }
 
 // computedText sums the sizes that no load has shown, by what they were computed from.

@@ -24,7 +24,8 @@ type checkFlags struct {
 	load     check.Options
 	device   deviceFlags
 	format   format
-	strict   bool
+	table    check.TableOptions
+	warnAt   string
 }
 
 func checkCommand() *cobra.Command {
@@ -60,12 +61,14 @@ an incomplete verdict.`,
 	cmd.Flags().BoolVar(&f.load.Each, "each", false, "judge every PATH alone, in one table of level by profile")
 	cmd.Flags().StringArrayVar(&f.load.With, "with", nil, "a `PATH` of common assets, which are part of every level; may be repeated")
 	cmd.Flags().BoolVar(&f.load.Verify, "verify", false, "load everything, read it back from the device, and compare it with the files")
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 2 if an asset can be neither read nor sized")
+	cmd.Flags().BoolVar(&f.table.Strict, "strict", false, "exit 2 if an asset can be neither read nor sized")
+	cmd.Flags().IntVar(&f.table.Top, "top", 0, "list the `N` largest resources (default: 10 in one level's text, and none in a table)")
+	cmd.Flags().StringVar(&f.warnAt, "warn-at", "", "warn of a budget that is filled to this `PERCENTAGE` of its limit")
 	cmd.Flags().StringVar(&f.load.Root, "root", "", "the `DIR` that scenes may refer to files in (default: the folder given, or the scene's own)")
 	complete(cmd, "root", nil, cobra.ShellCompDirectiveFilterDirs)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	f.device.register(cmd, "sim")
-	f.format.registerWithPage(cmd)
+	f.format.registerAs(cmd, "format", "the report's `FORMAT`: text, json, html, markdown or junit", "text", "json", "html", "markdown", "junit")
 	return cmd
 }
 
@@ -104,7 +107,54 @@ func (f *checkFlags) measure(cmd *cobra.Command, paths []string, profiles []budg
 	return res, columns, messages, nil
 }
 
+// readTableFlags refuses an empty value, as from an unset variable: it must not pass for no warning.
+func (f *checkFlags) readTableFlags(cmd *cobra.Command) (err error) {
+	if cmd.Flags().Changed("top") && f.table.Top < 1 {
+		return fmt.Errorf("--top: %d is not a number from 1", f.table.Top)
+	}
+	if !cmd.Flags().Changed("warn-at") {
+		return nil
+	}
+	if f.table.WarnAt, err = bytesize.ParsePercent(f.warnAt); err != nil {
+		return fmt.Errorf("--warn-at: %w", err)
+	}
+	if !strings.Contains(f.warnAt, "%") {
+		return fmt.Errorf("--warn-at: %q is ambiguous; write a percentage, as in 90%%", f.warnAt)
+	}
+	return nil
+}
+
+// write prints the table or, where the format has one for a single level and profile, the whole report.
+func (f *checkFlags) write(cmd *cobra.Command, table *check.Table, columns [][]*report.Snapshot) error {
+	switch out := cmd.OutOrStdout(); {
+	case f.format == "markdown":
+		return table.WriteMarkdown(out)
+	case f.format == "junit":
+		return table.WriteJUnit(out)
+	case len(columns) > 1 || f.load.Each:
+		return f.format.write(cmd, table)
+	case f.format == "text" && f.table.Top > 0:
+		return columns[0][0].WriteTextTop(out, f.table.Top)
+	}
+	return f.format.write(cmd, columns[0][0])
+}
+
+// deviceFaults lists what --verify and --validate have found.
+func deviceFaults(v check.Verified, messages int) []string {
+	all := slices.Clone(v.Mismatches)
+	for _, err := range v.Impossible {
+		all = append(all, forProgrammers.ReplaceAllString(err.Error(), ""))
+	}
+	if messages > 0 {
+		all = append(all, "validation gave "+text.Count(messages, "message"))
+	}
+	return all
+}
+
 func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.readTableFlags(cmd); err != nil {
+		return usageError(cmd, err)
+	}
 	profiles, err := loadProfiles(f.profiles)
 	if err != nil {
 		return err
@@ -116,22 +166,19 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	table := check.NewTable(res.Levels)
+	table := check.NewTable(res.Levels, f.table)
+	table.Faults = deviceFaults(res.Verified, messages)
 	for i, column := range columns {
 		table.Add(column)
 		res.Warnings = append(res.Warnings, check.Caveats(profiles[i])...)
 	}
 
 	stderr := cmd.ErrOrStderr()
-	for _, w := range res.Warnings {
+	for _, w := range slices.Concat(res.Warnings, table.Warnings()) {
 		notice(stderr, warning, w)
 	}
 	if len(columns) > 0 {
-		var result printable = table
-		if len(profiles) == 1 && !f.load.Each {
-			result = columns[0][0]
-		}
-		if err := f.format.write(cmd, result); err != nil {
+		if err := f.write(cmd, table, columns); err != nil {
 			return err
 		}
 		f.summarize(f.format.prose(cmd), res, messages)
@@ -146,7 +193,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		// The loader's advice names its option; here the way to set that is a flag.
 		notice(stderr, failure, strings.ReplaceAll(err.Error(), "Options.Root", "--root"))
 	}
-	if f.strict && len(res.Unread) > 0 {
+	if f.table.Strict && len(res.Unread) > 0 {
 		return fmt.Errorf("--strict: the sum leaves out %s; convert what ships, and give the rest a rule with ignore = true", text.Count(len(res.Unread), "asset"))
 	}
 	fits := !slices.ContainsFunc(slices.Concat(columns...), func(s *report.Snapshot) bool { return !s.Fits })

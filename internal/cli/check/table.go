@@ -19,6 +19,17 @@ type Table struct {
 	Fits     bool     `json:"fits"`
 	Profiles []string `json:"profiles"`
 	Levels   []row    `json:"levels"`
+	// Faults are what verifying and validating found. They belong to no cell.
+	Faults []string `json:"-"`
+
+	opt TableOptions
+}
+
+// TableOptions says what a table tells besides its verdicts.
+type TableOptions struct {
+	Top    int     // how many of each cell's largest resources to list
+	WarnAt float64 // the percentage of a limit from which to warn, or zero
+	Strict bool    // an unread asset is an error
 }
 
 type row struct {
@@ -26,6 +37,8 @@ type row struct {
 	Incomplete bool      `json:"incomplete"`
 	Verdicts   []verdict `json:"verdicts"` // in the order of Profiles
 }
+
+func (r *row) label() string { return text.Escape(cmp.Or(r.Name, "(all)")) }
 
 type verdict struct {
 	Profile  string               `json:"profile"`
@@ -40,11 +53,14 @@ type verdict struct {
 	Files    []report.File        `json:"files"`
 	Failed   []string             `json:"failed"`
 	Unread   []report.Unread      `json:"unread"`
+
+	largest   []report.Resource
+	nearLimit []string // a warning for each budget
 }
 
 // NewTable starts a table that has a row for each level, and no column.
-func NewTable(levels []*Level) *Table {
-	t := &Table{Schema: report.Schema, Fits: true}
+func NewTable(levels []*Level, opt TableOptions) *Table {
+	t := &Table{Schema: report.Schema, Fits: true, opt: opt}
 	for _, l := range levels {
 		t.Levels = append(t.Levels, row{Name: l.Name})
 	}
@@ -66,8 +82,34 @@ func (t *Table) Add(column []*report.Snapshot) {
 		}
 		t.Levels[i].Incomplete = t.Levels[i].Incomplete || s.Incomplete()
 		v.Tightest, v.Headroom = tightest(s)
+		v.largest, v.nearLimit = s.Resources[:min(len(s.Resources), t.opt.Top)], nearLimit(s.Budgets, t.opt.WarnAt)
 		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits
 	}
+}
+
+// nearLimit tells of the budgets that are kept, but filled to a percentage or more.
+func nearLimit(budgets []report.Budget, percent float64) (warnings []string) {
+	for _, b := range budgets {
+		if percent == 0 || b.Limit == 0 || b.Peak > b.Limit {
+			continue
+		}
+		if filled := 100 * float64(b.Peak) / float64(b.Limit); filled >= percent {
+			warnings = append(warnings, fmt.Sprintf("%s is at %.1f%% of its limit of %s", text.BudgetName(b.Name, b.Category), filled, bytesize.Format(b.Limit)))
+		}
+	}
+	return warnings
+}
+
+// Warnings returns a line for each budget of each cell that has reached TableOptions.WarnAt.
+func (t *Table) Warnings() (all []string) {
+	for _, l := range t.Levels {
+		for _, v := range l.Verdicts {
+			for _, warning := range v.nearLimit {
+				all = append(all, fmt.Sprintf("%s on %s: %s", l.label(), profileName(v.Profile), text.Escape(warning)))
+			}
+		}
+	}
+	return all
 }
 
 // tightest returns the budget that the level would pass first if all its assets grew alike.
@@ -102,22 +144,27 @@ func (t *Table) WriteText(w io.Writer) error {
 		rows[0] = append(rows[0], text.Escape(p))
 	}
 	var notes strings.Builder
-	legend := ""
 	for _, l := range t.Levels {
-		cells := []string{text.Escape(cmp.Or(l.Name, "(all)"))}
+		cells := []string{l.label()}
 		for _, v := range l.Verdicts {
 			cells = append(cells, v.cell())
-			if v.computed() {
-				legend = "  * includes sizes that are computed from how files ship\n"
-			}
-			if v.refused() || len(v.Unread) > 0 {
-				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], text.Escape(v.Profile), v.note())
+			if note := v.note(); note != "" {
+				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], profileName(v.Profile), note)
 			}
 		}
 		rows = append(rows, cells)
 	}
-	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+legend+t.sizesText()+notes.String())
+	_, err := io.WriteString(w, "Headroom in the tightest budget\n"+text.Table("  ", strings.Repeat("l", len(rows[0])), rows)+t.legend()+t.sizesText()+notes.String())
 	return err
+}
+
+func (t *Table) legend() string {
+	for _, l := range t.Levels {
+		if slices.ContainsFunc(l.Verdicts, func(v verdict) bool { return v.computed() }) {
+			return "  * includes sizes that are computed from how files ship\n"
+		}
+	}
+	return ""
 }
 
 // sizesText says what each column rests on, which is the same for all of its levels.
@@ -183,6 +230,13 @@ func (v *verdict) note() string {
 	}
 	if v.refused() && !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
 		out.WriteString("  No sharing, compression or dropping of mips makes it fit\n")
+	}
+	if len(v.largest) > 0 {
+		var rows [][]string
+		for _, r := range v.largest {
+			rows = append(rows, []string{bytesize.Format(r.Bytes), text.Name(r.Name)})
+		}
+		out.WriteString("  Largest resources\n" + text.Table("    ", "rl", rows))
 	}
 	return out.String()
 }
