@@ -210,6 +210,9 @@ func (c *checker) inspect(assets []*asset) {
 	c.parallel("Reading headers", len(todo), func(int) uint64 { return 0 }, func(i int) {
 		a := todo[i]
 		outlines[i], a.err = loader.Inspect(a.path, loader.Options{Root: a.scope})
+		if errors.Is(a.err, errors.ErrUnsupported) && foreignKindOf(a.path, nil) != nil {
+			a.err = fmt.Errorf("%w: %w", loader.ErrNotAsset, a.err) // a variant that the loader lacks is no damaged file
+		}
 		if errors.Is(a.err, loader.ErrNotAsset) {
 			a.foreign, outlines[i] = inspectForeign(a.path)
 			switch {

@@ -29,6 +29,8 @@ var foreignKinds = []foreignKind{
 	{"GIF", ".gif", []string{"GIF87a", "GIF89a"}, gifShape},
 	{"AVIF", ".avif", []string{"????ftypavif"}, avifShape},
 	{"Basis", ".basis", []string{"sB??M\x00"}, nil},
+	{"BMP", ".bmp", nil, nil}, // the loader reads most of these two
+	{"TIFF", ".tif .tiff", nil, nil},
 	{"HEIF", ".heic .heif", []string{"????ftypheic"}, nil},
 	{"JPEG XL", ".jxl", []string{"????JXL "}, nil},
 	{"JPEG 2000", ".jp2", []string{"????jP  "}, nil},

@@ -3,7 +3,12 @@ package check
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
+
+	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/dev/fixture"
 )
 
 func words(order binary.AppendByteOrder, values ...uint32) string {
@@ -76,4 +81,17 @@ func FuzzForeignHeader(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAVariantThatTheLoaderLacksIsUnread(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, fixture.Triangle()))
+	const bitsPerTexel, runLength = 8, 1
+	rle := "BM" + words(little, 2000, 0, 1078, 40, 4, 4, 1|bitsPerTexel<<16, runLength, 0, 0, 0, 0, 0) + string(make([]byte, 2000))
+	must(t, os.WriteFile(filepath.Join(dir, "icon.bmp"), []byte(rle), 0o644))
+	profile, err := budget.LoadProfile("steam-deck")
+	must(t, err)
+	if unread := judgeFolder(t, dir, profile).Unread; len(unread) != 1 || unread[0].Kind != "BMP" {
+		t.Errorf("unread: %+v", unread)
+	}
 }
