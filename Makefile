@@ -1,6 +1,6 @@
 # `make demo` and `make test` install what they lack: see scripts/setup.sh.
 
-.PHONY: api arm64-drivers build install demo test test-drivers lint sweep soak mutants bench dist portable cross clean
+.PHONY: api arm64-drivers build install demo test test-drivers test-reference lint sweep soak mutants bench dist portable cross clean
 
 # The command's OpenGL device needs the system's headers. Without them it is left out.
 # The shell asks, since make would do so before setup.sh has run.
@@ -44,6 +44,11 @@ test-drivers:
 		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers' ./internal/engine ./device/vulkan
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 ./examples/internal/objects
 	RESMGR_VMA='$(CURDIR)/build/mesa26/include' go test $(TESTFLAGS) -run VMA ./capi/ctest
+
+# Compares the decoders of Basis and meshopt with three.js's and meshoptimizer's, which come from npm.
+test-reference:
+	@sh scripts/npm.sh
+	RESMGR_NPM='$(CURDIR)/build/npm' go test $(TESTFLAGS) -run Reference ./loader/internal/...
 
 lint:
 	@sh scripts/lint.sh

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/resmgr/resmgr/internal/dev/reference"
 )
 
 var streamsFile = flag.String("streams", "testdata/streams.json", "what testdata/generate.cjs printed")
@@ -32,7 +34,20 @@ func streams(tb testing.TB) (all []stream) {
 }
 
 func TestStreamsDecodeAsInTheReference(t *testing.T) {
-	for _, s := range streams(t) {
+	decodeAll(t, streams(t))
+}
+
+func TestLargerStreamsFromTheReference(t *testing.T) {
+	var all []stream
+	if err := json.Unmarshal(reference.Node(t, nil, "testdata/generate.cjs", "150"), &all); err != nil || len(all) == 0 {
+		t.Fatal("no streams:", err)
+	}
+	decodeAll(t, all)
+}
+
+func decodeAll(t *testing.T, all []stream) {
+	t.Helper()
+	for _, s := range all {
 		dst := bytes.Repeat([]byte{0xcc}, s.Count*s.Stride)
 		err := Decode(dst, s.Data, s.Stride, s.Mode, s.Filter)
 		if sum := sha256.Sum256(dst); err != nil || !bytes.Equal(sum[:], s.Sum) {

@@ -1,7 +1,7 @@
 // Prints streams of a bumpy sphere, with the SHA-256 of what meshoptimizer decodes each to.
 //
-//   npm install --prefix DIR meshoptimizer@1.3.0
-//   NODE_PATH=DIR/node_modules node generate.cjs 17 > streams.json
+//   sh scripts/npm.sh
+//   NODE_PATH=REPOSITORY/build/npm/node_modules node generate.cjs 17 > streams.json
 //
 // The argument is the number of vertices along each side. Use 500 for a benchmark.
 const { createHash } = require('crypto');
