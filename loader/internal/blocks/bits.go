@@ -30,6 +30,28 @@ func (r bitReader) field(at, n int) bitReader {
 
 func (r bitReader) reversed() bitReader { return bitReader{bits.Reverse64(r.hi), bits.Reverse64(r.lo)} }
 
+// bitWriter fills the 128 bits of a block from the lowest up.
+type bitWriter struct {
+	bitReader
+	at int
+}
+
+// put adds the low n bits of v.
+func (w *bitWriter) put(v int64, n int) {
+	u := uint64(v) & (1<<(n&63) - 1)
+	if w.at < 64 {
+		w.lo, w.hi = w.lo|u<<(w.at&63), w.hi|u>>1>>(^w.at&63)
+	} else {
+		w.hi |= u << (w.at & 63)
+	}
+	w.at += n
+}
+
+func (w *bitWriter) store(dst []byte) {
+	le.PutUint64(dst, w.lo)
+	le.PutUint64(dst[8:], w.hi)
+}
+
 // expand widens a value by repeating its bits.
 func expand(v, from, to int) int {
 	v <<= to - from
