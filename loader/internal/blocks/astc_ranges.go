@@ -170,3 +170,16 @@ func (q astcRange) weight(v int) int {
 	}
 	return w
 }
+
+// ASTCColour returns the 8 bits that v stands for, in an endpoint range of base×2^bits integers.
+func ASTCColour(base, bits, v int) uint8 {
+	return uint8(astcRange{base, bits}.widen(v, 8, astcColourSteps))
+}
+
+// ASTCDigits returns the five digits in base 3, or the three in base 5, that ASTC packs as given.
+func ASTCDigits(base int, packed uint8) [5]uint8 {
+	if base == 3 {
+		return unpackTrits(packed)
+	}
+	return unpackQuints(packed)
+}

@@ -1,0 +1,40 @@
+package uastc
+
+import "github.com/resmgr/resmgr/loader/internal/blocks"
+
+// digitCode says how groups of base-3 or base-5 digits are stored. UASTC stores
+// a group as a plain number. ASTC gives it a code of the same length, and puts
+// a piece of that after each value.
+type digitCode struct {
+	// A group has this many digits, in this many bits.
+	group, bits uint
+	// split turns a group's number into its digits, three bits each.
+	split [256]uint16
+	// astc has the code of each number, and pieces the lengths it is cut into.
+	astc   [256]uint8
+	pieces [5]uint
+}
+
+func newDigitCode(base, bits uint, pieces ...uint) *digitCode {
+	d := &digitCode{group: uint(len(pieces)), bits: bits}
+	copy(d.pieces[:], pieces)
+	for i := range uint(1) << bits {
+		// Of several codes for one number, the lowest stays.
+		code := uint8(1<<bits - 1 - i)
+		var number uint
+		place := uint(1)
+		for k, digit := range blocks.ASTCDigits(int(base), code) {
+			if k < len(pieces) {
+				d.split[i] |= uint16(i / place % base << (3 * k))
+			}
+			number += uint(digit) * place
+			place *= base
+		}
+		d.astc[number] = code
+	}
+	if base == 5 {
+		// Three fours are the exception in other transcoders, whose bytes these should equal.
+		d.astc[124] = 31
+	}
+	return d
+}
