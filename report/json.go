@@ -40,6 +40,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 		out.Advice[i].Changes = list(a.Changes)
 	}
 	out.Files, out.Failed, out.Unread = list(s.Files), list(s.Failed), list(s.Unread)
+	out.Scenes = list(s.Scenes)
 	if s.Sizes != nil {
 		sizes := *s.Sizes
 		sizes.WithinMargin = list(sizes.WithinMargin)

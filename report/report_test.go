@@ -27,6 +27,7 @@ func sample(name string) *report.Snapshot {
 		Reserved:   []report.Reservation{{Name: name, Budget: name, Bytes: 1}},
 		Files:      []report.File{{Name: name, Resource: name, Format: name, Computed: true, ComputedFrom: name}},
 		Failed:     []string{name},
+		Scenes:     []report.Scene{{Path: name, Bytes: 3, Own: 1}},
 		Unread:     []report.Unread{{Path: name, Kind: name}},
 		Allocators: []report.Allocator{{Name: name, Kind: name, Size: large, FreeRanges: 2, Fragmentation: 0.5}},
 		Findings:   []report.Finding{{Kind: report.FindingKind(name), Names: []string{name}, Count: 4, Bytes: 64, Detail: name}},

@@ -11,6 +11,7 @@ type Snapshot struct {
 	Device  Device `json:"device"`
 	Profile string `json:"profile"`
 	// Fits is true if no budget has ever been above its limit, and the target can take every texture.
+	// For `resmgr check`, everything must also be possible to load.
 	Fits bool `json:"fits"`
 	// Sizes is what a verdict of `resmgr check` rests on, and else nil.
 	Sizes *Sizes `json:"sizes,omitempty"`
@@ -31,6 +32,7 @@ type Snapshot struct {
 	Timeline   []Sample      `json:"timeline"`      // at most 512, over the whole run
 	Advice     []Advice      `json:"advice"`        // from `resmgr check`, if it does not fit
 	Files      []File        `json:"files"`         // from `resmgr check`: what each file became, shared or not
+	Scenes     []Scene       `json:"scenes"`        // from `resmgr check`; largest first
 	Failed     []string      `json:"failed"`        // from `resmgr check`: why each file that is missing from the sum is so
 	Unread     []Unread      `json:"unread"`        // from `resmgr check`: the assets of kinds that it cannot size
 	Run        *Run          `json:"run,omitempty"` // from `resmgr run`
@@ -227,6 +229,10 @@ const (
 	Outlived FindingKind = "outlived-scope"
 	// Unsupported is a texture whose size or format the profile rules out.
 	Unsupported FindingKind = "unsupported"
+	// Unloadable is a resource that fits at rest, but whose content has no room in RAM on its way there.
+	Unloadable FindingKind = "unloadable"
+	// LoadOrder is the files that must be loaded first, in the order of Names, while RAM has room for their content.
+	LoadOrder FindingKind = "load-order"
 	// Refused is Count calls from one stack that `resmgr run --enforce` failed. Bytes is the most that one asked for.
 	Refused FindingKind = "refused"
 )

@@ -25,7 +25,7 @@ func (s *Snapshot) WriteTextTop(w io.Writer, n int) error {
 	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
+		s.resourceText(max(n, 1)), s.sceneText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
 		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -56,12 +56,17 @@ func (s *Snapshot) headText() string {
 	}
 	verdict := "fits"
 	switch {
+	case s.found(Unloadable):
+		verdict = "CANNOT BE LOADED, though it fits at rest: see the findings"
 	case !s.Fits:
 		verdict = "DOES NOT FIT"
 	case s.Incomplete():
 		verdict += ", but incomplete"
 	case s.Sizes != nil:
 		verdict += text.WithinMargin(s.Sizes.WithinMargin)
+	}
+	if s.found(LoadOrder) {
+		verdict += ", if loaded in the order that the findings give"
 	}
 	if s.Sizes != nil {
 		rows = append(rows, []string{"Sizes", text.Escape(s.Sizes.String())})
@@ -70,7 +75,7 @@ func (s *Snapshot) headText() string {
 	for _, line := range s.overspent() {
 		rows = append(rows, []string{"", strings.TrimSpace(line)})
 	}
-	if slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Kind == Unsupported }) {
+	if s.found(Unsupported) {
 		rows = append(rows, []string{"", "the target cannot take some textures: see the findings"})
 	}
 	if n := len(s.Failed); n > 0 {
@@ -80,6 +85,10 @@ func (s *Snapshot) headText() string {
 		rows = append(rows, []string{"", "INCOMPLETE: it leaves out " + text.Count(n, "asset") + " that resmgr cannot read"})
 	}
 	return text.Table("", "ll", rows)
+}
+
+func (s *Snapshot) found(kind FindingKind) bool {
+	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Kind == kind })
 }
 
 func (s *Snapshot) budgetText() string {

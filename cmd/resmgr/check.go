@@ -42,9 +42,9 @@ the device is a simulation of the profile's GPU, so the verdict is the same on
 every machine. Where it does not fit, the report says what would make it fit.
 An asset that can be neither read nor sized is named, and the verdict is incomplete.
 
-Exit status: 0 if it fits; 1 if it does not, or --verify or --validate finds a
-fault, or a file cannot be verified; 2 for bad usage, a bad file or, with --strict,
-an incomplete verdict.`,
+Exit status: 0 if it fits; 1 if it does not, or cannot be loaded, or --verify or
+--validate finds a fault, or a file cannot be verified; 2 for bad usage, a bad
+file or, with --strict, an incomplete verdict.`,
 		Example: `  resmgr check levels/harbor.glb --profile steam-deck
   resmgr check assets --profile phone.toml --format json
   resmgr check --each levels/* --with common --profile switch,ps4,steam-deck
@@ -158,9 +158,6 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	profiles, err := loadProfiles(f.profiles)
 	if err != nil {
 		return err
-	}
-	if f.format == "html" && (len(profiles) > 1 || f.load.Each) {
-		return errNoPage
 	}
 	res, columns, messages, err := f.measure(cmd, paths, profiles)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/resmgr/resmgr/internal/cli/check"
 	"github.com/resmgr/resmgr/internal/cli/diff"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
@@ -22,7 +23,8 @@ func diffCommand() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Tell what grew from one report or trace to another",
 		Long: `Compare two traces, JSON reports or VMA dumps: what grew by budget, category,
-name and creating line, and which lines leak more than they did.
+name and creating line, and which lines leak more than they did. Two JSON tables of
+check --each are compared cell by cell, and --max-growth holds for each cell.
 
 Exit status: 0 if all is well; 1 if a budget's peak or the resources' sum grew by
 more than --max-growth, or --fail-on-leak finds a new leak; 2 for bad usage, a
@@ -50,13 +52,21 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	if limited && err != nil {
 		return usageError(cmd, fmt.Errorf("--max-growth: %w", err))
 	}
-	before, err := reportfile.Open(paths[0])
+	before, oldTable, err := openResult(paths[0], reportfile.End)
 	if err != nil {
 		return err
 	}
-	after, err := reportfile.Open(paths[1])
+	after, newTable, err := openResult(paths[1], reportfile.End)
 	if err != nil {
 		return err
+	}
+	switch {
+	case (oldTable == nil) != (newTable == nil):
+		return fmt.Errorf("only one of %s and %s is a table of levels by profiles; run both checks with the same flags", paths[0], paths[1])
+	case oldTable != nil && limited:
+		return f.tables(cmd, paths, oldTable.Cells(), newTable.Cells(), &limit)
+	case oldTable != nil:
+		return f.tables(cmd, paths, oldTable.Cells(), newTable.Cells(), nil)
 	}
 	d := diff.Compare(before, after)
 	if limited {
@@ -80,6 +90,32 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 		return errFinding
 	case limited && after.CutOff:
 		return fmt.Errorf("%s: the run was cut off, so --max-growth proves nothing", paths[1])
+	}
+	return nil
+}
+
+// tables compares two tables of check. limit is nil without --max-growth.
+func (f *diffFlags) tables(cmd *cobra.Command, paths []string, before, after []check.Cell, limit *diff.Limit) error {
+	d, err := diff.CompareTables(before, after)
+	if err != nil {
+		return err
+	}
+	exceeded := limit != nil && d.Judge(*limit)
+	for _, caveat := range d.Caveats() {
+		notice(cmd.ErrOrStderr(), warning, caveat)
+	}
+	if err := f.format.write(cmd, d); err != nil || limit == nil {
+		return err
+	}
+	for i, cells := range [][]check.Cell{before, after} {
+		for _, c := range cells {
+			if c.Report.Incomplete() {
+				return fmt.Errorf("%s: level %q is incomplete, so --max-growth proves nothing", paths[i], c.Level)
+			}
+		}
+	}
+	if exceeded {
+		return errFinding
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/cli/check"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/report/view"
 )
@@ -72,11 +73,13 @@ func (f *format) write(cmd *cobra.Command, result printable) error {
 	case "json":
 		return result.WriteJSON(cmd.OutOrStdout())
 	case "html":
-		s, ok := result.(*report.Snapshot)
-		if !ok {
-			return errNoPage
+		switch result := result.(type) {
+		case *report.Snapshot:
+			return view.WriteHTML(cmd.OutOrStdout(), result)
+		case *check.Table:
+			return result.WriteHTML(cmd.OutOrStdout())
 		}
-		return view.WriteHTML(cmd.OutOrStdout(), s)
+		return errNoPage
 	}
 	return result.WriteText(cmd.OutOrStdout())
 }

@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/cli/check"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
+	"github.com/resmgr/resmgr/report"
 )
 
 type reportFlags struct{ format, output, at string }
@@ -21,6 +24,7 @@ func reportCommand() *cobra.Command {
 		Use:   "report FILE",
 		Short: "Show a trace, a JSON report or a VMA dump as text, a page, pprof or CSV",
 		Long: `Show a trace, a JSON report or a VMA JSON dump as text, JSON, a page, a pprof profile or CSV.
+The JSON table of check --each can be shown as text, JSON or a page.
 
 A program that ends well holds nothing at its end. So the page, the profile and the CSV
 of a trace show the resources of a frame with the highest use of VRAM, unless --at says
@@ -48,8 +52,7 @@ Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 
 func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	format := cmp.Or(f.format, reportfile.FormatOf(f.output), "text")
-	write := reportWriters[format]
-	if write == nil {
+	if reportWriters[format] == nil {
 		return usageError(cmd, fmt.Errorf("unknown format %q: %s", format, text.Suggest(format, reportFormats)))
 	}
 	byDefault := "peak"
@@ -65,19 +68,40 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	case sameFile(path, f.output):
 		return usageError(cmd, fmt.Errorf("-o would overwrite %s, which is the input", path))
 	}
-	s, err := reportfile.OpenAt(path, at)
+	s, table, err := openResult(path, at)
 	if err != nil {
 		return err
 	}
+	write := func(w io.Writer) error { return reportWriters[format](w, s) }
+	if table != nil {
+		write = map[string]func(io.Writer) error{"text": table.WriteText, "json": table.WriteJSON, "html": table.WriteHTML}[format]
+	}
+	if write == nil {
+		return fmt.Errorf("%s is a table of levels by profiles, and %s holds one report: use text, json or html, or check one level against one profile", path, format)
+	}
 	if f.output == "" {
-		return write(cmd.OutOrStdout(), s)
+		return write(cmd.OutOrStdout())
 	}
 	file, err := os.Create(f.output)
 	if err != nil {
 		return err
 	}
 	w := bufio.NewWriter(file)
-	return cmp.Or(write(w, s), w.Flush(), file.Close())
+	return cmp.Or(write(w), w.Flush(), file.Close())
+}
+
+// openResult returns a file's one report, or else the table that check has written there.
+func openResult(path string, at reportfile.Moment) (*report.Snapshot, *check.Table, error) {
+	s, err := reportfile.OpenAt(path, at)
+	found, ok := errors.AsType[*reportfile.TableError](err)
+	if !ok {
+		return s, nil, err
+	}
+	table, err := check.ReadTable(found.JSON)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nil, table, nil
 }
 
 func sameFile(a, b string) bool {

@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/resmgr/resmgr/internal/dev/testenv"
+	page "github.com/resmgr/resmgr/internal/record/html"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/report/view"
 )
@@ -157,6 +158,26 @@ func TestPageInBrowser(t *testing.T) {
 		b.show(s)
 		b.want("#verdict", "Fits, but incomplete")
 		b.want("#findings p", "<b>.fbx (FBX)")
+	})
+
+	t.Run("levels by profiles", func(t *testing.T) {
+		const name = "</script><img src=x>\x1b"
+		const shown = `</script><img src=x>\x1b`
+		b, fitting, stuck := tab{t, browser.ctx}, scene(3), scene(2)
+		fitting.Fits, fitting.Profile, fitting.Scenes = true, name, []report.Scene{{Path: name, Bytes: 2048}}
+		stuck.Fits, stuck.Findings = false, []report.Finding{{Kind: report.Unloadable}}
+		b.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_ = page.WriteTable(w, [][]page.Cell{{{Level: name, Verdict: name, Report: fitting}}, {{Level: "cave", Verdict: "UNLOADABLE", Report: stuck}}})
+		}), "/")
+		b.want("#levels [aria-pressed=true]", "UNLOADABLE")
+		b.want("#verdict", "Fits at rest, but cannot be loaded")
+		b.want("#scenes", "")
+		b.do(chromedp.Click(chromedp.CSS("#levels button")))
+		b.want("#count", "3 resources, 6.0 KiB")
+		b.want("#scenes .scene span.num", "2.0 KiB")
+		for _, selector := range []string{"#levels th:nth-child(2)", "#levels th[scope=row]", "#levels [aria-pressed=true]", "#device b", "#scenes .scene span"} {
+			b.want(selector, shown)
+		}
 	})
 
 	t.Run("empty", func(t *testing.T) {

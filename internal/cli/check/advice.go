@@ -18,6 +18,7 @@ type adviser struct {
 	dev     *device.Device
 	profile budget.Profile
 	items   []item
+	loads   []load
 }
 
 // advise tries each remedy alone and, if none is enough, all of them in the order of their harm.
@@ -68,8 +69,11 @@ func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice
 	return a.compare(items, before, after), nil
 }
 
-// within reports whether a category, or for the empty one every other budget, is within its limit.
+// within reports whether a category, or for the empty one every other budget, is within its limit, while loading too.
 func within(s *report.Snapshot, category string) bool {
+	if category == "" && slices.ContainsFunc(s.Findings, func(f report.Finding) bool { return f.Kind == report.Unloadable }) {
+		return false
+	}
 	return !slices.ContainsFunc(s.Budgets, func(b report.Budget) bool {
 		return b.Category == (category != "") && (!b.Category || b.Name == category) && b.Limit != 0 && b.Peak > b.Limit
 	})

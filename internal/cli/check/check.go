@@ -4,7 +4,7 @@
 // they would become. It reads content only to tell whether resources of one
 // size are duplicates, or to verify. Judge applies a profile's rules, and makes
 // resources of those shapes, without content: so a verdict is the allocator's
-// own, at rest, and costs no decoding.
+// own, and costs no decoding.
 package check
 
 import (
@@ -90,16 +90,20 @@ func Load(dev *device.Device, paths []string, opt Options) (*Result, error) {
 }
 
 // manage opens a Manager whose limits only warn, so that what does not fit is
-// measured too, and that charges what the program itself would make.
+// measured too.
 func manage(dev *device.Device, p budget.Profile) (*resmgr.Manager, error) {
-	p = memory.WarnOnly(p)
+	// Content that is written in place would take this machine's RAM even on the simulator.
+	return open(dev, memory.WarnOnly(p), dev.Info().API == "sim")
+}
+
+// open opens a Manager that charges what the program itself would make.
+func open(dev *device.Device, p budget.Profile, alwaysStage bool) (*resmgr.Manager, error) {
 	p.Reserved = slices.Clone(p.Reserved)
 	for i := range p.Reserved {
 		p.Reserved[i].InProgram = false
 	}
-	// Content that is written in place would take this machine's RAM even on the simulator.
 	(*driver.Device)(dev).SetAlone()
-	return resmgr.New(dev, resmgr.Options{Profile: p, Report: io.Discard, AlwaysStage: dev.Info().API == "sim"})
+	return resmgr.New(dev, resmgr.Options{Profile: p, Report: io.Discard, AlwaysStage: alwaysStage})
 }
 
 type checker struct {

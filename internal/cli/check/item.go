@@ -1,6 +1,10 @@
 package check
 
-import "github.com/resmgr/resmgr"
+import (
+	"errors"
+
+	"github.com/resmgr/resmgr"
+)
 
 // item is a resource without its content. One that is shared stands once.
 type item struct {
@@ -36,9 +40,22 @@ func faces(d resmgr.TextureDesc) int {
 	return 1
 }
 
+// createOrTrack counts a texture that the device cannot make at an estimate, and says why it cannot.
+func (it *item) createOrTrack(m *resmgr.Manager) (h resmgr.Resource, lacking, err error) {
+	if h, err = it.create(m); it.texture() && errors.Is(err, errors.ErrUnsupported) {
+		lacking = errors.Unwrap(err)
+		h, err = m.TrackTexture(it.TextureDesc)
+	}
+	return h, lacking, err
+}
+
 func (it *item) create(m *resmgr.Manager) (resmgr.Resource, error) {
 	if it.texture() {
 		return m.NewTexture(it.TextureDesc, nil)
 	}
-	return m.NewBuffer(resmgr.BufferDesc{Name: it.Name, Category: it.Category, Size: it.bufferSize, Usage: resmgr.Vertex | resmgr.Index}, nil)
+	return m.NewBuffer(it.bufferDesc(), nil)
+}
+
+func (it *item) bufferDesc() resmgr.BufferDesc {
+	return resmgr.BufferDesc{Name: it.Name, Category: it.Category, Size: it.bufferSize, Usage: resmgr.Vertex | resmgr.Index}
 }

@@ -23,7 +23,7 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	}
 	v.rules = &onDevice
 	inv := v.inventory()
-	s, err := judge(dev, v.profile, inv.items)
+	s, err := judge(dev, v.profile, inv.items, inv.loads...)
 	if err != nil {
 		return nil, err
 	}
@@ -37,10 +37,14 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	return s, nil
 }
 
-func judge(dev *device.Device, p budget.Profile, items []item) (*report.Snapshot, error) {
-	a := &adviser{dev: dev, profile: p, items: items}
+func judge(dev *device.Device, p budget.Profile, items []item, loads ...load) (*report.Snapshot, error) {
+	a := &adviser{dev: dev, profile: p, items: items, loads: loads}
 	s, err := a.measure(items)
-	if err == nil && !s.Fits {
+	switch {
+	case err != nil:
+	case s.Fits:
+		err = a.noteOrder(s)
+	default:
 		s.Advice, err = a.advise(s)
 	}
 	return s, err
@@ -53,15 +57,24 @@ func dropStacks(s *report.Snapshot) {
 		s.Resources[i].Stack = 0
 	}
 	for i := range s.Duplicates {
-		s.Duplicates[i].Stack = nil
+		s.Duplicates[i].Stack = []report.Frame{}
 	}
 	for i := range s.Findings {
-		s.Findings[i].Stack = nil
+		s.Findings[i].Stack = []report.Frame{}
 	}
 }
 
-// measure makes the items under the profile, and returns the state at rest.
-func (a *adviser) measure(items []item) (s *report.Snapshot, err error) {
+// measure returns the items' state at rest. It fits only if they can also be loaded.
+func (a *adviser) measure(items []item) (*report.Snapshot, error) {
+	s, err := a.atRest(items)
+	if err == nil && s.Fits {
+		err = a.noteUnloadable(items, s)
+	}
+	return s, err
+}
+
+// atRest makes the items under the profile, without content.
+func (a *adviser) atRest(items []item) (s *report.Snapshot, err error) {
 	m, err := manage(a.dev, a.profile)
 	if err != nil {
 		return nil, err
@@ -78,12 +91,9 @@ func (a *adviser) measure(items []item) (s *report.Snapshot, err error) {
 		if items[i].gone {
 			continue
 		}
-		h, err := items[i].create(m)
-		if it := &items[i]; it.texture() && errors.Is(err, errors.ErrUnsupported) {
-			if a.deviceDecides(it) {
-				lacking = append(lacking, report.Finding{Kind: report.Unsupported, Names: []string{it.Name}, Count: 1, Bytes: it.size(), Detail: errors.Unwrap(err).Error()})
-			}
-			h, err = m.TrackTexture(it.TextureDesc)
+		h, why, err := items[i].createOrTrack(m)
+		if it := &items[i]; why != nil && a.deviceDecides(it) {
+			lacking = append(lacking, report.Finding{Kind: report.Unsupported, Names: []string{it.Name}, Count: 1, Bytes: it.size(), Detail: why.Error()})
 		}
 		if err != nil {
 			return nil, err

@@ -22,7 +22,8 @@ type Table struct {
 	// Faults are what verifying and validating found. They belong to no cell.
 	Faults []string `json:"-"`
 
-	opt TableOptions
+	opt    TableOptions
+	stored bool // it was read from a file, so no error of the run has told why paths failed
 }
 
 // TableOptions says what a table tells besides its verdicts.
@@ -38,7 +39,10 @@ type row struct {
 	Verdicts   []verdict `json:"verdicts"` // in the order of Profiles
 }
 
-func (r *row) label() string { return text.Escape(cmp.Or(r.Name, "(all)")) }
+// allLevels stands for the name of the one level that there is without Options.Each.
+const allLevels = "(all)"
+
+func (r *row) label() string { return text.Escape(cmp.Or(r.Name, allLevels)) }
 
 type verdict struct {
 	Profile  string               `json:"profile"`
@@ -53,6 +57,13 @@ type verdict struct {
 	Files    []report.File        `json:"files"`
 	Failed   []string             `json:"failed"`
 	Unread   []report.Unread      `json:"unread"`
+	// The rest is what a page or a comparison needs of the cell's report.
+	Scenes     []report.Scene     `json:"scenes"`
+	Device     report.Device      `json:"device"`
+	Resources  []report.Resource  `json:"resources"`
+	Duplicates []report.Duplicate `json:"duplicates"`
+	Heaps      []report.Heap      `json:"heaps"`
+	Blocks     []report.Block     `json:"blocks"`
 
 	largest   []report.Resource
 	nearLimit []string // a warning for each budget
@@ -79,6 +90,11 @@ func (t *Table) Add(column []*report.Snapshot) {
 			Files:    append([]report.File{}, s.Files...),
 			Failed:   append([]string{}, s.Failed...),
 			Unread:   append([]report.Unread{}, s.Unread...),
+			Scenes:   append([]report.Scene{}, s.Scenes...),
+			Device:   s.Device, Heaps: s.Heaps,
+			Resources:  append([]report.Resource{}, s.Resources...),
+			Duplicates: append([]report.Duplicate{}, s.Duplicates...),
+			Blocks:     append([]report.Block{}, s.Blocks...),
 		}
 		t.Levels[i].Incomplete = t.Levels[i].Incomplete || s.Incomplete()
 		v.Tightest, v.Headroom = tightest(s)
@@ -148,7 +164,11 @@ func (t *Table) WriteText(w io.Writer) error {
 		cells := []string{l.label()}
 		for _, v := range l.Verdicts {
 			cells = append(cells, v.cell())
-			if note := v.note(); note != "" {
+			note := v.note()
+			if t.stored {
+				note = v.details()
+			}
+			if note != "" {
 				fmt.Fprintf(&notes, "\n%s on %s\n%s", cells[0], profileName(v.Profile), note)
 			}
 		}
@@ -176,17 +196,21 @@ func (t *Table) sizesText() string {
 	return "\nSizes\n" + text.Table("  ", "ll", rows)
 }
 
-func (v *verdict) unsupported() (names []string) {
+func (v *verdict) named(kind report.FindingKind) (names []string) {
 	for _, f := range v.Findings {
-		if f.Kind == report.Unsupported {
+		if f.Kind == kind {
 			names = append(names, f.Names...)
 		}
 	}
 	return names
 }
 
+func (v *verdict) found(kind report.FindingKind) bool { return len(v.named(kind)) > 0 }
+
 // refused reports whether what was counted does not fit.
-func (v *verdict) refused() bool { return v.Headroom < 0 || len(v.unsupported()) > 0 }
+func (v *verdict) refused() bool {
+	return v.Headroom < 0 || v.found(report.Unsupported) || v.found(report.Unloadable)
+}
 
 func (v *verdict) computed() bool {
 	return slices.ContainsFunc(v.Files, func(f report.File) bool { return f.Computed })
@@ -200,23 +224,34 @@ func (v *verdict) cell() string {
 	switch {
 	case v.Headroom < 0:
 		word, sign = "OVER", "-"
-	case len(v.unsupported()) > 0:
+	case v.found(report.Unsupported):
 		word = "UNSUPPORTED"
+	case v.found(report.Unloadable):
+		word = "UNLOADABLE"
 	case len(v.Failed) > 0:
 		return "INCOMPLETE"
 	case len(v.Unread) > 0:
 		word = "INCOMPLETE"
+	case v.found(report.LoadOrder):
+		mark += " (if loaded in order)"
 	case len(v.Sizes.WithinMargin) > 0:
 		mark += " (within the margin)"
 	}
 	return fmt.Sprintf("%s %s%s %s%s", word, sign, bytesize.Format(uint64(max(v.Headroom, -v.Headroom))), text.Escape(v.Tightest), mark)
 }
 
+var loadingLeads = map[report.FindingKind]string{report.Unloadable: "It fits at rest, but cannot load", report.LoadOrder: "The order matters for"}
+
 func (v *verdict) note() string {
 	const mostNames = 3
 	var out strings.Builder
-	if names := v.unsupported(); len(names) > 0 {
+	if names := v.named(report.Unsupported); len(names) > 0 {
 		fmt.Fprintf(&out, "  The target cannot take %s\n", text.Names(names, mostNames))
+	}
+	for _, f := range v.Findings {
+		if lead := loadingLeads[f.Kind]; lead != "" {
+			fmt.Fprintf(&out, "  %s %s: %s\n", lead, text.Names(f.Names, mostNames), text.Escape(f.Detail))
+		}
 	}
 	for _, u := range v.Unread {
 		fmt.Fprintf(&out, "  Not read: %s (%s)\n", text.Escape(u.Path), u.Kind)
@@ -237,6 +272,13 @@ func (v *verdict) note() string {
 			rows = append(rows, []string{bytesize.Format(r.Bytes), text.Name(r.Name)})
 		}
 		out.WriteString("  Largest resources\n" + text.Table("    ", "rl", rows))
+	}
+	if scenes := v.Scenes[:min(len(v.Scenes), len(v.largest))]; len(scenes) > 0 {
+		var rows [][]string
+		for _, s := range scenes {
+			rows = append(rows, []string{bytesize.Format(s.Bytes), text.Name(s.Path)})
+		}
+		out.WriteString("  Largest scenes, each with what it shares\n" + text.Table("    ", "rl", rows))
 	}
 	return out.String()
 }

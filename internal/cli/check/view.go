@@ -3,11 +3,11 @@ package check
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -76,59 +76,41 @@ func (v *view) mark() {
 
 // inventory is the resources of a view, with equal ones shared as a Manager would share them.
 type inventory struct {
-	items  []item
-	files  []report.File
-	groups []*equals
-}
-
-// equals is the parts that have one content.
-type equals struct {
-	names []string
-	items []string // those of the names that are held
+	items []item
+	files []report.File
+	loads []load
 }
 
 func (v *view) inventory() *inventory {
-	// Parts have equal bytes if they come from equal content by the same conversion.
-	type bytesKey struct {
-		class     class
-		converted pixel.Format
-	}
+	// Parts can be one resource if they have equal content, format and shape. Equal bytes alone
+	// are no duplicate: an image that is read as sRGB and as linear takes two textures.
 	type shareKey struct {
-		*equals
-		desc resmgr.TextureDesc
+		class     class
+		converted bool
+		desc      resmgr.TextureDesc
 	}
-	inv := new(inventory)
-	groups, holders := map[bytesKey]*equals{}, map[shareKey]string{}
+	inv, holders := new(inventory), map[shareKey]int{}
 	for _, a := range v.assets {
+		l := load{path: filepath.ToSlash(a.path), scene: a.scene()}
 		for _, p := range a.parts {
 			p = v.choose(p)
 			desc, computedFrom := v.ship(a.path, p.Part)
-			it, key := item{TextureDesc: desc}, bytesKey{class: p.class()}
+			it := item{TextureDesc: desc}
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
-			} else if computedFrom != "" {
-				key.converted = desc.Format
 			}
-			g := groups[key]
-			if g == nil {
-				g = new(equals)
-				groups[key], inv.groups = g, append(inv.groups, g)
-			}
-			g.names = append(g.names, it.Name)
-
 			desc.Name, desc.Category = "", ""
-			holder, shared := holders[shareKey{g, desc}]
+			key := shareKey{p.class(), it.texture() && computedFrom != "", desc}
+			holder, shared := holders[key]
 			if !shared {
-				if len(g.items) > 0 {
-					it.repeats = g.items[0]
-				}
-				holder, holders[shareKey{g, desc}] = it.Name, it.Name
-				g.items, inv.items = append(g.items, it.Name), append(inv.items, it)
+				holder, holders[key] = len(inv.items), len(inv.items)
+				inv.items = append(inv.items, it)
 			}
 			f := describe(&it, p.Part)
-			f.Resource, f.Computed, f.ComputedFrom, f.Verified = holder, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
-			inv.files = append(inv.files, f)
+			f.Resource, f.Computed, f.ComputedFrom, f.Verified = inv.items[holder].Name, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
+			inv.files, l.items = append(inv.files, f), append(l.items, holder)
 		}
+		inv.loads = append(inv.loads, l)
 	}
 	return inv
 }
@@ -149,7 +131,7 @@ func describe(it *item, p *loader.Part) report.File {
 func (inv *inventory) annotate(s *report.Snapshot) {
 	rows := map[string]*report.Resource{}
 	for i := range s.Resources {
-		rows[s.Resources[i].Name] = &s.Resources[i]
+		rows[s.Resources[i].Name], s.Resources[i].Aliases = &s.Resources[i], []string{}
 	}
 	for _, f := range inv.files {
 		r := rows[f.Resource]
@@ -157,17 +139,11 @@ func (inv *inventory) annotate(s *report.Snapshot) {
 			r.Aliases = append(r.Aliases, f.Name)
 		}
 	}
-	for _, g := range inv.groups {
-		if len(g.names) > 1 {
-			d := report.Duplicate{Kind: report.SameContent, Names: g.names, Copies: len(g.items), Shared: len(g.items) == 1}
-			for _, name := range g.items {
-				d.Bytes = max(d.Bytes, rows[name].Bytes)
-			}
-			s.Duplicates = append(s.Duplicates, d)
+	for _, it := range inv.items {
+		if r := rows[it.Name]; len(r.Aliases) > 0 {
+			s.Duplicates = append(s.Duplicates, report.Duplicate{Kind: report.SameContent, Names: append([]string{r.Name}, r.Aliases...), Bytes: r.Bytes, Copies: 1, Shared: true})
 		}
 	}
-	slices.SortStableFunc(s.Duplicates, func(a, b report.Duplicate) int {
-		return cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies))
-	})
-	s.Files = inv.files
+	slices.SortStableFunc(s.Duplicates, func(a, b report.Duplicate) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	s.Files, s.Scenes = inv.files, inv.scenes(rows)
 }

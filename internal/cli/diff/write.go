@@ -19,7 +19,19 @@ func (d *Diff) WriteJSON(w io.Writer) error { return text.WriteJSON(w, d) }
 
 // WriteText writes a summary for people.
 func (d *Diff) WriteText(w io.Writer) error {
-	var out strings.Builder
+	out := d.changesText()
+	if len(d.NewLeaks) > 0 {
+		var leaks strings.Builder
+		if err := (&report.Snapshot{Leaks: d.NewLeaks}).WriteFindings(&leaks); err != nil {
+			return err
+		}
+		out += "\nLines that leak more than before: " + strings.TrimPrefix(leaks.String(), "resmgr: ")
+	}
+	_, err := io.WriteString(w, out+conclusion(d.limit, d.exceededText(""), d.incomplete))
+	return err
+}
+
+func (d *Diff) changesText() string {
 	rows := [][]string{{"growth", "old", "new", "of"}}
 	totals := d.totals()
 	for _, c := range d.Used {
@@ -30,26 +42,26 @@ func (d *Diff) WriteText(w io.Writer) error {
 	for _, c := range totals {
 		rows = append(rows, []string{growth(c), bytesize.Format(c.Old), bytesize.Format(c.New), text.Escape(c.Name)})
 	}
-	out.WriteString("Totals\n" + text.Table("  ", "rrrl", rows))
-	out.WriteString(list("category", d.Categories) + list("name", d.Names) + list("line", d.Lines))
-	if len(d.NewLeaks) > 0 {
-		var leaks strings.Builder
-		if err := (&report.Snapshot{Leaks: d.NewLeaks}).WriteFindings(&leaks); err != nil {
-			return err
-		}
-		out.WriteString("\nLines that leak more than before: " + strings.TrimPrefix(leaks.String(), "resmgr: "))
+	return "Totals\n" + text.Table("  ", "rrrl", rows) + list("category", d.Categories) + list("name", d.Names) + list("line", d.Lines)
+}
+
+func (d *Diff) exceededText(lead string) string {
+	var out strings.Builder
+	for _, c := range d.Exceeded {
+		fmt.Fprintf(&out, "GREW TOO MUCH: %s%s by %s, where %v is allowed\n", lead, text.Escape(c.Name), strings.TrimPrefix(growth(c), "+"), d.limit)
 	}
-	if d.limit != nil {
-		out.WriteString("\n")
-		for _, c := range d.Exceeded {
-			fmt.Fprintf(&out, "GREW TOO MUCH: %s by %s, where %v is allowed\n", text.Escape(c.Name), strings.TrimPrefix(growth(c), "+"), d.limit)
-		}
-		if len(d.Exceeded) == 0 && !d.incomplete {
-			fmt.Fprintf(&out, "No total grew by more than %v.\n", d.limit)
-		}
+	return out.String()
+}
+
+// conclusion says what came of the limit, if there is one. An incomplete sum proves nothing.
+func conclusion(limit *Limit, exceeded string, incomplete bool) string {
+	switch {
+	case limit == nil:
+		return ""
+	case exceeded != "" || incomplete:
+		return "\n" + exceeded
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return fmt.Sprintf("\nNo total grew by more than %v.\n", limit)
 }
 
 // list has the rows that grew most, and then those that shrank most.

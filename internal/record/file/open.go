@@ -31,6 +31,11 @@ func OpenAt(path string, at Moment) (*report.Snapshot, error) {
 	return s, err
 }
 
+// TableError is the answer for the table that `resmgr check` writes. It has the file's content, since a pipe cannot be read again.
+type TableError struct{ JSON []byte }
+
+func (*TableError) Error() string { return "it is a table of levels by profiles, not one report" }
+
 const byteOrderMark = "\uFEFF"
 
 func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
@@ -61,12 +66,14 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 		return nil, err
 	}
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
-	var marks struct{ Schema, Total, MemoryInfo json.RawMessage }
+	var marks struct{ Schema, Total, MemoryInfo, Levels json.RawMessage }
 	switch err := json.Unmarshal(data, &marks); {
 	case err != nil:
 		return nil, fmt.Errorf("the file is damaged or cut off: %w", err)
 	case marks.Schema == nil && (marks.Total != nil || marks.MemoryInfo != nil):
 		return readVMA(data)
+	case marks.Schema != nil && marks.Levels != nil:
+		return nil, &TableError{data}
 	}
 	return report.ReadJSON(bytes.NewReader(data))
 }

@@ -21,11 +21,34 @@ import (
 var assets embed.FS
 
 // Write writes the page of a file.
-func Write(w io.Writer, s *report.Snapshot) error { return write(w, s, false) }
+func Write(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s), false) }
 
 // WriteLive writes a page that can refresh itself from "?format=data" at its
 // own address, where WriteData must answer.
-func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, s, true) }
+func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s), true) }
+
+// Cell is one level's report under one profile.
+type Cell struct {
+	Level, Profile string
+	Verdict        string
+	Report         *report.Snapshot
+}
+
+// WriteTable writes the page of a table that has a row for each level.
+func WriteTable(w io.Writer, rows [][]Cell) error {
+	type cell struct {
+		Level   string `json:"level"`
+		Verdict string `json:"verdict"`
+		Report  *data  `json:"report"`
+	}
+	table := make([][]cell, len(rows))
+	for i, row := range rows {
+		for _, c := range row {
+			table[i] = append(table[i], cell{c.Level, c.Verdict, dataOf(c.Report)})
+		}
+	}
+	return write(w, table, false)
+}
 
 const layout = `<!doctype html>
 <html lang="en" data-live="%t">
@@ -40,9 +63,9 @@ const layout = `<!doctype html>
 </html>
 `
 
-func write(w io.Writer, s *report.Snapshot, live bool) error {
+func write[T any](w io.Writer, shown T, live bool) error {
 	var data strings.Builder
-	if err := WriteData(&data, s); err != nil {
+	if err := json.NewEncoder(&data).Encode(shown); err != nil {
 		return err
 	}
 	connect := "'none'"
@@ -50,7 +73,7 @@ func write(w io.Writer, s *report.Snapshot, live bool) error {
 		connect = "'self'"
 	}
 	style := asset("page.css")
-	script := asset("dom.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "table.js", "main.js")
+	script := asset("dom.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "table.js", "levels.js", "main.js")
 	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
 	return err
 }
@@ -72,20 +95,23 @@ func Digest(source string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// WriteData writes what the page shows, as JSON that is safe inside a script
-// element. Resources are rows without keys, which takes a third of the room;
-// main.js names their columns.
-func WriteData(w io.Writer, s *report.Snapshot) error {
-	data := struct {
-		report.Snapshot
-		Rows [][]any `json:"resources"`
-	}{*s, make([][]any, len(s.Resources))}
+// WriteData writes what the page shows, as JSON that is safe inside a script element.
+func WriteData(w io.Writer, s *report.Snapshot) error { return json.NewEncoder(w).Encode(dataOf(s)) }
+
+// data has resources as rows without keys, which takes a third of the room; main.js names their columns.
+type data struct {
+	report.Snapshot
+	Rows [][]any `json:"resources"`
+}
+
+func dataOf(s *report.Snapshot) *data {
+	d := &data{*s, make([][]any, len(s.Resources))}
 	ranks := nameRanks(s.Resources)
 	for i, r := range s.Resources {
-		data.Rows[i] = []any{
+		d.Rows[i] = []any{
 			r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
 			r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, ranks[i],
 		}
 	}
-	return json.NewEncoder(w).Encode(&data)
+	return d
 }

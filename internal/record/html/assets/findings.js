@@ -24,7 +24,7 @@ function showFindings(s) {
   const duplicate = d => entry(d.shared && d.kind === "content" ? "good" : "warn", d.kind === "content" ? "duplicate" : d.kind, d,
     d.kind === "reupload" ? `uploaded ${count(d.copies, "time")}` : d.kind === "ram+vram" ? "in both RAM and VRAM" :
       d.shared ? "shared, held once" : `held ${count(d.copies, "time")}, ${size(waste(d))} wasted`);
-  const finding = f => entry("warn", f.kind, f, [f.detail, f.count > 1 && `(${number(f.count)}×)`].filter(Boolean).join(" "));
+  const finding = f => entry(f.kind === "unloadable" ? "bad" : "warn", f.kind, f, [f.detail, f.count > 1 && `(${number(f.count)}×)`].filter(Boolean).join(" "));
   const change = c => el("p", el("b", size(c.saves)), ` ${nameOf(c.name)}: `, [
     c.same_as && `use ${c.same_as}`, c.format && `as ${c.format}`,
     c.drop_levels && `drop ${count(c.drop_levels, "level")}, to ${c.width}×${c.height}`,

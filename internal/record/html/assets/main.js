@@ -2,7 +2,7 @@
 
 // prepare names the columns that WriteData leaves bare, and adds what several parts need.
 function prepare(s) {
-  for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators", "files", "failed", "unread"]) s[list] ??= [];
+  for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators", "files", "scenes", "failed", "unread"]) s[list] ??= [];
   const categories = new Map(), files = new Map();
   for (const f of s.files) files.get(f.resource)?.push(f) ?? files.set(f.resource, [f]);
   s.resources = s.resources.map((v, index) => {
@@ -20,7 +20,7 @@ function prepare(s) {
 
 function show(data) {
   const s = prepare(data);
-  for (const part of [showSummary, showFindings, showBlocks, showTreemap, showTimeline]) part(s);
+  for (const part of [showSummary, showFindings, showScenes, showBlocks, showTreemap, showTimeline]) part(s);
   setTimeout(prepareSearch, 0, s);
 }
 
@@ -48,7 +48,8 @@ async function follow() {
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 (prefersDark.onchange = () => setTheme(prefersDark.matches))();
 setUpTable();
-show(JSON.parse($("data").textContent));
+const shown = JSON.parse($("data").textContent);
+(Array.isArray(shown) ? showLevels : show)(shown);
 
 if (document.documentElement.dataset.live === "true") {
   $("live").hidden = false;

@@ -5,11 +5,26 @@ function sizesNote({ basis, driver, margin }) {
   return `Sizes are ${basis === "measured" ? `modelled on ${driver}` : "an unverified estimate"}, and may be off by ${+(100 * margin).toFixed(1)}%.`;
 }
 
+// verdictOf gives words and a tone.
+function verdictOf(s) {
+  const found = kind => s.findings?.some(f => f.kind === kind);
+  if (found("unloadable")) return ["Fits at rest, but cannot be loaded", "bad"];
+  if (!s.fits) return ["Does not fit", "bad"];
+  if (s.failed?.length || s.unread?.length) return ["Fits, but incomplete", "warn"];
+  if (found("load-order")) return ["Fits, if loaded in order", "warn"];
+  return s.sizes?.within_margin?.length ? ["Fits, within the margin of error", "warn"] : ["Fits", "good"];
+}
+
+function showScenes(s) {
+  const row = c => el("div.scene", el("span", c.path), [c.bytes, c.textures, c.geometry, c.own].map(n => el("span.num", size(n))));
+  fill($("scenes"), s.scenes.length > 0 && [
+    el("div.head", el("h2", "Scenes"), el("span.dim", "What is shared counts in each scene that uses it, and is no scene's own.")),
+    el("div.scene", el("b", "Path"), ["Size", "Textures", "Geometry", "Own"].map(name => el("b.num", name))), some(s.scenes, 10, row)]);
+}
+
 function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
-  const doubtful = s.sizes?.within_margin ?? [];
-  const [verdict, tone] = !s.fits ? ["Does not fit", "bad"] : s.failed.length || s.unread.length ? ["Fits, but incomplete", "warn"]
-    : doubtful.length ? ["Fits, within the margin of error", "warn"] : ["Fits", "good"];
+  const doubtful = s.sizes?.within_margin ?? [], [verdict, tone] = verdictOf(s);
   fill($("verdict"), verdict).className = "badge " + tone;
   fill($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
