@@ -24,7 +24,7 @@ func (m *manager) loadOptions(given *C.resmgr_load_options) (loader.Options, fs.
 	opts := loader.Options{
 		Category: C.GoString(o.category), Root: C.GoString(o.root), Priority: int8(o.priority), Decoders: decoders,
 		Linear: o.flags&C.RESMGR_LOAD_LINEAR != 0, KeepFormats: o.flags&C.RESMGR_LOAD_KEEP_FORMATS != 0, Evictable: o.flags&C.RESMGR_LOAD_EVICTABLE != 0,
-		Workers: int(min(o.workers, 1024)), Watch: time.Duration(o.watch_ms) * time.Millisecond,
+		Decompress: o.flags&C.RESMGR_LOAD_DECOMPRESS != 0, Workers: int(min(o.workers, 1024)), Watch: time.Duration(o.watch_ms) * time.Millisecond,
 	}
 	if o.flags&C.RESMGR_LOAD_FLUSH != 0 {
 		opts.OnCreate = m.Flush
@@ -38,7 +38,7 @@ func (m *manager) loadOptions(given *C.resmgr_load_options) (loader.Options, fs.
 			C.rm_on_done(&o, text(name), codeOf(err), text(message))
 		}
 	}
-	return opts, fsys, cmp.Or(badDecoders, badFiles, checkFlags("flags", o.flags, 2*C.RESMGR_LOAD_FLUSH-1), checkPriority(o.priority))
+	return opts, fsys, cmp.Or(badDecoders, badFiles, checkFlags("flags", o.flags, 2*C.RESMGR_LOAD_DECOMPRESS-1), checkPriority(o.priority))
 }
 
 func checkName(what string, name *C.char) error {

@@ -761,7 +761,8 @@ enum {
 	RESMGR_LOAD_LINEAR = 1 << 0,       /* a lone picture is data, not sRGB colour */
 	RESMGR_LOAD_KEEP_FORMATS = 1 << 1, /* convert no uncompressed image, even if the device cannot sample it */
 	RESMGR_LOAD_EVICTABLE = 1 << 2,    /* textures may lose levels, which stream back from their files */
-	RESMGR_LOAD_FLUSH = 1 << 3         /* resmgr_load is on the render thread, and flushes as it goes, so that uploads do not pile up */
+	RESMGR_LOAD_FLUSH = 1 << 3,        /* resmgr_load is on the render thread, and flushes as it goes, so that uploads do not pile up */
+	RESMGR_LOAD_DECOMPRESS = 1 << 4    /* decode a block format that the device lacks, to at least four times its size */
 };
 
 typedef struct resmgr_load_options {

@@ -18,6 +18,9 @@ type Options struct {
 	// KeepFormats leaves an uncompressed image in its own format, even on a device
 	// that cannot filter or sample that. It suits data that shaders read texel by texel.
 	KeepFormats bool
+	// Decompress lets a block format that the device or profile lacks be decoded to RGBA8 or
+	// RGBA16F, with a warning. That takes at least four times the memory, so a scene's fallback comes first.
+	Decompress bool
 	// Evictable lets textures lose levels, which then stream back from their files.
 	Evictable bool
 	// Priority orders their evictions, as in resmgr.TextureDesc.
@@ -50,7 +53,8 @@ type Decoders struct {
 	// Basis transcodes a whole KTX2 file of ETC1S or UASTC to a format that the
 	// device has. dst takes every level, laid out as resmgr.Manager.NewTexture takes them.
 	Basis func(dst []byte, to pixel.Format, ktx2 []byte) error
-	// Blocks decompresses one 2D image whose format the device or profile lacks,
+	// Blocks replaces the loader's own decoder, and needs no Options.Decompress.
+	// It decompresses one 2D image whose format the device or profile lacks,
 	// to RGBA8, RGBA8SRGB or, for signed, float and 11-bit formats, RGBA16F.
 	Blocks func(dst []byte, to pixel.Format, src []byte, from pixel.Format, width, height int) error
 	// Draco decodes one primitive. indices is empty for one that has none.

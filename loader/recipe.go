@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/texels"
 	"github.com/resmgr/resmgr/pixel"
@@ -22,6 +23,8 @@ type recipe struct {
 	size   int64
 	// convert is set if the content is not the file's: a decoder of the application's makes it, or it has a substitute format.
 	convert func(file *texels.Image, dst []byte) error
+	// decompression is set if the file's blocks are decoded.
+	decompression *texels.Decompression
 	// lacking is why the device or profile cannot take it. A profile may only warn of that.
 	lacking error
 	// skipped is why a better image than this fallback could not be used.
@@ -62,7 +65,7 @@ func (r *reading) open(image gltf.Image) (*texels.Image, error) {
 
 // choose opens the best of an image and its fallbacks that can be used.
 func (r *reading) choose(image gltf.Image) (opened, error) {
-	var refused opened
+	var refused, decompressed opened
 	var reasons []error
 	for _, c := range choices(image) {
 		file, err := r.open(c)
@@ -73,6 +76,13 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 			continue
 		}
 		o := opened{r.newRecipe(c, file.Header), file}
+		if o.lacking == nil && o.lastResort() {
+			if decompressed.recipe == nil {
+				decompressed, o.skipped = o, errors.Join(reasons...)
+			}
+			reasons = append(reasons, c.Blame(fmt.Errorf("the target lacks %v", o.replaced)))
+			continue
+		}
 		if o.lacking == nil {
 			o.skipped = errors.Join(reasons...)
 			return o, nil
@@ -80,6 +90,9 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 		if reasons = append(reasons, c.Blame(o.lacking)); refused.recipe == nil && (o.convert != nil || file.Basis.Kind == texels.NotBasis) {
 			refused = o
 		}
+	}
+	if decompressed.recipe != nil {
+		return decompressed, nil
 	}
 	if refused.recipe != nil { // the Manager has the last word
 		return refused, nil
@@ -159,59 +172,38 @@ func (r *recipe) transcode() {
 	}
 }
 
-// plainFormat returns the uncompressed format that holds all values of a block format.
-func plainFormat(f pixel.Format) pixel.Format {
-	switch name := f.String(); {
-	case f.SRGB():
-		return pixel.RGBA8SRGB
-	case strings.Contains(name, "FLOAT"), strings.Contains(name, "SNORM"), strings.HasPrefix(name, "EAC"):
-		return pixel.RGBA16F
-	}
-	return pixel.RGBA8
-}
-
 func (r *recipe) decompress() {
 	hd, from, decode := r.header, r.desc.Format, r.opts.Decoders.Blocks
-	to := plainFormat(from)
+	to := blocks.Plain(from)
 	size, err := to.TextureSize(hd.Width, hd.Height, hd.Depth, hd.Layers*hd.Faces, hd.Levels)
-	if err != nil || r.supports(to) != nil {
+	switch {
+	case err != nil || r.supports(to) != nil:
 		return // the format is not what stands in the way
-	}
-	if decode == nil {
-		r.lacking = fmt.Errorf("with no fallback, %v needs a decoder; register one as Options.Decoders.Blocks: %w", from, errors.ErrUnsupported)
+	case decode != nil:
+	case r.opts.Decompress:
+		decode = blocks.Decode
+	default:
+		r.lacking = fmt.Errorf("the target lacks %v; set Options.Decompress to load it as %v, which is larger, or give Options.Decoders.Blocks: %w",
+			from, to, errors.ErrUnsupported)
 		return
 	}
-	r.desc.Format, r.size, r.lacking = to, int64(size), nil
-	r.convert = func(file *texels.Image, dst []byte) error {
-		src, err := file.Decode()
-		if err != nil {
-			return err
-		}
-		for level := range hd.Levels {
-			w, h := pixel.LevelExtent(hd.Width, level), pixel.LevelExtent(hd.Height, level)
-			// Neither can overflow, as the whole texture's size did not.
-			in, _ := from.LevelSize(w, h, 1)
-			out, _ := to.LevelSize(w, h, 1)
-			for range hd.Layers * hd.Faces * pixel.LevelExtent(hd.Depth, level) {
-				if err := decode(dst[:out:out], to, src[:in:in], from, w, h); err != nil {
-					return fmt.Errorf("the Blocks decoder: %w", err)
-				}
-				dst, src = dst[out:], src[in:]
-			}
-		}
-		return nil
-	}
+	r.desc.Format, r.size, r.lacking, r.replaced = to, int64(size), nil, from
+	r.decompression = &texels.Decompression{From: from, To: to, Decode: decode}
 }
 
+// lastResort reports whether a scene's other images come first, since this one grows for want of its format.
+// An application that gives a decoder of its own wants that used.
+func (r *recipe) lastResort() bool { return r.replaced.Compressed() && r.opts.Decoders.Blocks == nil }
+
 // direct reports whether the content is read as it lies in the file.
-func (o opened) direct() bool { return o.convert == nil && o.file.Direct() }
+func (o opened) direct() bool { return o.convert == nil && o.decompression == nil && o.file.Direct() }
 
 // footprint estimates the most RAM that making the texture holds at once.
 func (o opened) footprint() int64 {
 	switch {
 	case o.direct():
 		return o.size
-	case o.convert != nil:
+	case o.convert != nil || o.decompression != nil:
 		return o.size + o.file.Footprint()
 	}
 	return max(o.size, o.file.Footprint())
@@ -219,6 +211,8 @@ func (o opened) footprint() int64 {
 
 func (o opened) ReadAt(p []byte, offset int64) (n int, err error) {
 	switch {
+	case o.decompression != nil:
+		n, err = o.decompression.ReadAt(o.file, p, offset)
 	case o.convert == nil:
 		n, err = o.file.ReadAt(p, offset)
 	case offset == 0 && int64(len(p)) == o.size:

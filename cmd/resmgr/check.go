@@ -198,7 +198,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 // forProgrammers is the part of a loader's message that no flag can act on.
-var forProgrammers = regexp.MustCompile(`; register one as Options\.Decoders\.\w+|: ` + errors.ErrUnsupported.Error())
+var forProgrammers = regexp.MustCompile(`; (register one as|set Options\.Decompress .*) Options\.Decoders\.\w+|: ` + errors.ErrUnsupported.Error())
 
 func checkStatus(res *check.Result, fits bool, messages int) error {
 	switch {

@@ -30,7 +30,7 @@ type scene struct {
 
 // LoadScene loads a glTF file, and takes over the window's mouse to orbit it.
 func LoadScene(w *Window, path string) (Content, error) {
-	asset, err := loader.Load(w.Manager, path, loader.Options{OnCreate: w.Manager.Flush})
+	asset, err := loader.Load(w.Manager, path, loader.Options{Decompress: true, OnCreate: w.Manager.Flush})
 	if err != nil {
 		return nil, err
 	}
