@@ -746,7 +746,7 @@ typedef struct resmgr_draco_attribute {
  * is given, and returns whether it could. They run as the callbacks of resmgr_files do. */
 typedef struct resmgr_decoders {
 	size_t struct_size;
-	/* Transcodes every level of a KTX2 file of ETC1S or UASTC. */
+	/* Replaces the built-in transcoder: it does every level of a KTX2 file of ETC1S or UASTC. */
 	bool (*basis)(void *user, void *into, size_t size, resmgr_format to, const void *ktx2, size_t ktx2_size);
 	/* Decompresses one 2D image whose format the device or the profile lacks. */
 	bool (*blocks)(void *user, void *into, size_t size, resmgr_format to, const void *data, size_t data_size, resmgr_format from, uint32_t width, uint32_t height);

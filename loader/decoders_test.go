@@ -91,7 +91,7 @@ func TestBasisAndBlockFormats(t *testing.T) {
 		file              []byte
 		decoded           pixel.Format
 	}{
-		{"KHR_texture_basisu", "Decoders.Basis", fixture.UASTC(8, 4, blocks), pixel.ETC2RGBA8SRGB},
+		{"KHR_texture_basisu", "", fixture.UASTC(8, 4, blocks), pixel.ETC2RGBA8SRGB},
 		{"MSFT_texture_dds", "Decoders.Blocks", fixture.DDS(98, 8, 4, 1, 1, false, blocks), pixel.RGBA8SRGB},
 	} {
 		scene := func(fallback string) fstest.MapFS {
@@ -100,14 +100,16 @@ func TestBasisAndBlockFormats(t *testing.T) {
 			return files
 		}
 		m := limited(t, resmgr.Options{Profile: budget.Profile{Formats: append(plain, pixel.ETC2RGBA8SRGB)}})
-		lacksDecoder(t, m, scene(""), "scene.gltf", "better", c.option)
-		lacksDecoder(t, m, scene(""), "better", c.option)
+		if c.option != "" {
+			lacksDecoder(t, m, scene(""), "scene.gltf", "better", c.option)
+			lacksDecoder(t, m, scene(""), "better", c.option)
 
-		a := keep(t, must(loader.LoadFS(m, scene(`"source":0,`), "scene.gltf", loader.Options{})))
-		if shows(t, m, a.Textures[0].Handle, fixture.Colour.Pix); len(a.Warnings) != 2 {
-			t.Errorf("%s: warnings are %q", c.extension, a.Warnings)
+			a := keep(t, must(loader.LoadFS(m, scene(`"source":0,`), "scene.gltf", loader.Options{})))
+			if shows(t, m, a.Textures[0].Handle, fixture.Colour.Pix); len(a.Warnings) != 2 {
+				t.Errorf("%s: warnings are %q", c.extension, a.Warnings)
+			}
 		}
-		a = keep(t, must(loader.LoadFS(m, scene(`"source":0,`), "scene.gltf", loader.Options{Decoders: decoders})))
+		a := keep(t, must(loader.LoadFS(m, scene(`"source":0,`), "scene.gltf", loader.Options{Decoders: decoders})))
 		h := a.Textures[0].Handle
 		if f := must(m.DescribeTexture(h)).Format; f != c.decoded || !bytes.HasPrefix(must(m.ReadTexture(h, 0)), blocks) {
 			t.Errorf("%s: %v, want %v with the decoder's bytes", c.extension, f, c.decoded)

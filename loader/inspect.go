@@ -39,7 +39,7 @@ type Part struct {
 	Size uint64
 	// File is the path of the image's own file, or else of the scene.
 	File string
-	// Container is "glTF", "KTX2", "KTX1", "DDS", "ASTC", "PNG", "JPEG", "TGA", "BMP", "TIFF", "HDR" or "WebP".
+	// Container is "glTF", "KTX2", "KTX1", "DDS", "ASTC", "Basis", "PNG", "JPEG", "TGA", "BMP", "TIFF", "HDR" or "WebP".
 	Container string
 
 	// FileFormat, FileLevels and Payload tell what a texture file stores: the
@@ -50,8 +50,8 @@ type Part struct {
 	Payload    uint64
 	Linear     bool
 
-	// Encoding names the compression that only an application's decoder can undo,
-	// if any. Size is then computed from what the file declares.
+	// Encoding names Basis, or the compression that only an application's decoder
+	// can undo, if any. Size is then computed from what the file declares.
 	Encoding string
 	// Targets lists the formats that Basis can be transcoded to, best first. Format is the first.
 	Targets []pixel.Format

@@ -24,7 +24,7 @@ import (
 // that Load reads. Load itself goes by content.
 func Recognizes(name string) bool {
 	switch strings.ToLower(filepath.Ext(name)) {
-	case ".gltf", ".glb", ".png", ".jpg", ".jpeg", ".ktx2", ".ktx", ".dds", ".tga", ".hdr", ".webp", ".astc", ".bmp", ".tif", ".tiff":
+	case ".gltf", ".glb", ".png", ".jpg", ".jpeg", ".ktx2", ".ktx", ".dds", ".tga", ".hdr", ".webp", ".astc", ".basis", ".bmp", ".tif", ".tiff":
 		return true
 	}
 	return false

@@ -12,7 +12,7 @@ type Options struct {
 	// Category is that of every resource. If it is empty, textures are in
 	// "textures" and buffers in "geometry".
 	Category string
-	// Linear marks a lone picture or .astc file as data, not sRGB colour. In a scene
+	// Linear marks a lone picture, .astc or .basis file as data, not sRGB colour. In a scene
 	// the material's slot decides, and a lone KTX or DDS file names its own format.
 	Linear bool
 	// KeepFormats leaves an uncompressed image in its own format, even on a device
@@ -30,7 +30,8 @@ type Options struct {
 	Root string
 	// Decoders read what the loader or the device cannot.
 	Decoders Decoders
-	// Workers is how many files are decoded at once. The default is GOMAXPROCS.
+	// Workers is how many files are decoded at once, and how many goroutines share
+	// the transcoding of a large Basis texture. The default is GOMAXPROCS.
 	Workers int
 
 	// OnCreate, if set, is called by Load and LoadFS after each resource is made;
@@ -50,8 +51,8 @@ type Options struct {
 // Decoders are the application's own. Any may be nil. They are called on
 // several goroutines at once, fill all that they are given, and keep none of it.
 type Decoders struct {
-	// Basis transcodes a whole KTX2 file of ETC1S or UASTC to a format that the
-	// device has. dst takes every level, laid out as resmgr.Manager.NewTexture takes them.
+	// Basis replaces the loader's own transcoder for KTX2. It turns a whole file of ETC1S or UASTC
+	// into a format that the device has. dst takes every level, laid out as resmgr.Manager.NewTexture takes them.
 	Basis func(dst []byte, to pixel.Format, ktx2 []byte) error
 	// Blocks replaces the loader's own decoder, and needs no Options.Decompress.
 	// It decompresses one 2D image whose format the device or profile lacks,

@@ -10,6 +10,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
+	"github.com/resmgr/resmgr/loader/internal/sniff"
 	"github.com/resmgr/resmgr/loader/internal/texels"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -37,6 +38,14 @@ type recipe struct {
 type opened struct {
 	*recipe
 	file *texels.Image
+}
+
+// with gives the recipe its file. Unless the application transcodes Basis, the file itself does, a level at a time.
+func (r *recipe) with(file *texels.Image) opened {
+	if r.header.Basis.Kind != texels.NotBasis && r.convert == nil {
+		file = file.Transcoded(r.desc.Format, r.opts.Workers)
+	}
+	return opened{r, file}
 }
 
 // inDataSlot reports whether a material reads the image as data. Only a scene's images have names.
@@ -75,7 +84,7 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 			}
 			continue
 		}
-		o := opened{r.newRecipe(c, file.Header), file}
+		o := r.newRecipe(c, file.Header).with(file)
 		if o.lacking == nil && o.lastResort() {
 			if decompressed.recipe == nil {
 				decompressed, o.skipped = o, errors.Join(reasons...)
@@ -87,7 +96,7 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 			o.skipped = errors.Join(reasons...)
 			return o, nil
 		}
-		if reasons = append(reasons, c.Blame(o.lacking)); refused.recipe == nil && (o.convert != nil || file.Basis.Kind == texels.NotBasis) {
+		if reasons = append(reasons, c.Blame(o.lacking)); refused.recipe == nil {
 			refused = o
 		}
 	}
@@ -152,14 +161,12 @@ func (r *recipe) supports(f pixel.Format) error {
 
 func (r *recipe) transcode() {
 	basis, decode := r.header.Basis, r.opts.Decoders.Basis
-	if decode == nil {
-		r.lacking = fmt.Errorf("it is Basis Universal (%v; in glTF, KHR_texture_basisu): with no fallback that needs a transcoder; register one as Options.Decoders.Basis: %w",
-			basis.Kind, errors.ErrUnsupported)
-		return
-	}
 	usable := slices.DeleteFunc(slices.Clone(basis.Targets()), func(f pixel.Format) bool { return r.supports(f) != nil })
 	hd := r.header.Transcoded(usable)
 	r.desc.Format, r.size, r.lacking = hd.Format, hd.Size, r.supports(hd.Format)
+	if decode == nil || hd.Container != sniff.KTX2 {
+		return
+	}
 	r.convert = func(file *texels.Image, dst []byte) error {
 		data, err := file.File()
 		if err != nil {
@@ -252,7 +259,7 @@ func (r *recipe) readAgain(from *reading, p []byte, offset int64) (int, error) {
 		return 0, fmt.Errorf("the image has changed from %d×%d %v to %d×%d %v: %w",
 			was.Width, was.Height, was.Format, now.Width, now.Height, now.Format, resmgr.ErrSourceChanged)
 	}
-	return opened{r, file}.ReadAt(p, offset)
+	return r.with(file).ReadAt(p, offset)
 }
 
 // warnings says if the file is damaged, if a fallback stands in for a better image, or a substitute for its format.

@@ -28,7 +28,6 @@ var foreignKinds = []foreignKind{
 	{"QOI", ".qoi", []string{"qoif"}, qoiShape},
 	{"GIF", ".gif", []string{"GIF87a", "GIF89a"}, gifShape},
 	{"AVIF", ".avif", []string{"????ftypavif"}, avifShape},
-	{"Basis", ".basis", []string{"sB??M\x00"}, nil},
 	{"BMP", ".bmp", nil, nil}, // the loader reads most of these two
 	{"TIFF", ".tif .tiff", nil, nil},
 	{"HEIF", ".heic .heif", []string{"????ftypheic"}, nil},

@@ -50,7 +50,6 @@ var foreignFiles = []struct{ name, head, want string }{
 	{"cut.qoi", "qoif\x00", "QOI"},
 	{"other.psd", "some text that is as long as a header is", "PSD"},
 	{"model", "Kaydara FBX Binary  \x00", "FBX"},
-	{"texture", "sB\x13\x00M\x00", "Basis"},
 	{"main.obj", "\x64\x86\x03\x00", ""},
 	{"notes", "DRACO is used for the meshes", ""},
 }

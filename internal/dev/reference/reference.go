@@ -63,24 +63,39 @@ type Basis struct {
 // Transcode returns every level, laid out as a texture's content.
 func (b Basis) Transcode(tb testing.TB) []byte {
 	tb.Helper()
-	return b.run(tb, 1)[8:]
+	return b.TranscodeEach(tb, b.To)[b.To]
+}
+
+// TranscodeEach is Transcode for several formats in place of To. It starts node only once.
+func (b Basis) TranscodeEach(tb testing.TB, formats ...pixel.Format) map[pixel.Format][]byte {
+	tb.Helper()
+	out, each := b.run(tb, 1, formats...), map[pixel.Format][]byte{}
+	for _, to := range formats {
+		end := 16 + binary.NativeEndian.Uint64(out[8:])
+		each[to], out = out[16:end], out[end:]
+	}
+	return each
 }
 
 // Time returns the least that it takes to open the file and transcode all of it, over some runs in one process.
 func (b Basis) Time(tb testing.TB, runs int) time.Duration {
 	tb.Helper()
-	return time.Duration(binary.NativeEndian.Uint64(b.run(tb, runs)))
+	return time.Duration(binary.NativeEndian.Uint64(b.run(tb, runs, b.To)))
 }
 
-func (b Basis) run(tb testing.TB, runs int) []byte {
+func (b Basis) run(tb testing.TB, runs int, formats ...pixel.Format) []byte {
 	tb.Helper()
-	target, ok := targets[b.To]
-	if !ok {
-		tb.Fatalf("the reference does not make %v", b.To)
-	}
 	second := "3"
 	if b.Green {
 		second = "1"
 	}
-	return Node(tb, b.File, "-e", transcoder, strconv.Itoa(target), second, strconv.Itoa(runs))
+	args := []string{"-e", transcoder, second, strconv.Itoa(runs)}
+	for _, to := range formats {
+		target, ok := targets[to]
+		if !ok {
+			tb.Fatalf("the reference does not make %v", to)
+		}
+		args = append(args, strconv.Itoa(target))
+	}
+	return Node(tb, b.File, args...)
 }

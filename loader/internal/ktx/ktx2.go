@@ -18,6 +18,10 @@ var le = binary.LittleEndian
 type Basis struct {
 	Channels    int
 	UASTC, SRGB bool
+	// GreenInAlpha says that the second of two channels is stored as alpha, and the first as grey.
+	GreenInAlpha bool
+	// These locate ETC1S's codebook and list of images, within the file.
+	GlobalOffset, GlobalLength int64
 }
 
 type header2 struct {
@@ -42,7 +46,7 @@ func Parse2(r io.ReaderAt, size int64) (t *stored.Texture, basis Basis, err erro
 		return nil, basis, errMagic
 	}
 	if h.Scheme > stored.Zlib {
-		return nil, basis, fmt.Errorf("supercompression scheme %d: %w", uint32(h.Scheme), errors.ErrUnsupported)
+		return nil, basis, fmt.Errorf("%s: %w", schemeName(uint32(h.Scheme)), errors.ErrUnsupported)
 	}
 	t = &stored.Texture{Array: h.Layers > 0, Generate: h.Levels == 0, Scheme: h.Scheme}
 	if h.Format == 0 {
@@ -51,8 +55,8 @@ func Parse2(r io.ReaderAt, size int64) (t *stored.Texture, basis Basis, err erro
 		if t.Encoding = stored.Of(pixel.RGBA8); basis.UASTC {
 			t.Encoding = stored.Of(pixel.ASTC4x4)
 		}
-	} else {
-		t.Encoding, err = vulkanEncoding(h.Format)
+	} else if t.Encoding, err = vulkanEncoding(h.Format); err != nil && h.holdsUASTCHDR(file) {
+		err = fmt.Errorf("it holds UASTC HDR: %w", errors.ErrUnsupported)
 	}
 	if err != nil {
 		return nil, basis, err
@@ -106,6 +110,12 @@ func vulkanEncoding(format uint32) (stored.Encoding, error) {
 	return stored.Of(f), nil
 }
 
+// holdsUASTCHDR tells such a file from other HDR ASTC, whose VkFormat it shares.
+func (h *header2) holdsUASTCHDR(file io.ReaderAt) bool {
+	var dfd [13]byte
+	return stored.Fill(file, dfd[:], int64(h.DFDOffset)) == nil && dfd[12] == modelUASTCHDR
+}
+
 // basis reads the data format descriptor, which alone says what a file without a VkFormat holds.
 func (h *header2) basis(file *io.SectionReader) (Basis, error) {
 	const (
@@ -132,7 +142,7 @@ func (h *header2) basis(file *io.SectionReader) (Basis, error) {
 		case rrr:
 			b.Channels = 1
 		case rrrg, rg:
-			b.Channels = 2
+			b.Channels, b.GreenInAlpha = 2, channel(0) == rrrg
 		}
 		return b, nil
 	case modelETC1S:
@@ -140,12 +150,13 @@ func (h *header2) basis(file *io.SectionReader) (Basis, error) {
 		two := len(dfd) == samples+2*sample && le.Uint16(dfd[10:]) >= samples-4+2*sample
 		switch {
 		case two && channel(1) == ggg:
-			b.Channels = 2
+			b.Channels, b.GreenInAlpha = 2, true
 		case two:
 			b.Channels = 4
 		case channel(0) == rrr:
 			b.Channels = 1
 		}
+		b.GlobalOffset, b.GlobalLength = int64(h.GlobalOffset), int64(h.GlobalLength)
 		return b, stored.Within("the BasisLZ codebook", h.GlobalOffset, h.GlobalLength, file.Size())
 	default:
 		return Basis{}, fmt.Errorf("it has no VkFormat, and holds %s, not ETC1S or UASTC: %w", modelName(model), errors.ErrUnsupported)

@@ -96,13 +96,23 @@ func glName(internal, format, typ uint32) string {
 	return fmt.Sprintf("an unknown internal format (%#x, with format %#x and type %#x)", internal, format, typ)
 }
 
+const modelUASTCHDR = 167
+
 func modelName(model byte) string {
-	const pvrtc, pvrtc2, uastcHDR = 164, 165, 167
+	const pvrtc, pvrtc2 = 164, 165
 	switch model {
 	case pvrtc, pvrtc2:
 		return "PVRTC"
-	case uastcHDR:
+	case modelUASTCHDR:
 		return "UASTC HDR"
 	}
 	return fmt.Sprintf("an unknown colour model (%d)", model)
+}
+
+func schemeName(scheme uint32) string {
+	const uastcHDR = 4
+	if scheme == uastcHDR {
+		return "the supercompression of UASTC HDR 6×6"
+	}
+	return fmt.Sprintf("supercompression scheme %d", scheme)
 }

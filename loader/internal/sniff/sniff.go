@@ -27,12 +27,13 @@ const (
 	HDR
 	WebP
 	ASTC
+	Basis
 	BMP
 	TIFF
 )
 
 func (k Kind) String() string {
-	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP", "ASTC", "BMP", "TIFF"}[k]
+	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP", "ASTC", "Basis", "BMP", "TIFF"}[k]
 }
 
 // Image reports whether k is a kind of image or texture file.
@@ -66,6 +67,8 @@ func Of(head []byte) Kind {
 		return HDR
 	case at(head, 0, "\x13\xab\xa1\x5c"):
 		return ASTC
+	case at(head, 0, "sB") && at(head, 4, "M\x00"): // the size of the header
+		return Basis
 	case at(head, 0, "BM") && at(head, 15, "\x00\x00\x00") && head[14] >= 12: // text may start with the two letters
 		return BMP
 	case at(head, 0, "II*\x00"), at(head, 0, "MM\x00*"), at(head, 0, "II+\x00"), at(head, 0, "MM\x00+"):

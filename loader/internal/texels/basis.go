@@ -1,6 +1,7 @@
 package texels
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/resmgr/resmgr/pixel"
@@ -73,4 +74,17 @@ func (h Header) Transcoded(allowed []pixel.Format) Header {
 	size, _ := h.Format.TextureSize(h.Width, h.Height, h.Depth, h.Layers*h.Faces, h.Levels)
 	h.Size = int64(size)
 	return h
+}
+
+// Transcoded returns a copy of a Basis image that reads as one of its Targets,
+// on up to so many goroutines. The default is GOMAXPROCS.
+func (im *Image) Transcoded(to pixel.Format, workers int) *Image {
+	as := *im
+	if as.Format, as.workers = to, workers; workers <= 0 {
+		as.workers = runtime.GOMAXPROCS(0)
+	}
+	// Open has bounded the extents.
+	size, _ := to.TextureSize(im.Width, im.Height, im.Depth, im.Layers*im.Faces, im.Levels)
+	as.Size = int64(size)
+	return &as
 }

@@ -2,7 +2,6 @@ package texels
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -39,7 +38,7 @@ func TestCorpus(t *testing.T) {
 				}
 			}
 			content, err := im.Decode()
-			if im.Basis.Kind == NotBasis && err != nil || im.Basis.Kind != NotBasis && (!errors.Is(err, errors.ErrUnsupported) || !im.Basis.SRGB) {
+			if err != nil || im.Basis.Kind != NotBasis && !im.Basis.SRGB {
 				t.Fatal(im.Basis, err)
 			}
 			if im.Container == sniff.PNG || im.Container == sniff.JPEG {

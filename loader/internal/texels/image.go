@@ -2,7 +2,7 @@
 // of a texture: tightly packed, largest level first, and within a level by
 // layer, cube face, depth slice and row.
 //
-// A texture file (KTX2, KTX, DDS, ASTC) stores a device's formats and keeps the
+// A texture file (KTX2, KTX, DDS, ASTC, Basis) stores a device's formats and keeps the
 // levels that it has. A picture (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR)
 // becomes RGBA with straight alpha and a full mip chain.
 package texels
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/resmgr/resmgr/loader/internal/basis"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
@@ -64,10 +65,13 @@ type Image struct {
 	// One of these is set.
 	texture *stored.Texture
 	picture *picture
+	// basis is set beside texture if that is Basis, which is transcoded to Format by so many workers.
+	basis   *basis.Texture
+	workers int
 }
 
 // Open reads a file's header, and allocates nothing that depends on it. linear
-// says that a picture or ASTC file is data, not colour; other files name their own format.
+// says that a picture, .astc or .basis file is data, not colour; other files name their own format.
 func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 	head := make([]byte, max(min(size, sniff.HeadSize), 0))
 	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), head); err != nil {
@@ -76,7 +80,7 @@ func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 	im := &Image{Header: Header{Container: sniff.Of(head)}, r: r, size: size}
 	var err error
 	switch im.Container {
-	case sniff.KTX2, sniff.KTX1, sniff.DDS, sniff.ASTC:
+	case sniff.KTX2, sniff.KTX1, sniff.DDS, sniff.ASTC, sniff.Basis:
 		err = im.openTexture(linear)
 	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR, sniff.BMP, sniff.TIFF:
 		err = im.openPicture(head, linear)
@@ -121,16 +125,16 @@ func (im *Image) Footprint() int64 {
 	if im.Direct() {
 		return im.Size
 	}
+	if im.basis != nil {
+		return im.size + im.basis.Scratch() + im.Size
+	}
 	return im.size + 2*im.Size
 }
 
 // ReadAt reads a range of the content. Of a texture file it reads only the
 // levels that the range touches. A picture is decoded anew by every call, so
-// ask for all that is needed at once. For Basis it returns errors.ErrUnsupported.
+// ask for all that is needed at once.
 func (im *Image) ReadAt(p []byte, offset int64) (int, error) {
-	if err := im.undecodable(); err != nil {
-		return 0, err
-	}
 	if offset < 0 {
 		return 0, fmt.Errorf("the offset %d is negative", offset)
 	}
@@ -146,14 +150,10 @@ func (im *Image) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
-func (im *Image) undecodable() error {
-	if im.Basis.Kind == NotBasis {
-		return nil
-	}
-	return fmt.Errorf("it is Basis Universal (%v), which needs a decoder: %w", im.Basis.Kind, errors.ErrUnsupported)
-}
-
 func (im *Image) read(p []byte, offset int64) error {
+	if im.basis != nil {
+		return im.basis.Read(im.r, p, offset, im.Format, im.workers)
+	}
 	if im.texture != nil && im.Levels == im.FileLevels {
 		return im.texture.Read(im.r, p, offset)
 	}
@@ -184,9 +184,6 @@ func (im *Image) read(p []byte, offset int64) error {
 
 // Decode returns all of the content.
 func (im *Image) Decode() ([]byte, error) {
-	if err := im.undecodable(); err != nil {
-		return nil, err
-	}
 	content := make([]byte, im.Size)
 	if _, err := im.ReadAt(content, 0); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package texels
 import (
 	"strings"
 
+	"github.com/resmgr/resmgr/loader/internal/basis"
 	"github.com/resmgr/resmgr/loader/internal/dds"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
@@ -12,10 +13,16 @@ import (
 
 func (im *Image) openTexture(linear bool) (err error) {
 	var t *stored.Texture
-	var basis ktx.Basis
+	var content ktx.Basis
 	switch im.Container {
 	case sniff.KTX2:
-		t, basis, err = ktx.Parse2(im.r, im.size)
+		if t, content, err = ktx.Parse2(im.r, im.size); content.Channels > 0 {
+			im.basis = basis.FromKTX2(t, content)
+		}
+	case sniff.Basis:
+		if im.basis, err = basis.Parse(im.r, im.size, linear); err == nil {
+			t, content = im.basis.Texture, im.basis.Basis
+		}
 	case sniff.KTX1:
 		t, err = ktx.Parse1(im.r, im.size)
 	case sniff.ASTC:
@@ -38,11 +45,11 @@ func (im *Image) openTexture(linear bool) (err error) {
 			im.Payload += t.LevelPayload(i)
 		}
 	}
-	if basis.Channels == 0 {
+	if im.basis == nil {
 		return im.measure(t.Generate && filterOf(t.Format) != nil)
 	}
-	im.Basis = Basis{Kind: ETC1S, Channels: basis.Channels, SRGB: basis.SRGB}
-	if basis.UASTC {
+	im.Basis = Basis{Kind: ETC1S, Channels: content.Channels, SRGB: content.SRGB}
+	if content.UASTC {
 		im.Basis.Kind = UASTC
 	}
 	im.FileFormat, im.Format = 0, im.Basis.Targets()[0]

@@ -1,0 +1,126 @@
+// Package basis reads Basis Universal textures, from KTX2 and .basis files, in the formats of devices.
+// It finds the images and shares out the work; packages etc1s and uastc do the transcoding.
+//
+// An image here is two-dimensional: one level of one layer, cube face or depth slice.
+package basis
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+
+	"github.com/resmgr/resmgr/loader/internal/etc1s"
+	"github.com/resmgr/resmgr/loader/internal/ktx"
+	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+var le = binary.LittleEndian
+
+// Texture is a file whose header has been read. It holds no content.
+type Texture struct {
+	*stored.Texture
+	ktx.Basis
+	// index is nil for KTX2, whose index is read along with the content.
+	index *index
+}
+
+// FromKTX2 takes what ktx.Parse2 has returned.
+func FromKTX2(t *stored.Texture, b ktx.Basis) *Texture { return &Texture{Texture: t, Basis: b} }
+
+// span is a range of the file.
+type span struct{ offset, length int64 }
+
+func (s span) read(r io.ReaderAt) ([]byte, error) {
+	data := make([]byte, s.length, s.length+etc1s.Padding)
+	return data, stored.Fill(r, data, s.offset)
+}
+
+type image struct {
+	// slices has the colour and then, if ETC1S has one, the alpha.
+	slices [2]span
+	// predicted marks a frame of video that builds on the one before.
+	predicted bool
+}
+
+// index says where everything is. Its spans lie in the file.
+type index struct {
+	endpointCount, selectorCount uint16
+	endpoints, selectors, tables span
+	levels                       [][]image
+}
+
+func (x *index) codebook(r io.ReaderAt) (*etc1s.Codebook, error) {
+	var data [3][]byte
+	for i, s := range []span{x.endpoints, x.selectors, x.tables} {
+		var err error
+		if data[i], err = s.read(r); err != nil {
+			return nil, err
+		}
+	}
+	return etc1s.NewCodebook(x.endpointCount, x.selectorCount, data[0], data[1], data[2])
+}
+
+func (t *Texture) imagesIn(level int) int { return t.Images() * pixel.LevelExtent(t.Depth, level) }
+
+// slices returns how many an image has.
+func (t *Texture) slices() int {
+	if !t.UASTC && t.Channels%2 == 0 {
+		return 2
+	}
+	return 1
+}
+
+// Scratch estimates the most that Read holds, beside the file's bytes and its result.
+func (t *Texture) Scratch() int64 {
+	if t.UASTC {
+		return t.LevelPayload(0) * 4 / 3
+	}
+	// What is remembered of each endpoint. Encoders make no more than this, and at most one for each block.
+	const perEndpoint, mostEndpoints, blockBytes = 512, 1 << 14, 64
+	return perEndpoint * min(t.LevelPayload(0)/blockBytes+1, mostEndpoints)
+}
+
+// readGlobalData reads the index of a KTX2 file of ETC1S.
+func (t *Texture) readGlobalData(r io.ReaderAt) (*index, error) {
+	const headSize, imageSize, predictedFrame = 20, 20, 2
+	listed := int64(headSize)
+	for level := range t.Levels {
+		listed += imageSize * int64(t.imagesIn(level))
+	}
+	if listed > t.GlobalLength {
+		return nil, fmt.Errorf("its BasisLZ global data has %d bytes, but listing its images takes %d", t.GlobalLength, listed)
+	}
+	list, err := span{t.GlobalOffset, listed}.read(r)
+	if err != nil {
+		return nil, err
+	}
+	word := func(i int) int64 { return int64(le.Uint32(list[4*i:])) }
+	x := &index{endpointCount: le.Uint16(list), selectorCount: le.Uint16(list[2:]), levels: make([][]image, len(t.Levels))}
+	at := listed
+	for i, s := range []*span{&x.endpoints, &x.selectors, &x.tables} {
+		*s = span{t.GlobalOffset + at, word(1 + i)}
+		at += s.length
+	}
+	if at > t.GlobalLength {
+		return nil, fmt.Errorf("its BasisLZ global data has %d bytes, but its parts take %d", t.GlobalLength, at)
+	}
+	list = list[headSize:]
+	for level, l := range t.Levels {
+		x.levels[level] = make([]image, t.imagesIn(level))
+		left := l.Length
+		for i := range x.levels[level] {
+			im := &x.levels[level][i]
+			im.predicted = word(0)&predictedFrame != 0
+			for s := range t.slices() {
+				offset, length := word(1+2*s), word(2+2*s)
+				if left -= length; left < 0 || offset+length > l.Length {
+					return nil, fmt.Errorf("image %d of level %d does not fit in the level's %d bytes", i, level, l.Length)
+				}
+				im.slices[s] = span{l.Offset + offset, length}
+			}
+			list = list[imageSize:]
+		}
+	}
+	return x, nil
+}
