@@ -3,7 +3,7 @@ package blocks
 import "encoding/binary"
 
 // etcModifiers gives the small and the large step of each table of ETC.
-var etcModifiers = [8][2]int{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}
+var etcModifiers = [8][2]int32{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}
 
 var etcDistances = [8]int{3, 6, 11, 16, 23, 32, 41, 64}
 
@@ -29,7 +29,7 @@ func etcColourOf(r, g, b, bits int) etcColour {
 func (c etcColour) plus(n int) uint32 { return opaque(c[0]+n, c[1]+n, c[2]+n) }
 
 func (c etcColour) palette(table int, holes bool) [4]uint32 {
-	small, large := etcModifiers[table][0], etcModifiers[table][1]
+	small, large := int(etcModifiers[table][0]), int(etcModifiers[table][1])
 	if holes {
 		small = 0
 	}
@@ -71,7 +71,7 @@ func decodeETC2(tile, src []byte, oneBitAlpha bool) {
 	}
 }
 
-// transposed turns a texel's number in column order into that in row order.
+// transposed turns a texel's number in column order into that in row order, and back.
 func transposed(i int) int { return i&3<<2 | i>>2 }
 
 func (w etcWord) paletteT() [4]uint32 {

@@ -48,12 +48,16 @@ func EncodeBC1(dst *[8]byte, texels *[64]byte) {
 		a, b := texels[least&60:], texels[most&60:]
 		fit.choose([3]int32{int32(a[0]), int32(a[1]), int32(a[2])}, [3]int32{int32(b[0]), int32(b[1]), int32(b[2])})
 	}
+	flat := bc1Fit{sum: sum}
+	flat.flatten()
 	if fit.refine() {
-		fit.quantize()
-	} else {
-		fit.flat()
+		fit.choose(fit.widened(0), fit.widened(1))
+		if fit.cost() < flat.cost() {
+			fit.store(dst)
+			return
+		}
 	}
-	fit.store(dst)
+	flat.store(dst)
 }
 
 // bc1Axis returns the direction in which the colours vary most, with parts of at
@@ -88,8 +92,10 @@ func bc1Axis(texels *[64]byte) (axis, sum [3]int32) {
 	if widest == 0 {
 		return axis, sum
 	}
+	// The conversions keep a product from being fused with a sum, so that all CPUs give the same bytes.
+	times := func(a, b, c float32) float32 { return float32(x*a) + float32(y*b) + float32(z*c) }
 	for range 2 {
-		x, y, z = x*rr+y*rg+z*rb, x*rg+y*gg+z*gb, x*rb+y*gb+z*bb
+		x, y, z = times(rr, rg, rb), times(rg, gg, gb), times(rb, gb, bb)
 	}
 	widest = 0
 	for _, v := range [...]float32{x, -x, y, -y, z, -z} {
@@ -129,42 +135,75 @@ func (f *bc1Fit) choose(a, b [3]int32) {
 	f.steps, f.moments = uint32(steps), moments
 }
 
+// stepSums returns the sum of the steps, and that of their squares.
+func (f *bc1Fit) stepSums() (sum, squares int32) {
+	const lowBits = 0x55555555
+	ones, twos := int32(bits.OnesCount32(f.steps&lowBits)), int32(bits.OnesCount32(f.steps&^lowBits))
+	return ones + 2*twos, ones + 4*twos + 4*int32(bits.OnesCount32(f.steps&(f.steps>>1)&lowBits))
+}
+
+// bc1Channel has the sums that give one channel's error for any endpoints.
+type bc1Channel struct{ steps, squares, values, moment int32 }
+
+// cost returns nine times the squared error, less a part that no endpoints or steps change.
+func (c bc1Channel) cost(first, second int32) int32 {
+	start, slope := 3*first, second-first
+	return start*(16*start+2*slope*c.steps-6*c.values) + slope*(slope*c.squares-6*c.moment)
+}
+
+func (f *bc1Fit) cost() (cost int32) {
+	steps, squares := f.stepSums()
+	first, second := f.widened(0), f.widened(1)
+	for c := range 3 {
+		cost += bc1Channel{steps, squares, f.sum[c], int32(uint16(f.moments >> (16 * c)))}.cost(first[c], second[c])
+	}
+	return cost
+}
+
 // refine finds the endpoints with the least squared error for the steps. It
 // reports false if the block is too flat to have two.
 func (f *bc1Fit) refine() bool {
-	const lowBits = 0x55555555
-	ones, twos := int32(bits.OnesCount32(f.steps&lowBits)), int32(bits.OnesCount32(f.steps&^lowBits))
-	sum := ones + 2*twos
-	squares := ones + 4*twos + 4*int32(bits.OnesCount32(f.steps&(f.steps>>1)&lowBits))
-	spread := 16*squares - sum*sum
+	steps, squares := f.stepSums()
+	spread := 16*squares - steps*steps
 	if spread == 0 {
 		return false
 	}
 	inverse := 1 / float32(255*spread)
 	for c, top := range [...]int32{31, 63, 31} {
-		moment := int32(uint16(f.moments >> (16 * c)))
-		first := squares*f.sum[c] - sum*moment
-		second := first + 3*(16*moment-sum*f.sum[c])
+		sums := bc1Channel{steps, squares, f.sum[c], int32(uint16(f.moments >> (16 * c)))}
+		first := squares*sums.values - steps*sums.moment
+		second := first + 3*(16*sums.moment-steps*sums.values)
 		scale := inverse * float32(top)
-		f.ends[0][c] = min(max(int32(float32(first)*scale+0.5), 0), top)
-		f.ends[1][c] = min(max(int32(float32(second)*scale+0.5), 0), top)
+		a, b := min(max(int32(float32(first)*scale), 0), top-1), min(max(int32(float32(second)*scale), 0), top-1)
+		// Rounding the two in opposite ways can cancel, so all four ways are tried.
+		a0, a1, b0, b1 := bc1Widen(a, c), bc1Widen(a+1, c), bc1Widen(b, c), bc1Widen(b+1, c)
+		way := min(sums.cost(a0, b0)<<2, sums.cost(a1, b0)<<2|1, sums.cost(a0, b1)<<2|2, sums.cost(a1, b1)<<2|3)
+		f.ends[0][c], f.ends[1][c] = a+way&1, b+way>>1&1
 	}
 	return f.ends[0] != f.ends[1]
 }
 
-// quantize chooses the steps again, for the endpoints as they are stored.
-func (f *bc1Fit) quantize() {
-	widen := func(e *[3]int32) [3]int32 { return [3]int32{e[0]<<3 | e[0]>>2, e[1]<<2 | e[1]>>4, e[2]<<3 | e[2]>>2} }
-	f.choose(widen(&f.ends[0]), widen(&f.ends[1]))
+// bc1Widen returns a channel of an endpoint in 8 bits.
+func bc1Widen(v int32, channel int) int32 {
+	if channel == 1 {
+		return v<<2 | v>>4
+	}
+	return v<<3 | v>>2
 }
 
-// flat makes the block its mean colour, which step 1 comes closer to than an
+func (f *bc1Fit) widened(end int) [3]int32 {
+	e := &f.ends[end]
+	return [3]int32{bc1Widen(e[0], 0), bc1Widen(e[1], 1), bc1Widen(e[2], 2)}
+}
+
+// flatten makes the block its mean colour, which step 1 comes closer to than an
 // endpoint can.
-func (f *bc1Fit) flat() {
+func (f *bc1Fit) flatten() {
 	pairs := bc1FlatEnds()
 	for c, sum := range f.sum {
 		pair := pairs[c&1][uint8((sum+8)>>4)]
 		f.ends[0][c], f.ends[1][c] = int32(pair[0]), int32(pair[1])
+		f.moments |= uint64(sum) << (16 * c)
 	}
 	f.steps = 0x55555555
 }
@@ -180,7 +219,7 @@ var bc1FlatEnds = sync.OnceValue(func() *[2][256][2]uint8 {
 			near := v >> (8 - n)
 			for a := max(near-4, 0); a < min(near+5, 1<<n); a++ {
 				for b := max(near-8, 0); b < min(near+9, 1<<n); b++ {
-					wideA, wideB := a<<(8-n)|a>>(2*n-8), b<<(8-n)|b>>(2*n-8)
+					wideA, wideB := expand(a, n, 8), expand(b, n, 8)
 					miss := (2*wideA+wideB+1)/3 - v
 					if cost := 100*max(miss, -miss) + 2*max(wideA-wideB, wideB-wideA); cost < best {
 						best, pairs[table][v] = cost, [2]uint8{uint8(a), uint8(b)}

@@ -19,8 +19,6 @@ var etc1Halves = [2][2][8]uint8{
 	{{0, 1, 2, 3, 4, 5, 6, 7}, {8, 9, 10, 11, 12, 13, 14, 15}},
 }
 
-var etc1Steps = [8][2]int32{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}
-
 // EncodeETC1 encodes the colours of 16 RGBA8 texels as an ETC1 block.
 func EncodeETC1(dst *[8]byte, texels *[64]byte) {
 	var best ETC1Halves
@@ -90,7 +88,7 @@ func (h *ETC1Halves) chooseTable(texels *[64]byte, half int) int32 {
 		brighter[k] = 2 * max(x+y+z, -x-y-z)
 	}
 	least := int32(1<<31 - 1)
-	for table, steps := range &etc1Steps {
+	for table, steps := range &etcModifiers {
 		var change int32
 		for _, v := range &brighter {
 			change += min(steps[0]*(3*steps[0]-v), steps[1]*(3*steps[1]-v))
@@ -129,13 +127,13 @@ func (h *ETC1Halves) Encode(dst *[8]byte, texels *[64]byte) {
 // darker than the half's colour, and the lower 16 that it takes the large step.
 func (h *ETC1Halves) indices(texels *[64]byte, half int) (indices uint32) {
 	r, g, b := h.color(half)
-	small, large := etc1Steps[h.Tables[half]&7][0], etc1Steps[h.Tables[half]&7][1]
+	small, large := etcModifiers[h.Tables[half]&7][0], etcModifiers[h.Tables[half]&7][1]
 	if min(r, g, b) >= large && max(r, g, b)+large <= 255 {
 		middle, between := r+g+b, 3*(small+large)/2
 		for _, i := range h.texels(half) {
 			texel := texels[i&15*4:]
 			v := int32(texel[0]) + int32(texel[1]) + int32(texel[2]) - middle
-			indices |= (uint32(v)>>31<<16 | uint32(between-max(v, -v))>>31) << (byColumn(i) & 15)
+			indices |= (uint32(v)>>31<<16 | uint32(between-max(v, -v))>>31) << (transposed(int(i)) & 15)
 		}
 		return indices
 	}
@@ -156,22 +154,16 @@ func (h *ETC1Halves) indices(texels *[64]byte, half int) (indices uint32) {
 		x, y, z := uint64(texel[0]), uint64(texel[1]), uint64(texel[2])
 		up, down := start[0]-x*red[0]-y*green[0]-z*blue[0], start[1]-x*red[1]-y*green[1]-z*blue[1]
 		index := min(uint32(up), uint32(up>>32), uint32(down), uint32(down>>32))
-		indices |= (index&2<<15 | index&1) << (byColumn(i) & 15)
+		indices |= (index&2<<15 | index&1) << (transposed(int(i)) & 15)
 	}
 	return indices
 }
 
-// byColumn returns the place, column by column, of the i-th texel in row order.
-func byColumn(i uint8) uint8 { return i&3<<2 | i>>2 }
-
-// eacSteps has the steps of each table, from the lowest to the highest.
+// eacSteps is eacModifiers with each table in ascending order.
 var eacSteps = func() (steps [16][8]int32) {
-	for table, below := range [16][4]int32{
-		{3, 6, 9, 15}, {3, 7, 10, 13}, {2, 5, 8, 13}, {2, 4, 6, 13}, {3, 6, 8, 12}, {3, 7, 9, 11}, {4, 7, 8, 11}, {3, 5, 8, 11},
-		{2, 6, 8, 10}, {2, 5, 8, 10}, {2, 4, 8, 10}, {2, 5, 7, 10}, {3, 4, 7, 10}, {1, 2, 3, 10}, {4, 6, 8, 9}, {3, 5, 7, 9},
-	} {
-		for i, v := range below {
-			steps[table][3-i], steps[table][4+i] = -v, v-1
+	for table, modifiers := range eacModifiers {
+		for i := range 4 {
+			steps[table][3-i], steps[table][4+i] = int32(modifiers[i]), int32(modifiers[4+i])
 		}
 	}
 	return steps
@@ -228,8 +220,8 @@ func eacFit(texels *[64]byte, channel int, base, table, multiplier int32) (block
 		between[i] = (values[i] + values[i+1]) >> 1
 	}
 	block = uint64(base<<8 | multiplier<<4 | table)
-	for i := range uint8(16) {
-		v := int32(texels[(4*int(byColumn(i))+channel)&63])
+	for i := range 16 {
+		v := int32(texels[(4*transposed(i)+channel)&63])
 		rank := (between[3] - v) >> 31 & 4
 		rank |= (between[rank|1] - v) >> 31 & 2
 		rank |= (between[rank&7] - v) >> 31 & 1

@@ -3,7 +3,9 @@ package uastc
 import (
 	"bytes"
 	"encoding/binary"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,73 +22,86 @@ func (im image) job(to pixel.Format) reference.Basis {
 	return reference.Basis{File: fixture.UASTC(uint32(im.width), uint32(im.height), im.blocks), To: to}
 }
 
-// corpusImage returns the first level of a KTX2 file that has Zstandard supercompression.
-func corpusImage(tb testing.TB, path ...string) image {
-	file, err := os.ReadFile(testenv.Corpus(tb, path...))
-	if err != nil {
-		tb.Fatal(err)
+// corpusImages returns the first level of each UASTC file that matches a pattern.
+func corpusImages(tb testing.TB, patterns ...string) (images []image) {
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(testenv.Corpus(tb, pattern))
+		for _, path := range paths {
+			file, err := os.ReadFile(path)
+			if err != nil {
+				tb.Fatal(err)
+			}
+			field := func(at int) int { return int(binary.LittleEndian.Uint32(file[at:])) }
+			const uastcModel, zstdScheme = 166, 2
+			if file[field(48)+12] != uastcModel {
+				continue
+			}
+			data := file[field(80):][:field(88)]
+			if field(44) == zstdScheme {
+				if data, err = zstd.DecodeTo(nil, data); err != nil {
+					tb.Fatal(err)
+				}
+			}
+			images = append(images, image{strings.TrimSuffix(filepath.Base(path), ".ktx2"), field(20), field(24), data})
+		}
 	}
-	field := func(at int) int { return int(binary.LittleEndian.Uint32(file[at:])) }
-	data, err := zstd.DecodeTo(nil, file[field(80):][:field(88)])
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return image{strings.TrimSuffix(path[len(path)-1], ".ktx2"), field(20), field(24), data}
-}
-
-func corpusImages(tb testing.TB) []image {
-	images := []image{corpusImage(tb, "textures", "color_grid_uastc_zstd.ktx2")}
-	for _, name := range []string{"glass_basecolor-alpha", "grill_normal", "base_occlusion-rough-metal"} {
-		im := corpusImage(tb, "scenes", "StainedGlassLamp", "StainedGlassLamp_"+name+".ktx2")
-		im.name = name
-		images = append(images, im)
+	if len(images) == 0 {
+		tb.Fatalf("the corpus has no UASTC in %v", patterns)
 	}
 	return images
 }
 
-// compare checks each of some equal bands of the image, in every target.
-func compare(t *testing.T, im image, bands int) {
-	rgba := im.transcode(t, pixel.RGBA8, redAndAlpha)
+// compare checks images of one size in every target. The reference gets them as one, since it is slow to start.
+func compare(t *testing.T, images []image) {
+	all := image{width: images[0].width}
+	for _, im := range images {
+		all.height += im.height
+		all.blocks = append(all.blocks, im.blocks...)
+	}
 	for _, c := range compared {
-		got, want := im.transcode(t, c.format, redAndAlpha), im.job(c.format).Transcode(t)
-		band := image{width: im.width, height: im.height / bands}
-		for i := range bands {
-			part := func(all []byte) []byte { return all[i*len(all)/bands : (i+1)*len(all)/bands] }
+		rest := all.job(c.format).Transcode(t)
+		for _, im := range images {
+			got := im.transcode(t, c.format, redAndAlpha)
+			want := rest[:len(got)]
+			rest = rest[len(got):]
 			if c.format == pixel.RGBA8 || c.format == pixel.ASTC4x4 {
-				if !bytes.Equal(part(got), part(want)) {
-					t.Errorf("%s, band %d: %v differs from the reference's", im.name, i, c.format)
+				if !bytes.Equal(got, want) {
+					t.Errorf("%s: %v differs from the reference's", im.name, c.format)
 				}
 				continue
 			}
-			ours := psnr(band.decode(t, part(got), c.format), part(rgba), c.channels)
-			theirs := psnr(band.decode(t, part(want), c.format), part(rgba), c.channels)
+			rgba := im.transcode(t, pixel.RGBA8, redAndAlpha)
+			ours, theirs := psnr(im.decode(t, got, c.format), rgba, c.channels), psnr(im.decode(t, want, c.format), rgba, c.channels)
 			report := t.Logf
 			if ours < theirs-0.5 {
 				report = t.Errorf
 			}
-			report("%s, band %d: %v has %.2f dB, and the reference's %.2f", im.name, i, c.format, ours, theirs)
+			report("%s: %v has %.2f dB, and the reference's %.2f", im.name, c.format, ours, theirs)
 		}
 	}
 }
 
 func TestEveryModeMatchesTheReference(t *testing.T) {
-	im := randomImage(96, everyMode()...)
-	im.name = "a mode to a band"
-	compare(t, im, len(everyMode()))
+	var images []image
+	for _, index := range everyMode() {
+		images = append(images, randomImage(96, index))
+	}
+	compare(t, images)
 }
 
 func TestCorpusMatchesTheReference(t *testing.T) {
-	// Blocks are independent, so a sample of each file makes a band of one image.
-	const side, count = 256, 256 * 256 / 16
-	images := corpusImages(t)
-	sample := image{name: "a file to a band", width: side, height: side * len(images)}
-	for _, im := range images {
-		step := len(im.blocks)/blockBytes/count - 1
-		for i := range count {
-			sample.blocks = append(sample.blocks, im.blocks[i*step*blockBytes:][:blockBytes]...)
+	// Blocks are independent, so a sample of a file's is an image too.
+	const side = 192
+	random := rand.New(rand.NewPCG(19, 0))
+	var samples []image
+	for _, im := range corpusImages(t, "textures/*uastc*.ktx2", "basis/*uastc*.ktx2", "scenes/StainedGlassLamp/*.ktx2") {
+		sample := image{im.name, side, side, nil}
+		for range side * side / 16 {
+			sample.blocks = append(sample.blocks, im.blocks[random.IntN(len(im.blocks)/blockBytes)*blockBytes:][:blockBytes]...)
 		}
+		samples = append(samples, sample)
 	}
-	compare(t, sample, len(images))
+	compare(t, samples)
 }
 
 // BenchmarkTranscode times the best pass over each image, on one thread, here and in the reference.
@@ -103,15 +118,13 @@ func BenchmarkTranscode(b *testing.B) {
 					best = min(best, time.Since(start))
 				}
 				b.ReportMetric(float64(im.width*im.height)/1e6/best.Seconds(), "Mtexel/s")
-				if os.Getenv("RESMGR_NPM") != "" {
-					b.ReportMetric(float64(im.job(c.format).Time(b, 8))/float64(best), "×reference")
-				}
+				b.ReportMetric(float64(im.job(c.format).Time(b, 8))/float64(best), "×reference")
 			})
 		}
 	}
 	b.Run("random", func(b *testing.B) { run(b, randomImage(192, everyMode()...)) })
 	b.Run("corpus", func(b *testing.B) {
-		for _, im := range corpusImages(b) {
+		for _, im := range corpusImages(b, "textures/color_grid_uastc*.ktx2", "scenes/*/*glass_basecolor-alpha.ktx2", "scenes/*/*grill_normal.ktx2", "scenes/*/*base_occlusion*.ktx2") {
 			b.Run(im.name, func(b *testing.B) { run(b, im) })
 		}
 	})
