@@ -51,6 +51,8 @@ func (p *Part) hashWhole() (sum [16]byte, err error) {
 			return err
 		case p.direct:
 			file = io.NewSectionReader(im, 0, im.Size)
+		case comparedByTop(im) && !im.Streams():
+			fmt.Fprint(h, im.Format, p.Linear) // even its top is too large to decode, so its file stands for it
 		case comparedByTop(im):
 			fmt.Fprint(h, im.Format, im.Width, im.Height)
 			return im.WriteTop(h)

@@ -24,6 +24,7 @@ func TestForgivenDamageIsWarnedOf(t *testing.T) {
 	picture := fixture.PNG(fixture.Noise(4, 4, 1))
 	for says, data := range map[string][]byte{
 		"fails its CRC is left out: iCCP":              slices.Concat(picture[:33], []byte("\x00\x00\x00\x01iCCPp1234"), picture[33:]),
+		"fails its CRC is left out: IEND":              slices.Concat(picture[:len(picture)-4], []byte("1234 and a tail")),
 		"declares 7 levels, but the file holds only 5": fixture.DDS(71, 64, 64, 7, 1, false, make([]byte, 2728)),
 	} {
 		m, path := onSim(t), filepath.Join(onDisk(t, fstest.MapFS{"flawed": {Data: data}}), "flawed")
@@ -96,7 +97,8 @@ func TestEveryMissingFileIsNamed(t *testing.T) {
 }
 
 // bilevelPNG is black but for the last eight texels.
-func bilevelPNG(side uint32, last byte, level int) []byte {
+func bilevelPNG(last byte, level int, interlace byte) []byte {
+	const side = 7168 // its texture has 261 MiB
 	be := binary.BigEndian
 	chunk := func(name string, body []byte) []byte {
 		data := slices.Concat(be.AppendUint32(nil, uint32(len(body))), []byte(name), body)
@@ -106,14 +108,15 @@ func bilevelPNG(side uint32, last byte, level int) []byte {
 	z := must(zlib.NewWriterLevel(&rows, level))
 	must(z.Write(append(make([]byte, side*(1+side/8)-1), last)))
 	z.Close()
-	ihdr := append(be.AppendUint32(be.AppendUint32(nil, side), side), 1, 0, 0, 0, 0)
+	ihdr := append(be.AppendUint32(be.AppendUint32(nil, side), side), 1, 0, 0, 0, interlace)
 	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", ihdr), chunk("IDAT", rows.Bytes()), chunk("IEND", nil))
 }
 
 func TestHugePicturesAreComparedInLittleMemory(t *testing.T) {
-	const side = 7168 // its texture has 261 MiB
 	dir := onDisk(t, fstest.MapFS{
-		"a": {Data: bilevelPNG(side, 0, 1)}, "b": {Data: append(bilevelPNG(side, 0, 2), "a tail"...)}, "c": {Data: bilevelPNG(side, 1, 1)},
+		"a": {Data: bilevelPNG(0, 1, 0)}, "b": {Data: append(bilevelPNG(0, 2, 0), "a tail"...)}, "c": {Data: bilevelPNG(1, 1, 0)},
+		// An interlaced one cannot be decoded row by row.
+		"d": {Data: bilevelPNG(0, 1, 1)}, "e": {Data: bilevelPNG(0, 1, 1)}, "f": {Data: bilevelPNG(1, 1, 1)},
 	})
 	hash := func(name string) [16]byte {
 		return must(digest.Of(must(loader.Inspect(filepath.Join(dir, name), loader.Options{})).Parts[0]).Whole())
@@ -121,6 +124,9 @@ func TestHugePicturesAreComparedInLittleMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	a, b, c := hash("a"), hash("b"), hash("c")
+	if d := hash("d"); d != hash("e") || d == hash("f") {
+		t.Error("interlaced pictures are not compared by their files")
+	}
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; a != b || a == c || used > 4<<20 {
 		t.Errorf("got %x, %x and %x after allocating %d bytes", a, b, c, used)

@@ -213,7 +213,7 @@ func (p *Part) describe(store *gltf.Store) error {
 	if p.direct = im.Direct(); p.direct {
 		p.footprint = min(p.Size, digestChunk)
 	}
-	if comparedByTop(im) && im.Streams() {
+	if comparedByTop(im) {
 		p.footprint = 2*uint64(file.Size()) + 3*8*uint64(im.Width) // the file, its joined chunks and three rows
 	}
 	p.warning = im.Warning

@@ -86,18 +86,9 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 // Streams reports whether WriteTop holds only the file and a few rows.
 func (im *Image) Streams() bool { return im.picture != nil && im.picture.stream != nil }
 
-// WriteTop writes level 0 of a picture, from which all its other levels follow.
-func (im *Image) WriteTop(w io.Writer) (err error) {
-	if im.Streams() {
-		err = im.picture.stream(w, im.file())
-	} else {
-		_, _, texel := im.Format.Block()
-		top := make([]byte, im.Width*im.Height*texel)
-		if err = im.picture.decode(top, im.file()); err == nil {
-			_, err = w.Write(top)
-		}
-	}
-	if err != nil {
+// WriteTop writes level 0 of a picture that Streams, from which all its other levels follow.
+func (im *Image) WriteTop(w io.Writer) error {
+	if err := im.picture.stream(w, im.file()); err != nil {
 		return im.explain(err)
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 const (
 	ihdrEnd    = 33
 	maxDamaged = 100
+	soundEnd   = "\x00\x00\x00\x00IEND\xae\x42\x60\x82"
 )
 
 func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) {
@@ -100,12 +101,15 @@ func without(file *io.SectionReader, chunks []chunk) io.Reader {
 	var at int64
 	for _, c := range chunks {
 		parts, at = append(parts, io.NewSectionReader(file, at, c.start-at)), c.end
+		if c.name == "IEND" {
+			return io.MultiReader(append(parts, strings.NewReader(soundEnd))...)
+		}
 	}
 	return io.MultiReader(append(parts, io.NewSectionReader(file, at, file.Size()-at))...)
 }
 
-// damagedChunks returns the ancillary chunks that fail their CRCs. It goes on
-// to IEND, and so finds a file that is cut off, but reads no image data.
+// damagedChunks returns the chunks that fail their CRCs, of those that the picture can do without.
+// It goes on to IEND, and so finds a file that is cut off, but reads no image data.
 func damagedChunks(file *io.SectionReader) (damaged []chunk, err error) {
 	const lowerCase = 0x20
 	var afterData bool
@@ -125,7 +129,7 @@ func damagedChunks(file *io.SectionReader) (damaged []chunk, err error) {
 				return damaged, fmt.Errorf("its image data is damaged before byte %d", c.start)
 			}
 			afterData = true
-		case c.name[0]&lowerCase != 0:
+		case c.name[0]&lowerCase != 0 || c.name == "IEND":
 			sum := crc32.NewIEEE()
 			if _, err := io.CopyBuffer(sum, io.NewSectionReader(file, c.start+4, c.end-c.start-8), buffer); err != nil {
 				return damaged, err
