@@ -46,6 +46,12 @@ var foreignKinds = []foreignKind{
 	{"PLY", ".ply", []string{"ply\nformat "}, nil},
 	{"STL", ".stl", nil, nil},
 	{"3DS", ".3ds", nil, nil},
+	{"Alembic", ".abc", []string{"Ogawa"}, nil},
+	{"MagicaVoxel", ".vox", nil, nil},
+	{"Gaussian splat", ".splat .spz", nil, nil},
+	{"PCX", ".pcx", nil, nil},
+	{"SVG", ".svg", nil, nil},
+	{"Cocos CCZ", ".ccz", []string{"CCZ!"}, nil},
 }
 
 func (k *foreignKind) starts(head []byte) bool {
@@ -71,10 +77,16 @@ func foreignKindOf(path string, head []byte) *foreignKind {
 		}
 		i = slices.IndexFunc(foreignKinds, func(k foreignKind) bool { return slices.Contains(strings.Fields(k.extensions), extension) })
 	}
-	if i < 0 {
-		return nil
+	if i >= 0 {
+		return &foreignKinds[i]
 	}
-	return &foreignKinds[i]
+	// Servers keep assets packed, under names such as sky.ktx2.gz.
+	if outer := filepath.Ext(path); slices.Contains([]string{".gz", ".br", ".zst", ".xz", ".lz4"}, strings.ToLower(outer)) {
+		if inner := strings.TrimSuffix(path, outer); loader.Recognizes(inner) || foreignKindOf(inner, nil) != nil {
+			return &foreignKind{name: "packed"}
+		}
+	}
+	return nil
 }
 
 // inspectForeign looks at a regular file that the loader has declined. It returns the

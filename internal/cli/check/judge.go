@@ -39,12 +39,11 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 
 func judge(dev *device.Device, p budget.Profile, items []item, loads ...load) (*report.Snapshot, error) {
 	a := &adviser{dev: dev, profile: p, items: items, loads: loads}
-	s, err := a.measure(items)
-	switch {
-	case err != nil:
-	case s.Fits:
-		err = a.noteOrder(s)
-	default:
+	s, err := a.atRest(items)
+	if err == nil && s.Fits {
+		err = a.noteLoading(items, s, true)
+	}
+	if err == nil && !s.Fits {
 		s.Advice, err = a.advise(s)
 	}
 	return s, err
@@ -64,11 +63,11 @@ func dropStacks(s *report.Snapshot) {
 	}
 }
 
-// measure returns the items' state at rest. It fits only if they can also be loaded.
+// measure returns the items' state at rest. It fits only if they also load in the best order.
 func (a *adviser) measure(items []item) (*report.Snapshot, error) {
 	s, err := a.atRest(items)
 	if err == nil && s.Fits {
-		err = a.noteUnloadable(items, s)
+		err = a.noteLoading(items, s, false)
 	}
 	return s, err
 }

@@ -34,21 +34,49 @@ func spareRAM(s *report.Snapshot) (name string, room uint64) {
 	return name, room
 }
 
-// bestOrder puts first the loads that need the most room beyond what they keep.
-// It returns nil if the spare room takes any item, so that every order works.
-func (a *adviser) bestOrder(items []item, spare uint64) []load {
+// orders returns the orders of loading that are worth a try. It returns none if the spare room takes any item.
+//
+// The first begins with the loads that need the most room beyond what they keep, and is the best by
+// sums. How blocks fill can favour another, so with thorough the orders of its last few loads follow.
+func (a *adviser) orders(items []item, spare uint64, thorough bool) [][]load {
+	if !slices.ContainsFunc(a.loads, func(l load) bool { return l.largest(items) > spare }) {
+		return nil
+	}
 	beyond := map[string]uint64{}
 	for _, l := range a.loads {
 		var later uint64 // what the rest of the load keeps is still free
 		for _, i := range slices.Backward(l.items) {
 			size := items[i].size()
-			beyond[l.path], later = max(beyond[l.path], size-min(size, later)), later+size
+			if items[i].texture() { // on unified memory, where the order matters, buffers are written in place
+				beyond[l.path] = max(beyond[l.path], size-min(size, later))
+			}
+			later += size
 		}
 	}
-	if !slices.ContainsFunc(a.loads, func(l load) bool { return l.largest(items) > spare }) {
-		return nil
+	best := slices.SortedStableFunc(slices.Values(a.loads), func(x, y load) int { return cmp.Compare(beyond[y.path], beyond[x.path]) })
+	if !thorough {
+		return [][]load{best}
 	}
-	return slices.SortedStableFunc(slices.Values(a.loads), func(x, y load) int { return cmp.Compare(beyond[y.path], beyond[x.path]) })
+	const shuffled = 4
+	all, split := [][]load{best, a.loads, slices.Clone(best)}, max(len(best)-shuffled, 0)
+	slices.Reverse(all[2])
+	for _, end := range permutations(best[split:])[1:] {
+		all = append(all, slices.Concat(best[:split], end))
+	}
+	return all
+}
+
+// permutations begins with the list as it is.
+func permutations[T any](list []T) (all [][]T) {
+	if len(list) < 2 {
+		return [][]T{list}
+	}
+	for i, first := range list {
+		for _, rest := range permutations(slices.Concat(list[:i], list[i+1:])) {
+			all = append(all, append([]T{first}, rest...))
+		}
+	}
+	return all
 }
 
 func (l *load) largest(items []item) (most uint64) {
@@ -58,27 +86,26 @@ func (l *load) largest(items []item) (most uint64) {
 	return most
 }
 
-// workingOrder returns an order in which the items load, or else the items that the best order
-// has refused. It returns neither if every order works. rest is the items' state at rest.
-func (a *adviser) workingOrder(items []item, rest *report.Snapshot) (order []load, refused []int, err error) {
-	_, spare := spareRAM(rest)
-	if order = a.bestOrder(items, spare); order == nil {
-		return nil, nil, nil
-	}
-	if refused, err = a.rehearse(items, order, spare); err != nil || len(refused) == 0 {
-		return order, nil, err
-	}
-	// The order that was measured may fill its blocks better.
-	if again, err := a.rehearse(items, a.loads, spare); err != nil || len(again) == 0 {
-		return a.loads, nil, err
-	}
-	return nil, refused, nil
-}
-
-// noteUnloadable adds a finding to a report that fits, for each item that cannot be loaded.
-func (a *adviser) noteUnloadable(items []item, s *report.Snapshot) error {
-	_, refused, err := a.workingOrder(items, s)
+// noteLoading adds findings to the report of items that fit at rest, unless every order that it tries loads them.
+func (a *adviser) noteLoading(items []item, s *report.Snapshot, thorough bool) error {
 	name, spare := spareRAM(s)
+	var working []load
+	var refused []int // by the first order that fails
+	for _, order := range a.orders(items, spare, thorough) {
+		failed, err := a.rehearse(items, order, spare)
+		switch {
+		case err != nil:
+			return err
+		case len(failed) == 0 && working == nil:
+			working = order
+		case len(refused) == 0:
+			refused = failed
+		}
+		if working != nil && len(refused) > 0 {
+			s.Findings = append(s.Findings, orderFinding(items, working, name, spare))
+			return nil
+		}
+	}
 	for _, i := range refused {
 		s.Fits, s.Findings = false, append(s.Findings, report.Finding{
 			Kind: report.Unloadable, Names: []string{items[i].Name}, Count: 1, Bytes: items[i].size(),
@@ -86,30 +113,21 @@ func (a *adviser) noteUnloadable(items []item, s *report.Snapshot) error {
 				bytesize.Format(items[i].size()), name, bytesize.Format(spare)),
 		})
 	}
-	return err
+	return nil
 }
 
-// noteOrder adds a finding to a report that fits, if not every order of loading works.
-func (a *adviser) noteOrder(s *report.Snapshot) error {
-	order, _, err := a.workingOrder(a.items, s)
-	if err != nil || order == nil {
-		return err
-	}
-	worst := slices.Clone(order)
-	slices.Reverse(worst)
-	name, spare := spareRAM(s)
-	if refused, err := a.rehearse(a.items, worst, spare); err != nil || len(refused) == 0 {
-		return err
-	}
+// orderFinding names a working order, as far as it has loads that the spare room would not take.
+func orderFinding(items []item, order []load, budget string, spare uint64) report.Finding {
 	f := report.Finding{Kind: report.LoadOrder, Count: 1, Detail: fmt.Sprintf(
-		"load these first, in this order: content waits in RAM until it is uploaded, and in the end budget %q has only %s to spare", name, bytesize.Format(spare))}
+		"load these first, in this order: content waits in RAM until it is uploaded, and in the end budget %q has only %s to spare", budget, bytesize.Format(spare))}
+	var paths []string
 	for _, l := range order {
-		if most := l.largest(a.items); most > spare {
-			f.Names, f.Bytes = append(f.Names, l.path), max(f.Bytes, most)
+		paths = append(paths, l.path)
+		if most := l.largest(items); most > spare {
+			f.Names, f.Bytes = paths, max(f.Bytes, most)
 		}
 	}
-	s.Findings = append(s.Findings, f)
-	return nil
+	return f
 }
 
 // rehearse loads under the profile's own limits, with a Flush after each item, and returns the items that are refused.

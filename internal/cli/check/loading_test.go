@@ -63,18 +63,6 @@ func reallyLoads(t *testing.T, p budget.Profile, dir string, names []string) boo
 	return true
 }
 
-func orders(names []string) (all [][]string) {
-	if len(names) == 1 {
-		return [][]string{names}
-	}
-	for i, first := range names {
-		for _, rest := range orders(slices.Delete(slices.Clone(names), i, i+1)) {
-			all = append(all, append([]string{first}, rest...))
-		}
-	}
-	return all
-}
-
 func findingOf(s *report.Snapshot, kind report.FindingKind) *report.Finding {
 	if i := slices.IndexFunc(s.Findings, func(f report.Finding) bool { return f.Kind == kind }); i >= 0 {
 		return &s.Findings[i]
@@ -115,7 +103,7 @@ func TestCheckAgreesWithLoadAtTheBoundary(t *testing.T) {
 				}
 				for _, limit := range []uint64{least - step, least, 2 * least} {
 					p, loading, failing := limited(limit), 0, 0
-					for _, order := range orders(names) {
+					for _, order := range permutations(names) {
 						if reallyLoads(t, p, dir, order) {
 							loading++
 						} else {
@@ -194,5 +182,32 @@ func TestEqualBytesOfAnotherFormatOrShapeAreNoDuplicate(t *testing.T) {
 	}
 	if colour, data := s.Files[0], s.Files[1]; !strings.Contains(colour.Format, "SRGB") || !strings.Contains(data.Format, "UNORM") {
 		t.Errorf("got %+v and %+v", colour, data)
+	}
+}
+
+// sparse writes a file whose head is followed by so many zeros.
+func sparse(t *testing.T, name string, head []byte, zeros uint64) (dir string) {
+	dir = folderOf(t, map[string][]byte{name: head})
+	must(t, os.Truncate(filepath.Join(dir, name), int64(len(head))+int64(zeros)))
+	return dir
+}
+
+func TestALargeTextureNeedsItsSizeToSpare(t *testing.T) {
+	size, err := pixel.RGBA8.TextureSize(4096, 4096, 1, 1, 13)
+	must(t, err)
+	dir := sparse(t, "a.dds", fixture.DDS(28, 4096, 4096, 13, 1, false, nil), size)
+	for limit, loads := range map[uint64]bool{141 << 20: false, 175 << 20: true} {
+		p := budget.Profile{Layout: "apple-m1", Unified: limit}
+		s := judgeFolder(t, dir, p)
+		if f := findingOf(s, report.Unloadable); s.Fits != loads || reallyLoads(t, p, dir, []string{"a.dds"}) != loads || !loads && !strings.Contains(f.Detail, "85.3 MiB") {
+			t.Errorf("in %d MiB: fits is %t, with %+v", limit>>20, s.Fits, s.Findings)
+		}
+	}
+}
+
+func TestAnASTCFileCounts(t *testing.T) {
+	dir := sparse(t, "terrain.astc", []byte("\x13\xab\xa1\x5c\x04\x04\x01\x00\x10\x00\x00\x10\x00\x01\x00\x00"), 16<<20)
+	if s := judgeFolder(t, dir, budget.Profile{Layout: "apple-m1", VRAM: budget.Budget{Limit: 1 << 20}}); s.Fits || s.Resources[0].ContentBytes != 16<<20 {
+		t.Errorf("fits is %t, with %+v", s.Fits, s.Resources)
 	}
 }

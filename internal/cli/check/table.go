@@ -227,7 +227,7 @@ func (v *verdict) cell() string {
 	case v.found(report.Unsupported):
 		word = "UNSUPPORTED"
 	case v.found(report.Unloadable):
-		word = "UNLOADABLE"
+		return "UNLOADABLE (fits at rest)" + mark
 	case len(v.Failed) > 0:
 		return "INCOMPLETE"
 	case len(v.Unread) > 0:
