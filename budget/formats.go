@@ -15,10 +15,11 @@ import (
 
 // shortNames are what programmers call the usual formats, with no separator.
 var shortNames = withASTC(map[string]pixel.Format{
-	"bc1": pixel.BC1, "bc2": pixel.BC2, "bc3": pixel.BC3, "bc4": pixel.BC4, "bc5": pixel.BC5, "bc6h": pixel.BC6H, "bc7": pixel.BC7,
+	"bc1": pixel.BC1, "bc1rgb": pixel.BC1RGB, "bc2": pixel.BC2, "bc3": pixel.BC3, "bc4": pixel.BC4, "bc5": pixel.BC5, "bc6h": pixel.BC6H, "bc7": pixel.BC7,
 	"dxt1": pixel.BC1, "dxt3": pixel.BC2, "dxt5": pixel.BC3,
 	"etc2rgb": pixel.ETC2RGB8, "etc2rgba": pixel.ETC2RGBA8, "eacr11": pixel.EACR11, "eacrg11": pixel.EACRG11,
 	"r8": pixel.R8, "rg8": pixel.RG8, "rgba8": pixel.RGBA8, "bgra8": pixel.BGRA8,
+	"r16": pixel.R16, "rg16": pixel.RG16, "rgba16": pixel.RGBA16,
 	"r16f": pixel.R16F, "rg16f": pixel.RG16F, "rgba16f": pixel.RGBA16F,
 	"r32f": pixel.R32F, "rg32f": pixel.RG32F, "rgba32f": pixel.RGBA32F,
 	"d16": pixel.D16, "d24s8": pixel.D24S8, "d32f": pixel.D32F,

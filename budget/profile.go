@@ -41,7 +41,7 @@ type Profile struct {
 	// a quarter of the staging buffer.
 	UploadPerFrame uint64
 
-	// Rules say how files ship. Only `resmgr check` follows them.
+	// Rules say how files ship. `resmgr check` follows them, and so does the loader if its Options have them.
 	Rules []Rule
 }
 

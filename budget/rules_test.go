@@ -33,14 +33,21 @@ func TestRulesFollowThoseExtended(t *testing.T) {
 
 func TestBadRules(t *testing.T) {
 	for text, want := range map[string]string{
-		"[rules]\nmatch = 'a'":                                  "write [[rules]]",
-		"[[rules]]\nignore = true":                              "profile:1: a rule matches nothing",
-		"[[rules]]\nmatch = 'a'":                                "needs a category",
-		"[[rules]]\nmatch = 'a'\nignore = true\nformat = 'bc7'": "needs a category",
-		"[[rules]]\nmatch = '[a'\nignore = true":                "not a glob",
-		"[[rules]]\nmatch = 'a'\nformat = 'bc77'":               `profile:3: rules.format: unknown format "bc77"; did you mean "bc7"`,
-		"[[rules]]\nmatch = 'a'\nformat = 'd16'":                "cannot ship as",
-		"[[rules]]\nmatch = 'a'\ncategory = 'vram'":             "a budget's name",
+		"[rules]\nmatch = 'a'":                                   "write [[rules]]",
+		"[[rules]]\nignore = true":                               "profile:1: a rule matches nothing",
+		"[[rules]]\nmatch = 'a'":                                 "needs a category",
+		"[[rules]]\nmatch = 'a'\nignore = true\nformat = 'bc7'":  "needs a category",
+		"[[rules]]\nmatch = '[a'\nignore = true":                 "not a glob",
+		"[[rules]]\nmatch = 'a'\nformat = 'bc77'":                `profile:3: rules.format: unknown format "bc77"; did you mean "bc7"`,
+		"[[rules]]\nmatch = 'a'\nformat = 'd16'":                 "cannot ship as",
+		"[[rules]]\nslots = 'normals'\nformat = 'bc5'":           `unknown slot "normals"; did you mean "normal"`,
+		"[[rules]]\nslots = 'normal'\nignore = true":             "cannot have slots",
+		"[[rules]]\nmatch = []\nslots = 'normal'\nlinear = true": "matches nothing",
+		"[[rules]]\nmatch = 'a'\nchannels = 3":                   "must be 1 or 2",
+		"[[rules]]\nmatch = 'a'\nchannels = 1\nformat = 'bc7'":   "leave one out",
+		"[[rules]]\nmatch = 'a'\nmax_size = '2k'":                "profile:3: rules.max_size must be a whole number",
+		"[[rules]]\nmatch = 'a'\nno_mips = false":                "rules.no_mips can only be true",
+		"[[rules]]\nmatch = 'a'\ncategory = 'vram'":              "a budget's name",
 	} {
 		if _, err := budget.ParseProfile([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngave %v, want %s", text, err, want)

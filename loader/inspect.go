@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/loader/internal/files"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
@@ -61,18 +61,23 @@ type Part struct {
 	Fallbacks []Part
 
 	hidden
+	hiddenSource
 	footprint uint64
 	origin    *origin
 	image     gltf.Image
 	buffer    *gltf.Buffer
 	encoded   []string // of geometry with an Encoding, the files of its scene
 	direct    bool     // its content lies in the file as it is
-	warning   string   // of damage that a load forgives
+	data      bool     // settings have it read as data
+	warnings  []string // of damage that a load forgives, and settings that cannot be met
 }
+
+// hiddenSource gives shipping.Hidden an unexported name as a field.
+type hiddenSource = shipping.Hidden
 
 // Inspect tells what Load would make of a file, from its headers. It needs no
 // Manager and no decoder, and so misses damage inside the content. Of the
-// Options it heeds Category, Linear and Root. It is safe from any goroutine.
+// Options it heeds Category, Linear, Rules and Root. It is safe from any goroutine.
 func Inspect(path string, opts Options) (*Outline, error) {
 	o, err := outline(path, opts)
 	if err != nil {
@@ -83,10 +88,10 @@ func Inspect(path string, opts Options) (*Outline, error) {
 
 func outline(path string, opts Options) (*Outline, error) {
 	tree, err := files.OnDisk(path, opts.Root)
-	if err != nil {
+	if err := cmp.Or(opts.ownRules(), err); err != nil {
 		return nil, err
 	}
-	r := newOrigin(nil, tree, path, Options{Category: opts.Category, Linear: opts.Linear}).read()
+	r := newOrigin(nil, tree, path, Options{Category: opts.Category, Linear: opts.Linear, Rules: opts.Rules}).read()
 	defer r.close()
 	file, err := r.files.Open("")
 	if err != nil {
@@ -143,9 +148,15 @@ func (o *Outline) fill(r *reading) error {
 	if scene == nil { // one that only lacks a decoder can still be measured
 		return err
 	}
+	savings := scene.Savings()
 	for i, b := range scene.Buffers {
 		p := Part{Size: uint64(b.Size), footprint: 2 * uint64(b.Size), File: r.name, Container: "glTF", origin: r.origin, buffer: b}
-		p.Name, p.Category = r.bufferName(scene, i), r.bufferCategory()
+		p.Name, p.Category = r.bufferName(scene, i), "geometry"
+		narrow := uint64(b.Size - savings[i].Indices)
+		p.hiddenSource = shipping.Hide(&shipping.Source{
+			TextureDesc: p.TextureDesc, Subject: r.bufferSubject(p.Name), Narrow: narrow, Quantised: narrow - uint64(savings[i].Attributes),
+		})
+		p.Category = r.bufferCategory(p.Name)
 		if scene.Missing != nil {
 			p.Encoding, p.footprint, p.encoded = scene.Encoding, digestChunk, r.files.Paths
 		}
@@ -155,16 +166,13 @@ func (o *Outline) fill(r *reading) error {
 		var usable []Part
 		var errs []error
 		for _, image := range choices(first) {
-			p := Part{File: r.name, origin: r.origin, image: image}
+			p := Part{File: r.fileOf(image), origin: r.origin, image: image}
 			if err := p.describe(r.store); err != nil {
 				if len(usable) == 0 && !errors.Is(err, errors.ErrUnsupported) {
 					return image.Blame(err) // a load does not fall back from a damaged image
 				}
 				errs = append(errs, image.Blame(err))
 				continue
-			}
-			if image.Span.Path != "" && !image.Embedded {
-				p.File = filepath.ToSlash(filepath.Join(filepath.Dir(r.name), image.Span.Path))
 			}
 			usable = append(usable, p)
 		}
@@ -175,8 +183,10 @@ func (o *Outline) fill(r *reading) error {
 			scene.Warnings = append(scene.Warnings, err.Error())
 		}
 		for _, p := range usable {
-			if p.warning != "" {
-				o.Warnings = append(o.Warnings, p.Name+": "+p.warning)
+			for _, w := range p.warnings {
+				if w != "" {
+					o.Warnings = append(o.Warnings, p.Name+": "+w)
+				}
 			}
 		}
 		usable[0].Fallbacks = usable[1:]
@@ -190,7 +200,7 @@ func (o *Outline) fill(r *reading) error {
 
 func (p *Part) open(store *gltf.Store) (*texels.Image, *io.SectionReader, error) {
 	file := store.Section(p.image.Span)
-	im, err := openImage(file, p.image)
+	im, err := openImage(file, p.image, p.data)
 	return im, file, err
 }
 
@@ -199,16 +209,23 @@ func (p *Part) describe(store *gltf.Store) error {
 	if err != nil {
 		return err
 	}
-	p.TextureDesc = p.origin.textureDesc(p.image, im.Header)
-	p.Substitute = texels.Substitute(p.Format)
-	p.Size, p.Container, p.footprint = uint64(im.Size), im.Container.String(), uint64(im.Footprint())
+	source := p.origin.imageSource(p.image, im.Header)
+	plan := p.origin.plan(source)
+	p.TextureDesc, p.hiddenSource, p.data = plan.TextureDesc, shipping.Hide(source), plan.Data
+	if !plan.Ruled {
+		p.Substitute = texels.Substitute(p.Format)
+	}
+	p.Size, p.Container, p.footprint = uint64(texels.NewReshape(im.Header, plan).Size()), im.Container.String(), uint64(im.Footprint())
 	if im.Payload == 0 {
-		p.Linear = p.image.Linear || im.Container == sniff.HDR
+		p.Linear = source.Linear || plan.Data
 	} else {
 		p.FileFormat, p.FileLevels, p.Payload = im.FormatName(), im.FileLevels, uint64(im.Payload)
 	}
 	if im.Basis.Kind != texels.NotBasis {
-		p.Encoding, p.Targets, p.footprint = im.FormatName(), im.Basis.Targets(), digestChunk
+		p.Encoding, p.Targets, p.footprint = im.FormatName(), source.Targets(plan.Data), digestChunk
+		if plan.Ruled {
+			p.Targets = []pixel.Format{plan.Format}
+		}
 	}
 	if p.direct = im.Direct(); p.direct {
 		p.footprint = min(p.Size, digestChunk)
@@ -216,7 +233,7 @@ func (p *Part) describe(store *gltf.Store) error {
 	if comparedByTop(im) {
 		p.footprint = 2*uint64(file.Size()) + 3*8*uint64(im.Width) // the file, its joined chunks and three rows
 	}
-	p.warning = im.Warning
+	p.warnings = []string{im.Warning, plan.Warning}
 	if !im.EndsWell() {
 		_, err = im.Decode()
 	}

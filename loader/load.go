@@ -56,6 +56,9 @@ func load(m *resmgr.Manager, tree *files.Tree, path string, opts Options) (*Asse
 	if m == nil {
 		return nil, fmt.Errorf("%s: %w", path, errNilManager)
 	}
+	if err := opts.ownRules(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	a, r := &Asset{m: m}, newOrigin(m, tree, path, opts).read()
 	defer r.close()
 	scene, err := r.parse()

@@ -61,6 +61,9 @@ func New(m *resmgr.Manager, fsys fs.FS, opts Options) (*Loader, error) {
 	if fsys == nil {
 		return nil, errors.New("the file system is nil")
 	}
+	if err := opts.ownRules(); err != nil {
+		return nil, err
+	}
 	l := &Loader{
 		m: m, fsys: fsys, opts: opts, pool: jobs.NewPool(opts.Workers), gate: newGate(m),
 		textures: map[shareKey]*sharedTexture{}, scenes: map[shareKey]*sharedScene{},

@@ -3,6 +3,7 @@ package loader
 import (
 	"time"
 
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -15,6 +16,10 @@ type Options struct {
 	// Linear marks a lone picture, .astc or .basis file as data, not sRGB colour. In a scene
 	// the material's slot decides, and a lone KTX or DDS file names its own format.
 	Linear bool
+	// Rules are import settings: formats, a largest size, channels and so on. With a
+	// profile's Rules, a load makes what `resmgr check` counts. Here a rule with no
+	// Match is for every file. Category outranks a rule's.
+	Rules []budget.Rule
 	// KeepFormats leaves an uncompressed image in its own format, even on a device
 	// that cannot filter or sample that. It suits data that shaders read texel by texel.
 	KeepFormats bool

@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,13 +42,10 @@ func (o *origin) bufferName(scene *gltf.Scene, i int) string {
 	return o.partName("geometry")
 }
 
-func (o *origin) bufferCategory() string  { return cmp.Or(o.opts.Category, "geometry") }
-func (o *origin) textureCategory() string { return cmp.Or(o.opts.Category, "textures") }
-
 // textureDesc has all that the file decides, which Inspect must tell as a load makes it.
 func (o *origin) textureDesc(image gltf.Image, hd texels.Header) resmgr.TextureDesc {
 	return resmgr.TextureDesc{
-		Name: o.partName(image.Name), Category: o.textureCategory(), Format: slotFormat(image, hd.Format),
+		Name: o.partName(image.Name), Category: "textures", Format: slotFormat(image, hd.Format),
 		Width: hd.Width, Height: hd.Height, Depth: hd.Depth, Layers: hd.Layers, Levels: hd.Levels, Cube: hd.Faces == 6, Array: hd.Array,
 	}
 }
@@ -163,7 +159,7 @@ func (r *reading) geometry(b *gltf.Buffer) ([]byte, error) {
 func (o *origin) newBuffer(scene *gltf.Scene, i int, content []byte) (Buffer, error) {
 	b, name := scene.Buffers[i], o.bufferName(scene, i)
 	h, err := o.m.NewBuffer(resmgr.BufferDesc{
-		Name: name, Category: o.bufferCategory(),
+		Name: name, Category: o.bufferCategory(name),
 		Size: uint64(b.Size), Usage: resmgr.Vertex | resmgr.Index, Immutable: true,
 	}, content)
 	return Buffer{Name: name, Handle: h, Size: uint64(b.Size), Source: &source{origin: o, name: name, again: func(r *reading, p []byte, offset int64) (int, error) {

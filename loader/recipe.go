@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
@@ -20,18 +20,19 @@ type recipe struct {
 	*origin
 	image  gltf.Image
 	header texels.Header
+	plan   shipping.Plan
 	desc   resmgr.TextureDesc
 	size   int64
-	// convert is set if the content is not the file's: a decoder of the application's makes it, or it has a substitute format.
+	// convert is set if the file must be transcoded to give its levels in plan.Read.
 	convert func(file *texels.Image, dst []byte) error
-	// decompression is set if the file's blocks are decoded.
+	// decompression is set if the file's blocks are decoded to plan.Read.
 	decompression *texels.Decompression
+	// reshape makes the content from those levels.
+	reshape texels.Reshape
 	// lacking is why the device or profile cannot take it. A profile may only warn of that.
 	lacking error
 	// skipped is why a better image than this fallback could not be used.
 	skipped error
-	// replaced is the format that the target cannot sample and filter, if desc has its substitute.
-	replaced pixel.Format
 }
 
 // opened is a recipe with its file, good while the reading that gave it is.
@@ -43,7 +44,7 @@ type opened struct {
 // with gives the recipe its file. Unless the application transcodes Basis, the file itself does, a level at a time.
 func (r *recipe) with(file *texels.Image) opened {
 	if r.header.Basis.Kind != texels.NotBasis && r.convert == nil {
-		file = file.Transcoded(r.desc.Format, r.opts.Workers)
+		file = file.Transcoded(r.plan.Read, r.opts.Workers)
 	}
 	return opened{r, file}
 }
@@ -51,21 +52,21 @@ func (r *recipe) with(file *texels.Image) opened {
 // inDataSlot reports whether a material reads the image as data. Only a scene's images have names.
 func inDataSlot(image gltf.Image) bool { return image.Linear && image.Name != "" }
 
-// openImage lets a data slot overrule a texture file that calls itself sRGB.
-func openImage(section *io.SectionReader, image gltf.Image) (*texels.Image, error) {
-	file, err := texels.Open(section, section.Size(), image.Linear)
-	if err == nil && inDataSlot(image) {
+// openImage lets a data slot, or settings that ask for data, overrule a texture file that calls itself sRGB.
+func openImage(section *io.SectionReader, image gltf.Image, data bool) (*texels.Image, error) {
+	file, err := texels.Open(section, section.Size(), image.Linear || data)
+	if err == nil && (data || inDataSlot(image)) {
 		err = file.AsData()
 	}
 	return file, err
 }
 
-func (r *reading) open(image gltf.Image) (*texels.Image, error) {
+func (r *reading) open(image gltf.Image, data bool) (*texels.Image, error) {
 	section, err := r.section(image)
 	if err != nil {
 		return nil, err
 	}
-	file, err := openImage(section, image)
+	file, err := openImage(section, image, data)
 	if err != nil {
 		return nil, image.Blame(err)
 	}
@@ -77,19 +78,18 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 	var refused, decompressed opened
 	var reasons []error
 	for _, c := range choices(image) {
-		file, err := r.open(c)
+		o, err := r.prepare(c)
 		if err != nil {
 			if reasons = append(reasons, err); !errors.Is(err, errors.ErrUnsupported) {
 				return opened{}, err
 			}
 			continue
 		}
-		o := r.newRecipe(c, file.Header).with(file)
 		if o.lacking == nil && o.lastResort() {
 			if decompressed.recipe == nil {
 				decompressed, o.skipped = o, errors.Join(reasons...)
 			}
-			reasons = append(reasons, c.Blame(fmt.Errorf("the target lacks %v", o.replaced)))
+			reasons = append(reasons, c.Blame(fmt.Errorf("the target lacks %v", o.plan.Lacked)))
 			continue
 		}
 		if o.lacking == nil {
@@ -109,38 +109,45 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 	return opened{}, errors.Join(reasons...)
 }
 
-func (o *origin) newRecipe(image gltf.Image, hd texels.Header) *recipe {
-	r := &recipe{origin: o, image: image, header: hd, size: hd.Size, desc: o.textureDesc(image, hd)}
-	r.desc.Immutable, r.desc.Evictable, r.desc.Priority = true, o.opts.Evictable, o.opts.Priority
-	if hd.Basis.Kind != texels.NotBasis {
-		r.transcode()
-		return r
+// prepare opens an image in the way that its plan needs.
+func (r *reading) prepare(image gltf.Image) (opened, error) {
+	file, err := r.open(image, false)
+	if err != nil {
+		return opened{}, err
 	}
-	if r.lacking = o.m.Supports(r.desc); r.lacking != nil && hd.Format.Compressed() {
-		r.decompress()
+	hd := file.Header
+	plan := r.plan(r.imageSource(image, hd))
+	if plan.Data {
+		if file, err = r.open(image, true); err != nil {
+			return opened{}, err
+		}
+		if now := file.Header; now.Width != hd.Width || now.Height != hd.Height || now.Size != hd.Size && hd.Basis.Kind == texels.NotBasis {
+			return opened{}, image.Blame(resmgr.ErrSourceChanged)
+		}
 	}
-	if !o.opts.KeepFormats {
-		r.substitute()
+	made, err := r.newRecipe(image, file.Header, plan)
+	if err != nil {
+		return opened{}, image.Blame(err)
 	}
-	return r
+	return made.with(file), nil
 }
 
-// substitute changes a format that the target cannot sample and filter to one that it can.
-func (r *recipe) substitute() {
-	hd, from := r.header, r.desc.Format
-	to := texels.Substitute(from)
-	if to == 0 || r.lacking == nil && r.m.Filters(from) || r.supports(to) != nil || !r.m.Filters(to) {
-		return
+// newRecipe gives an error if the loader cannot make what the plan says.
+func (o *origin) newRecipe(image gltf.Image, hd texels.Header, plan shipping.Plan) (*recipe, error) {
+	r := &recipe{origin: o, image: image, header: hd, plan: plan, desc: plan.TextureDesc}
+	r.desc.Immutable, r.desc.Evictable, r.desc.Priority = true, o.opts.Evictable, o.opts.Priority
+	r.reshape = texels.NewReshape(hd, plan)
+	r.size, r.lacking = r.reshape.Size(), o.m.Supports(r.desc)
+	switch {
+	case hd.Basis.Kind != texels.NotBasis:
+		r.transcode()
+	case hd.Format.Compressed() && !plan.Read.Compressed():
+		r.decompress()
+	case r.lacking != nil && plan.Format.Compressed() && !plan.Ruled && !o.has(r.desc, plan.Format):
+		r.lacking = fmt.Errorf("the target lacks %v; set Options.Decompress to load it as %v, which is larger, or give Options.Decoders.Blocks: %w",
+			plan.Format, blocks.Plain(plan.Format), errors.ErrUnsupported)
 	}
-	size, _ := to.TextureSize(hd.Width, hd.Height, hd.Depth, hd.Layers*hd.Faces, hd.Levels) // Supports has bounded it
-	r.desc.Format, r.size, r.lacking, r.replaced = to, int64(size), nil, from
-	r.convert = func(file *texels.Image, dst []byte) error {
-		src, err := file.Decode()
-		if err == nil {
-			texels.ToSubstitute(dst, src, from)
-		}
-		return err
-	}
+	return r, r.reshape.Check()
 }
 
 // slotFormat gives a DDS in a colour slot its sRGB format, which a legacy header cannot say.
@@ -153,18 +160,9 @@ func slotFormat(image gltf.Image, f pixel.Format) pixel.Format {
 	return f
 }
 
-func (r *recipe) supports(f pixel.Format) error {
-	desc := r.desc
-	desc.Format = f
-	return r.m.Supports(desc)
-}
-
 func (r *recipe) transcode() {
-	basis, decode := r.header.Basis, r.opts.Decoders.Basis
-	usable := slices.DeleteFunc(slices.Clone(basis.Targets()), func(f pixel.Format) bool { return r.supports(f) != nil })
-	hd := r.header.Transcoded(usable)
-	r.desc.Format, r.size, r.lacking = hd.Format, hd.Size, r.supports(hd.Format)
-	if decode == nil || hd.Container != sniff.KTX2 {
+	decode := r.opts.Decoders.Basis
+	if decode == nil || r.header.Container != sniff.KTX2 {
 		return
 	}
 	r.convert = func(file *texels.Image, dst []byte) error {
@@ -172,7 +170,7 @@ func (r *recipe) transcode() {
 		if err != nil {
 			return err
 		}
-		if err := decode(dst, hd.Format, data); err != nil {
+		if err := decode(dst, r.plan.Read, data); err != nil {
 			return fmt.Errorf("the Basis decoder: %w", err)
 		}
 		return nil
@@ -180,62 +178,59 @@ func (r *recipe) transcode() {
 }
 
 func (r *recipe) decompress() {
-	hd, from, decode := r.header, r.desc.Format, r.opts.Decoders.Blocks
-	to := blocks.Plain(from)
-	size, err := to.TextureSize(hd.Width, hd.Height, hd.Depth, hd.Layers*hd.Faces, hd.Levels)
-	switch {
-	case err != nil || r.supports(to) != nil:
-		return // the format is not what stands in the way
-	case decode != nil:
-	case r.opts.Decompress:
+	to, decode := r.plan.Read, r.opts.Decoders.Blocks
+	if decode == nil {
 		decode = blocks.Decode
-	default:
-		r.lacking = fmt.Errorf("the target lacks %v; set Options.Decompress to load it as %v, which is larger, or give Options.Decoders.Blocks: %w",
-			from, to, errors.ErrUnsupported)
-		return
 	}
-	r.desc.Format, r.size, r.lacking, r.replaced = to, int64(size), nil, from
-	r.decompression = &texels.Decompression{From: from, To: to, Decode: decode}
+	r.decompression = &texels.Decompression{From: shipping.InColourSpace(r.header.Format, to.SRGB()), To: to, Decode: decode}
 }
 
 // lastResort reports whether a scene's other images come first, since this one grows for want of its format.
 // An application that gives a decoder of its own wants that used.
-func (r *recipe) lastResort() bool { return r.replaced.Compressed() && r.opts.Decoders.Blocks == nil }
+func (r *recipe) lastResort() bool {
+	return r.plan.Lacked.Compressed() && r.opts.Decoders.Blocks == nil
+}
 
 // direct reports whether the content is read as it lies in the file.
-func (o opened) direct() bool { return o.convert == nil && o.decompression == nil && o.file.Direct() }
+func (o opened) direct() bool {
+	return o.convert == nil && o.decompression == nil && o.file.Direct() && o.reshape.Copies()
+}
 
 // footprint estimates the most RAM that making the texture holds at once.
 func (o opened) footprint() int64 {
-	switch {
+	switch read := o.reshape.From.Size; {
 	case o.direct():
 		return o.size
 	case o.convert != nil || o.decompression != nil:
-		return o.size + o.file.Footprint()
+		return read + o.reshape.Footprint() + o.file.Footprint()
 	}
-	return max(o.size, o.file.Footprint())
+	return max(o.size, o.reshape.Footprint()+o.file.Footprint())
 }
 
-func (o opened) ReadAt(p []byte, offset int64) (n int, err error) {
-	switch {
-	case o.decompression != nil:
-		n, err = o.decompression.ReadAt(o.file, p, offset)
-	case o.convert == nil:
-		n, err = o.file.ReadAt(p, offset)
-	case offset == 0 && int64(len(p)) == o.size:
-		if err = o.convert(o.file, p); err == nil {
-			n = len(p)
-		}
-	default:
-		whole := make([]byte, o.size)
-		if err = o.convert(o.file, whole); err == nil {
-			n, err = readFrom(whole, p, offset)
-		}
-	}
+func (o opened) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := o.reshape.ReadAt(readFunc(o.readLevels), p, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = o.image.Blame(err)
 	}
 	return n, err
+}
+
+// readLevels reads a range of all the file's levels, in the format plan.Read.
+func (o opened) readLevels(p []byte, offset int64) (int, error) {
+	switch size := o.reshape.From.Size; {
+	case o.decompression != nil:
+		return o.decompression.ReadAt(o.file, p, offset)
+	case o.convert == nil:
+		return o.file.ReadAt(p, offset)
+	case offset == 0 && int64(len(p)) == size:
+		return len(p), o.convert(o.file, p)
+	default:
+		whole := make([]byte, size)
+		if err := o.convert(o.file, whole); err != nil {
+			return 0, err
+		}
+		return readFrom(whole, p, offset)
+	}
 }
 
 // newTexture makes the texture, reading its content for the first time with first.
@@ -251,7 +246,7 @@ func (r *recipe) newTexture(first readFunc) (Texture, error) {
 }
 
 func (r *recipe) readAgain(from *reading, p []byte, offset int64) (int, error) {
-	file, err := from.open(r.image)
+	file, err := from.open(r.image, r.plan.Data)
 	if err != nil {
 		return 0, err
 	}
@@ -270,8 +265,11 @@ func (r *recipe) warnings() (all []string) {
 	if r.skipped != nil {
 		all = append(all, fmt.Sprintf("%s is used as a fallback: %v", r.desc.Name, r.skipped))
 	}
-	if r.replaced != 0 {
-		all = append(all, fmt.Sprintf("%s is loaded as %v, since the target cannot sample and filter %v", r.desc.Name, r.desc.Format, r.replaced))
+	if r.plan.Warning != "" {
+		all = append(all, r.desc.Name+": "+r.plan.Warning)
+	}
+	if r.plan.Lacked != 0 {
+		all = append(all, fmt.Sprintf("%s is loaded as %v, since the target cannot sample and filter %v", r.desc.Name, r.desc.Format, r.plan.Lacked))
 	}
 	return all
 }

@@ -112,7 +112,10 @@ func (s *sharedScene) reload(ctx context.Context) (err error) {
 		return err
 	}
 	l.mu.Lock()
-	same := scene.SameLayout(s.scene)
+	// An image that has moved to another slot may fall under other rules.
+	same := scene.SameLayout(s.scene) && slices.EqualFunc(scene.Images, s.scene.Images, func(now, was gltf.Image) bool {
+		return slices.Equal(r.imageSettings(now), r.imageSettings(was))
+	})
 	if !same {
 		s.unlist()
 	}

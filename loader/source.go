@@ -19,6 +19,8 @@ type source struct {
 
 type readFunc func(p []byte, offset int64) (int, error)
 
+func (f readFunc) ReadAt(p []byte, offset int64) (int, error) { return f(p, offset) }
+
 func (s *source) ReadAt(p []byte, offset int64) (int, error) {
 	if first := s.first.Load(); first != nil {
 		return (*first)(p, offset)

@@ -1,8 +1,10 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -77,9 +79,11 @@ type sharedTexture struct {
 // claim gives a new handle on an image's texture, and starts loading that if
 // nobody has. scene is the reading that found the image, or nil. It needs the lock.
 func (l *Loader) claim(o *origin, image gltf.Image, scene *reading, req Request) (*sharedTexture, resmgr.Texture, error) {
-	key := shareKey{category: o.textureCategory(), linear: image.Linear, priority: o.opts.Priority}
-	for _, c := range choices(image) {
-		key.file += c.Extension + "\x00" + o.tree.Name(c.Span.Path) + "\x00"
+	settings := o.imageSettings(image)
+	key := shareKey{category: cmp.Or(settings[0].Category, "textures"), linear: image.Linear, priority: o.opts.Priority}
+	for i, c := range choices(image) {
+		settings[i].Category = cmp.Or(settings[i].Category, "textures")
+		key.file += fmt.Sprintf("%s\x00%s\x00%v\x00", c.Extension, o.tree.Name(c.Span.Path), settings[i])
 	}
 	if ext := strings.ToLower(path.Ext(image.Span.Path)); inDataSlot(image) && (ext == ".dds" || ext == ".ktx" || ext == ".ktx2") {
 		key.file += "data" // the same file, loaded alone, keeps an sRGB format

@@ -133,5 +133,24 @@ func describeRule(r budget.Rule) string {
 	if r.Format != 0 {
 		effects = append(effects, "ships as "+r.Format.String())
 	}
-	return strings.Join(r.Match, ", ") + ": " + strings.Join(effects, ", ")
+	for _, e := range []struct {
+		set  bool
+		says string
+	}{
+		{r.Channels != 0, text.Count(r.Channels, "channel")},
+		{r.MaxSize != 0, fmt.Sprintf("at most %d texels a side", r.MaxSize)},
+		{r.NoMips, "no mips"},
+		{r.Linear, "linear"},
+		{r.Convert, "texture files converted"},
+		{r.Decompress, "decompressed if need be"},
+	} {
+		if e.set {
+			effects = append(effects, e.says)
+		}
+	}
+	subject := strings.Join(r.Match, ", ")
+	if len(r.Slots) > 0 {
+		subject = cmp.Or(subject, "textures") + " used as " + strings.Join(r.Slots, ", ")
+	}
+	return subject + ": " + strings.Join(effects, ", ")
 }

@@ -52,3 +52,15 @@ func Describe(formats []pixel.Format) []string {
 func Special(f pixel.Format) bool {
 	return f == pixel.S8 || f == pixel.R64UI || f == pixel.R64I || f.Planar()
 }
+
+// Plain returns the uncompressed format that holds all values of a block format.
+func Plain(f pixel.Format) pixel.Format {
+	switch f {
+	case pixel.BC4SNorm, pixel.BC5SNorm, pixel.BC6H, pixel.BC6HSigned, pixel.EACR11, pixel.EACR11SNorm, pixel.EACRG11, pixel.EACRG11SNorm:
+		return pixel.RGBA16F
+	}
+	if f.SRGB() {
+		return pixel.RGBA8SRGB
+	}
+	return pixel.RGBA8
+}

@@ -19,10 +19,20 @@ func Valid(glob string) bool {
 func Match(globs []string, path string) bool {
 	path = plain(path)
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob = "**/" + plain(glob)
+		// Most globs fail on their plain start, which is much quicker to seek.
+		glob = plain(glob)
+		if start := glob[:strings.IndexAny(glob+"*", "*?[{")]; !strings.Contains(path, strings.TrimSuffix(start, "/")) {
+			return false
+		}
+		glob = "**/" + glob
 		return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**/*", path)
 	})
 }
+
+// Quote returns a glob in which every character of a path stands for itself.
+func Quote(path string) string { return quoter.Replace(path) }
+
+var quoter = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]")
 
 // Choices returns the product of the numbers of alternatives in a glob's braces, or most if that
 // is less. Matching may try every one of them.

@@ -130,7 +130,7 @@ type asset struct {
 	foreign *foreignKind
 
 	standing standing // the highest that it has had in any view
-	tried    bool     // to verify it
+	tried    []string // the sets of rules under which it has been verified
 	verified []string // the names of its parts that were read back, and equal
 }
 
@@ -177,7 +177,7 @@ func (c *checker) level(paths []string) (err error) {
 	counted = distinct(counted)
 	c.compare(counted)
 	if c.opt.Verify {
-		if l.transfers, err = c.verify(counted); err != nil {
+		if l.transfers, err = c.verifyAll(counted); err != nil {
 			return err
 		}
 	}
@@ -295,6 +295,11 @@ func (c *checker) tally() {
 		default:
 			c.Counted++
 			c.Warnings = append(c.Warnings, a.warnings...)
+			for _, r := range c.rules {
+				if !r.of(a.path).Ignore {
+					c.Warnings = append(c.Warnings, r.warnings(a)...)
+				}
+			}
 		}
 	}
 	if len(c.Unread) > 0 {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/internal/record/digest"
 	"github.com/resmgr/resmgr/loader"
 )
@@ -13,6 +15,7 @@ import (
 type part struct {
 	*loader.Part
 	*content
+	shipping  *shipping.Source
 	fallbacks []part
 }
 
@@ -20,6 +23,7 @@ type part struct {
 type content struct {
 	source         *loader.Part
 	sample, digest hash
+	asData         *content // the same picture in a data slot, if there is one
 }
 
 type hash struct {
@@ -35,9 +39,20 @@ type contentKey struct {
 
 func (c *checker) partsOf(a *asset, all []loader.Part) (parts []part) {
 	for i := range all {
-		parts = append(parts, part{&all[i], c.contentOf(a, &all[i]), c.partsOf(a, all[i].Fallbacks)})
+		parts = append(parts, part{&all[i], c.contentOf(a, &all[i]), sourceOf(&all[i]), c.partsOf(a, all[i].Fallbacks)})
 	}
 	return parts
+}
+
+// sourceOf also describes a part that was sized from a foreign header.
+func sourceOf(p *loader.Part) *shipping.Source {
+	if s := shipping.Of(p); s != nil {
+		return s
+	}
+	return &shipping.Source{
+		TextureDesc: p.TextureDesc, Picture: p.FileFormat == "", Linear: p.Linear,
+		Subject: shipping.Subject{Paths: []string{p.File}, Name: p.Name},
+	}
 }
 
 func (c *checker) contentOf(a *asset, p *loader.Part) *content {
@@ -45,10 +60,13 @@ func (c *checker) contentOf(a *asset, p *loader.Part) *content {
 	if p.File != filepath.ToSlash(a.path) {
 		key.id = identity(p.File)
 	} else if p.Name != p.File {
-		return &content{source: p}
+		key.id += strings.TrimSuffix(strings.TrimPrefix(p.Name, p.File), " (linear)")
 	}
 	if c.contents[key] == nil {
 		c.contents[key] = &content{source: p}
+	}
+	if colour := c.contents[contentKey{key.id, false}]; colour != nil {
+		colour.asData = c.contents[contentKey{key.id, true}]
 	}
 	return c.contents[key]
 }

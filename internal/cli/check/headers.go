@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -37,7 +38,7 @@ func (k *foreignKind) part(path string, head []byte) (p loader.Part, ok bool) {
 		return p, false
 	}
 	p = loader.Part{File: path, Container: k.name, Encoding: k.name, Linear: s.linear, TextureDesc: resmgr.TextureDesc{
-		Name: path, Category: "textures", Format: inColourSpace(s.format, !s.linear),
+		Name: path, Category: "textures", Format: shipping.InColourSpace(s.format, !s.linear),
 		Width: int(s.width), Height: int(s.height), Depth: 1, Layers: int(max(s.layers, 1)), Levels: chain, Cube: cube,
 	}}
 	if s.levels > 0 {

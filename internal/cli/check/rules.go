@@ -1,18 +1,13 @@
 package check
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
-	"github.com/resmgr/resmgr/internal/base/glob"
 	"github.com/resmgr/resmgr/internal/driver"
 	simdriver "github.com/resmgr/resmgr/internal/driver/sim"
-	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -30,91 +25,94 @@ func newRules(p budget.Profile) *rules {
 	return &rules{profile: p, matched: make([]bool, len(p.Rules)), workDir: dir}
 }
 
-// of returns the sum of the rules that match any of the paths.
-func (r *rules) of(paths ...string) (sum budget.Rule) {
-	matches := func(rule budget.Rule, path string) bool {
-		// The folders above the project must not match, however the path was written.
-		if filepath.IsAbs(path) && inside(r.workDir, path) {
-			path, _ = filepath.Rel(r.workDir, path)
-		}
-		return glob.Match(rule.Match, path)
-	}
-	for i, rule := range r.profile.Rules {
-		if slices.ContainsFunc(paths, func(path string) bool { return matches(rule, path) }) {
-			r.matched[i] = true
-			sum.Category, sum.Format, sum.Ignore = cmp.Or(rule.Category, sum.Category), cmp.Or(rule.Format, sum.Format), sum.Ignore || rule.Ignore
-		}
-	}
-	return sum
+// of returns the sum of the rules for a file as a whole.
+func (r *rules) of(path string) shipping.Settings {
+	return r.settings(shipping.Subject{Paths: []string{path}})
+}
+
+func (r *rules) settings(s shipping.Subject) shipping.Settings {
+	return shipping.Match(r.profile.Rules, r.workDir, s, r.matched)
 }
 
 // idle names the rules that have matched nothing, but for those that ignore: they can only err on the safe side.
 func (r *rules) idle() (globs []string) {
 	for i, rule := range r.profile.Rules {
 		if !r.matched[i] && !rule.Ignore {
-			globs = append(globs, rule.Match[0])
+			globs = append(globs, slices.Concat(rule.Match, rule.Slots)[0])
 		}
 	}
 	return globs
 }
 
-// has reports whether the target samples a format in the shape of a part.
-func (r *rules) has(p *loader.Part, f pixel.Format) bool {
-	allowed := compression{r.profile.Formats}.allows(f)
-	if !allowed || r.device == nil {
+// allows reports whether the profile lists a format, or lists none.
+func (r *rules) allows(f pixel.Format) bool {
+	return r.profile.Formats == nil || slices.Contains(r.profile.Formats, f)
+}
+
+// has reports whether the target samples a format in the shape of a source.
+func (r *rules) has(s *shipping.Source, f pixel.Format) bool {
+	if allowed := r.allows(f); !allowed || r.device == nil {
 		return allowed
 	}
 	spec := driver.Spec{Format: f, Usage: driver.Sampled, Width: 64, Height: 64, Layers: 1}
-	if p.Depth > 1 {
+	if s.Depth > 1 {
 		spec.Shape, spec.Depth = driver.Volume, 2
 	}
 	return f.Valid() && simdriver.Makes(r.device, spec)
 }
 
-// loaded returns the format that the loader would give a part on the target.
-func (r *rules) loaded(p *loader.Part) pixel.Format {
-	if i := slices.IndexFunc(p.Targets, func(f pixel.Format) bool { return r.has(p, f) }); i >= 0 {
-		return p.Targets[i]
+func (r *rules) target(s *shipping.Source) shipping.Target {
+	return shipping.Target{
+		Has:     func(f pixel.Format) bool { return r.has(s, f) },
+		Filters: func(f pixel.Format) bool { return r.device == nil || driver.Filters(r.device, f) },
 	}
-	filters := func(f pixel.Format) bool { return r.has(p, f) && (r.device == nil || driver.Filters(r.device, f)) }
-	if p.Substitute != 0 && !filters(p.Format) && filters(p.Substitute) {
-		return p.Substitute
-	}
-	return p.Format
 }
 
-// choose returns the first of a texture's images whose format the target has.
-func (r *rules) choose(p part) part {
-	usable := func(p part) bool { return r.has(p.Part, r.loaded(p.Part)) }
-	if i := slices.IndexFunc(p.fallbacks, usable); i >= 0 && !usable(p) {
-		return p.fallbacks[i]
-	}
-	return p
+// shipped is a part as the target would hold it.
+type shipped struct {
+	part
+	settings shipping.Settings
+	plan     shipping.Plan
 }
 
-// ship returns a part of the asset at path as the target would hold it and, if
-// that is not what a plain load makes, what it is computed from.
-func (r *rules) ship(path string, p *loader.Part) (desc resmgr.TextureDesc, computedFrom string) {
-	rule := r.of(slices.Compact([]string{filepath.ToSlash(path), p.File})...)
-	desc, computedFrom = p.TextureDesc, p.Encoding
-	desc.Category, desc.Format = cmp.Or(rule.Category, desc.Category), r.loaded(p)
-	if picture := desc.Format != 0 && p.FileFormat == ""; picture && rule.Format != 0 {
-		if desc.Format = inColourSpace(rule.Format, !p.Linear); desc.Format != p.Format {
-			computedFrom = p.Container
+// ship plans the first of a texture's images that the target can take as it is,
+// or else the first that it can take decompressed, or else the first.
+func (r *rules) ship(p part) (best shipped) {
+	for i, p := range append([]part{p}, p.fallbacks...) {
+		s := shipped{part: p, settings: r.settings(p.shipping.Subject)}
+		s.plan = p.shipping.Plan(s.settings, r.target(p.shipping))
+		switch usable := s.plan.Format == 0 || r.has(p.shipping, s.plan.Format); {
+		case usable && !s.plan.Lacked.Compressed():
+			return s
+		case i == 0, usable && best.plan.Lacked == 0:
+			best = s
 		}
 	}
-	return desc, computedFrom
+	return best
 }
 
-// inColourSpace returns the sRGB or the linear form of a format, if it has both.
-func inColourSpace(f pixel.Format, srgb bool) pixel.Format {
-	if f.SRGB() == srgb {
-		return f
+// choose returns the image of a texture that counts.
+func (r *rules) choose(p part) part {
+	if len(p.fallbacks) == 0 {
+		return p
 	}
-	if twin, err := pixel.ParseFormat(swapColourSpace.Replace(f.String())); err == nil {
-		return twin
-	}
-	return f
+	return r.ship(p).part
 }
 
-var swapColourSpace = strings.NewReplacer("_SRGB", "_UNORM", "_UNORM", "_SRGB")
+// computedFrom names what the part's size is computed from, if its format is not that of a plain load.
+func (s *shipped) computedFrom() string {
+	if s.plan.Ruled && s.plan.Format != s.Format && s.Targets == nil {
+		return s.Container
+	}
+	return s.Encoding
+}
+
+// warnings tells of the settings that an asset cannot meet.
+func (r *rules) warnings(a *asset) (all []string) {
+	for _, p := range a.parts {
+		if s := r.ship(p); s.plan.Warning != "" {
+			all = append(all, s.Name+": "+s.plan.Warning)
+		}
+	}
+	return all
+}

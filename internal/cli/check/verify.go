@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/report"
 )
@@ -20,13 +22,54 @@ type Verified struct {
 	Impossible                []error  // one for each file that this device cannot load
 }
 
+// verifyAll verifies once for each way in which the profiles have files imported. The transfers are those of the first.
+func (c *checker) verifyAll(files []*asset) (first report.Transfers, err error) {
+	for i, r := range c.rules {
+		imports := slices.DeleteFunc(slices.Clone(r.profile.Rules), func(rule budget.Rule) bool {
+			var set shipping.Settings
+			set.Add(rule)
+			return set == shipping.Settings{Category: rule.Category, Ignore: rule.Ignore}
+		})
+		transfers, err := c.verify(files, imports)
+		if err != nil {
+			return first, err
+		}
+		if i == 0 {
+			first = transfers
+		}
+	}
+	told := map[string]bool{}
+	c.Verified.Impossible = slices.DeleteFunc(c.Verified.Impossible, func(err error) bool {
+		again := told[err.Error()]
+		told[err.Error()] = true
+		return again
+	})
+	return first, nil
+}
+
+// load falls back to the file as it is, since a rule may name a format that only the target has.
+func (c *checker) load(m *resmgr.Manager, f *asset, rules []budget.Rule) (*loader.Asset, error) {
+	opts := loader.Options{Root: f.scope, OnCreate: m.Flush, Rules: rules}
+	a, refusal := loader.Load(m, f.path, opts)
+	if len(rules) == 0 || !errors.Is(refusal, errors.ErrUnsupported) {
+		return a, refusal
+	}
+	opts.Rules = nil
+	a, err := loader.Load(m, f.path, opts)
+	if err == nil {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("verified as it is, not as the rules have it: %v", refusal))
+	}
+	return a, err
+}
+
 // verify loads for real the files that have not been tried yet, and reads them
 // back once all are in place: only then would one upload have damaged another.
-func (c *checker) verify(files []*asset) (transfers report.Transfers, err error) {
+func (c *checker) verify(files []*asset, rules []budget.Rule) (transfers report.Transfers, err error) {
 	m, err := manage(c.dev, budget.Profile{})
 	if err != nil {
 		return transfers, err
 	}
+	way := fmt.Sprintf("%#v", append([]budget.Rule{}, rules...))
 	loaded := make([]*loader.Asset, len(files))
 	defer func() {
 		for _, a := range loaded {
@@ -36,15 +79,15 @@ func (c *checker) verify(files []*asset) (transfers report.Transfers, err error)
 	}()
 	for i, f := range files {
 		c.opt.Progress("Loading", i, len(files))
-		if f.tried || f.err != nil {
+		if slices.Contains(f.tried, way) || f.err != nil {
 			continue
 		}
-		f.tried = true
+		f.tried = append(f.tried, way)
 		if f.foreign != nil {
 			c.Verified.Impossible = append(c.Verified.Impossible, fmt.Errorf("%s: resmgr reads only the header of %s files", f.path, f.foreign.name))
 			continue
 		}
-		loaded[i], err = loader.Load(m, f.path, loader.Options{Root: f.scope, OnCreate: m.Flush})
+		loaded[i], err = c.load(m, f, rules)
 		if errors.Is(err, errors.ErrUnsupported) {
 			c.Verified.Impossible = append(c.Verified.Impossible, err)
 		} else {

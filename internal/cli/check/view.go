@@ -8,6 +8,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -85,22 +86,30 @@ func (v *view) inventory() *inventory {
 	// Parts can be one resource if they have equal content, format and shape. Equal bytes alone
 	// are no duplicate: an image that is read as sRGB and as linear takes two textures.
 	type shareKey struct {
-		class     class
-		converted bool
-		desc      resmgr.TextureDesc
+		class   class
+		read    pixel.Format
+		dropped int
+		asData  bool // class is that of the content as colour
+		desc    resmgr.TextureDesc
 	}
 	inv, holders := new(inventory), map[shareKey]int{}
 	for _, a := range v.assets {
 		l := load{path: filepath.ToSlash(a.path), scene: a.scene()}
 		for _, p := range a.parts {
-			p = v.choose(p)
-			desc, computedFrom := v.ship(a.path, p.Part)
+			s := v.ship(p)
+			p = s.part
+			desc, computedFrom := s.plan.TextureDesc, s.computedFrom()
 			it := item{TextureDesc: desc}
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
 			}
 			desc.Name, desc.Category = "", ""
-			key := shareKey{p.class(), it.texture() && computedFrom != "", desc}
+			key := shareKey{class: p.class(), read: s.plan.Read, dropped: s.plan.Dropped, desc: desc}
+			if s.plan.Data && p.shipping.Picture && !p.Linear {
+				if key.asData = p.asData == nil; !key.asData {
+					key.class = p.asData.class()
+				}
+			}
 			holder, shared := holders[key]
 			if !shared {
 				holder, holders[key] = len(inv.items), len(inv.items)

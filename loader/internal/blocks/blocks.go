@@ -9,23 +9,15 @@ package blocks
 import (
 	"fmt"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
 // mostTexels is the number of texels in the largest block.
 const mostTexels = 12 * 12
 
-// Plain returns the uncompressed format that holds all values of a block format.
-func Plain(f pixel.Format) pixel.Format {
-	switch f {
-	case pixel.BC4SNorm, pixel.BC5SNorm, pixel.BC6H, pixel.BC6HSigned, pixel.EACR11, pixel.EACR11SNorm, pixel.EACRG11, pixel.EACRG11SNorm:
-		return pixel.RGBA16F
-	}
-	if f.SRGB() {
-		return pixel.RGBA8SRGB
-	}
-	return pixel.RGBA8
-}
+// Plain returns what Decode makes of a block format.
+func Plain(f pixel.Format) pixel.Format { return formats.Plain(f) }
 
 // Decode fills dst with one 2D image of a block format, as a shader would read it. The format to is
 // Plain(from), though RGBA8 and RGBA8SRGB stand for each other. An illegal block gets its format's error colour.

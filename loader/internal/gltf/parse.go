@@ -59,7 +59,7 @@ func Parse(store *Store) (*Scene, error) {
 		bufferSpans: map[integer]Span{}, imageSpans: map[integer]Span{}, images: map[imageKey]int{},
 		viewPlaces: map[integer]place{}, streams: map[streamKey]*Stream{}, skins: map[integer]*Skin{}, meshoptSpans: map[*view]Span{},
 	}
-	for _, step := range []func() error{p.checkExtensions, p.readMaterials, p.readMeshes, p.readNodes} {
+	for _, step := range []func() error{p.checkExtensions, p.readMaterials, p.noteUses, p.readMeshes, p.readNodes} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -19,6 +19,10 @@ type Image struct {
 	Embedded bool
 	// Extension is the one that gives this image, such as KHR_texture_basisu, or empty.
 	Extension string
+	// Slots are those in which materials use it, sorted, as formats.SlotKey gives them.
+	Slots []string
+	// AlphaUsed says that one of those may read its alpha.
+	AlphaUsed bool
 	// Fallbacks show the same picture, best first, for when this one cannot be used.
 	Fallbacks []Image
 }

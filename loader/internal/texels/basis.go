@@ -2,7 +2,6 @@ package texels
 
 import (
 	"runtime"
-	"slices"
 
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -55,25 +54,6 @@ func (b Basis) Targets() []pixel.Format {
 		order[i]++
 	}
 	return append(order, pixel.RGBA8SRGB)
-}
-
-// Transcoded returns h with the Format and Size that a Basis texture has once
-// transcoded to the best of the allowed formats. nil allows all. If none suits,
-// the format is RGBA8, which the caller may find is not allowed either. Any
-// other header comes back as it is.
-func (h Header) Transcoded(allowed []pixel.Format) Header {
-	if h.Basis.Kind == NotBasis {
-		return h
-	}
-	for _, h.Format = range h.Basis.Targets() {
-		if allowed == nil || slices.Contains(allowed, h.Format) {
-			break
-		}
-	}
-	// Open has bounded the extents.
-	size, _ := h.Format.TextureSize(h.Width, h.Height, h.Depth, h.Layers*h.Faces, h.Levels)
-	h.Size = int64(size)
-	return h
 }
 
 // Transcoded returns a copy of a Basis image that reads as one of its Targets,

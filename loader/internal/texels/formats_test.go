@@ -136,9 +136,10 @@ func TestTranscodedFormat(t *testing.T) {
 		{Basis{ETC1S, 4, false}, []pixel.Format{pixel.ETC2RGB8, pixel.ETC2RGBA8}, pixel.ETC2RGBA8, 64},
 		{Basis{UASTC, 3, true}, []pixel.Format{pixel.BC7, pixel.ASTC4x4SRGB}, pixel.ASTC4x4SRGB, 64},
 		{Basis{UASTC, 2, false}, nil, pixel.BC5, 64},
-		{Basis{UASTC, 1, false}, []pixel.Format{}, pixel.RGBA8, 256},
+		{Basis{UASTC, 1, false}, []pixel.Format{pixel.RGBA8}, pixel.RGBA8, 256},
 	} {
-		got := Header{Basis: c.basis, Width: 8, Height: 8, Depth: 1, Layers: 1, Faces: 1, Levels: 1}.Transcoded(c.allowed)
+		usable := slices.DeleteFunc(c.basis.Targets(), func(f pixel.Format) bool { return c.allowed != nil && !slices.Contains(c.allowed, f) })
+		got := (&Image{Header: Header{Basis: c.basis, Width: 8, Height: 8, Depth: 1, Layers: 1, Faces: 1, Levels: 1}}).Transcoded(usable[0], 1)
 		if got.Format != c.want || got.Size != c.size {
 			t.Errorf("%+v for %v: %v of %d bytes", c.basis, c.allowed, got.Format, got.Size)
 		}

@@ -26,7 +26,7 @@ type Header struct {
 	// FileFormat is what a texture file stores. It is zero for a picture, for
 	// Basis, and for a layout that Vulkan has no name for, such as DDS's A8L8.
 	FileFormat pixel.Format
-	// Format is that of the content. For Basis it is Transcoded(nil)'s.
+	// Format is that of the content. For Basis it is the first of its Targets.
 	Format pixel.Format
 	// Each is at least 1. Faces is 1 or 6, and Layers of a cube array counts cubes.
 	Width, Height, Depth, Layers, Faces, Levels int
@@ -40,6 +40,8 @@ type Header struct {
 	// padding and before widening; for ETC1S, of its slices. Zero for a picture.
 	Payload int64
 	Basis   Basis
+	// Channels is what a picture is known to store: 1 for grey, 2 for grey and alpha, 3 for RGB. Otherwise it is zero.
+	Channels int
 	// Warning tells of damage that was forgiven, if any.
 	Warning string
 }
@@ -157,13 +159,13 @@ func (im *Image) read(p []byte, offset int64) error {
 	if im.texture != nil && im.Levels == im.FileLevels {
 		return im.texture.Read(im.r, p, offset)
 	}
-	content, inPlace := p, int64(len(p)) == im.Size
-	if !inPlace {
-		content = make([]byte, im.Size)
-	}
 	top, err := im.Format.TextureSize(im.Width, im.Height, im.Depth, im.Layers*im.Faces, 1)
 	if err != nil {
 		return err
+	}
+	content, inPlace := p, int64(len(p)) == im.Size || offset == 0 && uint64(len(p)) == top
+	if !inPlace {
+		content = make([]byte, im.Size)
 	}
 	if im.texture != nil {
 		err = im.texture.Read(im.r, content[:top], 0)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/jpeg"
 	"io"
 
@@ -31,6 +32,8 @@ type picture struct {
 	width, height int
 	// format is zero for RGBA of 8 bits.
 	format pixel.Format
+	// channels is as in Header.
+	channels int
 	// room is the most texels that the file could hold.
 	room int64
 	// decode fills dst with level 0.
@@ -62,7 +65,7 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 	default:
 		var h radiance.Header
 		h, err = radiance.Parse(im.file())
-		p = picture{width: h.Width, height: h.Height, format: pixel.RGBA32F, room: h.Room(im.size)}
+		p = picture{width: h.Width, height: h.Height, format: pixel.RGBA32F, channels: 3, room: h.Room(im.size)}
 		p.decode = func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }
 	}
 	switch count := int64(p.width) * int64(p.height); {
@@ -73,7 +76,7 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 	case count > p.room:
 		return fmt.Errorf("the %v header declares %d×%d texels, which %d bytes cannot hold: the image is cut off or corrupt", im.Container, p.width, p.height, im.size)
 	}
-	im.picture, im.Format, im.Warning = &p, p.format, p.warning
+	im.picture, im.Format, im.Channels, im.Warning = &p, p.format, p.channels, p.warning
 	if p.format == 0 {
 		if im.Format = pixel.RGBA8SRGB; linear {
 			im.Format = pixel.RGBA8
@@ -132,7 +135,10 @@ func openJPEG(file *io.SectionReader) (picture, error) {
 	if err != nil {
 		return picture{}, err
 	}
-	p := picture{width: c.Width, height: c.Height, room: file.Size() * jpegTexelsPerByte}
+	p := picture{width: c.Width, height: c.Height, channels: 3, room: file.Size() * jpegTexelsPerByte}
+	if c.ColorModel == color.GrayModel {
+		p.channels = 1
+	}
 	p.decode = func(dst []byte, file *io.SectionReader) error {
 		data, err := slurp(file)
 		if err != nil {
@@ -185,6 +191,9 @@ func openWebP(file *io.SectionReader, head []byte) (picture, error) {
 	}
 	// A flat picture of any size takes a few bytes.
 	p := picture{width: c.Width, height: c.Height, room: maxTexels}
+	if c.ColorModel == color.YCbCrModel {
+		p.channels = 3
+	}
 	if string(head[12:16]) == "VP8X" && head[20]&animated != 0 {
 		return p, fmt.Errorf("it is animated: %w", errors.ErrUnsupported)
 	}

@@ -34,6 +34,9 @@ func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) 
 	if depth == 16 {
 		p.format = pixel.RGBA16
 	}
+	if walkErr == nil {
+		p.channels = pngChannels(file, head[25])
+	}
 	if len(damaged) > 0 {
 		var names []string
 		for _, d := range damaged {
@@ -71,6 +74,18 @@ func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) 
 		}
 	}
 	return p, walkErr
+}
+
+// pngChannels returns Header.Channels for a file whose chunks are known to end.
+func pngChannels(file *io.SectionReader, colourType byte) int {
+	head := make([]byte, 8)
+	for at := int64(ihdrEnd); string(head[4:]) != "IDAT"; at += 12 + int64(be.Uint32(head)) {
+		if stored.Fill(file, head, at) != nil || string(head[4:]) == "tRNS" {
+			return 0
+		}
+	}
+	const grey, rgb, paletted, greyAlpha = 0, 2, 3, 4
+	return map[byte]int{grey: 1, greyAlpha: 2, rgb: 3, paletted: 3}[colourType]
 }
 
 // soundPNG reads a file that must still begin with start, and takes out its damaged ancillary chunks.

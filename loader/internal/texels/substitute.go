@@ -1,12 +1,6 @@
 package texels
 
-import (
-	"math"
-	"math/bits"
-	"strings"
-
-	"github.com/resmgr/resmgr/pixel"
-)
+import "github.com/resmgr/resmgr/pixel"
 
 // substitutes gives each format that a device need not sample and filter one that every
 // Vulkan device does. Formats of three channels are not here: they are widened as they are read.
@@ -22,54 +16,12 @@ var substitutes = map[pixel.Format]pixel.Format{
 
 // channelMasks says where red, green, blue and alpha lie in a little-endian texel of up to four bytes.
 var channelMasks = map[pixel.Format][4]uint32{
-	pixel.R8SRGB: {0xff}, pixel.RG8SRGB: {0xff, 0xff00},
 	pixel.RGBA4: {0xf000, 0xf00, 0xf0, 0xf}, pixel.BGRA4: {0xf0, 0xf00, 0xf000, 0xf},
 	pixel.RGB565: {0xf800, 0x7e0, 0x1f}, pixel.BGR565: {0x1f, 0x7e0, 0xf800},
 	pixel.RGB5A1: {0xf800, 0x7c0, 0x3e, 1}, pixel.BGR5A1: {0x3e, 0x7c0, 0xf800, 1}, pixel.A1RGB5: {0x7c00, 0x3e0, 0x1f, 0x8000},
 	pixel.BGR10A2: {0x3ff00000, 0xffc00, 0x3ff, 0xc0000000},
 	pixel.RGB10A2: {0x3ff, 0xffc00, 0x3ff00000, 0xc0000000},
-	pixel.RGBA8:   {0xff, 0xff00, 0xff0000, 0xff000000}, pixel.RGBA8SRGB: {0xff, 0xff00, 0xff0000, 0xff000000},
 }
 
 // Substitute returns the format to use on a device that cannot sample and filter f, or zero if there is none.
 func Substitute(f pixel.Format) pixel.Format { return substitutes[f] }
-
-// ToSubstitute fills dst with the texels of src, in the Substitute of their format.
-// A shader reads the same values, but that half floats keep 11 bits and end at 65,504.
-func ToSubstitute(dst, src []byte, from pixel.Format) {
-	if masks, packed := channelMasks[from]; packed {
-		_, _, size := from.Block()
-		repack(dst, channelMasks[Substitute(from)], src, masks, size)
-		return
-	}
-	const largestHalf = 65504
-	channel, one, least := filterOf(from), 1.0, -float64(largestHalf)
-	switch name := from.String(); {
-	case strings.HasSuffix(name, "UNORM"):
-		one = math.MaxUint16
-	case strings.HasSuffix(name, "SNORM"):
-		one, least = math.MaxInt16, -1
-	}
-	for ; len(src) > 0; dst, src = dst[2:], src[channel.bytes:] {
-		le.PutUint16(dst, toHalf(min(max(channel.get(src, 0)/one, least), largestHalf)))
-	}
-}
-
-// repack scales each channel to its place in texels of four bytes. A missing colour is 0, and a missing alpha 1.
-func repack(dst []byte, to [4]uint32, src []byte, from [4]uint32, size int) {
-	for ; len(src) > 0; dst, src = dst[4:], src[size:] {
-		var word [4]byte
-		copy(word[:], src[:size])
-		var out uint32
-		for ch, mask := range from {
-			in, at := bits.TrailingZeros32(mask), bits.TrailingZeros32(to[ch])
-			if mask != 0 {
-				value, full := (le.Uint32(word[:])&mask)>>in, mask>>in
-				out |= (value*(to[ch]>>at) + full/2) / full << at
-			} else if ch == 3 {
-				out |= to[ch]
-			}
-		}
-		le.PutUint32(dst, out)
-	}
-}
