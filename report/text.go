@@ -55,6 +55,9 @@ func (s *Snapshot) headText() string {
 		}
 	}
 	verdict := "fits"
+	if s.found(LoadOrder) {
+		verdict += " if loaded in the order that the findings give"
+	}
 	switch {
 	case s.found(Unloadable):
 		verdict = "CANNOT BE LOADED, though it fits at rest: see the findings"
@@ -64,9 +67,6 @@ func (s *Snapshot) headText() string {
 		verdict += ", but incomplete"
 	case s.Sizes != nil:
 		verdict += text.WithinMargin(s.Sizes.WithinMargin)
-	}
-	if s.found(LoadOrder) {
-		verdict += ", if loaded in the order that the findings give"
 	}
 	if s.Sizes != nil {
 		rows = append(rows, []string{"Sizes", text.Escape(s.Sizes.String())})
