@@ -1,5 +1,7 @@
 package blocks
 
+import "bytes"
+
 // bptcIndices gives, by the bits of an index, the one that is nearest to each weight.
 var bptcIndices = [5][256]uint8{2: nearestCodes(bptcWeights[2][:4], 64), 4: nearestCodes(bptcWeights[4][:], 64)}
 
@@ -48,33 +50,25 @@ func (w *bitWriter) putIndices(f *bptcFit) {
 func encodeBC7(dst, tile []byte) {
 	var texels, rest, alone [16]colour
 	readColours(texels[:], tile)
+	if bytes.Equal(tile[4:], tile[:60]) {
+		encodeBC7Solid(dst, texels[0])
+		return
+	}
 	one := fitBPTC(&texels, lineThrough(texels[:], 255), 255, 4, roundSharingLowBit)
-	var w bitWriter
-	// An error of about one in each channel is not worth the time.
-	if one.missed.sum() > 64 || one.from == one.to {
+	if one.missed.sum() > 64 { // an error of about one in each channel is not worth the time
 		channel := one.missed.worst()
 		if one.from.a != one.to.a {
 			channel = 3
 		}
 		splitChannel(rest[:], alone[:], texels[:], channel)
-		three := fitBPTC(&rest, lineThrough(rest[:], 255), 255, 2, func(c colour) colour {
-			return c.each(func(v int64) int64 { return v&^1 | v>>7 })
-		})
+		three := fitBPTC(&rest, lineThrough(rest[:], 255), 255, 2, roundToSevenBits)
 		fourth := fitBPTC(&alone, lineThrough(alone[:], 255), 255, 2, func(c colour) colour { return c })
 		if three.missed.sum()+fourth.missed.sum() < one.missed.sum() {
-			w.put(1<<5|int64(channel+1)&3<<6, 8)
-			from, to := three.from.channels(), three.to.channels()
-			from[channel], to[channel] = from[3], to[3]
-			for c := range 3 {
-				w.put(from[c]>>1|to[c]>>1<<7, 14)
-			}
-			w.put(fourth.from.sum()|fourth.to.sum()<<8, 16)
-			w.putIndices(&three)
-			w.putIndices(&fourth)
-			w.store(dst)
+			storeBC7Mode5(dst, &three, &fourth, channel)
 			return
 		}
 	}
+	var w bitWriter
 	w.put(1<<6, 7)
 	from, to := one.from.channels(), one.to.channels()
 	for c := range 4 {
@@ -84,6 +78,32 @@ func encodeBC7(dst, tile []byte) {
 	w.putIndices(&one)
 	w.store(dst)
 }
+
+// encodeBC7Solid keeps one colour exactly. What seven bits cannot hold lies a third of the way to their next value.
+func encodeBC7Solid(dst []byte, c colour) {
+	near, alpha := roundToSevenBits(c), colour{a: c.a}
+	three := bptcFit{line: line{near, near.plus(c.minus(near).times(2))}, indexBits: 2}
+	fillTile(three.weights[:], bptcWeights[2][1:2])
+	storeBC7Mode5(dst, &three, &bptcFit{line: line{alpha, alpha}, indexBits: 2}, 3)
+}
+
+// storeBC7Mode5 writes a block in which the given channel trades places with alpha.
+func storeBC7Mode5(dst []byte, three, fourth *bptcFit, channel int) {
+	var w bitWriter
+	w.put(1<<5, 6)
+	w.put(int64(channel+1), 2)
+	from, to := three.from.channels(), three.to.channels()
+	from[channel], to[channel] = from[3], to[3]
+	for c := range 3 {
+		w.put(from[c]>>1|to[c]>>1<<7, 14)
+	}
+	w.put(fourth.from.sum()|fourth.to.sum()<<8, 16)
+	w.putIndices(three)
+	w.putIndices(fourth)
+	w.store(dst)
+}
+
+func roundToSevenBits(c colour) colour { return c.each(func(v int64) int64 { return v&^1 | v>>7 }) }
 
 // roundSharingLowBit makes all channels even or all odd. What is opaque or clear stays so.
 func roundSharingLowBit(c colour) colour {

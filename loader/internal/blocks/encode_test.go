@@ -110,6 +110,18 @@ func TestBC6HKeepsEveryBrightness(t *testing.T) {
 	}
 }
 
+// A flat normal map that is off by one would tilt a whole surface.
+func TestOneColourIsKeptExactly(t *testing.T) {
+	for _, f := range []pixel.Format{pixel.BC7, pixel.ASTC6x6, pixel.ASTC4x4SRGB} {
+		for v := range 256 {
+			want := []byte{byte(v), byte(v + 1), byte(255 - v), byte(3 * v)}
+			if got := decoded(t, encoded(t, want, f, 1, 1), f, 1, 1); !bytes.Equal(got, want) {
+				t.Fatalf("%v: %v comes back as %v", f, want, got)
+			}
+		}
+	}
+}
+
 func TestBC1HasHolesWhereAlphaIsLow(t *testing.T) {
 	const side = 64
 	src := picture(side, side)
