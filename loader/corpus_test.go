@@ -12,9 +12,12 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/loader"
+	"github.com/resmgr/resmgr/pixel"
 )
 
 func TestCorpusAgreesWithItsIndex(t *testing.T) {
@@ -27,6 +30,9 @@ func TestCorpusAgreesWithItsIndex(t *testing.T) {
 		primitives, bufferBytes, images, imageBytes := number(2), number(3), number(4), number(5)
 		t.Run(filepath.Dir(file), func(t *testing.T) {
 			m := onSim(t)
+			if required == "KHR_texture_basisu" { // the index has the size as RGBA8
+				m, required = limited(t, resmgr.Options{Profile: budget.Profile{Formats: []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB}}}), "-"
+			}
 			a, err := loader.Load(m, testenv.Corpus(t, "scenes", file), loader.Options{})
 			if required != "-" {
 				if refused(t, m, err, required, "no fallback"); !errors.Is(err, errors.ErrUnsupported) {

@@ -84,7 +84,7 @@ func verifyTextures(t *testing.T, api string) {
 		if lacking && !strings.HasPrefix(f.Format, "ASTC") && !strings.HasPrefix(f.Format, "ETC2") && f.Depth == 1 {
 			t.Errorf("%s: every desktop driver has %s", row[0], f.Format)
 		}
-		if told := strings.Contains(stderr, "not verified: "+path+": "); f.Verified == (lacking || f.Computed) || told == f.Verified {
+		if told := strings.Contains(stderr, "not verified: "+path+": "); f.Verified == lacking || told == f.Verified {
 			t.Errorf("%s: verified: %v; said not to be: %v; the driver lacks it: %v", row[0], f.Verified, told, lacking)
 		}
 		if f.Verified {

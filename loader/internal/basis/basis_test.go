@@ -208,6 +208,24 @@ func TestAnyRangeIsPartOfTheWhole(t *testing.T) {
 	})
 }
 
+// Only this fixture has images of several bands, and enough blocks to start more than one worker.
+func TestWorkersShareALargeVideo(t *testing.T) {
+	s := open(t, "testdata/large.ktx2")
+	whole := s.transcode(t, pixel.RGBA8)
+	if sum := crc32.ChecksumIEEE(whole); sum != 0x6b86a954 {
+		t.Errorf("its CRC is %#x, not the reference's", sum)
+	}
+	if dB := psnr(s.texels(t, s.transcode(t, pixel.BC7), pixel.BC7), whole, 4); dB < 35 {
+		t.Errorf("BC7 has %.1f dB", dB)
+	}
+	// From inside the second band of the predicted frame to inside the next level.
+	from := 4*401*402*2 - 50_001
+	part := make([]byte, 300_000)
+	if err := s.read(part, from, pixel.RGBA8, 4); err != nil || !bytes.HasPrefix(whole[from:], part) {
+		t.Errorf("a range differs: %v", err)
+	}
+}
+
 // watched counts the reads that touch a span.
 type watched struct {
 	*bytes.Reader

@@ -17,7 +17,7 @@ import (
 const (
 	uastcBytes = 16
 	// bandBlocks is about how many blocks a worker takes at a time: enough to be worth waking it, and few enough for its cache.
-	bandBlocks = 2048
+	bandBlocks = 8192
 )
 
 func blocksIn(texels int) int { return (texels + 3) / 4 }

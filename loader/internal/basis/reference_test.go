@@ -2,6 +2,7 @@ package basis
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -65,6 +66,7 @@ func compare(t *testing.T, s sample, all bool) {
 }
 
 func TestFixturesMatchTheReference(t *testing.T) {
+	compare(t, open(t, "testdata/large.ktx2"), false)
 	eachFixture(t, func(t *testing.T, s sample) {
 		t.Parallel()
 		compare(t, s, true)
@@ -73,7 +75,8 @@ func TestFixturesMatchTheReference(t *testing.T) {
 
 const lamp = "scenes/StainedGlassLamp/StainedGlassLamp_"
 
-// With RESMGR_EVERY_TARGET set, large files too are compared in every target.
+var everyTarget = flag.Bool("every-target", false, "compare large files too in every target")
+
 func TestCorpusMatchesTheReference(t *testing.T) {
 	reference.Node(t, nil, "--version") // skips before the corpus is transcoded
 	for _, pattern := range []string{"basis/*.basis", "basis/*.ktx2", "textures/*basis.ktx2", "textures/*uastc*.ktx2", lamp + "*_emissive.ktx2", lamp + "*_basecolor*.ktx2"} {
@@ -85,7 +88,7 @@ func TestCorpusMatchesTheReference(t *testing.T) {
 			s := open(t, path)
 			t.Run(s.name, func(t *testing.T) {
 				t.Parallel()
-				compare(t, s, s.Width < 512 || strings.HasSuffix(s.name, "grill_emissive.ktx2") || os.Getenv("RESMGR_EVERY_TARGET") != "")
+				compare(t, s, s.Width < 512 || strings.HasSuffix(s.name, "grill_emissive.ktx2") || *everyTarget)
 			})
 		}
 	}

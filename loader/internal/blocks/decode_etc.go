@@ -2,12 +2,13 @@ package blocks
 
 import "encoding/binary"
 
-// etcModifiers gives the small and the large step of each table of ETC.
-var etcModifiers = [8][2]int32{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}
+// ETCModifiers gives the small and the large step of each table of ETC.
+var ETCModifiers = [8][2]int32{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}
 
 var etcDistances = [8]int{3, 6, 11, 16, 23, 32, 41, 64}
 
-var eacModifiers = [16][8]int{
+// EACModifiers gives the step of each index, in each table of EAC.
+var EACModifiers = [16][8]int{
 	{-3, -6, -9, -15, 2, 5, 8, 14}, {-3, -7, -10, -13, 2, 6, 9, 12}, {-2, -5, -8, -13, 1, 4, 7, 12}, {-2, -4, -6, -13, 1, 3, 5, 12},
 	{-3, -6, -8, -12, 2, 5, 7, 11}, {-3, -7, -9, -11, 2, 6, 8, 10}, {-4, -7, -8, -11, 3, 6, 7, 10}, {-3, -5, -8, -11, 2, 4, 7, 10},
 	{-2, -6, -8, -10, 1, 5, 7, 9}, {-2, -5, -8, -10, 1, 4, 7, 9}, {-2, -4, -8, -10, 1, 3, 7, 9}, {-2, -5, -7, -10, 1, 4, 6, 9},
@@ -29,7 +30,7 @@ func etcColourOf(r, g, b, bits int) etcColour {
 func (c etcColour) plus(n int) uint32 { return opaque(c[0]+n, c[1]+n, c[2]+n) }
 
 func (c etcColour) palette(table int, holes bool) [4]uint32 {
-	small, large := int(etcModifiers[table][0]), int(etcModifiers[table][1])
+	small, large := int(ETCModifiers[table][0]), int(ETCModifiers[table][1])
 	if holes {
 		small = 0
 	}
@@ -105,7 +106,7 @@ func (w etcWord) decodePlanar(tile []byte) {
 	}
 }
 
-func (w etcWord) eacModifier(i int) int { return eacModifiers[w.bits(48, 4)][w.bits(45-3*i, 3)] }
+func (w etcWord) eacModifier(i int) int { return EACModifiers[w.bits(48, 4)][w.bits(45-3*i, 3)] }
 
 // decodeEACAlpha fills the first channel of a tile of RGBA8.
 func decodeEACAlpha(tile, src []byte) {

@@ -88,7 +88,7 @@ func (h *ETC1Halves) chooseTable(texels *[64]byte, half int) int32 {
 		brighter[k] = 2 * max(x+y+z, -x-y-z)
 	}
 	least := int32(1<<31 - 1)
-	for table, steps := range &etcModifiers {
+	for table, steps := range &ETCModifiers {
 		var change int32
 		for _, v := range &brighter {
 			change += min(steps[0]*(3*steps[0]-v), steps[1]*(3*steps[1]-v))
@@ -127,7 +127,7 @@ func (h *ETC1Halves) Encode(dst *[8]byte, texels *[64]byte) {
 // darker than the half's colour, and the lower 16 that it takes the large step.
 func (h *ETC1Halves) indices(texels *[64]byte, half int) (indices uint32) {
 	r, g, b := h.color(half)
-	small, large := etcModifiers[h.Tables[half]&7][0], etcModifiers[h.Tables[half]&7][1]
+	small, large := ETCModifiers[h.Tables[half]&7][0], ETCModifiers[h.Tables[half]&7][1]
 	if min(r, g, b) >= large && max(r, g, b)+large <= 255 {
 		middle, between := r+g+b, 3*(small+large)/2
 		for _, i := range h.texels(half) {
@@ -159,9 +159,9 @@ func (h *ETC1Halves) indices(texels *[64]byte, half int) (indices uint32) {
 	return indices
 }
 
-// eacSteps is eacModifiers with each table in ascending order.
+// eacSteps is EACModifiers with each table in ascending order.
 var eacSteps = func() (steps [16][8]int32) {
-	for table, modifiers := range eacModifiers {
+	for table, modifiers := range EACModifiers {
 		for i := range 4 {
 			steps[table][3-i], steps[table][4+i] = int32(modifiers[i]), int32(modifiers[4+i])
 		}

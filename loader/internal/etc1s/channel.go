@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+
+	"github.com/resmgr/resmgr/loader/internal/blocks"
 )
 
 // channelFormat is BC4 or EAC: a block of one channel, with two bytes that make a
@@ -97,20 +99,11 @@ func searchBC4(low, high int, best *palette) {
 	}
 }
 
-// eacSteps has the first half of each table of modifiers. The second half is their complement.
-var eacSteps = [16][4]int{
-	{-3, -6, -9, -15}, {-3, -7, -10, -13}, {-2, -5, -8, -13}, {-2, -4, -6, -13},
-	{-3, -6, -8, -12}, {-3, -7, -9, -11}, {-4, -7, -8, -11}, {-3, -5, -8, -11},
-	{-2, -6, -8, -10}, {-2, -5, -8, -10}, {-2, -4, -8, -10}, {-2, -5, -7, -10},
-	{-3, -4, -7, -10}, {-1, -2, -3, -10}, {-4, -6, -8, -9}, {-3, -5, -7, -9},
-}
-
 // searchEAC puts two values on each pair of modifiers of each table. They are the
 // extremes, and then those short of 0 and 255, which any modifier that overshoots gives.
 func searchEAC(low, high int, best *palette) {
 	try := func(low, high int) {
-		for table, half := range eacSteps {
-			steps := [8]int{half[0], half[1], half[2], half[3], ^half[0], ^half[1], ^half[2], ^half[3]}
+		for table, steps := range &blocks.EACModifiers {
 			for _, from := range steps {
 				for _, to := range steps {
 					if to < from {
@@ -177,8 +170,8 @@ var (
 // bc4Half writes one channel of the endpoints as BC4.
 func (c *Codebook) bc4Half(channel int) half {
 	spread := bc4Layout()
-	return func(dst []byte, stride int, blocks []Block) {
-		for i, b := range blocks {
+	return func(dst []byte, stride int, row []Block) {
+		for i, b := range row {
 			s := c.selectors[b.selector]
 			found := bc4.of(c.endpoints[b.endpoint][channel&3], s.used)
 			le.PutUint64(dst[i*stride:], uint64(uint16(found))|mapping(found>>16).apply(spread.of(s.picks), ones3)<<16)
@@ -189,8 +182,8 @@ func (c *Codebook) bc4Half(channel int) half {
 // eacHalf writes one channel of the endpoints as EAC. The same block serves for 8 bits and for 11.
 func (c *Codebook) eacHalf(channel int) half {
 	spread := eacLayout()
-	return func(dst []byte, stride int, blocks []Block) {
-		for i, b := range blocks {
+	return func(dst []byte, stride int, row []Block) {
+		for i, b := range row {
 			s := c.selectors[b.selector]
 			found := eac.of(c.endpoints[b.endpoint][channel&3], s.used)
 			le.PutUint64(dst[i*stride:], bits.ReverseBytes64(uint64(found)<<48|mapping(found>>16).apply(spread.of(s.picks), ones3)))

@@ -11,6 +11,8 @@ package etc1s
 import (
 	"errors"
 	"fmt"
+
+	"github.com/resmgr/resmgr/loader/internal/blocks"
 )
 
 // shade is one channel of an endpoint: five bits of base above three of intensity.
@@ -18,9 +20,9 @@ type shade uint8
 
 // values returns the four values that a selector picks from, in rising order.
 func (s shade) values() (v [4]int) {
-	steps := [8][2]int{{2, 8}, {5, 17}, {9, 29}, {13, 42}, {18, 60}, {24, 80}, {33, 106}, {47, 183}}[s&7]
+	small, large := int(blocks.ETCModifiers[s&7][0]), int(blocks.ETCModifiers[s&7][1])
 	base := int(s&^7 | s>>5)
-	return [4]int{max(base-steps[1], 0), max(base-steps[0], 0), min(base+steps[0], 255), min(base+steps[1], 255)}
+	return [4]int{max(base-large, 0), max(base-small, 0), min(base+small, 255), min(base+large, 255)}
 }
 
 // endpoint has red, green and blue. The fourth byte only pads it.

@@ -104,7 +104,7 @@ func (r *ramp) fitsOf(intensity shade, used uint8) *fits {
 				points := make([]point, 0, 4)
 				for value, v := range (base<<3 | intensity).values() {
 					if used>>value&1 == 1 {
-						points = append(points, point{v, r.weights[to[value]]})
+						points = append(points, point{v, r.weights[to[value]], shares[value]})
 					}
 				}
 				f.ends[base][i], f.errs[base][i] = r.fit(points)
@@ -115,14 +115,19 @@ func (r *ramp) fitsOf(intensity shade, used uint8) *fits {
 	return r.fits[intensity][used]
 }
 
-type point struct{ value, weight int }
+// point is a value to come close to by one weight. share is how much that matters.
+type point struct{ value, weight, share int }
+
+// shares favours the outer two values a little, which suits blocks with sharp edges and costs the others next to nothing.
+var shares = [4]int{5, 4, 4, 5}
 
 // fit solves for the ends by least squares, and tries the levels around them.
 func (r *ramp) fit(points []point) (ends [2]uint8, least uint32) {
 	var ll, lh, hh, lv, hv int
 	for _, p := range points {
 		l, h, v := r.whole-p.weight, p.weight, p.value*r.whole
-		ll, lh, hh, lv, hv = ll+l*l, lh+l*h, hh+h*h, lv+l*v, hv+h*v
+		sl, sh := p.share*l, p.share*h
+		ll, lh, hh, lv, hv = ll+sl*l, lh+sl*h, hh+sh*h, lv+sl*v, hv+sh*v
 	}
 	low, reach := points[0].value, 4 // one weight leaves a choice, and ends far apart can blend to a closer value
 	if det := int64(ll)*int64(hh) - int64(lh)*int64(lh); det != 0 {
@@ -147,7 +152,7 @@ func (r *ramp) fit(points []point) (ends [2]uint8, least uint32) {
 			var sum uint32
 			for _, p := range points {
 				d := (r.levels[i]*(r.whole-p.weight)+r.levels[j]*p.weight+r.bias)/r.whole - p.value
-				sum += uint32(d * d)
+				sum += uint32(p.share * d * d)
 			}
 			if sum < least {
 				ends, least = [2]uint8{uint8(i), uint8(j)}, sum

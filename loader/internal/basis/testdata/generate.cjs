@@ -17,6 +17,7 @@ function picture(width, height, n, alpha) {
 			if (band == 2) c = [200, 90, 30, c[3]];
 			if (band == 3) c[3] = y < 16 ? 255 : 100;
 			if (band == 4) c = check ? [180, 120, 90, 250] : [100, 40, 10, 30];
+			if (y >= 48 && (x >> 3) != (y >> 3)) c = [40, 80, y >> 6 << 5, 255]; // keeps a large file small
 			if (y < 8 && x >> 2 == n) c = [20, 230, 40 * n, 128];
 			texels.set([c[0], c[1], c[2], alpha ? c[3] : 255], 4 * (y * width + x));
 		}
@@ -30,6 +31,7 @@ const files = {
 	'array.ktx2': { images: 3, type: ARRAY },
 	'cube.ktx2': { width: 12, height: 12, images: 6, type: CUBE, alpha: true },
 	'video.ktx2': { images: 4, type: VIDEO, alpha: true },
+	'large.ktx2': { width: 401, height: 402, images: 2, type: VIDEO, alpha: true },
 	'uastc.ktx2': { images: 2, type: ARRAY, alpha: true, uastc: true },
 	'rgba.basis': { images: 2, type: ARRAY, alpha: true },
 	'cube.basis': { width: 8, height: 8, images: 6, type: CUBE },
