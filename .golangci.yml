@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [opengl]
+  build-tags: [opengl, draco]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]

@@ -2,12 +2,15 @@
 
 .PHONY: api arm64-drivers build install demo test test-drivers test-reference lint sweep soak mutants bench dist portable cross clean
 
-# The command's OpenGL device needs the system's headers. Without them it is left out.
+# The command's OpenGL device and Draco need the system's headers. Without them they are left out.
 # The shell asks, since make would do so before setup.sh has run.
-TAGS = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo -tags=opengl)
+OPENGL = $$( { [ "$$(uname)" != Linux ] || pkg-config --exists gl 2>/dev/null; } && echo opengl,)
+DRACO = $$(echo '\#include <draco/draco_features.h>' | "$$(go env CXX)" -x c++ -E - >/dev/null 2>&1 && echo draco,)
+# With nodynamic, AVIF is decoded by the libavif that is built in, whatever the system has.
+TAGS = -tags=$(OPENGL)$(DRACO)nodynamic
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|examples/internal/objects|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
+SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|loader/avif|examples/(viewer-gl|viewer-vk|internal/objects)|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
 MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
@@ -28,9 +31,9 @@ demo:
 
 test:
 	@sh scripts/setup.sh test
-	go test -tags opengl $(TESTFLAGS) ./...
+	go test -tags opengl,$(DRACO) $(TESTFLAGS) ./...
 	go test -tags invariants $(TESTFLAGS) -run '$(MODELS)' ./internal/engine
-	GORACE=atexit_sleep_ms=0 go test -tags opengl $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
+	GORACE=atexit_sleep_ms=0 go test -tags opengl,$(DRACO) $(TESTFLAGS) -vet=off -race -short $$(go list ./... | grep -Ev '$(SERIAL)')
 
 # The tests of Vulkan again, on a newer lavapipe and validation layer than Debian's, and those of the drop-in for VMA.
 # The drivers and VMA's header come from conda-forge.
@@ -95,6 +98,7 @@ hardware: build
 # The release archives: see docs/install.md. TARGETS is a list of OS/ARCH.
 DIST = build/dist
 dist:
+	@sh scripts/setup.sh dist
 	go run ./internal/dev/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
 # Builds every package without cgo, here and for Windows. Optimising would take half of the time,

@@ -30,7 +30,7 @@ func lacksDecoder(t *testing.T, m *resmgr.Manager, files fstest.MapFS, name stri
 
 func TestDraco(t *testing.T) {
 	m := onSim(t)
-	lacksDecoder(t, m, fixture.Draco(false), "scene.gltf", "meshes[0].primitives[0] uses KHR_draco_mesh_compression", "Decoders.Draco")
+	lacksDecoder(t, m, fixture.Draco(false), "scene.gltf", "meshes[0].primitives[0] uses KHR_draco_mesh_compression", "-tags draco", "Decoders.Draco")
 	calls, last := 0, uint32(0)
 	opts := loader.Options{Decoders: loader.Decoders{Draco: func(indices []uint32, attributes []loader.DracoAttribute, src []byte) error {
 		calls++

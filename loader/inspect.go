@@ -39,7 +39,7 @@ type Part struct {
 	Size uint64
 	// File is the path of the image's own file, or else of the scene.
 	File string
-	// Container is "glTF", "KTX2", "KTX1", "DDS", "ASTC", "Basis", "PNG", "JPEG", "TGA", "BMP", "TIFF", "HDR" or "WebP".
+	// Container is "glTF", "KTX2", "KTX1", "DDS", "ASTC", "Basis", "PNG", "JPEG", "TGA", "BMP", "TIFF", "HDR", "WebP" or "AVIF".
 	Container string
 
 	// FileFormat, FileLevels and Payload tell what a texture file stores: the
@@ -114,7 +114,8 @@ func outline(path string, opts Options) (*Outline, error) {
 		if !claimed && (kind == sniff.TGA || kind == sniff.JPEG || kind != sniff.JSON && bytes.IndexByte(head, 0) < 0) {
 			return nil, ErrNotAsset
 		}
-		if !claimed && kind == sniff.TIFF { // as a camera's raw file is
+		// A camera's raw file is a TIFF, and a program may lack the decoder for AVIF.
+		if !claimed && (kind == sniff.TIFF || kind == sniff.AVIF && errors.Is(err, errors.ErrUnsupported)) {
 			return nil, fmt.Errorf("%w: %w", ErrNotAsset, err)
 		}
 		return nil, err

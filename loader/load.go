@@ -18,6 +18,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader/internal/files"
+	"github.com/resmgr/resmgr/loader/internal/texels"
 )
 
 // Recognizes reports whether a file's extension is that of a scene or image
@@ -26,6 +27,8 @@ func Recognizes(name string) bool {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".gltf", ".glb", ".png", ".jpg", ".jpeg", ".ktx2", ".ktx", ".dds", ".tga", ".hdr", ".webp", ".astc", ".basis", ".bmp", ".tif", ".tiff":
 		return true
+	case ".avif":
+		return texels.LinkedAVIF != nil
 	}
 	return false
 }

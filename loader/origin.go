@@ -63,6 +63,9 @@ func (o *origin) read() *reading {
 	r := &reading{origin: o, files: o.tree.NewReader()}
 	r.store = gltf.NewStore(r.files.Open)
 	r.store.Codecs = o.opts.Decoders.codecs()
+	if o.m != nil { // Inspect decodes nothing, and so gives the same answer in every build
+		r.store.Codecs.DefaultDraco = gltf.LinkedDraco
+	}
 	return r
 }
 

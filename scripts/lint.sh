@@ -8,7 +8,7 @@ version=2.12.2
 tools="$PWD/build/golangci-lint-$version"
 
 echo "go vet"
-go vet -tags opengl ./...
+go vet -tags opengl,draco ./...
 go vet -tags invariants ./internal/engine
 go vet -tags distfiles ./cmd/resmgr ./internal/cli/opendevice
 

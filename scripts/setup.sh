@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that `make demo`, `make test` or `make cross` lacks, and says so
+# Installs the Debian packages that `make demo`, `make test`, `make dist` or `make cross` lacks, and says so
 # first. Where it cannot, it says what is needed and lets make go on: the demo
 # then runs on the simulator, and the driver's tests skip. With CI=true it fails.
 set -eu
@@ -14,9 +14,14 @@ test)
 	packages="$packages g++ libvulkan-dev libdrm-dev vulkan-validationlayers libegl-dev libopengl-dev libglx-mesa0 xvfb xauth glslang-tools"
 	packages="$packages libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev chromium"
 	packages="$packages vulkan-tools curl jq ffmpeg glmark2-x11 gfxreconstruct mpv apitrace libgles-dev"
-	packages="$packages git cmake make man-db bash-completion zsh fish"
-	needs="$needs, with a C++ compiler, CMake, Vulkan's headers and validation layer, the X11 headers that GLFW takes, Xvfb, glslangValidator and Chromium"
+	packages="$packages libdraco-dev gltfpack git cmake make man-db bash-completion zsh fish"
+	needs="$needs, with a C++ compiler, CMake, Vulkan's headers and validation layer, the X11 headers that GLFW takes, libdraco, gltfpack, Xvfb, glslangValidator and Chromium"
 	without="the tests that need a driver skip, and the packages that need a header do not build"
+	;;
+dist)
+	packages="gcc g++ libc6-dev libdraco-dev"
+	needs="C and C++ compilers, and libdraco's headers and static library"
+	without="the Linux archive lacks Draco, or does not build"
 	;;
 cross)
 	packages="gcc libc6-dev gcc-mingw-w64-x86-64-win32"
@@ -25,7 +30,7 @@ cross)
 	without="Windows and Linux on arm64 do not build"
 	;;
 *)
-	echo "usage: $0 demo|test|cross [PACKAGE...]" >&2
+	echo "usage: $0 demo|test|dist|cross [PACKAGE...]" >&2
 	exit 2
 	;;
 esac

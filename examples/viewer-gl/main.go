@@ -6,6 +6,8 @@ package main
 import (
 	"github.com/resmgr/resmgr/examples/internal/glrender"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
+	_ "github.com/resmgr/resmgr/loader/avif"
+	_ "github.com/resmgr/resmgr/loader/draco" // with -tags draco
 )
 
 func main() { viewer.Main(glrender.New) }

@@ -7,6 +7,8 @@ package main
 import (
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/examples/internal/vkrender"
+	_ "github.com/resmgr/resmgr/loader/avif"
+	_ "github.com/resmgr/resmgr/loader/draco" // with -tags draco
 )
 
 func main() { viewer.Main(vkrender.New) }

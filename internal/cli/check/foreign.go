@@ -27,7 +27,7 @@ var foreignKinds = []foreignKind{
 	{"PSD", ".psd .psb", []string{"8BPS"}, psdShape},
 	{"QOI", ".qoi", []string{"qoif"}, qoiShape},
 	{"GIF", ".gif", []string{"GIF87a", "GIF89a"}, gifShape},
-	{"AVIF", ".avif", []string{"????ftypavif"}, avifShape},
+	{"AVIF", ".avif", []string{"????ftypavi"}, nil},
 	{"BMP", ".bmp", nil, nil}, // the loader reads most of these two
 	{"TIFF", ".tif .tiff", nil, nil},
 	{"HEIF", ".heic .heif", []string{"????ftypheic"}, nil},

@@ -46,7 +46,6 @@ var foreignFiles = []struct{ name, head, want string }{
 	{"a.psd", "8BPS\x00\x01......\x00\x03" + words(big, 2, 4) + "\x00\x08\x00\x03", "PSD R8G8B8A8_SRGB 4x2, 3 levels, 44 bytes"},
 	{"a.obj", "qoif" + words(big, 4, 2) + "\x04\x01", "QOI R8G8B8A8_UNORM 4x2, 3 levels, 44 bytes"},
 	{"a.gif", "GIF87a\x04\x00\x02\x00...", "GIF R8G8B8A8_SRGB 4x2, 3 levels, 44 bytes"},
-	{"a.avif", "....ftypavif\x00\x00\x00\x14ispe" + words(big, 0, 2, 2, 20) + "ispe" + words(big, 0, 4, 2), "AVIF R8G8B8A8_SRGB 4x2, 3 levels, 44 bytes"},
 	{"cut.qoi", "qoif\x00", "QOI"},
 	{"other.psd", "some text that is as long as a header is", "PSD"},
 	{"model", "Kaydara FBX Binary  \x00", "FBX"},

@@ -71,18 +71,6 @@ func psdShape(h []byte) *shape {
 	return &shape{format: byDepth[depth], width: big.Uint32(h[18:]), height: big.Uint32(h[14:]), linear: depth == 32}
 }
 
-// avifShape takes the largest extent that the file declares: the others are those of tiles and thumbnails.
-func avifShape(h []byte) *shape {
-	s := &shape{format: pixel.RGBA8}
-	for _, box := range bytes.Split(h, []byte("\x00\x00\x00\x14ispe\x00\x00\x00\x00"))[1:] {
-		if len(box) < 8 {
-			return nil
-		}
-		s.width, s.height = max(s.width, big.Uint32(box)), max(s.height, big.Uint32(box[4:]))
-	}
-	return s
-}
-
 // exrShape knows a flat image of one part, and of at most four channels.
 func exrShape(h []byte) *shape {
 	const deepOrMultipart = 0x1800

@@ -28,6 +28,7 @@ func TestArchive(t *testing.T) {
 	for name, test := range map[string]func(user, string){
 		"main job":    func(u user, prefix string) { u.mainJob(prefix + "/bin/resmgr") },
 		"libraries":   user.libraries,
+		"Draco":       user.decodesDraco,
 		"C":           user.linksFromC,
 		"run":         user.runWithoutCompiler,
 		"man":         user.manPages,
@@ -38,14 +39,19 @@ func TestArchive(t *testing.T) {
 	}
 }
 
-// The program must start where no graphics library is installed.
+// The program must start where no graphics library, libdraco or C++ runtime is installed.
 func (u user) libraries(prefix string) {
 	program, err := elf.Open(prefix + "/bin/resmgr")
 	u.must(err)
 	defer program.Close()
 	needs, err := program.ImportedLibraries()
 	u.must(err)
-	u.want(strings.Join(needs, " "), `\A(?: ?(?:lib(?:c|dl|pthread|resolv)|ld-linux[\w-]*)\.so\.\d)+\z`)
+	u.want(strings.Join(needs, " "), `\A(?: ?(?:lib(?:c|m|dl|pthread|resolv)|ld-linux[\w-]*)\.so\.\d)+\z`)
+}
+
+func (u user) decodesDraco(prefix string) {
+	scene := filepath.Join(testenv.Root(), "loader", "draco", "testdata", "sheet.gltf")
+	u.want(u.run(0, prefix+"/bin/resmgr", "check", scene, "--profile", "steam-deck", "--device", "vulkan", "--verify"), `and 1 buffer.*all match`)
 }
 
 func (u user) linksFromC(prefix string) {
@@ -106,7 +112,7 @@ func (u user) documents(prefix string) {
 		"doc/resmgr/LICENSE":             {`MIT`},
 		"doc/resmgr/README.md":           {`^# resmgr`},
 		"doc/resmgr/docs/install.md":     {`^# Install`},
-		"doc/resmgr/THIRD-PARTY-NOTICES": {`The Go Authors`, `Sascha Willems`, `^github.com/spf13/cobra v.*\n=+\n\s*Apache License`, `compress v.*: zstd/internal/xxhash/LICENSE`},
+		"doc/resmgr/THIRD-PARTY-NOTICES": {`The Go Authors`, `Sascha Willems`, `The Draco Authors`, `^libavif\n=`, `^github.com/spf13/cobra v.*\n=+\n\s*Apache License`, `compress v.*: zstd/internal/xxhash/LICENSE`},
 		"systemd/user/resmgr.service":    {`^ExecStart=.*resmgr daemon`},
 	} {
 		text, err := os.ReadFile(filepath.Join(prefix, "share", name))

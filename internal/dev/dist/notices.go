@@ -15,8 +15,15 @@ import (
 
 var noticeName = regexp.MustCompile(`(?i)^(LICEN[CS]E|COPYING|NOTICE|PATENTS)(\.txt|\.md)?$`)
 
-// mingwNotice is where Debian keeps the terms of the C runtime that a Windows build contains.
-const mingwNotice = "/usr/share/doc/mingw-w64-common/copyright"
+// These are where Debian keeps the terms of the C runtime that a Windows build contains, and those of libdraco.
+const (
+	mingwNotice   = "/usr/share/doc/mingw-w64-common/copyright"
+	dracoNotice   = "/usr/share/doc/libdraco-dev/copyright"
+	apacheLicence = "/usr/share/common-licenses/Apache-2.0"
+)
+
+// avifModule embeds two libraries, whose terms lie outside its package's folder.
+const avifModule = "github.com/gen2brain/avif"
 
 // notices returns the licences of all that is linked into a target's program and library.
 func notices(t target) ([]byte, error) {
@@ -25,6 +32,9 @@ func notices(t target) ([]byte, error) {
 		return nil, err
 	}
 	paths["Data from the Vulkan Hardware Database"] = "packaging/data-notice.txt"
+	if t.libdraco() != "" {
+		paths["Google's Draco"], paths["Google's Draco: the licence in full"] = dracoNotice, apacheLicence
+	}
 	if t.os == "windows" {
 		if _, err := os.Stat(mingwNotice); err != nil {
 			log.Printf("%s: add the MinGW-w64 runtime's licence before you publish this archive: %v", t, err)
@@ -56,7 +66,7 @@ func licences(t target) (map[string]string, error) {
 		args = append(args, "./capi")
 	}
 	if t.libraryHasOpenGL() {
-		args = slices.Insert(args, 0, "-tags=opengl")
+		args = slices.Insert(args, 0, "-tags="+strings.Join(append(t.tags(), "opengl"), ","))
 	}
 	list, err := t.goTool("list", args...)
 	if err != nil {
@@ -88,6 +98,10 @@ func licences(t target) (map[string]string, error) {
 					paths[title], found = path, true
 				}
 			}
+		}
+		if p.Module.Path == avifModule {
+			paths["libavif"] = filepath.Join(p.Module.Dir, "lib", "LICENSE.libavif")
+			paths["libaom"] = filepath.Join(p.Module.Dir, "lib", "LICENSE.aom")
 		}
 		if !found {
 			return nil, fmt.Errorf("%s is linked, but has no licence file", p.Module.Path)

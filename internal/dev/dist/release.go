@@ -114,7 +114,11 @@ func (r release) archive(t target) (name string, data []byte, err error) {
 		program, pack, ext = "bin/resmgr.exe", zipFile, ".zip"
 	}
 	all, built := maps.Clone(r.files), filepath.Join(work, "resmgr")
-	if _, err := t.goTool("build", "-ldflags=-s -X main.release="+r.version, "-o", built, command); err != nil {
+	link, err := t.linkFlags(work)
+	if err != nil {
+		return "", nil, err
+	}
+	if _, err := t.goTool("build", "-ldflags=-s -X main.release="+r.version+" "+link, "-o", built, command); err != nil {
 		return "", nil, err
 	}
 	if err := all.add(program, built); err != nil {

@@ -3,9 +3,12 @@ package main
 import (
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/resmgr/resmgr/internal/dev/clib"
 )
@@ -50,10 +53,51 @@ func (t target) libraryHasOpenGL() bool {
 	return t.opengl || t.compiler() == "gcc" && clib.HasOpenGL()
 }
 
+// cxx is the C++ compiler that goes with compiler.
+func (t target) cxx() string { return strings.TrimSuffix(t.compiler(), "gcc") + "g++" }
+
+// libdraco returns the path of the target's static library, or nothing if this machine lacks it.
+func (t target) libdraco() string {
+	if t.os != "linux" {
+		return ""
+	}
+	// The compiler prints the bare name of a file that it does not find.
+	if path, err := output(nil, t.cxx(), "-print-file-name=libdraco.a"); err == nil && filepath.IsAbs(path) {
+		return path
+	}
+	return ""
+}
+
+// tags are those of the target's program. With nodynamic, it never looks for the system's libavif.
+func (t target) tags() []string {
+	tags := []string{"nodynamic"}
+	if t.opengl {
+		tags = append(tags, "opengl")
+	}
+	if t.libdraco() != "" {
+		tags = append(tags, "draco")
+	}
+	return tags
+}
+
+// linkFlags let the program start where libdraco and the C++ runtime are not installed. The linker
+// looks in work first, and finds only the static library there.
+func (t target) linkFlags(work string) (string, error) {
+	library := t.libdraco()
+	if library == "" {
+		if t.os == "linux" {
+			log.Printf("%s: Draco is left out, since %s finds no libdraco.a", t, t.cxx())
+		}
+		return "", nil
+	}
+	flags := fmt.Sprintf(`-extldflags '-static-libstdc++ -static-libgcc "-L%s"'`, work)
+	return flags, os.Symlink(library, filepath.Join(work, "libdraco.a"))
+}
+
 func (t target) env() []string {
 	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0"}
 	if t.cross != "" {
-		env = append(env, "CGO_ENABLED=1", "CC="+t.compiler())
+		env = append(env, "CGO_ENABLED=1", "CC="+t.compiler(), "CXX="+t.cxx())
 	}
 	if t.os == "windows" {
 		// go-gl includes windows.h for this macro alone, and with that header gcc takes minutes over cgo's probes.
@@ -64,10 +108,7 @@ func (t target) env() []string {
 
 // goTool runs a command of the go tool for the target.
 func (t target) goTool(command string, args ...string) (string, error) {
-	flags := []string{"go", command, "-trimpath", "-buildvcs=false", "-tags="}
-	if t.opengl {
-		flags = append(flags, "-tags=opengl")
-	}
+	flags := []string{"go", command, "-trimpath", "-buildvcs=false", "-tags=" + strings.Join(t.tags(), ",")}
 	if t.os == "linux" {
 		flags = append(flags, "-buildmode=pie") // as the library is, so that the two share what is compiled
 	}

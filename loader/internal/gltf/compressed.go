@@ -15,11 +15,19 @@ const dracoExtension = "KHR_draco_mesh_compression"
 
 var meshoptExtensions = []string{"EXT_meshopt_compression", "KHR_meshopt_compression"}
 
-// Codecs are the application's decoders of geometry. Either may be nil;
-// package meshopt then stands in for the second.
+// DracoDecoder fills the indices and attributes of one primitive.
+type DracoDecoder func(src []byte, indices []uint32, attributes []DracoAttribute) error
+
+// LinkedDraco is set by package loader/draco as the program starts, if that is linked.
+var LinkedDraco DracoDecoder
+
+// Codecs are the decoders of geometry. Any may be nil.
 type Codecs struct {
-	Draco   func(src []byte, indices []uint32, attributes []DracoAttribute) error
+	// Draco and Meshopt are the application's, and are used even where a scene has a fallback.
+	Draco   DracoDecoder
 	Meshopt func(dst, src []byte, stride int, mode, filter string) error
+	// DefaultDraco stands in for Draco where there is no fallback, as package meshopt does for Meshopt.
+	DefaultDraco DracoDecoder
 }
 
 // DracoAttribute is one attribute for a Draco decoder to fill, tightly packed.
@@ -29,9 +37,10 @@ type DracoAttribute struct {
 	Data                          []byte
 }
 
-func lacks(field, extension, decoder string) error {
-	return fmt.Errorf("%s uses %s and has no fallback: that needs a %s decoder; register one as Options.Decoders.%[3]s, or export the scene without it: %w",
-		field, extension, decoder, errors.ErrUnsupported)
+func lacksDraco(field string) error {
+	return fmt.Errorf("%s uses %s and has no fallback: that needs libdraco (on Debian, libdraco-dev) and a build with -tags draco; "+
+		"a program of your own must also import github.com/resmgr/resmgr/loader/draco, or set Options.Decoders.Draco: %w",
+		field, dracoExtension, errors.ErrUnsupported)
 }
 
 // lack notes the first decoder that the scene cannot be built without.
@@ -154,7 +163,12 @@ func (p *parser) draco(field string, in *primitive) (*dracoMesh, error) {
 		if p.hasPlainData(in) {
 			return nil, nil
 		}
-		p.lack("Draco", lacks(field, dracoExtension, "Draco"))
+		const triangleStrip = 5
+		if p.store.Codecs.DefaultDraco == nil {
+			p.lack("Draco", lacksDraco(field))
+		} else if or(in.Mode, 0) == triangleStrip {
+			p.lack("Draco", fmt.Errorf("%s is a triangle strip, but libdraco gives lists; export it as TRIANGLES: %w", field, errors.ErrUnsupported))
+		}
 	}
 	var ext struct {
 		BufferView *integer
@@ -217,8 +231,12 @@ func (s *Store) decodeDraco(d *dracoMesh) (*dracoResult, error) {
 	if s.draco.of == d {
 		return &s.draco, nil
 	}
-	if s.Codecs.Draco == nil {
-		return nil, lacks(d.field, dracoExtension, "Draco")
+	decode := s.Codecs.Draco
+	if decode == nil {
+		decode = s.Codecs.DefaultDraco
+	}
+	if decode == nil {
+		return nil, lacksDraco(d.field)
 	}
 	src, err := s.Read(d.src)
 	if err != nil {
@@ -228,7 +246,7 @@ func (s *Store) decodeDraco(d *dracoMesh) (*dracoResult, error) {
 	for i, size := range d.sizes {
 		r.attributes[i].Data = make([]byte, size)
 	}
-	if err := s.Codecs.Draco(src, r.indices, slices.Clone(r.attributes)); err != nil {
+	if err := decode(src, r.indices, slices.Clone(r.attributes)); err != nil {
 		return nil, fmt.Errorf("%s: the Draco decoder: %w", d.field, err)
 	}
 	s.draco = r

@@ -181,7 +181,6 @@ func TestBadFieldsAreNamed(t *testing.T) {
 		{`"sampler":0`, `"sampler":1`, "textures[0].sampler is 1"},
 		{`"bufferView":2,`, ``, "images[1] has neither"},
 		{`"scene":0`, `"extensionsRequired":["ACME_magic"]`, `extensionsRequired[0]: the scene requires "ACME_magic"`},
-		{`"source":1`, `"extensions":{"EXT_texture_avif":{"source":1}}`, "needs an AVIF decoder"},
 		{`MASK`, `CLIP`, `alphaMode is "CLIP"`},
 	} {
 		if _, _, err := build(fixture.Triangle(c[0], c[1]), "scene.gltf"); err == nil || !strings.Contains(err.Error(), c[2]) {

@@ -27,10 +27,8 @@ type Image struct {
 	Fallbacks []Image
 }
 
-const avifExtension = "EXT_texture_avif"
-
 // imageExtensions give a texture another image. Those that take less VRAM come first.
-var imageExtensions = []string{"MSFT_texture_dds", "KHR_texture_basisu", "EXT_texture_webp", avifExtension}
+var imageExtensions = []string{"MSFT_texture_dds", "KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif"}
 
 // Slot is a material's use of an image.
 type Slot struct {
@@ -141,8 +139,6 @@ func (p *parser) choices(field string, tex *texture) (found []Image, err error) 
 			missing = append(missing, err)
 		case err != nil:
 			return nil, err
-		case extension == avifExtension:
-			missing = append(missing, fmt.Errorf("%s uses %s and has no fallback: that needs an AVIF decoder, which the loader lacks: %w", field, extension, errors.ErrUnsupported))
 		default:
 			found = append(found, im)
 		}

@@ -30,10 +30,11 @@ const (
 	Basis
 	BMP
 	TIFF
+	AVIF
 )
 
 func (k Kind) String() string {
-	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP", "ASTC", "Basis", "BMP", "TIFF"}[k]
+	return [...]string{"foreign", "PNG", "JPEG", "GLB", "JSON", "KTX2", "KTX1", "DDS", "TGA", "HDR", "WebP", "ASTC", "Basis", "BMP", "TIFF", "AVIF"}[k]
 }
 
 // Image reports whether k is a kind of image or texture file.
@@ -73,12 +74,27 @@ func Of(head []byte) Kind {
 		return BMP
 	case at(head, 0, "II*\x00"), at(head, 0, "MM\x00*"), at(head, 0, "II+\x00"), at(head, 0, "MM\x00+"):
 		return TIFF
+	case avif(head):
+		return AVIF
 	case targa(head):
 		return TGA
 	case at(bytes.TrimLeft(bytes.TrimPrefix(head, []byte(BOM)), " \t\r\n"), 0, "{"):
 		return JSON
 	}
 	return Foreign
+}
+
+// avif reports whether the file's first box lists AVIF among its brands.
+func avif(h []byte) bool {
+	if !at(h, 0, "\x00\x00\x00") || !at(h, 4, "ftyp") {
+		return false
+	}
+	for brand := 8; brand < int(h[3]); brand += 4 {
+		if at(h, brand, "avif") || at(h, brand, "avis") {
+			return true
+		}
+	}
+	return false
 }
 
 // targa reports whether every field of a TGA header is in range, as the format has no magic.
@@ -104,7 +120,7 @@ var undecoded = []struct {
 	offset      int
 	magic, name string
 }{
-	{4, "ftypavif", "AVIF"}, {0, "GIF8", "GIF"}, {0, "v/1\x01", "OpenEXR"},
+	{0, "GIF8", "GIF"}, {0, "v/1\x01", "OpenEXR"},
 }
 
 // Pointer returns an error if head starts a Git LFS pointer.

@@ -3,7 +3,7 @@
 // layer, cube face, depth slice and row.
 //
 // A texture file (KTX2, KTX, DDS, ASTC, Basis) stores a device's formats and keeps the
-// levels that it has. A picture (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR)
+// levels that it has. A picture (PNG, JPEG, WebP, AVIF, TGA, BMP, TIFF, Radiance HDR)
 // becomes RGBA with straight alpha and a full mip chain.
 package texels
 
@@ -84,7 +84,7 @@ func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
 	switch im.Container {
 	case sniff.KTX2, sniff.KTX1, sniff.DDS, sniff.ASTC, sniff.Basis:
 		err = im.openTexture(linear)
-	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR, sniff.BMP, sniff.TIFF:
+	case sniff.PNG, sniff.JPEG, sniff.WebP, sniff.TGA, sniff.HDR, sniff.BMP, sniff.TIFF, sniff.AVIF:
 		err = im.openPicture(head, linear)
 	default:
 		return nil, sniff.Refuse(head, "an image or texture file")

@@ -53,6 +53,8 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 		p, err = openJPEG(im.file())
 	case sniff.WebP:
 		p, err = openWebP(im.file(), head)
+	case sniff.AVIF:
+		p, err = openAVIF(im.file())
 	case sniff.BMP:
 		p, err = openBMP(im.file(), head)
 	case sniff.TIFF:
