@@ -127,9 +127,9 @@ func readGroup(out *[groupSize]byte, in *[maxGroup]byte, width uint8) int {
 		*out = [groupSize]byte{}
 		return 0
 	case 1:
-		first, second = spread1(in[0]), spread1(in[1])
+		first, second = spread1[in[0]], spread1[in[1]]
 	case 2:
-		first, second = spread2(le.Uint16(in[:])), spread2(le.Uint16(in[2:]))
+		first, second = spread2[in[0]]|spread2[in[1]]<<32, spread2[in[2]]|spread2[in[3]]<<32
 	case 4:
 		first, second = spread4(le.Uint32(in[:])), spread4(le.Uint32(in[4:]))
 	default:
@@ -146,20 +146,18 @@ func readGroup(out *[groupSize]byte, in *[maxGroup]byte, width uint8) int {
 	return taken
 }
 
-// spread1 gives each bit a byte, the lowest first.
-func spread1(packed byte) uint64 {
-	alone := uint64(packed) * eachByte & 0x8040201008040201
-	return (alone + 0x7f*eachByte) >> 7 & eachByte
-}
-
-// spread2 gives each two bits a byte, the highest of each byte first.
-func spread2(packed uint16) uint64 {
-	v := uint64(packed)
-	v = (v | v<<24) & 0x000000ff000000ff
-	v = v>>4 | v<<16
-	v &= 0x000f000f000f000f
-	return (v>>2 | v<<8) & (3 * eachByte)
-}
+// spread1 gives each bit of a byte a byte of its own, the lowest first. spread2 does so for each two bits, the highest first.
+var spread1, spread2 = func() (ones, twos [256]uint64) {
+	for packed := range uint64(256) {
+		for i := range 8 {
+			ones[packed] |= packed >> i & 1 << (8 * i)
+		}
+		for i := range 4 {
+			twos[packed] |= packed >> (6 - 2*i) & 3 << (8 * i)
+		}
+	}
+	return ones, twos
+}()
 
 // spread4 gives each four bits a byte, the highest of each byte first.
 func spread4(packed uint32) uint64 {

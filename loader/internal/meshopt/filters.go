@@ -3,6 +3,7 @@ package meshopt
 import (
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // filters rewrite decoded elements in place. Their products are converted to
@@ -40,11 +41,39 @@ func unfold(u, v, one int32) (x, y, z int32) {
 	return u + below*signU, v + below*signV, z
 }
 
+// normal8 filters the first three bytes of an element.
+func normal8(element uint32) uint32 {
+	x, y, z := unfold(int32(int8(element)), int32(int8(element>>8)), int32(int8(element>>16)))
+	scale := math.MaxInt8 / sqrt(float32(x*x+y*y+z*z))
+	return uint32(byte(scaled(x, scale))) | uint32(byte(scaled(y, scale)))<<8 | uint32(byte(scaled(z, scale)))<<16
+}
+
+// fullNormals holds normal8 of each element that uses all eight bits, as encoders' do by default.
+var fullNormals = sync.OnceValue(func() *[1 << 16]uint32 {
+	table := new([1 << 16]uint32)
+	for uv := range table {
+		table[uv] = normal8(math.MaxInt8<<16 | uint32(uv))
+	}
+	return table
+})
+
+func octahedral8(data []byte) {
+	table := fullNormals()
+	for at := 0; at < len(data)-3; at += 4 {
+		element := data[at : at+4]
+		stored := le.Uint32(element)
+		normal := table[uint16(stored)]
+		if element[2] != math.MaxInt8 {
+			normal = normal8(stored)
+		}
+		le.PutUint32(element, normal|stored&0xff000000)
+	}
+}
+
 func octahedral(data []byte, stride int) {
-	for ; stride == 4 && len(data) >= 4; data = data[4:] {
-		x, y, z := unfold(int32(int8(data[0])), int32(int8(data[1])), int32(int8(data[2])))
-		scale := math.MaxInt8 / sqrt(float32(x*x+y*y+z*z))
-		data[0], data[1], data[2] = byte(scaled(x, scale)), byte(scaled(y, scale)), byte(scaled(z, scale))
+	if stride == 4 {
+		octahedral8(data)
+		return
 	}
 	for ; len(data) >= 8; data = data[8:] {
 		x, y, z := unfold(signed16(data), signed16(data[2:]), signed16(data[4:]))
@@ -82,13 +111,45 @@ func alphaOf(stored uint16) (alpha, full int32) {
 	return alpha<<1 | alpha&1, full
 }
 
-func color(data []byte, stride int) {
-	for ; stride == 4 && len(data) >= 4; data = data[4:] {
-		y, co, cg := int32(data[0]), int32(int8(data[1])), int32(int8(data[2]))
-		alpha, full := alphaOf(uint16(data[3]))
+// colorTable holds the filter's results for the 8-bit elements that have one stored alpha.
+type colorTable struct {
+	channel *[1024]byte // by the low bits of a sum from -255 to 511
+	alpha   byte
+}
+
+var colorTables = sync.OnceValue(func() *[256]colorTable {
+	tables := new([256]colorTable)
+	var channel *[1024]byte
+	for stored := range tables {
+		alpha, full := alphaOf(uint16(stored))
 		scale := math.MaxUint8 / float32(full)
-		data[0], data[1] = byte(scaled(y+co-cg, scale)), byte(scaled(y+cg, scale))
-		data[2], data[3] = byte(scaled(y-co-cg, scale)), byte(scaled(alpha, scale))
+		if stored&(stored-1) == 0 { // the scale changes only at a power of two
+			channel = new([1024]byte)
+			for sum := int32(-512); sum < 512; sum++ {
+				channel[sum&1023] = byte(scaled(sum, scale))
+			}
+		}
+		tables[stored] = colorTable{channel, byte(scaled(alpha, scale))}
+	}
+	return tables
+})
+
+func color8(data []byte) {
+	tables := colorTables()
+	for at := 0; at < len(data)-3; at += 4 {
+		e := (*[4]byte)(data[at : at+4])
+		y, co, cg, t := int(e[0]), int(int8(e[1])), int(int8(e[2])), tables[e[3]]
+		e[0] = t.channel[(y-cg+co)&1023]
+		e[1] = t.channel[(y+cg)&1023]
+		e[2] = t.channel[(y-cg-co)&1023]
+		e[3] = t.alpha
+	}
+}
+
+func color(data []byte, stride int) {
+	if stride == 4 {
+		color8(data)
+		return
 	}
 	for ; len(data) >= 8; data = data[8:] {
 		y, co, cg := int32(le.Uint16(data)), signed16(data[2:]), signed16(data[4:])

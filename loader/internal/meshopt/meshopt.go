@@ -3,7 +3,7 @@
 // the first, and uses its terms.
 //
 // A stream is a header byte, a body and a tail. It does not say how many
-// elements it holds: the scene does. Decoding allocates nothing.
+// elements it holds: the scene does. Decoding allocates only the filters' tables, once.
 package meshopt
 
 import (
