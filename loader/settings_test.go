@@ -3,6 +3,7 @@ package loader_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/loader"
@@ -139,5 +141,31 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		if _, started := loader.New(m, fixture.Triangle(), under(budget.Rule{})); started == nil || rule.Format == 0 && inspected == nil {
 			t.Errorf("%+v: New gives %v, and Inspect %v", rule, started, inspected)
 		}
+	}
+}
+
+func TestTexturesStreamUnderTheirRules(t *testing.T) {
+	m, files := limited(t, resmgr.Options{StagingSize: 256 << 10, Profile: budget.Profile{VRAM: budget.Budget{Limit: 1 << 20}}}), fstest.MapFS{}
+	opts := under(budget.Rule{MaxSize: 256}, budget.Rule{Match: []string{"[0-2]"}, Format: pixel.BGRA8, Convert: true})
+	opts.Evictable, opts.OnCreate = true, m.Flush
+	var handles []resmgr.Texture
+	var want [][]byte
+	for i := range 6 {
+		chain := fixture.Noise(349525, 1, byte(i)).Pix
+		files[fmt.Sprint(i)] = &fstest.MapFile{Data: fixture.DDS(28, 512, 512, 10, 1, false, chain)}
+		handles = append(handles, keep(t, must(loader.LoadFS(m, files, fmt.Sprint(i), opts))).Textures[0].Handle)
+		second := chain[4*512*512:][:4*256*256]
+		for at := 0; i <= 2 && at < len(second); at += 4 {
+			second[at], second[at+2] = second[at+2], second[at]
+		}
+		want = append(want, second)
+	}
+	for n := range 12 {
+		check(t, errors.Join(m.BeginFrame(), m.EndFrame(), m.BeginFrame(), m.WaitResident(handles[n%6])))
+		shows(t, m, handles[n%6], want[n%6])
+		check(t, m.EndFrame())
+	}
+	if m.Snapshot().Transfers.Evicted == 0 {
+		t.Error("nothing was evicted")
 	}
 }

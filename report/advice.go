@@ -16,7 +16,8 @@ const (
 	Share    AdviceKind = "share"
 	Compress AdviceKind = "compress"
 	DropMips AdviceKind = "drop-mips"
-	// Combined is the others together, where none is enough alone.
+	Geometry AdviceKind = "geometry"
+	// Combined is several of the others together.
 	Combined AdviceKind = "combined"
 )
 
@@ -26,6 +27,8 @@ type Advice struct {
 	Fits    bool       `json:"fits"`    // once the changes are made
 	Saves   uint64     `json:"saves"`   // of the resources' bytes
 	Changes []Change   `json:"changes"` // the largest saving first
+	// Rules is TOML that makes the changes, to be added to the end of the profile. What no rule can do is in its comments.
+	Rules string `json:"rules"`
 }
 
 // Change is what to do to one resource.
@@ -38,6 +41,9 @@ type Change struct {
 	Width      int    `json:"width"`
 	Height     int    `json:"height"`
 	Saves      uint64 `json:"saves"`
+	// These ask for geometry to be exported again: with 16-bit indices where they suffice, and with quantised attributes.
+	Indices16 bool `json:"indices_16"`
+	Quantise  bool `json:"quantise"`
 }
 
 // String says in one line what to do, and what comes of it.
@@ -51,6 +57,8 @@ func (a Advice) String() string {
 		what = "Compress " + text.Count(n, "texture")
 	case DropMips:
 		what = "Drop top mips of " + text.Count(n, "texture")
+	case Geometry:
+		what = "Export the geometry of " + text.Count(n, "buffer") + " again"
 	}
 	outcome := "and fits"
 	if !a.Fits {
@@ -70,6 +78,12 @@ func (c Change) action() string {
 	if c.DropLevels > 0 {
 		parts = append(parts, fmt.Sprintf("drop %s, to %dx%d", text.Count(c.DropLevels, "level"), c.Width, c.Height))
 	}
+	if c.Indices16 {
+		parts = append(parts, "16-bit indices")
+	}
+	if c.Quantise {
+		parts = append(parts, "quantise attributes")
+	}
 	return strings.Join(parts, "; ")
 }
 
@@ -87,6 +101,15 @@ func (s *Snapshot) adviceText() string {
 		fmt.Fprintf(&out, "  %v\n%s", a, text.Table("    ", "rll", rows))
 		if rest := text.More(len(a.Changes) - len(rows)); rest != "" {
 			out.WriteString("  " + rest)
+		}
+		if !a.Fits || a.Rules == "" {
+			continue
+		}
+		if strings.Contains(a.Rules, "[[rules]]") {
+			out.WriteString("    Add to the end of the profile:\n")
+		}
+		for line := range strings.Lines(a.Rules) {
+			out.WriteString("      " + text.Escape(strings.TrimSuffix(line, "\n")) + "\n")
 		}
 	}
 	return out.String()

@@ -2,12 +2,10 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"sort"
 	"strings"
 
-	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/report"
 )
@@ -15,26 +13,33 @@ import (
 // adviser finds changes that make items fit a profile. It tries each on the
 // device, since blocks and padding make a sum of sizes an unsafe guess.
 type adviser struct {
-	dev     *device.Device
-	profile budget.Profile
-	items   []item
-	loads   []load
+	dev *device.Device
+	*view
+	*inventory
 }
 
-// advise tries each remedy alone and, if none is enough, all of them in the order of their harm.
-func (a *adviser) advise(before *report.Snapshot) ([]report.Advice, error) {
-	var all []report.Advice
-	add := func(kind report.AdviceKind, remedies ...remedy) error {
-		advice, err := a.try(before, remedies)
-		if advice.Kind = kind; err == nil && len(advice.Changes) > 0 {
+// advise tries formats, and geometry, each alone. It makes textures smaller only if
+// formats are not enough, and then only after them.
+func (a *adviser) advise(before *report.Snapshot) (all []report.Advice, err error) {
+	add := func(remedies ...remedy) report.Advice {
+		advice, failure := a.try(before, remedies)
+		again := slices.ContainsFunc(all, func(b report.Advice) bool { return slices.Equal(b.Changes, advice.Changes) })
+		if err = cmp.Or(err, failure); err == nil && len(advice.Changes) > 0 && !again {
 			all = append(all, advice)
 		}
-		return err
+		return advice
 	}
-	share, compress, drop := sharing{}, compression{a.profile.Formats}, dropping{a.profile.MaxTextureSize}
-	err := errors.Join(add(report.Share, share), add(report.Compress, compress), add(report.DropMips, drop))
-	if err == nil && len(all) > 1 && !slices.ContainsFunc(all, func(a report.Advice) bool { return a.Fits }) {
-		err = add(report.Combined, share, compress, drop)
+	compress, drop := compression{a.rules}, dropping{a.rules}
+	formats, geometry := add(compress), add(requantising{})
+	if !formats.Fits {
+		if len(geometry.Changes) > 0 && !geometry.Fits {
+			add(compress, requantising{}, drop)
+		}
+		add(compress, drop)
+	}
+	// What is not enough is of interest only where nothing is.
+	if slices.ContainsFunc(all, func(a report.Advice) bool { return a.Fits }) {
+		all = slices.DeleteFunc(all, func(a report.Advice) bool { return !a.Fits })
 	}
 	return all, err
 }
@@ -43,10 +48,8 @@ func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice
 	items := slices.Clone(a.items)
 	for _, r := range remedies {
 		for i := range items {
-			for r.required(&items[i]) {
-				if !r.apply(&items[i]) {
-					break
-				}
+			for ok := true; ok && r.required(&items[i]); {
+				_, ok = r.apply(&items[i])
 			}
 		}
 	}
@@ -66,7 +69,16 @@ func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice
 			}
 		}
 	}
-	return a.compare(items, before, after), nil
+	if slices.Equal(items, a.items) {
+		return report.Advice{}, nil
+	}
+	rules, pasted := a.paste(items)
+	if after, err = (&adviser{a.dev, a.view, pasted}).measure(pasted.items); err != nil {
+		return report.Advice{}, err
+	}
+	advice := a.compare(pasted, before, after)
+	advice.Rules = rules
+	return advice, nil
 }
 
 // within reports whether a category, or for the empty one every other budget, is within its limit, while loading too.
@@ -91,7 +103,7 @@ func (a *adviser) least(items []item, state *report.Snapshot, r remedy, category
 	take := func(n int) ([]item, *report.Snapshot) {
 		changed := slices.Clone(items)
 		for _, s := range steps[:n] {
-			r.apply(&changed[s.item])
+			changed[s.index] = s.becomes
 		}
 		s, failure := a.measure(changed)
 		err = cmp.Or(err, failure)
@@ -105,50 +117,64 @@ func (a *adviser) least(items []item, state *report.Snapshot, r remedy, category
 }
 
 type step struct {
-	item  int
-	saves uint64
+	index   int
+	becomes item
+	harm    int
+	saves   uint64
 }
 
-// plan lists every step that saves something, the largest saving first.
+// plan lists every step that saves something: the least harm first, and then the largest saving.
 func plan(items []item, r remedy, category string) []step {
 	var steps []step
 	for i, it := range items {
 		if category != "" && !strings.EqualFold(it.Category, category) {
 			continue
 		}
-		for size := it.size(); r.apply(&it) && it.size() < size; size = it.size() {
-			steps = append(steps, step{i, size - it.size()})
+		for {
+			size := it.size()
+			harm, ok := r.apply(&it)
+			if !ok || it.size() >= size {
+				break
+			}
+			steps = append(steps, step{i, it, harm, size - it.size()})
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(b.saves, a.saves) })
+	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(cmp.Compare(a.harm, b.harm), cmp.Compare(b.saves, a.saves)) })
 	return steps
 }
 
-func (a *adviser) compare(items []item, before, after *report.Snapshot) report.Advice {
+// compare lists how the level's resources differ in another inventory.
+func (a *adviser) compare(changed *inventory, before, after *report.Snapshot) report.Advice {
 	// Names may repeat, so a saving goes to the first change of its name.
-	saved := map[string]int64{}
+	saved, total := map[string]int64{}, int64(0)
 	for _, r := range before.Resources {
-		saved[r.Name] += int64(r.Bytes)
+		saved[r.Name], total = saved[r.Name]+int64(r.Bytes), total+int64(r.Bytes)
 	}
 	for _, r := range after.Resources {
-		saved[r.Name] -= int64(r.Bytes)
+		saved[r.Name], total = saved[r.Name]-int64(r.Bytes), total-int64(r.Bytes)
 	}
-	advice := report.Advice{Fits: after.Fits}
-	for i, it := range items {
-		if it == a.items[i] {
-			continue
+	advice := report.Advice{Fits: after.Fits, Saves: uint64(max(total, 0))}
+	var kinds []report.AdviceKind
+	for i, f := range a.files {
+		was, it := &a.items[a.holders[i]], &changed.items[changed.holders[i]]
+		c := report.Change{Name: f.Name, DropLevels: it.dropped - was.dropped, Indices16: it.narrowed, Quantise: it.quantised}
+		if it.Format != was.Format {
+			c.Format, kinds = it.Format.String(), append(kinds, report.Compress)
 		}
-		c := report.Change{Name: it.Name, Saves: uint64(max(saved[it.Name], 0))}
-		delete(saved, it.Name)
-		if it.gone {
-			c.SameAs = it.repeats
-		} else {
-			c.DropLevels, c.Width, c.Height = it.dropped, it.Width, it.Height
-			if it.Format != a.items[i].Format {
-				c.Format = it.Format.String()
-			}
+		if c.DropLevels != 0 {
+			kinds = append(kinds, report.DropMips)
 		}
-		advice.Changes, advice.Saves = append(advice.Changes, c), advice.Saves+c.Saves
+		if c.Indices16 || c.Quantise {
+			kinds = append(kinds, report.Geometry)
+		}
+		if f.Name == f.Resource && c != (report.Change{Name: f.Name}) {
+			c.Width, c.Height, c.Saves = it.Width, it.Height, uint64(max(saved[f.Name], 0))
+			delete(saved, f.Name)
+			advice.Changes = append(advice.Changes, c)
+		}
+	}
+	if advice.Kind = report.Combined; len(slices.Compact(kinds)) == 1 {
+		advice.Kind = kinds[0]
 	}
 	slices.SortStableFunc(advice.Changes, func(a, b report.Change) int { return cmp.Compare(b.Saves, a.Saves) })
 	return advice

@@ -4,17 +4,24 @@ import (
 	"errors"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 )
 
 // item is a resource without its content. One that is shared stands once.
 type item struct {
 	resmgr.TextureDesc        // of a buffer, only the name and category
 	bufferSize         uint64 // zero for a texture
-	repeats            string // an earlier item that has the same content, and is not shared
+
+	// These say what rules can make of it.
+	source   *shipping.Source
+	settings shipping.Settings
+	use      use
+	picture  bool // every file that it stands for is one
+	dropped  int  // levels
 
 	// What advice has done to it.
-	dropped int
-	gone    bool
+	wish                wish
+	narrowed, quantised bool
 }
 
 func (it *item) texture() bool { return it.bufferSize == 0 }
@@ -23,10 +30,7 @@ func (it *item) side() int { return max(it.Width, it.Height) }
 
 // size returns the bytes of its content.
 func (it *item) size() uint64 {
-	switch {
-	case it.gone:
-		return 0
-	case !it.texture():
+	if !it.texture() {
 		return it.bufferSize
 	}
 	size, _ := it.Format.TextureSize(it.Width, it.Height, it.Depth, it.Layers*faces(it.TextureDesc), it.Levels) // the loader has bounded it

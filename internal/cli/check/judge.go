@@ -23,7 +23,7 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	}
 	v.rules = &onDevice
 	inv := v.inventory()
-	s, err := judge(dev, v.profile, inv.items, inv.loads...)
+	s, err := (&adviser{dev, &v, inv}).judge()
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +37,10 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	return s, nil
 }
 
-func judge(dev *device.Device, p budget.Profile, items []item, loads ...load) (*report.Snapshot, error) {
-	a := &adviser{dev: dev, profile: p, items: items, loads: loads}
-	s, err := a.atRest(items)
+func (a *adviser) judge() (*report.Snapshot, error) {
+	s, err := a.atRest(a.items)
 	if err == nil && s.Fits {
-		err = a.noteLoading(items, s, true)
+		err = a.noteLoading(a.items, s, true)
 	}
 	if err == nil && !s.Fits {
 		s.Advice, err = a.advise(s)
@@ -87,9 +86,6 @@ func (a *adviser) atRest(items []item) (s *report.Snapshot, err error) {
 		err = errors.Join(err, m.Close())
 	}()
 	for i := range items {
-		if items[i].gone {
-			continue
-		}
 		h, why, err := items[i].createOrTrack(m)
 		if it := &items[i]; why != nil && a.deviceDecides(it) {
 			lacking = append(lacking, report.Finding{Kind: report.Unsupported, Names: []string{it.Name}, Count: 1, Bytes: it.size(), Detail: why.Error()})
@@ -111,7 +107,7 @@ func (a *adviser) atRest(items []item) (s *report.Snapshot, err error) {
 // It is not where the profile has its own say: the target may have formats that
 // this machine lacks, and what the profile rules out is a finding already.
 func (a *adviser) deviceDecides(it *item) bool {
-	if (dropping{a.profile.MaxTextureSize}).required(it) || (compression{a.profile.Formats}).required(it) {
+	if (dropping{a.rules}).required(it) || !a.allows(it.Format) {
 		return false
 	}
 	return knowsFormats(a.dev, a.profile)

@@ -54,7 +54,7 @@ func reallyLoads(t *testing.T, p budget.Profile, dir string, names []string) boo
 	must(t, err)
 	defer m.Close()
 	for _, name := range names {
-		_, err := loader.Load(m, filepath.Join(dir, name), loader.Options{OnCreate: m.Flush})
+		_, err := loader.Load(m, filepath.Join(dir, name), loader.Options{Rules: p.Rules, OnCreate: m.Flush})
 		if errors.Is(err, resmgr.ErrOverBudget) {
 			return false
 		}
@@ -130,13 +130,13 @@ func TestTheAdvisedOrderAndChangesLoad(t *testing.T) {
 
 	p.Unified = 1900 << 10
 	s := judgeFolder(t, dir, p)
-	i := slices.IndexFunc(s.Advice, func(a report.Advice) bool { return a.Kind == report.DropMips && a.Fits })
+	i := slices.IndexFunc(s.Advice, func(a report.Advice) bool { return a.Fits })
 	if findingOf(s, report.Unloadable) == nil || i < 0 {
 		t.Fatalf("got %+v, %+v", s.Findings, s.Advice)
 	}
-	for _, c := range s.Advice[i].Changes {
-		must(t, os.WriteFile(c.Name, plainDDS(uint32(c.Width), 3), 0o600))
-	}
+	pasted, err := budget.ParseProfile([]byte(s.Advice[i].Rules))
+	must(t, err)
+	p.Rules = pasted.Rules
 	if !reallyLoads(t, p, dir, []string{"a.dds", "b.dds"}) {
 		t.Errorf("it does not load after %+v", s.Advice[i])
 	}

@@ -262,9 +262,12 @@ func (v *verdict) note() string {
 			names = append(names, c.Name)
 		}
 		fmt.Fprintf(&out, "  %v (%s)\n", a, text.Names(names, mostNames))
+		if a.Fits && a.Rules != "" {
+			out.WriteString(escapedLines("    ", strings.Split(strings.TrimSuffix(a.Rules, "\n"), "\n")))
+		}
 	}
 	if v.refused() && !slices.ContainsFunc(v.Advice, func(a report.Advice) bool { return a.Fits }) {
-		out.WriteString("  No sharing, compression or dropping of mips makes it fit\n")
+		out.WriteString("  No change of formats, sizes or geometry makes it fit\n")
 	}
 	if len(v.largest) > 0 {
 		var rows [][]string

@@ -77,9 +77,10 @@ func (v *view) mark() {
 
 // inventory is the resources of a view, with equal ones shared as a Manager would share them.
 type inventory struct {
-	items []item
-	files []report.File
-	loads []load
+	items   []item
+	files   []report.File
+	loads   []load
+	holders []int // for each of files, its item
 }
 
 func (v *view) inventory() *inventory {
@@ -99,7 +100,7 @@ func (v *view) inventory() *inventory {
 			s := v.ship(p)
 			p = s.part
 			desc, computedFrom := s.plan.TextureDesc, s.computedFrom()
-			it := item{TextureDesc: desc}
+			it := item{TextureDesc: desc, source: p.shipping, settings: s.settings, use: useOf(p.shipping, desc.Format), picture: p.shipping.Picture, dropped: s.plan.Dropped}
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
 			}
@@ -115,9 +116,12 @@ func (v *view) inventory() *inventory {
 				holder, holders[key] = len(inv.items), len(inv.items)
 				inv.items = append(inv.items, it)
 			}
+			held := &inv.items[holder]
+			held.use, held.picture = held.use.and(it.use), held.picture && it.picture
 			f := describe(&it, p.Part)
-			f.Resource, f.Computed, f.ComputedFrom, f.Verified = inv.items[holder].Name, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
+			f.Resource, f.Computed, f.ComputedFrom, f.Verified = held.Name, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
 			inv.files, l.items = append(inv.files, f), append(l.items, holder)
+			inv.holders = append(inv.holders, holder)
 		}
 		inv.loads = append(inv.loads, l)
 	}

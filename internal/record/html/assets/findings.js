@@ -28,10 +28,11 @@ function showFindings(s) {
   const change = c => el("p", el("b", size(c.saves)), ` ${nameOf(c.name)}: `, [
     c.same_as && `use ${c.same_as}`, c.format && `as ${c.format}`,
     c.drop_levels && `drop ${count(c.drop_levels, "level")}, to ${c.width}×${c.height}`,
+    c.indices_16 && "16-bit indices", c.quantise && "quantise attributes",
   ].filter(Boolean).join("; "));
   const advice = a => el("details",
     el("summary", el("span.badge." + (a.fits ? "good" : "warn"), a.kind), el("b", `saves ${size(a.saves)}`), a.fits ? "and fits" : "which is not enough"),
-    el("div", some(a.changes ?? [], 20, change)));
+    el("div", some(a.changes ?? [], 20, change), a.rules && el("pre", a.rules)));
 
   fill($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],
