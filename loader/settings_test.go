@@ -2,8 +2,10 @@ package loader_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"io"
@@ -168,4 +170,51 @@ func TestTexturesStreamUnderTheirRules(t *testing.T) {
 	if m.Snapshot().Transfers.Evicted == 0 {
 		t.Error("nothing was evicted")
 	}
+}
+
+func TestOnlyARuleWithSlotsPicksTheTargetOfBasis(t *testing.T) {
+	solid := slices.Repeat(append([]byte{0x17, 0x55, 0xaa, 0x33}, make([]byte, 12)...), 4)
+	files, slot := offering("KHR_texture_basisu", fixture.UASTC(8, 8, solid)), []string{loader.BaseColorSlot}
+	for want, rule := range map[pixel.Format]budget.Rule{
+		pixel.BC7SRGB:     {Format: pixel.BC1RGB},
+		pixel.BC1RGBSRGB:  {Format: pixel.BC1RGB, Slots: slot},
+		pixel.ASTC8x8SRGB: {Format: pixel.ASTC8x8, Slots: slot},
+		pixel.BC4:         {Channels: 1},
+	} {
+		m := onSim(t)
+		a := keep(t, must(loader.LoadFS(m, files, "scene.gltf", under(rule))))
+		if f := must(m.DescribeTexture(a.Textures[0].Handle)).Format; f != want {
+			t.Errorf("%+v gives %v, want %v", rule, f, want)
+		}
+		verify(t, m, a)
+	}
+}
+
+func TestASkyKeepsItsBrightnessAsBC6H(t *testing.T) {
+	hdr := append([]byte("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4 +X 4\n"), slices.Repeat([]byte{128, 64, 32, 137}, 16)...)
+	m, files := onSim(t), fstest.MapFS{"sky.hdr": {Data: hdr}}
+	level := func(f pixel.Format) []byte {
+		return must(m.ReadTexture(keep(t, must(loader.LoadFS(m, files, "sky.hdr", under(budget.Rule{Format: f})))).Textures[0].Handle, 0))
+	}
+	want, got := level(pixel.RGBA16F), make([]byte, 16*8)
+	check(t, blocks.Decode(got, pixel.RGBA16F, level(pixel.BC6H), pixel.BC6H, 4, 4))
+	for i, about := range []uint16{0x5c00, 0x5800, 0x5400} { // 256, 128 and 64
+		for _, texel := range [][]byte{want, got} {
+			if half := binary.LittleEndian.Uint16(texel[2*i:]); max(half, about)-min(half, about) > 32 {
+				t.Errorf("channel %d is %#x, want about %#x", i, half, about)
+			}
+		}
+	}
+}
+
+func TestTheTwoChannelsOfGreyWithAlpha(t *testing.T) {
+	// No encoder of Go's writes this type. Its row is as long as that of one grey texel of 16 bits.
+	texel := image.NewGray16(image.Rect(0, 0, 1, 1))
+	copy(texel.Pix, []byte{70, 200})
+	file := fixture.PNG(texel)
+	file[24], file[25] = 8, 4
+	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
+	m := onSim(t)
+	a := keep(t, must(loader.LoadFS(m, fstest.MapFS{"font.png": {Data: file}}, "font.png", under(budget.Rule{Channels: 2}))))
+	shows(t, m, a.Textures[0].Handle, []byte{70, 200})
 }
