@@ -32,16 +32,19 @@ func TestViewersDrawAlike(t *testing.T) {
 }
 
 func compareViewers(t *testing.T, scene string) {
+	comparePictures(t, screenshot(t, "viewer-gl", scene), screenshot(t, "viewer-vk", scene))
+}
+
+func comparePictures(t *testing.T, first, second image.Image) {
 	const width, height = 400, 300
-	gl, vk := screenshot(t, "viewer-gl", scene), screenshot(t, "viewer-vk", scene)
-	if want := image.Rect(0, 0, width, height); gl.Bounds() != want || vk.Bounds() != want {
-		t.Fatalf("the pictures are %v and %v, want %v", gl.Bounds(), vk.Bounds(), want)
+	if want := image.Rect(0, 0, width, height); first.Bounds() != want || second.Bounds() != want {
+		t.Fatalf("the pictures are %v and %v, want %v", first.Bounds(), second.Bounds(), want)
 	}
-	background := colorAt(gl, 0, 0)
+	background := colorAt(first, 0, 0)
 	var covered, unlike int
 	colors := map[rgb]bool{}
 	for i := range width * height {
-		a, b := colorAt(gl, i%width, i/width), colorAt(vk, i%width, i/width)
+		a, b := colorAt(first, i%width, i/width), colorAt(second, i%width, i/width)
 		colors[a] = true
 		if a != background {
 			covered++

@@ -111,8 +111,11 @@ func eachAPI(t *testing.T, width, height int, test func(t *testing.T, w *viewer.
 	})
 }
 
+// programTags are the build tags of the programs under test.
+var programTags string
+
 var buildPrograms = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-buildvcs=false", "-o", scratch, "./minimal", "./viewer-gl", "./viewer-vk", "./streaming").CombinedOutput()
+	return exec.Command("go", "build", "-buildvcs=false", "-tags="+programTags, "-o", scratch, "./minimal", "./viewer-gl", "./viewer-vk", "./streaming").CombinedOutput()
 })
 
 // run runs an example, and returns all that it printed and its exit status.

@@ -182,7 +182,8 @@ func (p *parser) draco(field string, in *primitive) (*dracoMesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := ext.Attributes["POSITION"]; !ok {
+	// An exporter may keep sparse positions outside the stream.
+	if _, ok := ext.Attributes["POSITION"]; !ok && p.isEmpty(in.Attributes["POSITION"]) {
 		return nil, fmt.Errorf("%s.attributes.POSITION is missing", from)
 	}
 	d := &dracoMesh{field: field, src: src, parts: map[integer]int{}}
@@ -220,10 +221,13 @@ func (p *parser) hasPlainData(in *primitive) bool {
 	if in.Indices != nil {
 		used = append(used, *in.Indices)
 	}
-	return !slices.ContainsFunc(used, func(i integer) bool {
-		a, err := pick(p.Accessors, "", "", &i)
-		return err == nil && a.BufferView == nil && a.Sparse == nil
-	})
+	return !slices.ContainsFunc(used, p.isEmpty)
+}
+
+// isEmpty reports whether an accessor has no data of its own.
+func (p *parser) isEmpty(i integer) bool {
+	a, err := pick(p.Accessors, "", "", &i)
+	return err == nil && a.BufferView == nil && a.Sparse == nil
 }
 
 // decodeDraco keeps the last result, since a primitive's accessors lie together.

@@ -111,6 +111,14 @@ func TestLoadUsesThePackage(t *testing.T) {
 		t.Errorf("the geometry differs in %+v", a.Draws[0])
 	}
 
+	// The positions are zeros but for one, and the stream gives only the indices.
+	sparse := strings.NewReplacer(`"bufferView":0,"attributes":{"POSITION":0}`, `"bufferView":0,"attributes":{}`,
+		`"count":81`, `"count":81,"sparse":{"count":1,"indices":{"bufferView":0,"componentType":5121},"values":{"bufferView":0}}`)
+	files := fstest.MapFS{"a.gltf": {Data: []byte(sparse.Replace(string(must(os.ReadFile(sheet)))))}}
+	if b, err := loader.LoadFS(m, files, "a.gltf", loader.Options{}); err != nil || b.Draws[0].IndexCount != len(indices) || b.Release() != nil {
+		t.Errorf("positions outside the stream: %v", err)
+	}
+
 	strip := bytes.Replace(must(os.ReadFile(sheet)), []byte(`"mode":4`), []byte(`"mode":5`), 1)
 	if _, err := loader.LoadFS(m, fstest.MapFS{"a.gltf": {Data: strip}}, "a.gltf", loader.Options{}); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("a triangle strip: %v", err)

@@ -81,9 +81,12 @@ Geometry decode(const std::vector<char> &stream) {
 	Geometry g;
 	g.points = std::move(result).value();
 	g.mesh = dynamic_cast<const draco::Mesh *>(g.points.get());
+	return g;
+}
+
+void check_corners(const Geometry &g) {
 	for (uint64_t i = 0; i < g.corners(); i++)
 		if (g.corner(i).value() >= g.points->num_points()) throw std::runtime_error("a triangle names a vertex that the stream lacks");
-	return g;
 }
 
 void append_indices(std::string &out, const Geometry &g, uint64_t declared) {
@@ -136,6 +139,7 @@ std::string answer(const Request &request) {
 	try {
 		Geometry g = decode(stream);
 		g.indexed = request.indices > 0;
+		if (!wanted.empty()) check_corners(g); // a stream of indices alone counts no vertices
 		std::string out = refusal("");
 		if (g.indexed) append_indices(out, g, request.indices);
 		for (const Attribute &want : wanted) append_attribute(out, g, want);

@@ -56,6 +56,28 @@ func decodeAll(t *testing.T, all []stream) {
 	}
 }
 
+// The streams reach only a part of each table.
+func TestTablesEqualTheFormulas(t *testing.T) {
+	for i := range uint32(1 << 17) {
+		element := i * 0x9e3779b1
+		if i%2 == 0 {
+			element = element&0xff000000 | 127<<16 | i/2
+		}
+		normal, colour := le.AppendUint32(nil, element), le.AppendUint32(nil, element)
+		octahedral(normal, 4)
+		color(colour, 4)
+		y, co, cg := int32(byte(element)), int32(int8(element>>8)), int32(int8(element>>16))
+		alpha, full := alphaOf(uint16(element >> 24))
+		var want []byte
+		for _, v := range []int32{y + co - cg, y + cg, y - co - cg, alpha} {
+			want = append(want, byte(scaled(v, 255/float32(full))))
+		}
+		if le.Uint32(normal) != normal8(element)|element&0xff000000 || !bytes.Equal(colour, want) {
+			t.Fatalf("%#08x gives the normal %v and the colour %v", element, normal, colour)
+		}
+	}
+}
+
 func TestABodyOfAnyOtherLengthIsRefused(t *testing.T) {
 	for _, s := range streams(t) {
 		tail := trianglesTail
