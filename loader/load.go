@@ -1,5 +1,5 @@
-// Package loader turns glTF 2.0 scenes, texture files (KTX2, KTX, DDS, ASTC) and
-// pictures (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR) into resources of a
+// Package loader turns glTF 2.0 scenes, texture files (KTX2, KTX, DDS, ASTC, Basis)
+// and pictures (PNG, JPEG, WebP, TGA, BMP, TIFF, Radiance HDR) into resources of a
 // resmgr.Manager, and tells a renderer how to draw them.
 //
 // Load and LoadFS return when the resources exist. A Loader works in the

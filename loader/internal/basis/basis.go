@@ -21,12 +21,26 @@ var le = binary.LittleEndian
 type Texture struct {
 	*stored.Texture
 	ktx.Basis
+	// These are the sizes of ETC1S's codebook.
+	endpointCount, selectorCount uint16
 	// index is nil for KTX2, whose index is read along with the content.
 	index *index
 }
 
 // FromKTX2 takes what ktx.Parse2 has returned.
-func FromKTX2(t *stored.Texture, b ktx.Basis) *Texture { return &Texture{Texture: t, Basis: b} }
+func FromKTX2(r io.ReaderAt, levels *stored.Texture, b ktx.Basis) (*Texture, error) {
+	t := &Texture{Texture: levels, Basis: b}
+	// UASTC has no global data. ETC1S without any is left to Read, since an application's decoder may take it.
+	if t.GlobalLength == 0 {
+		return t, nil
+	}
+	if _, err := t.listSize(); err != nil {
+		return nil, err
+	}
+	counts, err := span{t.GlobalOffset, 4}.read(r)
+	t.endpointCount, t.selectorCount = le.Uint16(counts), le.Uint16(counts[2:])
+	return t, err
+}
 
 // span is a range of the file.
 type span struct{ offset, length int64 }
@@ -45,12 +59,11 @@ type image struct {
 
 // index says where everything is. Its spans lie in the file.
 type index struct {
-	endpointCount, selectorCount uint16
 	endpoints, selectors, tables span
 	levels                       [][]image
 }
 
-func (x *index) codebook(r io.ReaderAt) (*etc1s.Codebook, error) {
+func (t *Texture) codebook(r io.ReaderAt, x *index) (*etc1s.Codebook, error) {
 	var data [3][]byte
 	for i, s := range []span{x.endpoints, x.selectors, x.tables} {
 		var err error
@@ -58,7 +71,7 @@ func (x *index) codebook(r io.ReaderAt) (*etc1s.Codebook, error) {
 			return nil, err
 		}
 	}
-	return etc1s.NewCodebook(x.endpointCount, x.selectorCount, data[0], data[1], data[2])
+	return etc1s.NewCodebook(t.endpointCount, t.selectorCount, data[0], data[1], data[2])
 }
 
 func (t *Texture) imagesIn(level int) int { return t.Images() * pixel.LevelExtent(t.Depth, level) }
@@ -71,32 +84,57 @@ func (t *Texture) slices() int {
 	return 1
 }
 
-// Scratch estimates the most that Read holds, beside the file's bytes and its result.
-func (t *Texture) Scratch() int64 {
-	if t.UASTC {
-		return t.LevelPayload(0) * 4 / 3
+// Scratch estimates the most that Read holds on so many goroutines, beside the file's bytes and its result.
+func (t *Texture) Scratch(workers int) (bytes int64) {
+	// A band of ETC1S has up to two indices for each block, and one of few channels may be made from texels.
+	const indexBytes, texelBytes = 8, 64
+	var count, perBlock int64
+	for level := range t.Levels {
+		count += int64(blocksIn(pixel.LevelExtent(t.Width, level))) * int64(blocksIn(pixel.LevelExtent(t.Height, level)))
 	}
-	// What is remembered of each endpoint. Encoders make no more than this, and at most one for each block.
-	const perEndpoint, mostEndpoints, blockBytes = 512, 1 << 14, 64
-	return perEndpoint * min(t.LevelPayload(0)/blockBytes+1, mostEndpoints)
+	if t.Channels <= 2 {
+		perBlock = texelBytes
+	}
+	switch {
+	case !t.UASTC:
+		bytes, perBlock = etc1s.Footprint(t.endpointCount, t.selectorCount, t.slices() == 2), perBlock+indexBytes
+		if t.imagesIn(0) > 1 {
+			bytes += count * indexBytes // a video keeps its last frame
+		}
+	case t.Scheme != stored.Plain:
+		bytes = count * int64(t.imagesIn(0)) * uastcBytes
+	}
+	return bytes + perBlock*min(int64(workers)*bandBlocks, count*int64(t.imagesIn(0)))
 }
 
-// readGlobalData reads the index of a KTX2 file of ETC1S.
-func (t *Texture) readGlobalData(r io.ReaderAt) (*index, error) {
-	const headSize, imageSize, predictedFrame = 20, 20, 2
-	listed := int64(headSize)
+// The sizes in a KTX2 file's global data of the head, and of each image's entry.
+const globalHeadSize, imageSize = 20, 20
+
+// listSize returns the bytes of a KTX2 file's global data that come before its codebook.
+func (t *Texture) listSize() (int64, error) {
+	listed := int64(globalHeadSize)
 	for level := range t.Levels {
 		listed += imageSize * int64(t.imagesIn(level))
 	}
 	if listed > t.GlobalLength {
-		return nil, fmt.Errorf("its BasisLZ global data has %d bytes, but listing its images takes %d", t.GlobalLength, listed)
+		return 0, fmt.Errorf("its BasisLZ global data has %d bytes, but listing its images takes %d", t.GlobalLength, listed)
+	}
+	return listed, nil
+}
+
+// readGlobalData reads the index of a KTX2 file of ETC1S.
+func (t *Texture) readGlobalData(r io.ReaderAt) (*index, error) {
+	const predictedFrame = 2
+	listed, err := t.listSize()
+	if err != nil {
+		return nil, err
 	}
 	list, err := span{t.GlobalOffset, listed}.read(r)
 	if err != nil {
 		return nil, err
 	}
 	word := func(i int) int64 { return int64(le.Uint32(list[4*i:])) }
-	x := &index{endpointCount: le.Uint16(list), selectorCount: le.Uint16(list[2:]), levels: make([][]image, len(t.Levels))}
+	x := &index{levels: make([][]image, len(t.Levels))}
 	at := listed
 	for i, s := range []*span{&x.endpoints, &x.selectors, &x.tables} {
 		*s = span{t.GlobalOffset + at, word(1 + i)}
@@ -105,7 +143,7 @@ func (t *Texture) readGlobalData(r io.ReaderAt) (*index, error) {
 	if at > t.GlobalLength {
 		return nil, fmt.Errorf("its BasisLZ global data has %d bytes, but its parts take %d", t.GlobalLength, at)
 	}
-	list = list[headSize:]
+	list = list[globalHeadSize:]
 	for level, l := range t.Levels {
 		x.levels[level] = make([]image, t.imagesIn(level))
 		left := l.Length

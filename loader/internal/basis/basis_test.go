@@ -2,12 +2,14 @@ package basis
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -30,10 +32,10 @@ func parse(data []byte) (*Texture, error) {
 		return Parse(bytes.NewReader(data), int64(len(data)), false)
 	}
 	t, b, err := ktx.Parse2(bytes.NewReader(data), int64(len(data)))
-	if err == nil && b.Channels == 0 {
-		err = errors.New("it is not Basis")
+	if err != nil || b.Channels == 0 {
+		return nil, cmp.Or(err, errors.New("it is not Basis"))
 	}
-	return FromKTX2(t, b), err
+	return FromKTX2(bytes.NewReader(data), t, b)
 }
 
 func readFile(tb testing.TB, path string) []byte {
@@ -307,6 +309,36 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), c.want) || c.put == "" && !errors.Is(err, errors.ErrUnsupported) {
 			t.Errorf("%s with %q at %d: got %v, want %q", c.file, c.put, c.at, err, c.want)
+		}
+	}
+}
+
+func TestLayersThatAreNotListedAreRefusedFromTheHeader(t *testing.T) {
+	const layersAt = 32
+	data := readFile(t, "testdata/rgba.ktx2")
+	le.PutUint32(data[layersAt:], 2000)
+	if _, err := parse(data); err == nil || !strings.Contains(err.Error(), "listing its images takes") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// What a read allocates in all bounds what it holds at once. Scratch serves every format, and ASTC needs the most.
+func TestScratchIsNearWhatAReadAllocates(t *testing.T) {
+	s := open(t, "testdata/large.ktx2")
+	for _, twoChannels := range []bool{false, true} {
+		if twoChannels {
+			s.Channels, s.GreenInAlpha = 2, true
+		}
+		for _, to := range []pixel.Format{pixel.RGBA8, pixel.BC3, pixel.ASTC4x4} {
+			content := s.transcode(t, to) // which also fills the tables that all files share
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			err := s.read(content, 0, to, 1)
+			runtime.ReadMemStats(&after)
+			used, counted := int64(after.TotalAlloc-before.TotalAlloc), int64(len(s.data))+s.Scratch(1)
+			if err != nil || used > counted || to == pixel.ASTC4x4 && counted > used+1<<20 {
+				t.Errorf("%v of %d channels allocates %d bytes, and %d are counted: %v", to, s.Channels, used, counted, err)
+			}
 		}
 	}
 }

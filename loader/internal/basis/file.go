@@ -58,8 +58,8 @@ func Parse(r io.ReaderAt, size int64, linear bool) (*Texture, error) {
 	if t.UASTC {
 		t.Encoding, t.Scheme = stored.Of(pixel.ASTC4x4), stored.Plain
 	} else {
-		x.endpointCount, x.endpoints = uint16(h.field(39, 2)), span{h.field(41, 4), h.field(45, 3)}
-		x.selectorCount, x.selectors = uint16(h.field(48, 2)), span{h.field(50, 4), h.field(54, 3)}
+		t.endpointCount, x.endpoints = uint16(h.field(39, 2)), span{h.field(41, 4), h.field(45, 3)}
+		t.selectorCount, x.selectors = uint16(h.field(48, 2)), span{h.field(50, 4), h.field(54, 3)}
 		x.tables = span{h.field(57, 4), h.field(61, 4)}
 	}
 	for _, s := range []span{list, x.endpoints, x.selectors, x.tables} {

@@ -72,7 +72,7 @@ func (t *Texture) Read(file io.ReaderAt, p []byte, offset int64, to pixel.Format
 				return err
 			}
 		}
-		if r.book, err = r.index.codebook(file); err != nil {
+		if r.book, err = t.codebook(file, r.index); err != nil {
 			return err
 		}
 	}

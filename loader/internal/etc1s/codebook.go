@@ -44,6 +44,17 @@ type Codebook struct {
 	history                          int
 }
 
+// Footprint estimates the most bytes that a Codebook of these sizes and one Writer of it hold.
+func Footprint(endpoints, selectors uint16, alpha bool) int64 {
+	// An endpoint has its own bytes and 16 lines, and with alpha ASTC keeps three sets of lines.
+	const huffmanTables, perSelector, ownBytes, linesBytes = 768 << 10, 8, 4, 16 * 8
+	perEndpoint := int64(ownBytes + linesBytes)
+	if alpha {
+		perEndpoint += 2 * linesBytes
+	}
+	return huffmanTables + perEndpoint*int64(endpoints) + perSelector*int64(selectors)
+}
+
 // NewCodebook decodes the three global sections of a file.
 func NewCodebook(endpointCount, selectorCount uint16, endpoints, selectors, tables []byte) (*Codebook, error) {
 	if endpointCount == 0 || selectorCount == 0 {

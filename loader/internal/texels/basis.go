@@ -36,11 +36,11 @@ func (b Basis) Targets() []pixel.Format {
 		return []pixel.Format{pixel.BC4, pixel.EACR11, pixel.BC7, pixel.ASTC4x4, pixel.BC1RGB, pixel.BC1, pixel.ETC2RGB8, pixel.R8, pixel.RGBA8}
 	case b.Channels == 2 && !b.SRGB:
 		return []pixel.Format{pixel.BC5, pixel.EACRG11, pixel.BC7, pixel.ASTC4x4, pixel.BC3, pixel.ETC2RGBA8, pixel.RG8, pixel.RGBA8}
+	case b.Channels%2 == 0 && b.Kind == UASTC:
+		// ASTC is as small as BC3, and loses nothing of UASTC.
+		order = []pixel.Format{pixel.BC7, pixel.ASTC4x4, pixel.BC3, pixel.ETC2RGBA8}
 	case b.Channels%2 == 0:
 		order = []pixel.Format{pixel.BC7, pixel.BC3, pixel.ETC2RGBA8, pixel.ASTC4x4}
-		if b.Kind == UASTC {
-			order[2], order[3] = order[3], order[2]
-		}
 	case b.Kind == ETC1S:
 		order = []pixel.Format{pixel.BC1RGB, pixel.BC1, pixel.ETC2RGB8, pixel.BC7, pixel.ASTC4x4, pixel.BC3, pixel.ETC2RGBA8}
 	default:

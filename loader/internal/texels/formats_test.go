@@ -135,6 +135,7 @@ func TestTranscodedFormat(t *testing.T) {
 		{Basis{ETC1S, 3, true}, nil, pixel.BC1RGBSRGB, 32},
 		{Basis{ETC1S, 4, false}, []pixel.Format{pixel.ETC2RGB8, pixel.ETC2RGBA8}, pixel.ETC2RGBA8, 64},
 		{Basis{UASTC, 3, true}, []pixel.Format{pixel.BC7, pixel.ASTC4x4SRGB}, pixel.ASTC4x4SRGB, 64},
+		{Basis{UASTC, 4, false}, []pixel.Format{pixel.BC3, pixel.ETC2RGBA8, pixel.ASTC4x4}, pixel.ASTC4x4, 64},
 		{Basis{UASTC, 2, false}, nil, pixel.BC5, 64},
 		{Basis{UASTC, 1, false}, []pixel.Format{pixel.RGBA8}, pixel.RGBA8, 256},
 	} {

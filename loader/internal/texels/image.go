@@ -128,7 +128,7 @@ func (im *Image) Footprint() int64 {
 		return im.Size
 	}
 	if im.basis != nil {
-		return im.size + im.basis.Scratch() + im.Size
+		return im.size + im.basis.Scratch(im.workers) + im.Size
 	}
 	return im.size + 2*im.Size
 }

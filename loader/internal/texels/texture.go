@@ -16,8 +16,8 @@ func (im *Image) openTexture(linear bool) (err error) {
 	var content ktx.Basis
 	switch im.Container {
 	case sniff.KTX2:
-		if t, content, err = ktx.Parse2(im.r, im.size); content.Channels > 0 {
-			im.basis = basis.FromKTX2(t, content)
+		if t, content, err = ktx.Parse2(im.r, im.size); err == nil && content.Channels > 0 {
+			im.basis, err = basis.FromKTX2(im.r, t, content)
 		}
 	case sniff.Basis:
 		if im.basis, err = basis.Parse(im.r, im.size, linear); err == nil {
