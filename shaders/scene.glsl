@@ -100,6 +100,8 @@ vec3 surfaceNormal(vec3 toEye) {
 	vec3 px = dFdx(vPosition), py = dFdy(vPosition);
 	vec2 st = uv(2), sx = dFdx(st), sy = dFdy(st);
 	vec3 bump = texture(normalTexture, st).xyz * 2.0 - 1.0;
+	// A format of two channels, such as BC5, gives no blue.
+	if (bump.z == -1.0) bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0));
 
 	float side = gl_FrontFacing ? 1.0 : -1.0;
 	vec3 face = unitOr(cross(px, py), toEye);

@@ -49,6 +49,7 @@ type Program struct {
 	Screenshot string
 
 	profile           string
+	rules             []budget.Rule // of that profile
 	size              windowSize
 	validate, overlay bool
 }
@@ -98,7 +99,7 @@ func (p *Program) parse(name string) error {
 	if limit := p.DefaultProfile.VRAM.Limit; limit != 0 {
 		otherwise = string(appendMiB(nil, limit)) + " of vram"
 	}
-	pflag.StringVar(&p.profile, "profile", "", "budgets, by a built-in `NAME` or a file (default: "+otherwise+")")
+	pflag.StringVar(&p.profile, "profile", "", "budgets and import settings, by a built-in `NAME` or a file (default: "+otherwise+")")
 	pflag.IntVar(&p.Frames, "frames", 0, "exit after `N` frames (default: when the window is closed)")
 	pflag.StringVar(&p.Screenshot, "screenshot", "", "write the last frame to a PNG `FILE`")
 	pflag.Var(&p.size, "size", "the window's size")
@@ -131,6 +132,7 @@ func (p *Program) run(o Options) (err error) {
 		if o.Manager.Profile, err = budget.LoadProfile(p.profile); err != nil {
 			return err
 		}
+		p.rules = o.Manager.Profile.Rules
 	}
 	if err := p.Run(o); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/loader"
 )
 
@@ -17,8 +18,8 @@ func Main[R Renderer](newRenderer func() R) {
 	p := Program{
 		Operands:    []string{"SCENE"},
 		NewRenderer: func() Renderer { return newRenderer() },
-		NewContent:  func(w *Window, operands []string) (Content, error) { return LoadScene(w, operands[0]) },
 	}
+	p.NewContent = func(w *Window, operands []string) (Content, error) { return LoadScene(w, operands[0], p.rules...) }
 	p.Main()
 }
 
@@ -28,9 +29,9 @@ type scene struct {
 	orbit Orbit
 }
 
-// LoadScene loads a glTF file, and takes over the window's mouse to orbit it.
-func LoadScene(w *Window, path string) (Content, error) {
-	asset, err := loader.Load(w.Manager, path, loader.Options{Decompress: true, OnCreate: w.Manager.Flush})
+// LoadScene loads a glTF file under a profile's rules, and takes over the window's mouse to orbit it.
+func LoadScene(w *Window, path string, rules ...budget.Rule) (Content, error) {
+	asset, err := loader.Load(w.Manager, path, loader.Options{Rules: rules, Decompress: true, OnCreate: w.Manager.Flush})
 	if err != nil {
 		return nil, err
 	}
