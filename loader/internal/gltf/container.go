@@ -46,10 +46,11 @@ func readDocument(s *Store) (*document, *Span, error) {
 	}
 	// Chunks are padded with spaces, but some exporters use zeros.
 	data = bytes.TrimRight(bytes.TrimPrefix(data, []byte(sniff.BOM)), "\x00")
-	if err := checkCounts(data); err != nil {
+	counts, err := checkCounts(data)
+	if err != nil {
 		return nil, nil, err
 	}
-	doc := new(document)
+	doc := counts.newDocument()
 	// A glTF 1.0 file has other types throughout, and its version is the better message.
 	err = decodeJSON("", data, doc)
 	switch a := doc.Asset; {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,15 +23,26 @@ var listLimits = [...]listLimit{
 	{"extensionsRequired", 1, 1 << 10},
 	{"materials", 1, 1 << 18}, {"textures", 1, 1 << 18}, {"images", 1, 1 << 18}, {"samplers", 1, 1 << 18},
 	{"scenes", 1, 1 << 18}, {"skins", 1, 1 << 18}, {"buffers", 1, 1 << 18},
-	{"nodes", 1, 1 << 21}, {"meshes", 1, 1 << 21}, {"primitives", 3, 1 << 21}, {"targets", 5, 1 << 21}, {"joints", 3, 1 << 21},
+	{"nodes", 1, 1 << 20}, {"meshes", 1, 1 << 21}, {"primitives", 3, 1 << 21}, {"targets", 5, 1 << 21}, {"joints", 3, 1 << 21},
 	{"accessors", 1, 1 << 22}, {"bufferViews", 1, 1 << 22},
+}
+
+// listCounts has the entries of each of listLimits.
+type listCounts [len(listLimits)]int
+
+// newDocument makes room for the longest lists, which would leave several times their size behind if they grew.
+func (c *listCounts) newDocument() *document {
+	of := func(name string) int { return c[limitOf([]byte(name), 1)] }
+	d := new(document)
+	d.Nodes, d.Meshes = slices.Grow(d.Nodes, of("nodes")), slices.Grow(d.Meshes, of("meshes"))
+	d.Accessors, d.BufferViews = slices.Grow(d.Accessors, of("accessors")), slices.Grow(d.BufferViews, of("bufferViews"))
+	return d
 }
 
 // checkCounts holds a document to its limits before anything is allocated for it.
 // It counts brackets and commas, and leaves bad syntax for the decoder to report.
-func checkCounts(text []byte) error {
+func checkCounts(text []byte) (counts listCounts, err error) {
 	var (
-		counts        [len(listLimits)]int
 		lists         [6]int // by depth: a place in listLimits, or -1
 		depth, values int
 		key           []byte
@@ -58,17 +70,17 @@ func checkCounts(text []byte) error {
 		}
 		key = nil
 		if values++; values > maxValues {
-			return fmt.Errorf("the JSON is over the limit of %d values", maxValues)
+			return counts, fmt.Errorf("the JSON is over the limit of %d values", maxValues)
 		}
 		if depth == 0 || depth > len(lists) || lists[depth-1] < 0 {
 			continue
 		}
 		at := lists[depth-1]
 		if counts[at]++; counts[at] > listLimits[at].most {
-			return fmt.Errorf("the scene is over the limit of %d %s", listLimits[at].most, listLimits[at].name)
+			return counts, fmt.Errorf("the scene is over the limit of %d %s", listLimits[at].most, listLimits[at].name)
 		}
 	}
-	return nil
+	return counts, nil
 }
 
 // quoted returns the string that text starts with, in its quotes, or all of text if it has no end.

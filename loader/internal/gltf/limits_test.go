@@ -24,6 +24,18 @@ func TestEmptyMaterialsAreRefusedInLittleMemory(t *testing.T) {
 	}
 }
 
+func TestNodesTakeLittleMoreThanTheirOwnSize(t *testing.T) {
+	const nodes = 1 << 15
+	text := []byte(`{"asset":{"version":"2.0"},"nodes":[` + strings.Repeat("{},", nodes-1) + "{}]}")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, _, err := build(fstest.MapFS{"scene.gltf": {Data: text}}, "scene.gltf")
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / nodes; err != nil || each > 600 {
+		t.Errorf("%d bytes were allocated for each node: %v", each, err)
+	}
+}
+
 func TestEachListHasItsLimit(t *testing.T) {
 	places := map[string]string{
 		"primitives": `{"meshes":[{"primitives":%s}]}`,
@@ -35,14 +47,14 @@ func TestEachListHasItsLimit(t *testing.T) {
 		if !nested {
 			place = `{"` + l.name + `":%s}`
 		}
-		if err := checkCounts(fmt.Appendf(nil, place, entries(l.most))); err != nil {
+		if _, err := checkCounts(fmt.Appendf(nil, place, entries(l.most))); err != nil {
 			t.Errorf("%s at the limit: %v", l.name, err)
 		}
-		if err := checkCounts(fmt.Appendf(nil, place, entries(l.most+1))); err == nil || !strings.Contains(err.Error(), l.name) {
+		if _, err := checkCounts(fmt.Appendf(nil, place, entries(l.most+1))); err == nil || !strings.Contains(err.Error(), l.name) {
 			t.Errorf("%s over the limit: %v", l.name, err)
 		}
 	}
-	if err := checkCounts([]byte(entries(maxValues + 1))); err == nil || !strings.Contains(err.Error(), "67108864 values") {
+	if _, err := checkCounts([]byte(entries(maxValues + 1))); err == nil || !strings.Contains(err.Error(), "67108864 values") {
 		t.Errorf("too many values: %v", err)
 	}
 }
@@ -58,7 +70,7 @@ func TestListsAreCountedAsTheyAreDecoded(t *testing.T) {
 		`{"materials":[{"extras":%s}],"name":"materials"`: false,
 	} {
 		n := 1<<18 + 1 - strings.Count(place, "[0]")
-		if err := checkCounts(fmt.Appendf(nil, place, entries(n))); (err != nil) != refused {
+		if _, err := checkCounts(fmt.Appendf(nil, place, entries(n))); (err != nil) != refused {
 			t.Errorf("%s: got %v", place, err)
 		}
 	}

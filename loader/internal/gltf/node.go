@@ -53,10 +53,10 @@ func (p *parser) readNodes() error {
 	}
 	draws := 0
 	for _, i := range p.descend(roots, make([]bool, len(p.Nodes))) {
-		n, field, world := &p.Nodes[i], fmt.Sprintf("nodes[%d]", i), worlds[i]
-		if n.Mesh == nil {
+		if p.Nodes[i].Mesh == nil {
 			continue
 		}
+		n, field, world := &p.Nodes[i], fmt.Sprintf("nodes[%d]", i), worlds[i]
 		mesh, err := pick(p.Meshes, "meshes", field+".mesh", n.Mesh)
 		if err != nil {
 			return err
