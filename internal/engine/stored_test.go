@@ -30,6 +30,19 @@ func TestProfileOfVersion1(t *testing.T) {
 	}
 }
 
+func TestRulesOfVersion1(t *testing.T) {
+	p, err := budget.LoadProfile("../../testdata/v1/rules.toml")
+	want := []budget.Rule{
+		{Match: []string{"*.png", "*.tga"}, Category: "art", Format: pixel.BC7, MaxSize: 2048},
+		{Slots: []string{"normal", "clearcoatNormalTexture"}, Channels: 2, Linear: true},
+		{Match: []string{"ui/**"}, NoMips: true, Convert: true, Decompress: true},
+		{Match: []string{"wip"}, Ignore: true},
+	}
+	if err != nil || fmt.Sprint(p.Rules) != fmt.Sprint(want) {
+		t.Errorf("%+v, %v", p.Rules, err)
+	}
+}
+
 func TestReportAndTraceOfVersion1(t *testing.T) {
 	for _, name := range []string{"report.json", "run.trace"} {
 		s, err := reportfile.Open("../../testdata/v1/" + name)
