@@ -212,6 +212,7 @@ func (p *Part) describe(store *gltf.Store) error {
 	}
 	source := p.origin.imageSource(p.image, im.Header)
 	plan := p.origin.plan(source)
+	p.addProbes(source, im)
 	p.TextureDesc, p.hiddenSource, p.data = plan.TextureDesc, shipping.Hide(source), plan.Data
 	if !plan.Ruled {
 		p.Substitute = texels.Substitute(p.Format)

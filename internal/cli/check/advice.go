@@ -21,6 +21,7 @@ type adviser struct {
 // advise tries formats, and geometry, each alone. It makes textures smaller only if
 // formats are not enough, and then only after them.
 func (a *adviser) advise(before *report.Snapshot) (all []report.Advice, err error) {
+	a.findUses()
 	add := func(remedies ...remedy) report.Advice {
 		advice, failure := a.try(before, remedies)
 		again := slices.ContainsFunc(all, func(b report.Advice) bool { return slices.Equal(b.Changes, advice.Changes) })
@@ -42,6 +43,30 @@ func (a *adviser) advise(before *report.Snapshot) (all []report.Advice, err erro
 		all = slices.DeleteFunc(all, func(a report.Advice) bool { return !a.Fits })
 	}
 	return all, err
+}
+
+// findUses gives each item its use. That may take a look at a picture's texels, so it waits until advice is needed.
+func (inv *inventory) findUses() {
+	uses := make([]use, len(inv.alone))
+	decoded := func(i int) uint64 {
+		if s := inv.alone[i].source; s.Scan != nil {
+			return 8 * uint64(s.Width) * uint64(s.Height)
+		}
+		return 0
+	}
+	inParallel(len(uses), decoded, func(i int) {
+		s := *inv.alone[i].source
+		if s.Scan != nil {
+			s.Grey, s.Opaque = s.Scan()
+		}
+		uses[i] = useOf(&s, inv.alone[i].Format)
+	}, func(int) {})
+	for i, holder := range inv.holders {
+		inv.items[holder].use = uses[i]
+	}
+	for i, holder := range inv.holders {
+		inv.items[holder].use = inv.items[holder].use.and(uses[i])
+	}
 }
 
 func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice, error) {
@@ -109,12 +134,20 @@ func (a *adviser) least(items []item, state *report.Snapshot, r remedy, category
 		err = cmp.Or(err, failure)
 		return changed, s
 	}
-	items, state = take(sort.Search(len(steps), func(n int) bool {
+	n := sort.Search(len(steps), func(n int) bool {
 		_, s := take(n)
 		return err != nil || within(s, category)
-	}))
+	})
+	// Nobody picks out so many files by name, so the rest that are like the last go with it.
+	_, byHarm := r.(compression)
+	for n > mostPicked && n < len(steps) && steps[n].harm == steps[n-1].harm && (byHarm || steps[n].saves == steps[n-1].saves) {
+		n++
+	}
+	items, state = take(n)
 	return items, state, err
 }
+
+const mostPicked = 50
 
 type step struct {
 	index   int

@@ -122,7 +122,7 @@ func TestNamesInRulesStayLiteral(t *testing.T) {
 	}
 	files := fstest.MapFS{"a.png": pictureOf(4, 4, 0)}
 	for i, name := range names {
-		files[name] = pictureOf(3, 64, byte(i))
+		files[name] = pictureOf(3, 64, byte(i+1))
 	}
 	enter(t, files)
 	profile := "categories.textures = '1 KiB'"

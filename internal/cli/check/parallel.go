@@ -12,8 +12,13 @@ import (
 // window bounds the bytes that workers hold at once. Work that needs more runs alone.
 const window = 96 << 20
 
-// parallel calls work for 0 to n-1 on all cores, and returns when all is done.
+// parallel is inParallel as a stage of the run's progress.
 func (c *checker) parallel(stage string, n int, footprint func(int) uint64, work func(int)) {
+	inParallel(n, footprint, work, func(done int) { c.opt.Progress(stage, done, n) })
+}
+
+// inParallel calls work for 0 to n-1 on all cores, and returns when all is done.
+func inParallel(n int, footprint func(int) uint64, work func(int), progress func(done int)) {
 	var done atomic.Int64
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -21,7 +26,7 @@ func (c *checker) parallel(stage string, n int, footprint func(int) uint64, work
 	for i := range n {
 		need := int64(min(footprint(i), window))
 		_ = room.Acquire(context.Background(), need) // only a context that ends can fail it
-		c.opt.Progress(stage, int(done.Load()), n)
+		progress(int(done.Load()))
 		workers.Go(func() error {
 			defer room.Release(need)
 			work(i)

@@ -20,17 +20,11 @@ const geometryNote = `# No rule changes geometry: export it again as listed (KHR
 // paste writes the rules that turn the level's items into wanted, and returns the
 // inventory that a profile with those rules gives, so that advice promises only that.
 func (a *adviser) paste(wanted []item) (toml string, inv *inventory) {
-	var order []wish
-	names, byName := map[wish][]string{}, map[string]*item{}
+	byName := map[string]*item{}
 	for i, f := range a.files {
-		it := &wanted[a.holders[i]]
-		if byName[f.Name] = it; it.wish != (wish{}) {
-			order, names[it.wish] = append(order, it.wish), append(names[it.wish], f.Name)
-		}
+		byName[f.Name] = &wanted[a.holders[i]]
 	}
-	for _, w := range distinct(order) {
-		toml += w.toml(a.workDir, names[w]...)
-	}
+	toml = a.selectFiles(wanted)
 	inv, err := a.under(toml)
 	// A glob matches the end of a path, so the rule for a.png reaches ui/a.png too. Later rules put that right.
 	for round := 0; err == nil && round < 3; round++ {
@@ -47,7 +41,7 @@ func (a *adviser) paste(wanted []item) (toml string, inv *inventory) {
 		for _, name := range reached {
 			w := byName[name].wish
 			w.format, w.maxSize = byName[name].Format, byName[name].side()
-			toml += w.toml(a.workDir, name)
+			toml += w.toml(nil, a.literal(name))
 		}
 		inv, err = a.under(toml)
 	}
@@ -81,17 +75,15 @@ func (a *adviser) under(toml string) (*inventory, error) {
 	return v.inventory(), nil
 }
 
-// toml returns the wish as a rule for the resources of some names.
-func (w wish) toml(workDir string, names ...string) string {
-	var globs []string
-	for _, name := range names {
-		globs = append(globs, quote(glob.Quote(shipping.Relative(workDir, name))))
+// literal returns the glob for a path, or for a resource's name.
+func (r *rules) literal(name string) string { return glob.Quote(shipping.Relative(r.workDir, name)) }
+
+// toml returns the wish as a rule.
+func (w wish) toml(slots []string, globs ...string) string {
+	out := "[[rules]]\nmatch = " + list(globs) + "\n"
+	if len(slots) > 0 {
+		out += "slots = " + list(slots) + "\n"
 	}
-	match := globs[0]
-	if len(globs) > 1 {
-		match = "[\n  " + strings.Join(globs, ",\n  ") + ",\n]"
-	}
-	out := "[[rules]]\nmatch = " + match + "\n"
 	if w.format != 0 {
 		out += "format = " + quote(shortName(w.format)) + "\n"
 	}
@@ -105,6 +97,18 @@ func (w wish) toml(workDir string, names ...string) string {
 		out += "convert = true\n"
 	}
 	return out
+}
+
+// list returns one string alone, and several as an array.
+func list(all []string) string {
+	if len(all) == 1 {
+		return quote(all[0])
+	}
+	out := "[\n"
+	for _, s := range all {
+		out += "  " + quote(s) + ",\n"
+	}
+	return out + "]"
 }
 
 // quote returns a TOML string, in which nothing is left that a terminal would act on.

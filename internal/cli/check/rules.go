@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"os"
 	"slices"
 
@@ -110,8 +111,15 @@ func (s *shipped) computedFrom() string {
 // warnings tells of the settings that an asset cannot meet.
 func (r *rules) warnings(a *asset) (all []string) {
 	for _, p := range a.parts {
-		if s := r.ship(p); s.plan.Warning != "" {
+		s := r.ship(p)
+		if s.plan.Warning != "" {
 			all = append(all, s.Name+": "+s.plan.Warning)
+		}
+		if s.shipping.Refusal == nil {
+			continue
+		}
+		if err := s.shipping.Refusal(s.plan); err != nil {
+			all = append(all, fmt.Sprintf("%s counts as %v, which your own tools must make: %v", s.Name, s.plan.Format, err))
 		}
 	}
 	return all

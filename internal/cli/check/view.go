@@ -80,7 +80,8 @@ type inventory struct {
 	items   []item
 	files   []report.File
 	loads   []load
-	holders []int // for each of files, its item
+	holders []int  // for each of files, its item
+	alone   []item // for each of files, what it would be if it were not shared
 }
 
 func (v *view) inventory() *inventory {
@@ -100,7 +101,7 @@ func (v *view) inventory() *inventory {
 			s := v.ship(p)
 			p = s.part
 			desc, computedFrom := s.plan.TextureDesc, s.computedFrom()
-			it := item{TextureDesc: desc, source: p.shipping, settings: s.settings, use: useOf(p.shipping, desc.Format), picture: p.shipping.Picture, dropped: s.plan.Dropped}
+			it := item{TextureDesc: desc, source: p.shipping, settings: s.settings, picture: p.shipping.Picture, dropped: s.plan.Dropped}
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
 			}
@@ -117,11 +118,11 @@ func (v *view) inventory() *inventory {
 				inv.items = append(inv.items, it)
 			}
 			held := &inv.items[holder]
-			held.use, held.picture = held.use.and(it.use), held.picture && it.picture
+			held.picture = held.picture && it.picture
 			f := describe(&it, p.Part)
 			f.Resource, f.Computed, f.ComputedFrom, f.Verified = held.Name, computedFrom != "", computedFrom, slices.Contains(a.verified, it.Name)
 			inv.files, l.items = append(inv.files, f), append(l.items, holder)
-			inv.holders = append(inv.holders, holder)
+			inv.holders, inv.alone = append(inv.holders, holder), append(inv.alone, it)
 		}
 		inv.loads = append(inv.loads, l)
 	}

@@ -21,6 +21,10 @@ type Source struct {
 	Picture, Linear bool
 	// Grey says that its colours are equal, and Opaque that it has no alpha that a material reads.
 	Grey, Opaque bool
+	// Scan, if set, decodes a picture once to find the same where its header cannot tell.
+	Scan func() (grey, opaque bool)
+	// Refusal, if set, returns why the loader cannot make a plan of it, or nil.
+	Refusal func(Plan) error
 	// Targets is set for Basis. It lists what that is transcoded to, best first, as data or as the file says.
 	Targets func(data bool) []pixel.Format
 	// Substitute, if set, gives the format for a target that cannot sample and filter another, or zero.
