@@ -158,6 +158,10 @@ func TestPageInBrowser(t *testing.T) {
 		b.show(s)
 		b.want("#verdict", "Fits, but incomplete")
 		b.want("#findings p", "<b>.fbx (FBX)")
+
+		s.Advice = []report.Advice{{Kind: report.Compress, Fits: true, Rules: "[[rules]]\nmatch = '\x1b'\n"}}
+		b.show(s)
+		b.want("details[open] pre", "[[rules]]\nmatch = '\\x1b'\n")
 	})
 
 	t.Run("levels by profiles", func(t *testing.T) {

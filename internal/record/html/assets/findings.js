@@ -30,9 +30,10 @@ function showFindings(s) {
     c.drop_levels && `drop ${count(c.drop_levels, "level")}, to ${c.width}×${c.height}`,
     c.indices_16 && "16-bit indices", c.quantise && "quantise attributes",
   ].filter(Boolean).join("; "));
-  const advice = a => el("details",
+  const advice = a => Object.assign(el("details",
     el("summary", el("span.badge." + (a.fits ? "good" : "warn"), a.kind), el("b", `saves ${size(a.saves)}`), a.fits ? "and fits" : "which is not enough"),
-    el("div", some(a.changes ?? [], 20, change), a.rules && el("pre", a.rules)));
+    el("div", some(a.changes ?? [], 20, change), a.rules?.includes("[[rules]]") && el("p", "Add to the end of the profile:"),
+      a.rules && el("pre", a.rules.trimEnd().split("\n").map(line => [line, new Text("\n")])))), { open: a.fits });
 
   fill($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],

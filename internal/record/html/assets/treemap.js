@@ -6,11 +6,14 @@ const leastCell = 260; // square pixels
 
 const node = (label, items, parent, more) => ({ label, items, parent, bytes: sum(items, r => r.bytes), ...more });
 
+// A scene is a folder of its parts. This gives the end of a name's next folder, or 0.
+const folderEnd = (name, from) => (name.indexOf("/", from) + 1) || (name.indexOf("#", from) + 1);
+
 function childrenOf(n) {
   if (n.children) return n.children;
   const groups = new Map(), children = [], top = n.cut === undefined;
   for (const r of n.items) {
-    const end = top ? 0 : r.name.indexOf("/", n.cut) + 1;
+    const end = top ? 0 : folderEnd(r.name, n.cut);
     if (!top && !end) {
       children.push({ label: nameOf(r.name.slice(n.cut)), bytes: r.bytes, parent: n, resource: r });
       continue;
@@ -26,7 +29,7 @@ function childrenOf(n) {
     // Folders that hold only one folder take one label.
     const name = items[0].name;
     let cut = n.cut + label.length;
-    for (let end; (end = name.indexOf("/", cut) + 1) && items.every(r => r.name.startsWith(name.slice(cut, end), cut));) cut = end;
+    for (let end; (end = folderEnd(name, cut)) && items.every(r => r.name.startsWith(name.slice(cut, end), cut));) cut = end;
     children.push(items.length > 1 ? node(name.slice(n.cut, cut), items, n, { cut }) :
       { label: name.slice(n.cut), bytes: items[0].bytes, parent: n, resource: items[0] });
   }
