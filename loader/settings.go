@@ -76,7 +76,7 @@ func (o *origin) imageSource(image gltf.Image, hd texels.Header) *shipping.Sourc
 	s := &shipping.Source{
 		TextureDesc: o.textureDesc(image, hd), Subject: o.subject(image), Substitute: texels.Substitute,
 		Picture: hd.Payload == 0, Linear: image.Linear || hd.Container == sniff.HDR,
-		Grey: hd.Channels == 1, Opaque: hd.Channels%2 == 1 || len(image.Slots) > 0 && !image.AlphaUsed,
+		Grey: hd.Channels == 1, GreyAlpha: hd.Channels == 2, Opaque: hd.Channels%2 == 1 || len(image.Slots) > 0 && !image.AlphaUsed,
 	}
 	if hd.Basis.Kind != texels.NotBasis {
 		s.Grey, s.Opaque = hd.Basis.Channels == 1, s.Opaque || hd.Basis.Channels%2 == 1

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/pixel"
 )
 
 // keepsAlpha makes the PNG encoder write an alpha channel that it does not need.
@@ -27,6 +30,29 @@ func TestAdviceLooksAtTheTexelsOfAPicture(t *testing.T) {
 	got := fmt.Sprint(advised(t, "formats = ['bc']\ncategories.textures = '1 KiB'", false))
 	if want := "[compress false [grey.png=bc4/64 opaque.png=bc1_rgb/64 veil.png=bc7/64]]"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestGreyWithAlphaIsNotItsRGBATwinInTwoChannels(t *testing.T) {
+	// No encoder of Go's writes grey with alpha. Its row is as long as that of one grey texel of 16 bits.
+	two := fixture.PNG(&image.Gray16{Pix: []byte{70, 200}, Stride: 2, Rect: image.Rect(0, 0, 1, 1)})
+	two[24], two[25] = 8, 4
+	binary.BigEndian.PutUint32(two[29:], crc32.ChecksumIEEE(two[12:29]))
+	four := fixture.PNG(&image.NRGBA{Pix: []byte{70, 70, 70, 200}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)})
+	enter(t, fstest.MapFS{"two.png": {Data: two}, "four.png": {Data: four}})
+	p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*"}, Channels: 2}}}
+	s := judgeFolder(t, ".", p)
+	if counted, loaded, err := made(t, s, p); err != nil || !slices.Equal(counted, loaded) || len(s.Resources) != 2 {
+		t.Errorf("%v\ncounted %s\nloaded %s", err, counted, loaded)
+	}
+}
+
+func TestAFormatWithNoEncoderIsWarnedOf(t *testing.T) {
+	enter(t, fstest.MapFS{"a.png": pictureOf(3, 8, 1)})
+	p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*"}, Format: pixel.BC6HSigned}}}
+	r, err := Load(nil, []string{"."}, Options{Profiles: []budget.Profile{p}, Progress: func(string, int, int) {}})
+	if must(t, err); !strings.Contains(fmt.Sprint(r.Warnings), "the loader has no encoder") {
+		t.Errorf("got %q", r.Warnings)
 	}
 }
 

@@ -92,6 +92,7 @@ func (v *view) inventory() *inventory {
 		read    pixel.Format
 		dropped int
 		asData  bool // class is that of the content as colour
+		moved   bool // its alpha may become green, unlike that of the same texels in RGBA
 		desc    resmgr.TextureDesc
 	}
 	inv, holders := new(inventory), map[shareKey]int{}
@@ -107,6 +108,7 @@ func (v *view) inventory() *inventory {
 			}
 			desc.Name, desc.Category = "", ""
 			key := shareKey{class: p.class(), read: s.plan.Read, dropped: s.plan.Dropped, desc: desc}
+			key.moved = p.shipping.GreyAlpha && s.plan.Format != s.plan.Read
 			if s.plan.Data && p.shipping.Picture && !p.Linear {
 				if key.asData = p.asData == nil; !key.asData {
 					key.class = p.asData.class()

@@ -21,7 +21,9 @@ type Source struct {
 	Picture, Linear bool
 	// Grey says that its colours are equal, and Opaque that it has no alpha that a material reads.
 	Grey, Opaque bool
-	// Scan, if set, decodes a picture once to find the same where its header cannot tell.
+	// GreyAlpha says that it stores those two channels, which a format of two then keeps.
+	GreyAlpha bool
+	// Scan, if set, decodes a picture once to find Grey and Opaque where its header cannot tell.
 	Scan func() (grey, opaque bool)
 	// Refusal, if set, returns why the loader cannot make a plan of it, or nil.
 	Refusal func(Plan) error
