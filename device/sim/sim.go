@@ -49,6 +49,7 @@
 //	  },
 //	  "integrated": true,
 //	  "allocationUnit": 4096,
+//	  "sparseAddressSpaceSize": 4294967296,
 //	  "sizes": {"family": "amd-vangogh", "driver": "the one it was compared with", "error": 0.01},
 //	  "textureLimits": {"maxImageDimension2D": 8192, "maxImageDimension3D": 2048, "maxImageArrayLayers": 256},
 //	  "formats": [
@@ -63,6 +64,9 @@
 // device-local heap is at most 512 MiB, or at most 2 GiB and no larger than that second one.
 //
 // "allocationUnit" is the power of two that an allocation is rounded up to. The default is the family's.
+//
+// "sparseAddressSpaceSize" is 0, or left out, for a GPU without sparse residency, whose virtual textures take
+// an atlas. The default device has 1 TiB, AMD's layouts have the 4 GiB that RADV reports, and the others have none.
 //
 // Sizes with no "driver" are an unverified estimate, and "error" is a fraction of
 // a level's size. A later group of formats outranks an earlier one. The other

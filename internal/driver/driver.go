@@ -171,4 +171,6 @@ type Object struct {
 	Borrowed bool
 	// IsView says that it came from View. On Vulkan, Handle is then the texture's, and only View is its own.
 	IsView bool
+	// Sparse says that it came from CreateSparse.
+	Sparse bool
 }

@@ -13,6 +13,8 @@ type Info struct {
 	Limits  Limits
 	// AllocationUnit is what the driver rounds the size of an allocation up to: a power of two, or 0 if it does not round.
 	AllocationUnit uint64
+	// SparseSpace is the bytes of address space that all sparse textures share, or 0 if the device makes none.
+	SparseSpace uint64
 
 	// Integrated says that the GPU has no memory of its own: every heap is the system's RAM.
 	Integrated bool

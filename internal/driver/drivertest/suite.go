@@ -51,6 +51,9 @@ func run(t *testing.T, open func(*testing.T) driver.Driver, executes bool) {
 		{"TextureOrder", testTextureOrder},
 		{"Serials", testSerials},
 		{"SubmitOrder", testSubmitOrder},
+		{"SparseContent", testSparseContent},
+		{"SparseOrder", testSparseOrder},
+		{"SparseRefusals", testSparseRefusals},
 		{"Concurrency", testConcurrency},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(newRig(t, open(t), executes)) })

@@ -22,7 +22,7 @@ var standard = layout{
 	[]heap{{8 << 30, true}, {16 << 30, false}, {256 << 20, true}},
 	[]memoryType{{0, local}, {1, coherent}, {1, coherent | cached}, {2, local | coherent}},
 	limits{1024, 64, 4096, 4 << 30, 256, 16},
-	ownMemory, gpu{},
+	ownMemory, gpu{sparseSpace: 1 << 40},
 }
 
 // builtIn has what real GPUs report. The limits are: granularity, atom,

@@ -64,6 +64,7 @@ type Driver struct {
 	objects    table[object]
 	used       []uint64 // by heap
 	addresses  uint64   // the last that a block took; none is used twice
+	sparseUsed uint64   // of Info.SparseSpace
 	queues     [queueCount]queue
 	awaited    uint64 // of the other queue, by the main one
 	signalled  uint64 // the main queue's last submit that touches a Concurrent resource

@@ -8,6 +8,10 @@ func (d *Driver) execute(s *step) {
 		blank(s)
 		return
 	}
+	if s.pieces != nil {
+		s.copyPieces()
+		return
+	}
 	switch s.Kind {
 	case driver.OpInit: // The texture keeps what its range held before.
 	case driver.OpCopy:

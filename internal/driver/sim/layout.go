@@ -39,11 +39,13 @@ var (
 	systemRAM = backing{integrated: true}
 )
 
-// A gpu is what a layout says of textures. The zero value knows nothing, and allows everything.
+// A gpu is what a layout says of textures. The zero value knows nothing, and allows every texture that is not sparse.
 type gpu struct {
 	basis   Basis
 	formats func() Formats
 	limits  TextureLimits
+	// sparseSpace is 0 unless the GPU is known to have sparse residency, with standard tiles.
+	sparseSpace uint64
 }
 
 // similarPrefix makes the layout named after it stand in for a GPU that is only similar. It lends
@@ -78,6 +80,7 @@ func findLayout(name string) (layout, error) {
 
 func (l layout) info() driver.Info {
 	in := driver.Info{Name: l.name, API: "sim", Version: "simulated", Limits: driver.Limits(l.limits), Integrated: l.backing.integrated}
+	in.SparseSpace = l.gpu.sparseSpace
 	for _, h := range l.heaps {
 		in.Heaps = append(in.Heaps, driver.Heap(h))
 	}

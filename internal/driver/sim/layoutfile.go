@@ -137,7 +137,8 @@ func parseLayout(data []byte) (layout, error) {
 		return layout{}, fmt.Errorf("not JSON: %w", err)
 	}
 	var p parser
-	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits", "integrated", "allocationUnit", "sizes", "textureLimits", "formats")
+	field := p.object(value{json: top}, "name", "source", "heaps", "types", "limits", "integrated", "allocationUnit", "sizes", "textureLimits", "formats",
+		"sparseAddressSpaceSize")
 	l := layout{name: p.optionalText(field("name")), source: p.optionalText(field("source"))}
 	for _, v := range p.list(field("heaps"), 1, maxHeaps) {
 		h := p.object(v, "size", "deviceLocal")
@@ -204,6 +205,9 @@ func (p *parser) gpu(field func(string) value) (g gpu) {
 			return uint32(n)
 		}
 		g.limits = TextureLimits{read("maxImageDimension2D"), read("maxImageDimension3D"), read("maxImageArrayLayers")}
+	}
+	if v := field("sparseAddressSpaceSize"); v.json != nil {
+		g.sparseSpace = min(decode[uint64](p, v, "a whole number"), maxSize)
 	}
 	if v := field("formats"); v.json != nil {
 		formats := p.formats(v)

@@ -51,13 +51,14 @@ func WriteLayout(w io.Writer, d driver.Driver, source string, basis Basis) error
   },
   "integrated": %t,
   "allocationUnit": %d,
+  "sparseAddressSpaceSize": %d,
   "sizes": {"family": %s, "driver": %s, "error": %.4f},
   "textureLimits": {"maxImageDimension2D": %d, "maxImageDimension3D": %d, "maxImageArrayLayers": %d},
   "formats": %s
 }
 `, quote(info.Name), quote(source), lines(heaps), lines(types),
 		l.Granularity, l.Atom, l.MaxAllocations, l.MaxAllocationSize, l.UniformAlign, l.StorageAlign,
-		info.Integrated, max(info.AllocationUnit, 1),
+		info.Integrated, max(info.AllocationUnit, 1), info.SparseSpace,
 		quote(basis.Family), quote(basis.Driver), basis.Error, most.Side, most.VolumeSide, most.Layers, lines(formats))
 	return err
 }

@@ -21,7 +21,8 @@ type object struct {
 	native      driver.Object
 	spec        driver.Spec
 	label       string
-	block       *block
+	block       *block // nil for a view or a sparse texture
+	sparse      *sparse
 	offset      uint64
 	size        uint64 // of the range that it was given
 	needed      uint64 // how much of that the device uses
@@ -249,6 +250,8 @@ func (d *Driver) Destroy(objects []driver.Object) {
 				b.aliased = slices.DeleteFunc(b.aliased, func(other *object) bool { return other == o })
 			} else if b != nil {
 				b.bound = remove(b.bound, o)
+			} else if o.sparse != nil {
+				d.unbindAll(o.sparse)
 			}
 			d.objects.remove(keyOf(native))
 		}

@@ -35,6 +35,7 @@ type step struct {
 	driver.Op
 	serial   uint64
 	src, dst place
+	pieces   []piece // of a sparse texture, whose own place has no block
 	waits    serials
 	owner    owner // of dst, before the step
 }
@@ -62,6 +63,9 @@ func (d *Driver) submit(call string, id queueID, ops []driver.Op) (uint64, error
 	first := len(q.steps)
 	for i := range ops {
 		s, err := d.check(&ops[i])
+		if err == nil && (s.Dst.Sparse || s.src.object != nil && s.Src.Sparse) {
+			err = s.checkSparse(id)
+		}
 		if err == nil {
 			err = d.claim(id, &s)
 		}
@@ -86,6 +90,9 @@ func (d *Driver) submit(call string, id queueID, ops []driver.Op) (uint64, error
 		}
 		s.src.use(id, s.serial)
 		s.dst.use(id, s.serial)
+		for i := range s.pieces {
+			s.pieces[i].use(id, s.serial)
+		}
 	}
 	return q.submitted, nil
 }
@@ -103,7 +110,10 @@ func (q *queue) withdraw(first int) {
 
 func (p *place) use(id queueID, serial uint64) {
 	if p.object != nil {
-		p.object.lastUse[id], p.block.lastUse[id], p.object = serial, serial, nil
+		p.object.lastUse[id], p.object = serial, nil
+	}
+	if p.block != nil {
+		p.block.lastUse[id] = serial
 	}
 }
 
@@ -128,7 +138,7 @@ func (d *Driver) complete(id queueID, serial uint64) {
 				d.complete(queueID(other), until)
 			}
 		}
-		if s.dst.block != nil {
+		if s.dst.block != nil || s.pieces != nil {
 			d.execute(&s)
 		}
 	}
