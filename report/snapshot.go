@@ -140,6 +140,8 @@ type Resource struct {
 	Uploaded     uint64   `json:"uploaded"`      // to it, in all its life
 	ReadBack     uint64   `json:"read_back"`
 	Evictions    int      `json:"evictions"` // how often it has lost levels, or left VRAM
+	// Internal says that the Manager made it for itself, as it does an atlas. It is never a leak.
+	Internal bool `json:"internal,omitempty"`
 
 	// These are zero for all but a texture.
 	Format         string `json:"format"` // as pixel.Format's String gives it
@@ -151,6 +153,11 @@ type Resource struct {
 	Samples        int    `json:"samples"`
 	Levels         int    `json:"levels"`
 	ResidentLevels int    `json:"resident_levels"`
+
+	// Virtual is nil for all but a virtual texture, whose Bytes are those of its resident tiles.
+	Virtual *Virtual `json:"virtual,omitempty"`
+	// Atlas is nil for all but an atlas, whose Bytes are those of its free slots.
+	Atlas *Atlas `json:"atlas,omitempty"`
 }
 
 // File is a texture or buffer as one file gives it. A scene has one for each of its parts.

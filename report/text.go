@@ -158,6 +158,7 @@ func (s *Snapshot) resourceText(most int) string {
 		if s.Run != nil && r.Kind == Memory {
 			name += " (the unbound part of " + bytesize.Format(r.ContentBytes) + ")"
 		}
+		name += r.tileNote()
 		if len(r.Aliases) > 0 {
 			name += " (also " + text.Names(r.Aliases, 2) + ")"
 		}

@@ -46,7 +46,8 @@ func (h *history) follow(in io.Reader) error {
 	}
 	r.MaxChunk = maxChunk
 	return r.Each(func(e *trace.Event) error {
-		if h.admit(e); h.full {
+		// Clients send version 1, so nothing bounds what later events would cost.
+		if h.admit(e); h.full || e.Kind > trace.Rewrite {
 			return nil
 		}
 		if err := h.fold.Apply(e); err != nil {

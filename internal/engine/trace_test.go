@@ -161,7 +161,7 @@ func TestCutOrDamagedTrace(t *testing.T) {
 	if s, err := registry.FoldTrace(bytes.NewReader(append(whole, make([]byte, 4096)...))); err != nil || s.CutOff {
 		t.Errorf("with zeros after it: %v", err)
 	}
-	for data, want := range map[string]string{"resmgr trace\n\x02": "version 2", "{}": "not a resmgr trace", "": "not a resmgr trace"} {
+	for data, want := range map[string]string{"resmgr trace\n\x03": "version 3", "{}": "not a resmgr trace", "": "not a resmgr trace"} {
 		if _, err := registry.FoldTrace(strings.NewReader(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", data, err)
 		}

@@ -72,6 +72,9 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 			if res.active {
 				r.activity[i].describe(&rows[len(rows)-1])
 			}
+			if res.tiled {
+				r.describeTiles(ID(i), &rows[len(rows)-1])
+			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b report.Resource) int {
@@ -93,6 +96,7 @@ func (res *Resource) row() report.Resource {
 	row := report.Resource{
 		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
 		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
+		Internal: res.internal(),
 	}
 	for _, l := range labels[1:] {
 		row.Aliases = append(row.Aliases, l.Name)

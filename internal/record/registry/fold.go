@@ -148,6 +148,9 @@ func (f *Fold) change(e *trace.Event) error {
 		r.resources[id].Where = e.Where
 	case trace.Redefine:
 		res := &r.resources[id]
+		if res.tiled && e.Spec != res.Spec {
+			return errors.New("a texture with tiles changes its shape")
+		}
 		h.Label, res.Spec, res.Traits, res.Where, f.stale = Label{e.Name, e.Category}, e.Spec, e.Traits, e.Where, true
 	case trace.Content:
 		if r.ForgetContent(id); e.Hash[2] != 0 {
@@ -162,6 +165,8 @@ func (f *Fold) change(e *trace.Event) error {
 			return fmt.Errorf("stack %d is not known", e.StackID)
 		}
 		r.RewrittenAt(id, stack.ID(e.StackID))
+	case trace.Virtual, trace.Atlas, trace.Tiles, trace.Wants:
+		return r.applyTiles(id, e)
 	case trace.Use:
 		r.Used(id)
 	case trace.Outlive:

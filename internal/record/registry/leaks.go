@@ -14,10 +14,12 @@ import (
 func (r *Registry) Leaks() []report.Leak {
 	var holders []*Holder
 	for _, h := range r.holders.All() {
-		holders = append(holders, h)
+		if !r.resources[h.Resource].internal() {
+			holders = append(holders, h)
+		}
 	}
 	slices.SortStableFunc(holders, func(a, b *Holder) int {
-		return cmp.Or(cmp.Compare(r.resources[b.Resource].held(), r.resources[a.Resource].held()),
+		return cmp.Or(cmp.Compare(r.held(b.Resource), r.held(a.Resource)),
 			cmp.Compare(a.creation, b.creation), cmp.Compare(a.Name, b.Name))
 	})
 
@@ -50,7 +52,7 @@ func (r *Registry) Leaks() []report.Leak {
 		leak, path := &leaks[i], report.Path{Count: 1, Stack: frames}
 		if !counted[h.Resource] {
 			counted[h.Resource] = true
-			if path.Bytes = res.held(); res.Traits&trace.Watched != 0 && res.Block != 0 {
+			if path.Bytes = r.held(h.Resource); res.Traits&trace.Watched != 0 && res.Block != 0 {
 				leak.Within += res.Bytes
 			}
 		}
@@ -73,7 +75,12 @@ func (r *Registry) Leaks() []report.Leak {
 }
 
 // held is Bytes, but for a watched program's memory, whose Bytes are only those that nothing is bound to.
-func (res *Resource) held() uint64 {
+// A virtual texture holds its slots of the atlas too.
+func (r *Registry) held(id ID) uint64 {
+	res := &r.resources[id]
+	if res.tiled {
+		return res.Bytes + r.inAtlas(id)
+	}
 	if res.Raw() && res.Traits&trace.Watched != 0 {
 		return res.Spec.Size
 	}

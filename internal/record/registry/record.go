@@ -15,6 +15,7 @@ type recorder struct {
 	*trace.Writer
 	stacks  int  // those with lower IDs have been written
 	changed []ID // resources whose Activity has yet to be written
+	flipped []ID // virtual textures whose tiles have changed since they were written
 }
 
 func (h *Holder) slot() uint32 { return SlotOf(h.handle) }
@@ -76,6 +77,9 @@ func (r *Registry) logWhole(id ID) {
 		r.log.Activity(r.slot(id), &r.activity[id].Counts)
 		r.logRewriter(id)
 	}
+	if res.tiled {
+		r.logTiling(id)
+	}
 	if res.uses > 0 {
 		r.log.Simple(trace.Use, r.slot(id))
 	}
@@ -101,13 +105,16 @@ func (r *Registry) logDefinition(kind trace.Kind, h *Holder) {
 func (r *Registry) Placed(id ID) {
 	res := &r.resources[id]
 	first := !res.announced
-	if res.announced = true; !r.Recording() {
-		return
-	}
-	if first {
+	res.announced = true
+	switch {
+	case !r.Recording():
+	case first:
 		r.logCreate(res.holders)
-	} else {
+	default:
 		r.log.Place(r.slot(id), &res.Where)
+	}
+	if first && res.internal() {
+		r.Used(id) // so that no reader, of any release, finds it never used
 	}
 }
 
@@ -168,6 +175,10 @@ func (r *Registry) FlushTrace() {
 	for _, id := range r.log.changed {
 		r.logActivity(id)
 	}
+	for _, id := range r.log.flipped {
+		r.logTiles(id)
+	}
+	r.log.flipped = r.log.flipped[:0]
 	if r.log.changed = r.log.changed[:0]; r.Recording() {
 		if r.log.Flush(); r.log.Idle() {
 			r.log = recorder{}

@@ -30,6 +30,7 @@ type Resource struct {
 	announced bool  // Placed has been called
 	active    bool  // it has an Activity
 	unlogged  bool  // that has changed since it was recorded
+	tiled     bool  // it is a virtual texture or an atlas
 	uses      uint8 // 0, 1, or 2 for in several periods
 
 	usedAt    uint32 // the frame of its last use, or else of its making
@@ -77,6 +78,8 @@ type Registry struct {
 	wasted map[dedup.Content]report.Duplicate
 
 	activity     []Activity // by ID
+	virtuals     map[ID]*virtual
+	atlases      map[ID]int // their slots
 	departed     departed
 	pastRewrites []report.Duplicate
 	pastFindings []report.Finding
@@ -213,6 +216,7 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 	if r.Recording() {
 		r.catchUp()
 		r.logActivity(holder.Resource)
+		r.logTiles(holder.Resource)
 		r.log.Simple(trace.Release, holder.slot())
 	}
 	s := &r.sites[holder.stack]
@@ -266,6 +270,10 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 		}
 		if res.active {
 			r.notePast(id)
+		}
+		if res.tiled {
+			delete(r.virtuals, id)
+			delete(r.atlases, id)
 		}
 		r.free = append(r.free, id)
 	}

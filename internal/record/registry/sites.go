@@ -102,9 +102,10 @@ func (r *Registry) neverUsed(res *Resource) bool {
 }
 
 // idle passes over a resource that was asked for once: the program may have kept its native object.
+// A virtual texture that is not seen holds next to nothing.
 func (r *Registry) idle(res *Resource) bool {
 	return r.frame-res.usedAt >= longIdle && (res.uses > 1 || res.uses == 1 && res.Traits&trace.Movable != 0) &&
-		res.Traits&trace.Evictable == 0 && !res.fallback()
+		res.Traits&trace.Evictable == 0 && !res.fallback() && !res.tiled
 }
 
 // Outlived says that a scope is releasing a handle, which others retained from it may outlive.
@@ -153,11 +154,11 @@ func (r *Registry) siteFindings(past bool) []report.Finding {
 	}
 	const grows = "this line has kept making more than are released"
 	unused := fmt.Sprintf("not used once in %d frames or more", neverUsed)
-	for _, res := range r.Live {
-		for h := res.holders; h != nil; h = h.next {
+	for id, res := range r.Live {
+		for h := res.holders; h != nil && !res.internal(); h = h.next {
 			var bytes uint64
 			if h.next == nil { // the oldest handle stands for the resource
-				bytes = res.held()
+				bytes = r.held(id)
 			}
 			switch {
 			case r.sites[h.stack].growing(r.frame):

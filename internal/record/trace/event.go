@@ -8,7 +8,7 @@ import (
 )
 
 // Version is that of the format which this package writes.
-const Version = 1
+const Version = 2
 
 const magic = "resmgr trace\n"
 
@@ -36,6 +36,13 @@ const (
 	Redefine                 // Slot and its resource now have these fields, which are Create's
 	Fullest                  // a watched program holds more than at any such event before
 	Rewrite                  // the call at StackID repeated a write to Slot's resource
+
+	// Version 2 adds these.
+	further // more of the Spec of the Create or Redefine that follows, as a part of which it is read
+	Virtual // Slot's resource is a virtual texture with this Tiling
+	Atlas   // it is the atlas of its format, and has Value slots
+	Tiles   // the tiles in Flips have become resident, or have ceased to be
+	Wants   // the program has begun to ask for the tiles in Flips, or has ceased to
 )
 
 // Traits are what a descriptor says of how to keep a resource.
@@ -49,8 +56,24 @@ const (
 	Tracked // the program's own object
 	Raw     // memory that the program binds objects of its own to
 	Estimated
-	Watched // it is an object of a program under `resmgr run`, and takes its place's bytes
+	Watched  // it is an object of a program under `resmgr run`, and takes its place's bytes
+	Internal // the Manager made it for itself
 )
+
+// Tiling is what decides a virtual texture's tiles, beside its Spec.
+type Tiling struct {
+	Tail       uint32 // the first level of its tail
+	Sparse     bool
+	Repeat     bool
+	AtlasAsked bool // the program ruled out sparse binding
+}
+
+// Flip is the bits that have changed in one word of a set of tiles. The tile of index n, as package
+// pagetable numbers them, is bit n%64 of word n/64.
+type Flip struct {
+	Word uint32
+	Bits uint64
+}
 
 // Steering is a call that steers residency.
 type Steering uint8
@@ -105,4 +128,6 @@ type Event struct {
 	Text           string
 	Frames         []report.Frame
 	Sample         report.Sample
+	Tiling         Tiling
+	Flips          []Flip // by rising word
 }

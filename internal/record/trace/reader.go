@@ -179,8 +179,36 @@ func (r *Reader) create(e *Event) {
 	e.Spec, e.Where = s, r.where()
 }
 
+// further reads an event of that kind, and the one that it is a part of.
+func (r *Reader) further(e *Event) {
+	align, usage, flags := uint32(r.number()), uint32(r.number()), uint32(r.number())
+	views := [...]pixel.Format{pixel.Format(r.small()), pixel.Format(r.small()), pixel.Format(r.small())}
+	e.Kind, e.Slot = Kind(r.bytes(1)[0]), r.small()
+	r.short = r.short || e.Kind != Create && e.Kind != Redefine
+	r.create(e)
+	e.Spec.Align, e.Spec.VulkanUsage, e.Spec.VulkanFlags, e.Spec.ViewFormats = align, usage, flags, views
+}
+
+func (r *Reader) flips(e *Event) {
+	e.Flips = e.Flips[:0]
+	for n, word := r.number(), uint32(0); n > 0 && !r.short; n-- {
+		word += r.small()
+		shift := r.small()
+		e.Flips = append(e.Flips, Flip{word, r.number() << shift})
+	}
+}
+
 func (r *Reader) decode(e *Event) {
 	switch e.Kind, e.Slot = Kind(r.bytes(1)[0]), r.small(); e.Kind {
+	case further:
+		r.further(e)
+	case Virtual:
+		tail, flags := r.small(), r.number()
+		e.Tiling = Tiling{Tail: tail, Sparse: flags&1 != 0, Repeat: flags&2 != 0, AtlasAsked: flags&4 != 0}
+	case Atlas:
+		e.Value = uint64(r.small())
+	case Tiles, Wants:
+		r.flips(e)
 	case Release, Forget, Use, End, Fullest:
 	case Stack:
 		e.StackID, e.Frames = e.Slot, nil

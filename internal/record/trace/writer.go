@@ -23,12 +23,19 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type Sink struct {
 	io.Writer
 	Failed func(error)
+	// Version1 leaves out the events of later versions, for a reader that may be of an earlier release.
+	Version1 bool
 }
+
+// span is a range of a Writer's buffer.
+type span struct{ from, to int }
 
 // Writer encodes events for any number of sinks. Its owner's lock guards it.
 type Writer struct {
 	sinks []*Sink
 	buf   []byte
+	later []span // the events in buf that version 1 lacks; none has a label
+	older []byte // scratch for a chunk without them
 	// The label of the chunk's last event that had one: the next often repeats it.
 	name, category string
 	unknown        bool // what that label is to a reader, since parts have been joined
@@ -37,7 +44,7 @@ type Writer struct {
 // NewWriter starts a trace.
 func NewWriter(sink *Sink) *Writer {
 	w := &Writer{sinks: []*Sink{sink}, buf: make([]byte, chunkHeader, chunkSize+4096)}
-	w.send(binary.AppendUvarint([]byte(magic), Version))
+	w.send(append([]byte(magic), Version), append([]byte(magic), 1))
 	return w
 }
 
@@ -48,7 +55,7 @@ func NewPart() *Writer { return &Writer{unknown: true} }
 func (w *Writer) Len() int { return len(w.buf) }
 
 // Reset empties a part.
-func (w *Writer) Reset() { w.buf, w.unknown = w.buf[:0], true }
+func (w *Writer) Reset() { w.buf, w.later, w.unknown = w.buf[:0], w.later[:0], true }
 
 // Append writes the events of a part.
 func (w *Writer) Append(part *Writer) {
@@ -57,6 +64,9 @@ func (w *Writer) Append(part *Writer) {
 	}
 	if len(w.buf) >= chunkSize {
 		w.Flush()
+	}
+	for _, s := range part.later {
+		w.later = append(w.later, span{len(w.buf) + s.from, len(w.buf) + s.to})
 	}
 	w.buf, w.unknown = append(w.buf, part.buf...), true
 }
@@ -73,19 +83,48 @@ func (w *Writer) Idle() bool { return len(w.sinks) == 0 }
 
 // Flush sends what is buffered as a chunk.
 func (w *Writer) Flush() {
-	payload := w.buf[chunkHeader:]
-	if len(payload) == 0 {
+	if len(w.buf) == chunkHeader {
 		return
 	}
-	binary.LittleEndian.PutUint32(w.buf, uint32(len(payload)))
-	binary.LittleEndian.PutUint32(w.buf[4:], ^uint32(len(payload)))
-	binary.LittleEndian.PutUint32(w.buf[8:], crc32.Checksum(payload, castagnoli))
-	w.send(w.buf)
-	w.buf, w.name, w.category = w.buf[:chunkHeader], "", ""
+	seal(w.buf)
+	w.send(w.buf, w.asVersion1())
+	w.buf, w.later, w.name, w.category = w.buf[:chunkHeader], w.later[:0], "", ""
 }
 
-func (w *Writer) send(p []byte) {
+// seal fills in a chunk's header.
+func seal(chunk []byte) {
+	payload := chunk[chunkHeader:]
+	binary.LittleEndian.PutUint32(chunk, uint32(len(payload)))
+	binary.LittleEndian.PutUint32(chunk[4:], ^uint32(len(payload)))
+	binary.LittleEndian.PutUint32(chunk[8:], crc32.Checksum(payload, castagnoli))
+}
+
+// asVersion1 returns the chunk for the sinks that ask for version 1. It may have no events, which every reader accepts.
+func (w *Writer) asVersion1() []byte {
+	if len(w.later) == 0 || !slices.ContainsFunc(w.sinks, func(s *Sink) bool { return s.Version1 }) {
+		return w.buf
+	}
+	from := 0
+	w.older = w.older[:0]
+	for _, s := range w.later {
+		w.older, from = append(w.older, w.buf[from:s.from]...), s.to
+	}
+	w.older = append(w.older, w.buf[from:]...)
+	seal(w.older)
+	return w.older
+}
+
+// endLater ends an event that version 1 lacks. b is the buffer with that event.
+func (w *Writer) endLater(b []byte) {
+	w.buf, w.later = b, append(w.later, span{len(w.buf), len(b)})
+}
+
+func (w *Writer) send(current, version1 []byte) {
 	w.sinks = slices.DeleteFunc(w.sinks, func(s *Sink) bool {
+		p := current
+		if s.Version1 {
+			p = version1
+		}
 		_, err := s.Write(p)
 		if err != nil {
 			s.Failed(err)
@@ -164,7 +203,13 @@ func (w *Writer) Stack(id uint32, frames []report.Frame) {
 
 // Define writes a Create or a Redefine.
 func (w *Writer) Define(kind Kind, slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
-	b := append(w.label(w.begin(kind, slot), name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
+	b := w.begin(kind, slot)
+	if v := s.ViewFormats; s.Align|s.VulkanUsage|s.VulkanFlags != 0 || v[0] != 0 {
+		// No chunk may end between the two events.
+		w.endLater(numbers(append(w.buf, byte(further)), uint64(slot), uint64(s.Align), uint64(s.VulkanUsage), uint64(s.VulkanFlags), uint64(v[0]), uint64(v[1]), uint64(v[2])))
+		b = number(append(w.buf, byte(kind)), uint64(slot))
+	}
+	b = append(w.label(b, name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
 	b = binary.AppendUvarint(number(b, s.Size), uint64(s.Usage))
 	if s.Shape != driver.Buffer {
 		b = numbers(b, uint64(s.Format), uint64(s.Width), uint64(s.Height), uint64(s.Depth), uint64(s.Layers), uint64(s.Levels), uint64(s.Samples))
@@ -213,4 +258,26 @@ func (w *Writer) Steer(slot uint32, call Steering, value uint64) {
 // Frame writes one.
 func (w *Writer) Frame(s *report.Sample) {
 	w.buf = numbers(w.begin(Frame, 0), s.Frame, s.Micros, s.VRAM, s.RAM, s.Uploaded, s.ReadBack, s.Moved, s.Evicted)
+}
+
+// Virtual writes one.
+func (w *Writer) Virtual(slot uint32, t Tiling) {
+	flags := bit(t.Sparse, 0) | bit(t.Repeat, 1) | bit(t.AtlasAsked, 2)
+	w.endLater(numbers(w.begin(Virtual, slot), uint64(t.Tail), flags))
+}
+
+// Atlas writes one.
+func (w *Writer) Atlas(slot, slots uint32) { w.endLater(number(w.begin(Atlas, slot), uint64(slots))) }
+
+// Flips writes Tiles or Wants, in as many events as keep the chunks small. The words must rise.
+func (w *Writer) Flips(kind Kind, slot uint32, flips []Flip) {
+	for part := range slices.Chunk(flips, 1024) {
+		b, last := number(w.begin(kind, slot), uint64(len(part))), uint32(0)
+		for _, f := range part {
+			// Tiles change in small groups, so most words are a few bits far from bit 0.
+			shift := bits.TrailingZeros64(f.Bits)
+			b, last = numbers(b, uint64(f.Word-last), uint64(shift), f.Bits>>shift), f.Word
+		}
+		w.endLater(b)
+	}
 }
