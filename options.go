@@ -31,6 +31,9 @@ type Options struct {
 	// StagingSize is the memory that transfers pass through, charged to the
 	// budget of its heap. The default is 1/64 of the smaller budget, at most 64 MiB.
 	StagingSize uint64
+	// FeedbackSize is the size of the buffer that UseFeedback gives, a multiple of 4 KiB up to 16 MiB.
+	// It has 4 bytes for each FeedbackID and a bit for each tile. The default is 256 KiB.
+	FeedbackSize uint64
 	// AlwaysStage sends a new buffer's content through staging even where the
 	// host could write it in place, as on a discrete GPU without a resizable BAR.
 	AlwaysStage bool
@@ -70,12 +73,15 @@ func (o *Options) resolve(alone bool) (engine.Options, error) {
 		return engine.Options{}, invalid("Timeout", "%v is negative", o.Timeout)
 	case o.StagingSize != 0 && (o.StagingSize < engine.MinStaging || o.StagingSize > math.MaxInt32):
 		return engine.Options{}, invalid("StagingSize", "%s is not between 4 KiB and 2 GiB", bytesize.Format(o.StagingSize))
+	case o.FeedbackSize%(4<<10) != 0 || o.FeedbackSize > 16<<20:
+		return engine.Options{}, invalid("FeedbackSize", "%d is not a multiple of 4 KiB up to 16 MiB", o.FeedbackSize)
 	}
 	sharing, err := o.Sharing.resolve(alone)
 	return engine.Options{
 		FramesInFlight: cmp.Or(o.FramesInFlight, 2), Timeout: cmp.Or(o.Timeout, 30*time.Second),
 		StagingSize: o.StagingSize, AlwaysStage: o.AlwaysStage, MoveBytesPerFrame: cmp.Or(o.MoveBytesPerFrame, 16<<20),
 		TraceReleases: o.TraceReleases, Bindless: o.Bindless, SpillDir: o.SpillDir, Sharing: sharing,
-		Outputs: memory.Outputs{Trace: o.TraceFile, Report: o.ReportFile},
+		FeedbackSize: cmp.Or(o.FeedbackSize, 256<<10),
+		Outputs:      memory.Outputs{Trace: o.TraceFile, Report: o.ReportFile},
 	}, err
 }

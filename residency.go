@@ -3,6 +3,7 @@ package resmgr
 import (
 	"fmt"
 
+	"github.com/resmgr/resmgr/internal/engine"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -84,6 +85,33 @@ func (m *Manager) Hint(t Texture, level int) error {
 	return m.engine.Hint(t.texture, level)
 }
 
+// UseFeedback returns the storage buffer in which shaders record what they wanted, with the
+// functions of shaders/resmgr.glsl. The first call makes it, and it never changes. EndFrame has
+// it read back and cleared, and a later BeginFrame takes it as Requests. Render thread or,
+// inside a frame, any goroutine; on OpenGL the first call is the render thread's.
+func (m *Manager) UseFeedback() (native NativeBuffer, err error) {
+	var n engine.Native
+	err = m.engine.UseFeedback(&n)
+	native.set(&n)
+	return native, err
+}
+
+// FeedbackID returns the number, never 0, that a shader passes to resmgrFeedback for a texture.
+// It stays through Move and Replace, and handles from Retain share it. From now on the texture
+// wants only the levels that are asked for: see Request. If Options.FeedbackSize has no
+// room for another, the error matches errors.ErrUnsupported.
+func (m *Manager) FeedbackID(t Texture) (uint32, error) {
+	return m.engine.FeedbackID(t.texture)
+}
+
+// Request asks for r.Level of a texture, and for the coarser ones, as a shader's feedback does. Of a
+// virtual texture it asks for the box r alone. It counts as a use, so repeat it in each frame that needs the level.
+// From then on the texture wants the finest level that was lately asked for, but none finer than
+// its Hint, and its tail if there was none.
+func (m *Manager) Request(t Texture, r Region) error {
+	return m.engine.Request(t.texture, engine.Region(r))
+}
+
 // Pin has all of an Evictable resource brought back and kept, until Unpin or the
 // release of this handle. It gives ErrOverBudget if pins, mip tails and resources
 // that are not Evictable would alone exceed a budget.
@@ -105,6 +133,10 @@ func (m *Manager) WaitResident(r Resource) error {
 
 // Streaming reports whether levels are still on their way, or may yet be. Once it
 // is false, drawing the same frame again gives the same picture.
+//
+// After UseFeedback, only a frame's feedback can tell. So between frames, if all else
+// has settled, it waits for the frames in flight; on OpenGL only the render thread can.
+// Inside a frame it never waits, and goes by the feedback that has arrived.
 func (m *Manager) Streaming() bool {
 	return m.engine.Streaming()
 }

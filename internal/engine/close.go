@@ -75,6 +75,7 @@ func (e *Engine) freeAll(idle bool) {
 	e.destroy(&e.staging.uploads)
 	e.destroy(&e.staging.reads)
 	e.destroy(&e.frameRing.backing)
+	e.freeFeedbackBuffer(e.destroy)
 	e.retirement.finish(e.timeline.Open())
 }
 

@@ -29,6 +29,7 @@ var invalid = memory.Invalid
 type Options struct {
 	FramesInFlight    int
 	StagingSize       uint64
+	FeedbackSize      uint64
 	AlwaysStage       bool
 	MoveBytesPerFrame uint64
 	Timeout           time.Duration
@@ -67,6 +68,8 @@ type Engine struct {
 	spill      *spill.Store
 	staging    staging
 	frameRing  frameRing
+	feedback   feedbackBuffer
+	watching   watching
 	families   families
 	endings    stack.Endings[registry.Handle]
 }
@@ -135,5 +138,9 @@ func (e *Engine) describe(s *report.Snapshot, atExit bool) {
 		if own.place.Placed() {
 			s.Heaps[own.place.Heap()].Staging += own.place.Size()
 		}
+	}
+	for i := range e.feedback.memory {
+		place := &e.feedback.memory[i].place
+		s.Heaps[place.Heap()].Staging += place.Size()
 	}
 }

@@ -55,7 +55,7 @@ func (e *Engine) beginFrame() error {
 	if err := e.growFrameRingAsAsked(); err != nil {
 		return err
 	}
-	if err := e.streaming.round(); err != nil {
+	if err := e.roundWithFeedback(); err != nil {
 		return err
 	}
 	if err := e.sync(); err != nil {
@@ -65,6 +65,7 @@ func (e *Engine) beginFrame() error {
 	// replaced is either listed now, or lives until this frame has finished.
 	e.natives.listChanges(e.registry)
 	e.timeline.InFrame = true
+	e.openFeedback()
 	return nil
 }
 
@@ -91,7 +92,7 @@ func (e *Engine) EndFrame() error {
 		return invalid("EndFrame", "no frame is open; call BeginFrame first")
 	}
 	e.retirePlainUpTo(e.timeline.Retired()) // what this frame's creates have left
-	serial, err := e.submit(true)
+	serial, err := e.submitFrameEnd()
 	e.timeline.EndFrame(serial, err == nil)
 	e.transfers.EndFrame()
 	e.core.EndFrame(e.timeline.Ended, &e.transfers.Totals)
@@ -166,7 +167,8 @@ func (e *Engine) evictBetweenFrames() error {
 				return err
 			}
 		}
-		err := e.streaming.round()
+		e.endObservation()
+		err := e.roundWithFeedback()
 		e.streaming.takePressure()
 		if err != nil {
 			return err

@@ -58,7 +58,9 @@ func (e *Engine) Retain(h registry.Handle) (registry.Handle, error) {
 	if err != nil {
 		return registry.Handle{}, fmt.Errorf("retain: %w", err)
 	}
-	return e.registry.Retain(holder, &at), nil
+	next := e.registry.Retain(holder, &at)
+	e.shareWatch(h, next)
+	return next, nil
 }
 
 // Transfer returns a new handle in place of h. The new one gets its pin, and its place among the changes.
@@ -72,6 +74,7 @@ func (e *Engine) Transfer(h registry.Handle) (registry.Handle, error) {
 		return registry.Handle{}, fmt.Errorf("move: %w", err)
 	}
 	next := e.registry.Retain(holder, &at)
+	e.shareWatch(h, next)
 	if holder.Changed {
 		e.natives.inherit(h, next)
 		e.noteChange(next)
@@ -122,6 +125,7 @@ func (e *Engine) traceRelease(h registry.Handle) {
 func (e *Engine) release(holder *registry.Holder) {
 	id, h := holder.Resource, holder.Handle()
 	e.unpin(holder)
+	e.unwatch(h)
 	if e.registry.Release(holder) {
 		e.dispose(id)
 	}
@@ -153,6 +157,7 @@ func (e *Engine) rebind(old, with registry.Handle) error {
 	}
 	leave := func(h *registry.Holder) {
 		e.unpin(h)
+		e.moveWatch(h.Handle(), to.Resource)
 		e.holdBack(h.Handle(), h.Resource)
 		e.noteChange(h.Handle())
 	}

@@ -43,6 +43,11 @@ func (sc *schedule) inHand(s *streamed) bool { return s.usedInSpell == sc.spell 
 
 func (sc *schedule) noteUse(s *streamed) {
 	s.usedInSpell = sc.spell
+	sc.touch(s)
+}
+
+// touch counts a use for which the program has not asked for the native object.
+func (sc *schedule) touch(s *streamed) {
 	if !sc.usedNow(s) {
 		s.Use(sc.tick)
 		sc.inUse = append(sc.inUse, s)

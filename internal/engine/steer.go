@@ -26,8 +26,9 @@ func (e *Engine) steer(h registry.Handle, call trace.Steering, value int, run fu
 
 // Prefetch asks for a stream's levels ahead of its use.
 func (e *Engine) Prefetch(h registry.Handle) error {
-	return e.steer(h, trace.Prefetch, 0, func(_ *registry.Holder, s *streamed) error {
+	return e.steer(h, trace.Prefetch, 0, func(holder *registry.Holder, s *streamed) error {
 		e.streaming.retry(s)
+		e.seePrefetch(holder, s)
 		e.streaming.notePrefetch(s)
 		return nil
 	})
@@ -37,7 +38,9 @@ func (e *Engine) Prefetch(h registry.Handle) error {
 func (e *Engine) Hint(h registry.Handle, level int) error {
 	return e.steer(h, trace.Hint, level, func(_ *registry.Holder, s *streamed) error {
 		if s.Tailed {
-			s.hint = min(level, s.Floor)
+			s.ownHint = min(level, s.Floor)
+			s.hint = s.ownHint // as the trace now has it
+			e.followSight(s)
 		}
 		if e.streaming.usedNow(s) {
 			e.streaming.wish(s, useWishTicks)
@@ -122,11 +125,15 @@ func (e *Engine) WaitResident(h registry.Handle) error {
 	return err
 }
 
-// Streaming reports whether levels are still on their way, or may yet be.
+// Streaming reports whether levels are still on their way, or may yet be. It may unlock.
 func (e *Engine) Streaming() bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.moreToCome()
+	if e.moreToCome() || !e.awaitFeedback() || e.moreToCome() {
+		e.watching.doubting = false
+		return true
+	}
+	return e.inDoubt()
 }
 
 // moreToCome reports whether further rounds may change anything, with no call in between.

@@ -25,6 +25,9 @@ type streamed struct {
 	top   int  // the first level of its native object
 	hint  int  // the finest level that the program needs
 	pins  int
+	// Under feedback, hint follows the sight, and is no finer than what Hint gave.
+	ownHint int
+	sight   *sighting
 	// demandedUntil, unless it is 0, is the tick in which the pin of a demand ends: see Engine.demand.
 	demandedUntil uint64
 

@@ -6,7 +6,7 @@ import "sync"
 // must not meet, and the second gets an error. Inside a frame any goroutine may make a recording call, and those wait for their turn.
 type turns struct {
 	rendering string // the call whose turn it is, if any
-	recording bool   // that is a recording call, inside a frame
+	recording bool   // that is a call which others wait for: a recording call inside a frame, or Streaming
 	turnEnded sync.Cond
 }
 
@@ -40,7 +40,7 @@ func (e *Engine) enterRecording(call string) error {
 
 // awaitTurn starts the turn of a recording call. It may unlock.
 func (e *Engine) awaitTurn(call string) error {
-	for e.rendering != "" && e.rendering != endFrameCall && e.timeline.InFrame {
+	for e.recording || e.rendering != "" && e.rendering != endFrameCall && e.timeline.InFrame {
 		e.turnEnded.Wait()
 	}
 	if err := e.takeTurn(call); err != nil {

@@ -79,6 +79,7 @@ func (e *Engine) countUse(holder *registry.Holder) (until uint32) {
 	e.registry.Used(holder.Resource)
 	if s := e.resources[holder.Resource].stream; s != nil {
 		e.streaming.use(s)
+		e.seeUse(holder, s)
 		return uint32(e.streaming.spell)
 	}
 	return e.useExpiry(holder.Handle())

@@ -195,8 +195,8 @@ func (r *Registry) attach(holder *Holder, id ID, relative *Holder) {
 	}
 }
 
-// relatives yields the holders of h's creation, however many others share the resource. The loop may detach them.
-func (h *Holder) relatives(yield func(*Holder) bool) {
+// Relatives yields the holders of h's creation, however many others share the resource. The loop may detach them.
+func (h *Holder) Relatives(yield func(*Holder) bool) {
 	creation := h.creation
 	for h.prev != nil && h.prev.creation == creation {
 		h = h.prev
@@ -249,7 +249,7 @@ func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
 		r.logActivity(holder.Resource)
 		r.log.Rebind(holder.slot(), to.slot())
 	}
-	for h := range holder.relatives {
+	for h := range holder.Relatives {
 		each(h)
 		last, h.creation = r.detach(h), to.creation
 		r.attach(h, to.Resource, to)

@@ -113,7 +113,7 @@ func (r *Registry) Outlived(released *Holder, scope string) {
 	if released.retained {
 		return
 	}
-	for h := range released.relatives {
+	for h := range released.Relatives {
 		if h.retained {
 			r.outlive(h, scope)
 		}
