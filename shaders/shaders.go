@@ -1,4 +1,4 @@
-// Package shaders embeds the shaders of the examples. The library uses none.
+// Package shaders embeds resmgr.glsl, for programs' shaders, and the shaders of the examples.
 package shaders
 
 import (
@@ -15,6 +15,12 @@ import (
 //go:generate glslangValidator --quiet -V -g -S frag -o lighting.frag.spv lighting.glsl
 //go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o filter.vert.spv filter.glsl
 //go:generate glslangValidator --quiet -V -g -S frag -o filter.frag.spv filter.glsl
+
+// Include is the text of resmgr.glsl, with which a shader gives feedback and samples
+// virtual textures. Paste it after the shader's #version. See docs/streaming.md.
+//
+//go:embed resmgr.glsl
+var Include string
 
 //go:embed *.glsl *.spv
 var files embed.FS
