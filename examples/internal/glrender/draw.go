@@ -34,14 +34,7 @@ func (r *Renderer) Draw(p *viewer.Pass) error {
 	}
 	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, r.resolved)
 	gl.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST)
-
-	// The window takes the bytes as they are, bottom row first.
-	gl.Disable(gl.FRAMEBUFFER_SRGB)
-	gl.BindFramebuffer(gl.READ_FRAMEBUFFER, r.resolved)
-	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, 0)
-	gl.BlitFramebuffer(0, 0, width, height, 0, height, width, 0, gl.COLOR_BUFFER_BIT, gl.NEAREST)
-	r.window.SwapBuffers()
-	r.reportError()
+	r.Show(r.resolved, width, height)
 	return nil
 }
 

@@ -12,10 +12,9 @@ import (
 
 const uniformBinding = 0
 
-// link builds the program and puts it in use, with slot n on texture unit n.
-func link() (uint32, error) {
+// Link builds a program from the sources of its stages.
+func Link(vertex, fragment string) (uint32, error) {
 	program := gl.CreateProgram()
-	vertex, fragment := shaders.GLSL()
 	log := attach(program, gl.VERTEX_SHADER, vertex) + attach(program, gl.FRAGMENT_SHADER, fragment)
 	gl.LinkProgram(program)
 	var linked int32
@@ -24,7 +23,15 @@ func link() (uint32, error) {
 		gl.DeleteProgram(program)
 		return 0, fmt.Errorf("building the shaders: %s", log)
 	}
+	return program, nil
+}
 
+// link builds the viewers' program and puts it in use, with slot n on texture unit n.
+func link() (uint32, error) {
+	program, err := Link(shaders.GLSL())
+	if err != nil {
+		return 0, err
+	}
 	gl.UseProgram(program)
 	gl.UniformBlockBinding(program, gl.GetUniformBlockIndex(program, gl.Str("Uniforms\x00")), uniformBinding)
 	for slot, name := range shaders.SlotNames() {
