@@ -77,4 +77,162 @@ void resmgrFeedback(uint id, sampler2D tex, vec2 uv) {
 	resmgrFeedbackGrad(id, tex, dFdx(uv), dFdy(uv));
 }
 
+// Virtual textures. What follows is internal, but for resmgrVirtual at the end.
+// The table's words are those of internal/engine/pagetable.
+
+// ResmgrVirtual is the table's header, and the layer being sampled.
+struct ResmgrVirtual {
+	ivec2 size, tile; // in texels
+	int layer, lastLevel, tail;
+	bool repeats, sparse;
+	uint firstBit;
+};
+
+// ResmgrLevel is one layer of one level. A level of the tail is a single tile.
+struct ResmgrLevel {
+	ivec2 size, tile, grid;
+	int first; // the index of its first tile
+};
+
+const int resmgrFirsts = 4, resmgrOrigins = 21, resmgrTiles = 38;
+
+uint resmgrWord(usampler2D table, int index) {
+	int width = textureSize(table, 0).x;
+	return texelFetch(table, ivec2(index & (width - 1), index >> findMSB(width)), 0).r;
+}
+
+ivec2 resmgrPair(uint word) { return ivec2(word & 0xffffu, word >> 16); }
+
+// resmgrDivide rounds down. Few GPUs can divide integers quickly.
+ivec2 resmgrDivide(ivec2 a, ivec2 b) { return ivec2(floor((vec2(a) + 0.5) / vec2(b))); }
+
+ResmgrVirtual resmgrHeader(usampler2D table, float layer) {
+	uint counts = resmgrWord(table, 2);
+	ResmgrVirtual v;
+	v.size = resmgrPair(resmgrWord(table, 0)) + 1;
+	v.tile = resmgrPair(resmgrWord(table, 1));
+	v.layer = clamp(int(roundEven(layer)), 0, int(counts & 0xffffu) - 1);
+	v.lastLevel = int(counts >> 16 & 31u) - 1;
+	v.tail = int(counts >> 24 & 31u);
+	v.repeats = (counts >> 30 & 1u) != 0u;
+	v.sparse = counts >> 31 != 0u;
+	v.firstBit = resmgrWord(table, 3);
+	return v;
+}
+
+ResmgrLevel resmgrLevel(usampler2D table, ResmgrVirtual v, int level) {
+	ResmgrLevel l;
+	l.size = max(v.size >> level, 1);
+	l.tile = level < v.tail ? v.tile : l.size;
+	l.grid = resmgrDivide(l.size - 1, l.tile) + 1;
+	l.first = int(resmgrWord(table, resmgrFirsts + level)) + v.layer * l.grid.x * l.grid.y;
+	return l;
+}
+
+// resmgrWrap brings a texel into the level, even one from coordinates that were not numbers.
+ivec2 resmgrWrap(ResmgrVirtual v, ResmgrLevel l, ivec2 texel) {
+	if (v.repeats) texel -= l.size * resmgrDivide(texel, l.size);
+	return clamp(texel, ivec2(0), l.size - 1);
+}
+
+// resmgrTouch reports whether every tile is resident that bilinear taps within reach of uv would read.
+bool resmgrTouch(usampler2D table, ResmgrVirtual v, int level, vec2 uv, vec2 reach, bool record) {
+	ResmgrLevel l = resmgrLevel(table, v, level);
+	// A tap reads half a texel to each side. The rest allows for the sampler's rounding.
+	vec2 centre = uv * vec2(l.size), radius = reach * vec2(l.size) + 0.625;
+	ivec2 from = resmgrDivide(resmgrWrap(v, l, ivec2(floor(centre - radius))), l.tile);
+	ivec2 to = resmgrDivide(resmgrWrap(v, l, ivec2(floor(centre + radius))), l.tile);
+	to += l.grid * ivec2(lessThan(to, from));
+	// The last tile of an odd side may be so thin that a footprint spans three.
+	to = min(to, from + 2);
+	bool resident = true;
+	for (ivec2 at = from; at.y <= to.y; at = at.x < to.x ? ivec2(at.x + 1, at.y) : ivec2(from.x, at.y + 1)) {
+		ivec2 tile = at - l.grid * ivec2(greaterThanEqual(at, l.grid));
+		int index = l.first + tile.y * l.grid.x + tile.x;
+		uint bit = v.firstBit + uint(index), mask = 1u << (bit & 31u);
+		if (record && (resmgrWords[bit >> 5] & mask) == 0u) atomicOr(resmgrWords[bit >> 5], mask);
+		resident = resident && resmgrWord(table, resmgrTiles + index) != 0u;
+	}
+	return resident;
+}
+
+// resmgrLocate finds a texel in the atlas.
+ivec3 resmgrLocate(usampler2D table, ResmgrVirtual v, ResmgrLevel l, ivec2 origin, ivec2 texel) {
+	ivec2 tile = resmgrDivide(texel, l.tile);
+	uint slot = resmgrWord(table, resmgrTiles + l.first + tile.y * l.grid.x + tile.x);
+	return ivec3(ivec2(slot & 1023u, slot >> 10 & 1023u) * v.tile + origin + texel - tile * l.tile, slot >> 20 & 2047u);
+}
+
+// resmgrBilinear takes one tap from the atlas. Slots have no borders, so the sampler filters
+// only within a tile. Across an edge, the four texels are found one by one and blended here.
+vec4 resmgrBilinear(sampler2DArray atlas, usampler2D table, ResmgrVirtual v, int level, vec2 uv) {
+	ResmgrLevel l = resmgrLevel(table, v, level);
+	ivec2 origin = resmgrPair(resmgrWord(table, resmgrOrigins + level));
+	vec2 at = uv * vec2(l.size) - 0.5, weight = fract(at);
+	ivec2 low = resmgrWrap(v, l, ivec2(floor(at))), high = resmgrWrap(v, l, ivec2(floor(at)) + 1);
+	if (high == low + 1 && resmgrDivide(low, l.tile) == resmgrDivide(high, l.tile)) {
+		vec3 corner = vec3(resmgrLocate(table, v, l, origin, low));
+		return textureLod(atlas, vec3((corner.xy + 0.5 + weight) / vec2(textureSize(atlas, 0).xy), corner.z), 0.0);
+	}
+	vec4 sum = vec4(0);
+	for (int i = 0; i < 4; i++) {
+		ivec2 side = ivec2(i & 1, i >> 1);
+		vec2 share = mix(1.0 - weight, weight, vec2(side));
+		sum += share.x * share.y * texelFetch(atlas, resmgrLocate(table, v, l, origin, low + side * (high - low)), 0);
+	}
+	return sum;
+}
+
+// resmgrVirtual samples a virtual texture as texture() would, and records the tiles that the filter
+// touches. Where one is missing it takes the finest level that is resident. It sets lod to the level
+// that it sampled, with a fraction where two were blended. Call it in uniform control flow.
+//
+// The sampler of texels is trilinear, and repeats or clamps to the edge as the texture's Repeat says. Its
+// anisotropy is off, since only the driver knows that filter's footprint: this takes up to RESMGR_ANISOTROPY
+// taps itself. Its own bias holds, and RESMGR_LOD_BIAS does not. The sampler of table is nearest.
+vec4 resmgrVirtual(sampler2DArray texels, usampler2D table, vec3 uvLayer, out float lod) {
+	ResmgrVirtual v = resmgrHeader(table, uvLayer.z);
+	vec2 size = vec2(v.size);
+	// The sampler's own choice of level has its bias, and its rounding.
+	lod = textureQueryLod(texels, v.sparse ? uvLayer.xy : uvLayer.xy * size / vec2(textureSize(texels, 0).xy)).y;
+
+	vec2 dx = dFdx(uvLayer.xy) * size, dy = dFdy(uvLayer.xy) * size;
+	vec2 major = dot(dx, dx) > dot(dy, dy) ? dx : dy;
+	float longest = max(length(major), 1.0), area = abs(dx.x * dy.y - dx.y * dy.x);
+	float stretch = clamp(longest / max(area / longest, 1.0), 1.0, clamp(float(RESMGR_ANISOTROPY), 1.0, 16.0));
+	int taps = clamp(int(ceil(stretch - 0.1)), 1, 16);
+	lod = clamp(stretch > 1.0 ? lod - log2(stretch) : lod, 0.0, float(v.lastLevel));
+	// The taps lie evenly from uv - reach to uv + reach.
+	vec2 reach = taps > 1 ? 0.5 * (stretch - 1.0) * exp2(lod) * major / longest / size : vec2(0);
+	vec2 uv = v.repeats ? fract(uvLayer.xy) : clamp(uvLayer.xy, -1.0, 2.0);
+
+	// Unless it magnifies, a sampler may read a level and the next, so both must be resident.
+	int level = clamp(int(lod), 0, v.lastLevel), wanted = lod > 0.0 ? level + 1 : 0;
+	for (int n = level; n <= v.lastLevel; n++) {
+		if (!resmgrTouch(table, v, n, uv, abs(reach), n <= wanted && resmgrRecords())) level = n + 1;
+		else if (n > level || n == wanted && n == 0) break;
+	}
+	if (level > v.lastLevel) return vec4(0);
+	lod = max(lod, float(level));
+
+	vec4 sum = vec4(0);
+	float blend = lod - float(level);
+	for (int tap = 0; tap < taps; tap++) {
+		vec2 offset = reach * (2.0 * float(tap) / float(max(taps - 1, 1)) - 1.0);
+		if (v.sparse) {
+			sum += textureLod(texels, vec3(uvLayer.xy + offset, v.layer), lod);
+			continue;
+		}
+		for (int n = 0; n < (blend > 0.0 ? 2 : 1); n++) {
+			sum += (n == 0 ? 1.0 - blend : blend) * resmgrBilinear(texels, table, v, level + n, uv + offset);
+		}
+	}
+	return sum / float(taps);
+}
+
+vec4 resmgrVirtual(sampler2DArray texels, usampler2D table, vec3 uvLayer) {
+	float lod;
+	return resmgrVirtual(texels, table, uvLayer, lod);
+}
+
 #endif
