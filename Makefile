@@ -42,9 +42,9 @@ test-drivers:
 	@sh scripts/mesa26.sh
 	go build -o build/on ./internal/dev/realdriver/on
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 \
-		-run 'OtherDrivers|Validation|AttachedConformance' ./internal/engine ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
+		-run 'OtherDrivers|Validation|AttachedConformance|Sparse' ./internal/engine ./device/vulkan ./internal/driver/vulkan ./internal/dev/realdriver
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26-discrete" -count=1 \
-		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers' ./internal/engine ./device/vulkan
+		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers|Sparse' ./internal/engine ./device/vulkan ./internal/driver/vulkan
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 ./examples/internal/objects
 	RESMGR_VMA='$(CURDIR)/build/mesa26/include' go test $(TESTFLAGS) -run VMA ./capi/ctest
 

@@ -29,6 +29,9 @@ type Handles struct {
 	// It needs Features.TimelineSemaphore.
 	TransferQueue  uintptr
 	TransferFamily uint32
+	// SparseQueue is a queue that can do sparse binding, for a GPU on which QueueFamily cannot. It may be
+	// TransferQueue. With no queue that can bind, virtual textures take an atlas.
+	SparseQueue uintptr
 	// OtherFamilies are those of the application's other queues, such as one for async
 	// compute. A resource with the usage resmgr.Concurrent is open to them all.
 	OtherFamilies []uint32
@@ -48,8 +51,8 @@ type Handles struct {
 	// VkBuffer for each block, and cost no Vulkan call to create or destroy.
 	SeparateBuffers bool
 
-	// QueueLock is held around each submit to Queue or TransferQueue. It may be nil if only
-	// the render thread uses Queue, and the application never uses TransferQueue, as
+	// QueueLock is held around each submit to any of the queues. It may be nil if only
+	// the render thread uses Queue and SparseQueue, and the application never uses TransferQueue, as
 	// vkDeviceWaitIdle does. Do not hold it while calling resmgr.
 	QueueLock sync.Locker
 }
@@ -77,6 +80,8 @@ type Features struct {
 	// HostImageCopy belongs to VK_EXT_host_image_copy, here with Vulkan 1.3 or later. With it, a GPU
 	// that is not discrete gets the content of sampled textures with no staging, if that costs it no speed.
 	HostImageCopy bool
+	// SparseResidency stands for both sparseBinding and sparseResidencyImage2D. Without it, virtual textures take an atlas.
+	SparseResidency bool
 }
 
 // Attach shares a device that the application made. The application's objects
@@ -108,7 +113,7 @@ func (h *Handles) inner() vkdriver.Handles {
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: vk.Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
 		SeparateBuffers: h.SeparateBuffers,
-		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies,
+		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies, SparseQueue: h.SparseQueue,
 	}
 }
 
@@ -127,7 +132,7 @@ func HandlesOf(dev *device.Device) (Handles, error) {
 		Instance:            h.Instance, PhysicalDevice: h.PhysicalDevice, Device: h.Device, Queue: h.Queue, QueueFamily: h.QueueFamily,
 		APIVersion: h.APIVersion, Features: Features(h.Features), Extensions: h.Extensions, QueueLock: h.QueueLock,
 		SeparateBuffers: h.SeparateBuffers,
-		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies,
+		TransferQueue:   h.TransferQueue, TransferFamily: h.TransferFamily, OtherFamilies: h.OtherFamilies, SparseQueue: h.SparseQueue,
 	}, nil
 }
 

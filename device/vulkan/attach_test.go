@@ -136,6 +136,7 @@ func TestBadHandles(t *testing.T) {
 		"Queue: it is zero":               func(h *vulkan.Handles) { h.Queue = 0 },
 		"the same handle as Device":       func(h *vulkan.Handles) { h.Queue = h.Device },
 		"none of the instance's GPUs":     func(h *vulkan.Handles) { h.Device, h.PhysicalDevice = h.PhysicalDevice, h.Device },
+		"SparseQueue: it is the same":     func(h *vulkan.Handles) { h.SparseQueue = h.Queue },
 		"QueueFamily: it is 99":           func(h *vulkan.Handles) { h.QueueFamily = 99 },
 		"APIVersion: it is 1.0.0, and 1.": func(h *vulkan.Handles) { h.APIVersion = 0 },
 	}

@@ -46,7 +46,7 @@ func newRenderer(t *testing.T, timeout time.Duration) *renderer {
 	t.Cleanup(func() { r.DestroyPool(r.pool) })
 	r.semaphore, err = r.CreateTimeline()
 	check(t, err)
-	t.Cleanup(func() { r.DestroyTimeline(r.semaphore) })
+	t.Cleanup(func() { r.DestroySemaphore(r.semaphore) })
 
 	h.TransferQueue, h.OtherFamilies = 0, []uint32{h.TransferFamily}
 	r.dev = attach(t, h)

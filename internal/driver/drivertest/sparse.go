@@ -4,10 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"testing"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/pixel"
 )
+
+// RunSparse is the part of Run, or of RunWithoutContent, that is about driver.Sparser.
+func RunSparse(t *testing.T, open func(*testing.T) driver.Driver, executes bool) {
+	t.Run("SparseContent", func(t *testing.T) { testSparseContent(newRig(t, open(t), executes)) })
+	t.Run("SparseOrder", func(t *testing.T) { testSparseOrder(newRig(t, open(t), executes)) })
+	t.Run("SparseRefusals", func(t *testing.T) { testSparseRefusals(newRig(t, open(t), executes)) })
+}
 
 func (r *rig) sparser() driver.Sparser {
 	if r.info.SparseSpace == 0 {

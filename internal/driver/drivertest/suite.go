@@ -51,13 +51,11 @@ func run(t *testing.T, open func(*testing.T) driver.Driver, executes bool) {
 		{"TextureOrder", testTextureOrder},
 		{"Serials", testSerials},
 		{"SubmitOrder", testSubmitOrder},
-		{"SparseContent", testSparseContent},
-		{"SparseOrder", testSparseOrder},
-		{"SparseRefusals", testSparseRefusals},
 		{"Concurrency", testConcurrency},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(newRig(t, open(t), executes)) })
 	}
+	RunSparse(t, open, executes)
 	t.Run("CloseWaits", func(t *testing.T) {
 		d := open(t)
 		if _, err := d.Submit(nil); err != nil {

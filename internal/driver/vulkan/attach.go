@@ -105,6 +105,9 @@ func (h *Handles) checkDistinct(queues bool) error {
 	if other, ok := seen[h.TransferQueue]; ok {
 		return badHandles("TransferQueue", "it is the same handle as %s; leave it zero if there is no other queue", other)
 	}
+	if other, ok := seen[h.SparseQueue]; ok {
+		return badHandles("SparseQueue", "it is the same handle as %s; leave it zero if the family of Queue can bind", other)
+	}
 	return nil
 }
 

@@ -23,7 +23,7 @@ type Config struct {
 	OnClose func()  // runs last in Close; may be nil
 }
 
-// Driver implements driver.Driver, driver.Predictor, driver.Mapper, driver.Spanner and driver.Recycler.
+// Driver implements driver.Driver, driver.Predictor, driver.Mapper, driver.Spanner, driver.Sparser and driver.Recycler.
 type Driver struct {
 	config  Config
 	device  vk.Device
@@ -41,6 +41,7 @@ type Driver struct {
 	transfers  transferQueue // with no handle if there is none
 	others     otherQueues
 	hostCopies *hostCopier // may be nil
+	sparse     sparseTextures
 
 	// The rest belongs to the render thread.
 	queue
@@ -53,6 +54,7 @@ type Driver struct {
 func New(c Config) (*Driver, error) {
 	d := newDriver(c)
 	d.device.Share(c.Handles.families())
+	d.findSparseQueue()
 	if err := d.learnBuffers(); err != nil {
 		return nil, err
 	}
@@ -208,6 +210,7 @@ func (d *Driver) Recycle(dead []driver.Object, spec driver.Spec, memory, offset,
 	}
 	var r vk.Resource
 	o := d.describe(&spec, &r)
+	d.sparse.forget(dead)
 	if o.Handle, o.View, err = d.device.Create(dead, &r, memory, offset, size); err != nil {
 		if o.Texture {
 			return driver.Object{}, d.fail("creating a texture", err)
@@ -239,7 +242,10 @@ func (d *Driver) CreateDedicated(spec driver.Spec, req driver.Request) (driver.O
 }
 
 // Destroy ends objects.
-func (d *Driver) Destroy(objects []driver.Object) { d.device.Destroy(objects) }
+func (d *Driver) Destroy(objects []driver.Object) {
+	d.sparse.forget(objects)
+	d.device.Destroy(objects)
+}
 
 // Label names an object for debuggers.
 func (d *Driver) Label(o driver.Object, name string) {

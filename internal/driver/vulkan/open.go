@@ -69,8 +69,13 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 		layers, _ := gpu.Instance.Loader.Layers()
 		gpu.Features.HostImageCopy = layers[vk.ValidationLayer] >= vk.VersionHostImageCopy
 	}
-	if transfer := transferFamily(gpu); transfer >= 0 && gpu.Features.TimelineSemaphore {
+	transfer, sparse := transferFamily(gpu), sparseFamily(gpu, family)
+	transfers := transfer >= 0 && gpu.Features.TimelineSemaphore
+	if transfers {
 		families = append(families, uint32(transfer))
+	}
+	if sparse >= 0 && !slices.Contains(families, uint32(sparse)) {
+		families = append(families, uint32(sparse))
 	}
 	handle, destroy, err := gpu.CreateDevice(families...)
 	if err != nil {
@@ -88,8 +93,11 @@ func open(libraries []string, o Options) (_ *Driver, err error) {
 		Queue: device.Queue(family), QueueFamily: family, APIVersion: in.Version, Features: gpu.Features,
 		Extensions: gpu.DeviceExtensions(), SeparateBuffers: o.SeparateBuffers || o.Labels,
 	}
-	if len(families) > 1 {
+	if transfers {
 		h.TransferQueue, h.TransferFamily = device.Queue(families[1]), families[1]
+	}
+	if sparse >= 0 {
+		h.SparseQueue = device.Queue(uint32(sparse))
 	}
 	if in.Labels {
 		h.Extensions = append(h.Extensions, vk.DebugUtils)
@@ -198,12 +206,20 @@ func graphicsFamily(g *vk.GPU) int {
 
 // transferFamily finds the family that copies and does nothing else, which is a GPU's copy engine, or else one that computes.
 func transferFamily(g *vk.GPU) int {
-	const sparseOrProtected = 0x8 | 0x10
+	const sparseOrProtected = vk.QueueSparse | 0x10
 	const drawsOrComputes = vk.QueueGraphics | vk.QueueCompute
 	if i := slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&^sparseOrProtected == vk.QueueTransfer }); i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&drawsOrComputes == vk.QueueCompute })
+}
+
+// sparseFamily finds a family that binds tiles, if the main one cannot.
+func sparseFamily(g *vk.GPU, main uint32) int {
+	if !g.Features.SparseResidency || g.Queues[main]&vk.QueueSparse != 0 {
+		return -1
+	}
+	return slices.IndexFunc(g.Queues, func(flags uint32) bool { return flags&vk.QueueSparse != 0 })
 }
 
 func names(gpus []*vk.GPU) []string {

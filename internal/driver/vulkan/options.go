@@ -29,6 +29,7 @@ type Handles struct {
 	QueueFamily                             uint32
 	TransferQueue                           uintptr
 	TransferFamily                          uint32
+	SparseQueue                             uintptr
 	OtherFamilies                           []uint32
 	APIVersion                              uint32
 	Features                                vk.Features

@@ -39,6 +39,7 @@ func (d *Driver) openQueues() error {
 func (d *Driver) closeQueues() {
 	d.close()
 	d.transfers.close()
+	d.sparse.close(d.device)
 }
 
 func (q *queue) open(d *Driver, handle uintptr, family uint32) error {
@@ -65,7 +66,7 @@ func (q *queue) close() {
 	q.idle, q.flying, q.head = nil, nil, 0
 	device.DestroyPool(q.pool)
 	if q.semaphore != 0 {
-		device.DestroyTimeline(q.semaphore)
+		device.DestroySemaphore(q.semaphore)
 	}
 }
 

@@ -5,6 +5,7 @@ package vulkan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
@@ -14,8 +15,12 @@ import (
 // Submit queues the operations and a fence.
 func (d *Driver) Submit(ops []driver.Op) (uint64, error) {
 	signal := false
+	d.waits, d.acquired = d.waits[:0], d.acquired[:0]
 	if d.semaphore != 0 {
 		signal = d.findWaits(ops)
+	}
+	if d.sparse.pending != 0 {
+		d.waits = append(d.waits, vk.Point{Semaphore: d.sparse.pending})
 	}
 	serial, err := d.submit(len(ops) > 0, d.waits, signal, func(rec vk.Recorder) {
 		if len(d.acquired) > 0 {
@@ -23,15 +28,18 @@ func (d *Driver) Submit(ops []driver.Op) (uint64, error) {
 		}
 		d.record(rec, ops)
 	})
-	if err == nil && d.semaphore != 0 {
+	if err != nil {
+		return 0, err
+	}
+	d.sparse.pending = 0
+	if d.semaphore != 0 {
 		d.others.submitted(serial, signal)
 	}
-	return serial, err
+	return serial, nil
 }
 
 // findWaits lists what the operations need from other queues, and reports whether those may need the operations in turn.
 func (d *Driver) findWaits(ops []driver.Op) (signal bool) {
-	d.waits, d.acquired = d.waits[:0], d.acquired[:0]
 	var uploaded uint64
 	contended := false
 	for i := range ops {
@@ -96,6 +104,11 @@ func copyLevel(rec vk.Recorder, op *driver.Op, level int) {
 // Close waits for submitted work and ends what the driver made.
 func (d *Driver) Close() error {
 	deadline := time.Now().Add(driver.CloseTimeout)
+	if d.sparse.pending != 0 { // Only a later fence shows that binds are done.
+		if _, err := d.Submit(nil); err != nil && !d.lost.Load() {
+			return fmt.Errorf("%w: %w", driver.ErrTimeout, err)
+		}
+	}
 	var failed error
 	for _, q := range [...]*queue{&d.transfers.queue, &d.queue} {
 		err := q.drain(deadline)

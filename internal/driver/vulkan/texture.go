@@ -275,8 +275,11 @@ func (d *Driver) checkLimits(s *driver.Spec, r *vk.Resource) error {
 		}
 		return unsupported("on %s such a %v texture can have %v samples, not %d", name, s.Format, counts, r.Samples)
 	}
-	if limit := min(most.Size, d.info.Limits.MaxAllocationSize); s.Size > limit {
-		return d.tooLarge(s.Size, limit)
+	if r.Flags&vk.SparseResident != vk.SparseResident {
+		most.Size = min(most.Size, d.info.Limits.MaxAllocationSize)
+	}
+	if s.Size > most.Size {
+		return d.tooLarge(s.Size, most.Size)
 	}
 	return nil
 }

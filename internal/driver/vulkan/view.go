@@ -60,6 +60,6 @@ func (d *Driver) View(texture driver.Object, spec driver.Spec, v driver.View) (d
 	if err != nil {
 		return driver.Object{}, d.fail("creating a view", err)
 	}
-	texture.View, texture.IsView = handle, true
+	texture.View, texture.IsView, texture.Sparse = handle, true, false
 	return texture, nil
 }

@@ -28,6 +28,7 @@
 	X(GetDeviceQueue2) \
 	X(QueueSubmit) \
 	X(QueueSubmit2) \
+	X(QueueBindSparse) \
 	X(QueueWaitIdle) \
 	X(QueuePresentKHR) \
 	X(AllocateMemory) \

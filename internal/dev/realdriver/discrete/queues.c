@@ -11,10 +11,13 @@ enum { GRAPHICS, COMPUTE, TRANSFER, FAMILIES };
 
 // Turns lavapipe's own family into another. The driver named noncoherent copies whole levels only.
 static void disguise(uint32_t family, VkQueueFamilyProperties *p) {
+	// Where lavapipe has sparse binding, only the family that copies keeps it.
+	VkQueueFlags sparse = p->queueFlags & VK_QUEUE_SPARSE_BINDING_BIT;
+	p->queueFlags &= ~sparse;
 	if (family == COMPUTE) p->queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
 	if (family != TRANSFER) return;
 	const char *name = getenv("RESMGR_REAL_DRIVER");
-	p->queueFlags = VK_QUEUE_TRANSFER_BIT;
+	p->queueFlags = VK_QUEUE_TRANSFER_BIT | sparse;
 	p->minImageTransferGranularity = name && strcmp(name, "noncoherent") == 0 ? (VkExtent3D){0, 0, 0} : (VkExtent3D){16, 16, 8};
 }
 
@@ -106,6 +109,10 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *sub
 
 VkResult hook_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence) {
 	return leave(next_QueueSubmit2(enter(queue), count, submits, fence));
+}
+
+VkResult hook_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *binds, VkFence fence) {
+	return leave(next_QueueBindSparse(enter(queue), count, binds, fence));
 }
 
 VkResult hook_QueueWaitIdle(VkQueue queue) { return leave(next_QueueWaitIdle(enter(queue))); }

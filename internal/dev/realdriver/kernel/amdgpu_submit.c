@@ -35,6 +35,10 @@ int amdgpu_cs_syncobj_export_sync_file(amdgpu_device_handle device, uint32_t han
 	return 0;
 }
 
+int amdgpu_cs_syncobj_export_sync_file2(amdgpu_device_handle device, uint32_t handle, uint64_t point, uint32_t flags, int *fd) {
+	return amdgpu_cs_syncobj_export_sync_file(device, handle, fd);
+}
+
 int amdgpu_cs_destroy_syncobj(amdgpu_device_handle device, uint32_t handle) { return 0; }
 int amdgpu_cs_syncobj_import_sync_file(amdgpu_device_handle device, uint32_t handle, int fd) { return 0; }
 int amdgpu_cs_syncobj_query2(amdgpu_device_handle device, uint32_t *handles, uint64_t *points, unsigned count, uint32_t flags) { return 0; }

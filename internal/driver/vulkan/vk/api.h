@@ -98,10 +98,13 @@ enum {
 	VK_FORMAT_FEATURE_TRANSFER_SRC_BIT = 0x4000,
 	VK_IMAGE_ASPECT_COLOR_BIT = 0x1,
 	VK_IMAGE_ASPECT_DEPTH_BIT = 0x2,
+	VK_IMAGE_ASPECT_METADATA_BIT = 0x8,
 	VK_IMAGE_ASPECT_PLANE_0_BIT = 0x10,
 	VK_IMAGE_ASPECT_PLANE_1_BIT = 0x20,
 	VK_IMAGE_ASPECT_STENCIL_BIT = 0x4,
 	VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT = 0x10,
+	VK_IMAGE_CREATE_SPARSE_BINDING_BIT = 0x1,
+	VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT = 0x2,
 	VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL = 2,
 	VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL = 3,
 	VK_IMAGE_LAYOUT_GENERAL = 1,
@@ -142,10 +145,14 @@ enum {
 	VK_PIPELINE_STAGE_TRANSFER_BIT = 0x1000,
 	VK_QUEUE_COMPUTE_BIT = 0x2,
 	VK_QUEUE_GRAPHICS_BIT = 0x1,
+	VK_QUEUE_SPARSE_BINDING_BIT = 0x8,
 	VK_QUEUE_TRANSFER_BIT = 0x4,
 	VK_SEMAPHORE_TYPE_TIMELINE = 1,
 	VK_SHARING_MODE_CONCURRENT = 1,
+	VK_SPARSE_IMAGE_FORMAT_SINGLE_MIPTAIL_BIT = 0x1,
+	VK_SPARSE_MEMORY_BIND_METADATA_BIT = 0x1,
 	VK_STRUCTURE_TYPE_APPLICATION_INFO = 0,
+	VK_STRUCTURE_TYPE_BIND_SPARSE_INFO = 7,
 	VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO = 12,
 	VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO = 1000244001,
 	VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER = 44,
@@ -459,6 +466,23 @@ typedef struct {
 	VkImageSubresourceLayers srcSubresource; VkOffset3D srcOffset; VkImageSubresourceLayers dstSubresource; VkOffset3D dstOffset;
 	VkExtent3D extent;
 } VkImageCopy;
+typedef struct { uint32_t aspectMask; VkExtent3D imageGranularity; uint32_t flags; } VkSparseImageFormatProperties;
+typedef struct {
+	VkSparseImageFormatProperties formatProperties; uint32_t imageMipTailFirstLod; uint64_t imageMipTailSize, imageMipTailOffset,
+	imageMipTailStride;
+} VkSparseImageMemoryRequirements;
+typedef struct { uint32_t aspectMask, mipLevel, arrayLayer; } VkImageSubresource;
+typedef struct { uint64_t resourceOffset, size; VkDeviceMemory memory; uint64_t memoryOffset; uint32_t flags; } VkSparseMemoryBind;
+typedef struct {
+	VkImageSubresource subresource; VkOffset3D offset; VkExtent3D extent; VkDeviceMemory memory; uint64_t memoryOffset; uint32_t flags;
+} VkSparseImageMemoryBind;
+typedef struct { VkImage image; uint32_t bindCount; const VkSparseMemoryBind *pBinds; } VkSparseImageOpaqueMemoryBindInfo;
+typedef struct { VkImage image; uint32_t bindCount; const VkSparseImageMemoryBind *pBinds; } VkSparseImageMemoryBindInfo;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t waitSemaphoreCount; const VkSemaphore *pWaitSemaphores; uint32_t bufferBindCount;
+	const void *pBufferBinds; uint32_t imageOpaqueBindCount; const VkSparseImageOpaqueMemoryBindInfo *pImageOpaqueBinds; uint32_t
+	imageBindCount; const VkSparseImageMemoryBindInfo *pImageBinds; uint32_t signalSemaphoreCount; const VkSemaphore *pSignalSemaphores;
+} VkBindSparseInfo;
 
 #define LOADER_FUNCTIONS(F) \
 	F(VkResult, vkCreateInstance, (const VkInstanceCreateInfo *, const VkAllocationCallbacks *, VkInstance *)) \
@@ -488,11 +512,10 @@ typedef struct {
 	F(void, vkGetPhysicalDeviceMemoryProperties2, (VkPhysicalDevice, VkPhysicalDeviceMemoryProperties2 *)) \
 	F(void, vkGetPhysicalDeviceProperties, (VkPhysicalDevice, VkPhysicalDeviceProperties *)) \
 	F(void, vkGetPhysicalDeviceProperties2, (VkPhysicalDevice, VkPhysicalDeviceProperties2 *)) \
-	F(void, vkGetPhysicalDeviceQueueFamilyProperties, (VkPhysicalDevice, uint32_t *, VkQueueFamilyProperties *))
+	F(void, vkGetPhysicalDeviceQueueFamilyProperties, (VkPhysicalDevice, uint32_t *, VkQueueFamilyProperties *)) \
+	F(void, vkGetPhysicalDeviceSparseImageFormatProperties, (VkPhysicalDevice, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t *, VkSparseImageFormatProperties *))
 
 #define TIMELINE_FUNCTIONS(F) \
-	F(VkResult, vkCreateSemaphore, (VkDevice, const VkSemaphoreCreateInfo *, const VkAllocationCallbacks *, VkSemaphore *)) \
-	F(void, vkDestroySemaphore, (VkDevice, VkSemaphore, const VkAllocationCallbacks *)) \
 	F(VkResult, vkSignalSemaphore, (VkDevice, const VkSemaphoreSignalInfo *)) \
 	F(VkResult, vkWaitSemaphores, (VkDevice, const VkSemaphoreWaitInfo *, uint64_t))
 
@@ -521,11 +544,13 @@ typedef struct {
 	F(VkResult, vkCreateFence, (VkDevice, const VkFenceCreateInfo *, const VkAllocationCallbacks *, VkFence *)) \
 	F(VkResult, vkCreateImage, (VkDevice, const VkImageCreateInfo *, const VkAllocationCallbacks *, VkImage *)) \
 	F(VkResult, vkCreateImageView, (VkDevice, const VkImageViewCreateInfo *, const VkAllocationCallbacks *, VkImageView *)) \
+	F(VkResult, vkCreateSemaphore, (VkDevice, const VkSemaphoreCreateInfo *, const VkAllocationCallbacks *, VkSemaphore *)) \
 	F(void, vkDestroyBuffer, (VkDevice, VkBuffer, const VkAllocationCallbacks *)) \
 	F(void, vkDestroyCommandPool, (VkDevice, VkCommandPool, const VkAllocationCallbacks *)) \
 	F(void, vkDestroyFence, (VkDevice, VkFence, const VkAllocationCallbacks *)) \
 	F(void, vkDestroyImage, (VkDevice, VkImage, const VkAllocationCallbacks *)) \
 	F(void, vkDestroyImageView, (VkDevice, VkImageView, const VkAllocationCallbacks *)) \
+	F(void, vkDestroySemaphore, (VkDevice, VkSemaphore, const VkAllocationCallbacks *)) \
 	F(VkResult, vkEndCommandBuffer, (VkCommandBuffer)) \
 	F(VkResult, vkFlushMappedMemoryRanges, (VkDevice, uint32_t, const VkMappedMemoryRange *)) \
 	F(void, vkFreeCommandBuffers, (VkDevice, VkCommandPool, uint32_t, const VkCommandBuffer *)) \
@@ -534,8 +559,10 @@ typedef struct {
 	F(void, vkGetDeviceQueue, (VkDevice, uint32_t, uint32_t, VkQueue *)) \
 	F(VkResult, vkGetFenceStatus, (VkDevice, VkFence)) \
 	F(void, vkGetImageMemoryRequirements2, (VkDevice, const VkImageMemoryRequirementsInfo2 *, VkMemoryRequirements2 *)) \
+	F(void, vkGetImageSparseMemoryRequirements, (VkDevice, VkImage, uint32_t *, VkSparseImageMemoryRequirements *)) \
 	F(VkResult, vkInvalidateMappedMemoryRanges, (VkDevice, uint32_t, const VkMappedMemoryRange *)) \
 	F(VkResult, vkMapMemory, (VkDevice, VkDeviceMemory, uint64_t, uint64_t, uint32_t, void **)) \
+	F(VkResult, vkQueueBindSparse, (VkQueue, uint32_t, const VkBindSparseInfo *, VkFence)) \
 	F(VkResult, vkQueueSubmit, (VkQueue, uint32_t, const VkSubmitInfo *, VkFence)) \
 	F(VkResult, vkResetFences, (VkDevice, uint32_t, const VkFence *)) \
 	F(void, vkUnmapMemory, (VkDevice, VkDeviceMemory)) \

@@ -36,6 +36,7 @@ const (
 	VirtualGPU    = C.VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU
 	QueueGraphics = C.VK_QUEUE_GRAPHICS_BIT
 	QueueCompute  = C.VK_QUEUE_COMPUTE_BIT
+	QueueSparse   = C.VK_QUEUE_SPARSE_BINDING_BIT
 	QueueTransfer = C.VK_QUEUE_TRANSFER_BIT
 )
 

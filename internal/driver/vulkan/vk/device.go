@@ -111,6 +111,9 @@ func (g *GPU) CreateDevice(families ...uint32) (handle uintptr, destroy func(), 
 		textureCompressionASTC_LDR:    bool32(f.TextureCompressionASTCLDR),
 		imageCubeArray:                bool32(f.ImageCubeArray),
 		shaderStorageImageMultisample: bool32(f.ShaderStorageImageMultisample),
+		sparseBinding:                 bool32(f.SparseResidency),
+		sparseResidencyImage2D:        bool32(f.SparseResidency),
+		fragmentStoresAndAtomics:      g.fragmentStores,
 	}
 	var extensions []*C.char
 	for _, name := range g.DeviceExtensions() {

@@ -12,6 +12,7 @@ type Features struct {
 	MemoryPriority                bool
 	TimelineSemaphore             bool
 	HostImageCopy                 bool
+	SparseResidency               bool
 }
 
 // Feature is one of the Features.
@@ -33,6 +34,7 @@ var features = [...]Feature{
 	{Name: "memoryPriority", In: func(f Features) bool { return f.MemoryPriority }},
 	{Name: "timelineSemaphore", In: func(f Features) bool { return f.TimelineSemaphore }},
 	{Name: "hostImageCopy", In: func(f Features) bool { return f.HostImageCopy }},
+	{Name: "sparseResidencyImage2D", In: func(f Features) bool { return f.SparseResidency }},
 }
 
 // Compression returns the feature that a valid format belongs to, or nil.

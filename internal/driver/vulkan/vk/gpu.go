@@ -98,12 +98,14 @@ type GPU struct {
 	Extensions []string
 	Instance   *Instance
 
-	MaxBufferSize                   uint64
+	MaxBufferSize, SparseSpace      uint64
 	MaxTargetWidth, MaxTargetHeight uint32
 
 	table  *C.instance_table
 	handle C.VkPhysicalDevice
 	subset bool // a device must enable PortabilitySubset
+
+	fragmentStores C.VkBool32 // shaders that record feedback need it
 }
 
 // VersionString spells out a packed version.
@@ -151,6 +153,7 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 	g.Limits.MaxAllocationSize = min(cmp.Or(uint64(details.max_allocation), math.MaxInt64), math.MaxInt64)
 	g.MaxBufferSize = min(cmp.Or(uint64(details.max_buffer), math.MaxInt64), g.Limits.MaxAllocationSize)
 	g.MaxTargetWidth, g.MaxTargetHeight = uint32(l.maxFramebufferWidth), uint32(l.maxFramebufferHeight)
+	g.SparseSpace, g.fragmentStores = uint64(l.sparseAddressSpaceSize), f.fragmentStoresAndAtomics
 	g.Features = Features{
 		TextureCompressionBC:          f.textureCompressionBC != 0,
 		TextureCompressionETC2:        f.textureCompressionETC2 != 0,
@@ -162,6 +165,7 @@ func (in *Instance) GPU(handle uintptr) (*GPU, error) {
 		MemoryPriority:                details.priorities != 0,
 		TimelineSemaphore:             g.hasTimelines(),
 		HostImageCopy:                 g.hasHostCopies(),
+		SparseResidency:               f.sparseBinding != 0 && f.sparseResidencyImage2D != 0,
 	}
 	return g, nil
 }

@@ -62,7 +62,7 @@ static VkResult submit(uintptr_t table, VkQueue queue, VkCommandBuffer commands,
 		.signalSemaphoreValueCount = signals, .pSignalSemaphoreValues = &signal.value,
 	};
 	VkSubmitInfo info = {
-		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .pNext = n || signals ? &timeline : NULL,
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .pNext = d->vkWaitSemaphores && (n || signals) ? &timeline : NULL,
 		.waitSemaphoreCount = n, .pWaitSemaphores = semaphores, .pWaitDstStageMask = stages,
 		.commandBufferCount = recorded, .pCommandBuffers = &commands,
 		.signalSemaphoreCount = signals, .pSignalSemaphores = &signal.semaphore,

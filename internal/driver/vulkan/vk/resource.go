@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
 	uint64_t handle, view, offset;
 	uint32_t layout;
-	_Bool texture, borrowed, is_view;
+	_Bool texture, borrowed, is_view, sparse;
 } object;
 
 typedef struct {
@@ -187,6 +187,15 @@ static outcome create_in(uintptr_t table, const object *dead, size_t n, resource
 	return o;
 }
 
+static outcome create_unbound(uintptr_t table, resource r) {
+	DEVICE(table);
+	outcome o = {0};
+	if ((o.result = make(d, &r, &o.handle))) return o;
+	ask(d, &r, &o);
+	if ((o.result = make_view(d, o.handle, &r.view, &o.view))) unmake(d, 1, o.handle);
+	return o;
+}
+
 static outcome create_dedicated(uintptr_t table, resource r, request q) {
 	DEVICE(table);
 	outcome o = {0};
@@ -307,6 +316,12 @@ func (d Device) CreateDedicated(r *Resource, req driver.Request) (handle, view u
 	}
 	mem, err = memory(&o, req.Size)
 	return uint64(o.handle), uint64(o.view), mem, err
+}
+
+// CreateUnbound makes a SparseResident image and its view.
+func (d Device) CreateUnbound(r *Resource) (handle, view uint64, n driver.Needs, err error) {
+	o := C.create_unbound(d.table, *mirror[C.resource](r))
+	return uint64(o.handle), uint64(o.view), needs(&o), check(o.result)
 }
 
 // CreateView makes a view of a bound image.

@@ -32,7 +32,7 @@ static VkResult create_timeline(uintptr_t table, VkSemaphore *out) {
 	return d->vkCreateSemaphore(d->handle, &info, NULL, out);
 }
 
-static void destroy_timeline(uintptr_t table, VkSemaphore semaphore) {
+static void destroy_semaphore(uintptr_t table, VkSemaphore semaphore) {
 	DEVICE(table);
 	d->vkDestroySemaphore(d->handle, semaphore, NULL);
 }
@@ -59,7 +59,7 @@ import (
 // MaxFamilies is the most queue families that Share and CreateDevice take.
 const MaxFamilies = C.MAX_FAMILIES
 
-// Point is a value of a timeline semaphore.
+// Point is a value of a timeline semaphore, or the signal of a binary one.
 type Point struct{ Semaphore, Value uint64 }
 
 func (g *GPU) hasTimelines() bool {
@@ -92,9 +92,9 @@ func (d Device) CreateTimeline() (uint64, error) {
 	return uint64(semaphore), nil
 }
 
-// DestroyTimeline ends a semaphore that no submitted work refers to any more.
-func (d Device) DestroyTimeline(semaphore uint64) {
-	C.destroy_timeline(d.table, C.VkSemaphore(semaphore))
+// DestroySemaphore ends a semaphore that no submitted work refers to any more.
+func (d Device) DestroySemaphore(semaphore uint64) {
+	C.destroy_semaphore(d.table, C.VkSemaphore(semaphore))
 }
 
 // Signal has the host raise a semaphore to a point.
