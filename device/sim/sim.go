@@ -66,7 +66,8 @@
 // "allocationUnit" is the power of two that an allocation is rounded up to. The default is the family's.
 //
 // "sparseAddressSpaceSize" is 0, or left out, for a GPU without sparse residency, whose virtual textures take
-// an atlas. The default device has 1 TiB, AMD's layouts have the 4 GiB that RADV reports, and the others have none.
+// an atlas. The default device has 1 TiB. The layouts of AMD and NVIDIA, the Iris Xe and the Quest 3
+// have what their drivers report, and the others have none.
 //
 // Sizes with no "driver" are an unverified estimate, and "error" is a fraction of
 // a level's size. A later group of formats outranks an earlier one. The other

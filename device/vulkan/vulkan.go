@@ -44,7 +44,8 @@ type Options struct {
 
 // Open makes a headless device, with an instance and a queue of its own. It
 // enables the GPU's compressed formats, cube arrays, multisampled storage, sparse residency, stores
-// from fragment shaders, device addresses, memory priorities, memory budget and external memory, where it has them.
+// from fragment shaders, device addresses, memory priorities, memory budget and
+// external memory, where it has them.
 func Open(o Options) (*device.Device, error) {
 	return wrap(vkdriver.Open(vkdriver.Options(o)))
 }

@@ -130,8 +130,8 @@ func TestLayoutsHaveSparseResidencyOnlyWhereItIsKnown(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]uint64{
-		"": 1 << 40, "steam-deck": radvSparseSpace, writeLayout(t, file.String()): radvSparseSpace,
-		"like:steam-deck": 0, "mali-g52": 0, writeLayout(t, goodLayout): 0,
+		"": 1 << 40, "steam-deck": 1<<32 - 4, writeLayout(t, file.String()): 1<<32 - 4, "nvidia-rtx4070-rebar": 1 << 40, "quest3-adreno740": 1<<32 - 1,
+		"like:steam-deck": 0, "mali-g52": 0, "quest2-adreno650": 0, "apple-m1": 0, "../../../testdata/v1/layout.json": 0,
 	} {
 		if got := openLayout(t, name).Info().SparseSpace; got != want {
 			t.Errorf("%q has %d bytes of address space, want %d", name, got, want)
