@@ -27,10 +27,21 @@ func Heavy(tb testing.TB) {
 	}
 }
 
+// startFolder is where the process began, wherever a test has gone since.
+var startFolder, _ = os.Getwd()
+
 // Root returns the repository's top folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	if _, file, _, _ := runtime.Caller(0); filepath.IsAbs(file) {
+		return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	}
+	// Under -trimpath the program does not know where its source is.
+	for dir := startFolder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "dev", "testenv")); err == nil {
+			return dir
+		}
+	}
+	return startFolder
 }
 
 // Corpus returns the path of a file in the corpus of third-party assets, which
