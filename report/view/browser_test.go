@@ -184,6 +184,36 @@ func TestPageInBrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("residency map", func(t *testing.T) {
+		b, s := tab{t, browser.ctx}, scene(1)
+		r := &s.Resources[0]
+		r.Width, r.Height, r.Layers, r.Bytes, r.ContentBytes = 512, 512, 3, 9<<16, 4<<20
+		r.Virtual = &report.Virtual{TileWidth: 128, TileHeight: 128, Levels: []report.TileLevel{
+			{Columns: 4, Rows: 4, Resident: 3, Missing: 2, Runs: "0 1 18 2"}, // in layer 1, the run passes the end of a row
+			{Columns: 2, Rows: 2, Resident: 3, Runs: "0 1 3 2"},
+		}}
+		b.show(s)
+		b.do(chromedp.Focus(chromedp.CSS("#grid")), chromedp.KeyEvent(kb.Home))
+		b.want("#detail .tiles", "Virtual, in the atlas: 576.0 KiB of 4.0 MiB are resident, in 6 tiles of 128×128 texels and the tail. 2 more tiles are wanted.")
+		// The script reads the level under each tile of level 0 from the map's colours.
+		const levels = `{ const c = document.querySelector(".residency canvas"), g = new OffscreenCanvas(c.width, c.height).getContext("2d");
+			g.drawImage(c, 0, 0);
+			const all = g.getImageData(0, 0, c.width, c.height).data, side = c.width / 4;
+			Array.from({ length: 16 }, (_, i) => {
+				const at = 4 * Math.floor(((i >> 2) + .5) * side * c.width + (i % 4 + .5) * side);
+				return all[at + 3] ? levelColors.findIndex(color => parseInt(color.slice(1, 3), 16) === all[at]) : ".";
+			}).join("") }`
+		if got := b.eval(levels); got != "11100111........" {
+			t.Errorf("the fullest layer shows %s", got)
+		}
+		b.want(".rungs", "Level 02 of 16Level 12 of 4Tail only")
+		b.do(chromedp.Focus(chromedp.CSS("#layer")), chromedp.KeyEvent(kb.ArrowDown))
+		b.eval(`show(JSON.parse($("data").textContent)); ""`) // as a refresh does
+		if got := b.eval(levels) + b.eval("document.activeElement.id"); got != "01..11..........layer" {
+			t.Errorf("layer 0 and the focus are %s", got)
+		}
+	})
+
 	t.Run("empty", func(t *testing.T) {
 		b := tab{t, browser.ctx}
 		b.show(&report.Snapshot{})

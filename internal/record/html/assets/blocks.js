@@ -1,6 +1,7 @@
 // Each heap's blocks, as strips of their ranges.
 
 const held = grey + "80";
+const extentOf = r => r.atlas?.size ?? r.bytes;
 
 function showBlocks(s) {
   if (($("blocks").hidden = !s.heaps.some(h => h.blocks))) return;
@@ -8,7 +9,7 @@ function showBlocks(s) {
   for (const r of s.resources) inBlock.get(r.block)?.push(r);
   const rangesOf = (b, base = 0) => inBlock.get(b.id).map(r => ({ start: base + r.offset, r }));
   fill($("legend"), [...s.colors].slice(0, palette.length).map(([name, color]) => key(color, name || "(no category)")),
-    key(held, "staging, tails"));
+    key(held, s.resources.some(r => r.virtual?.sparse) ? "staging, tails, tiles" : "staging, tails"));
 
   fill($("heaps"), s.heaps.map((h, i) => {
     if (!h.blocks) return null;
@@ -43,7 +44,7 @@ function strip(s, label, length, used, ranges) {
     if (used >= length) g.fillRect(0, 0, canvas.width, 1);
     let drawn = 0;
     for (const { start, r } of ranges) {
-      const from = Math.round(start * scale), to = Math.max(Math.round((start + r.bytes) * scale), from + 1);
+      const from = Math.round(start * scale), to = Math.max(Math.round((start + extentOf(r)) * scale), from + 1);
       if (to <= drawn) continue;
       g.fillStyle = s.colors.get(r.category);
       g.fillRect(from, 0, to - from - (to - from > 3 ? 1 : 0), 1);
@@ -56,10 +57,10 @@ function strip(s, label, length, used, ranges) {
   const about = ({ r }) => [...describe(r), `block ${r.block}, offset ${number(r.offset)}`];
   canvas.onpointermove = e => {
     const offset = e.offsetX / canvas.clientWidth * length, i = ranges.findLastIndex(range => range.start <= offset);
-    const end = i < 0 ? 0 : ranges[i].start + ranges[i].r.bytes;
+    const end = i < 0 ? 0 : ranges[i].start + extentOf(ranges[i].r);
     at = i >= 0 && offset <= end + length / canvas.clientWidth ? i : -1;
     tip(e.clientX, e.clientY, ...(at >= 0 ? about(ranges[at]) :
-      [`${size((ranges[i + 1]?.start ?? length) - end)} with no resource`, (used < length ? "free, " : "") + "staging, mip tails, or awaiting a fence"]));
+      [`${size((ranges[i + 1]?.start ?? length) - end)} with no resource`, (used < length ? "free, " : "") + "staging, mip tails, tiles, or awaiting a fence"]));
   };
   canvas.onpointerleave = hideTip;
   canvas.onclick = () => at >= 0 && reveal(ranges[at].r);

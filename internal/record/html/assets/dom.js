@@ -93,7 +93,7 @@ function shapeOf(r) {
   if (!r.width) return r.kind;
   return `${r.width}×${r.height}` + (r.depth > 1 ? `×${r.depth}` : "") + (r.faces > 1 ? " cube" : "") +
     (r.layers > 1 ? `, ${r.layers} layers` : "") + (r.samples > 1 ? `, ${r.samples} samples` : "") +
-    (r.resident < r.levels ? `, ${r.resident} of ${r.levels} levels` : r.levels > 1 ? `, ${r.levels} levels` : "");
+    (r.virtual ? ", virtual" : r.resident < r.levels ? `, ${r.resident} of ${r.levels} levels` : r.levels > 1 ? `, ${r.levels} levels` : "");
 }
 const sizeOf = r => (r.estimated ? "~" : "") + size(r.bytes);
 const describe = r => [nameOf(r.name), `${sizeOf(r)} in ${placeOf(r.where)} · ${shapeOf(r)} ${r.format}`];

@@ -26,7 +26,7 @@ function sorted(s, column, descending) {
 }
 
 const searchText = (s, r) => r.text ??=
-  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.where, r.format, s.sites[r.stack],
+  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.virtual && "virtual", r.where, r.format, s.sites[r.stack],
     r.files?.map(f => f.path).join(" ")].join(" ")).toLowerCase();
 
 // prepareSearch works ahead in slices, so that the first key need not wait.
@@ -74,7 +74,7 @@ function select(r) {
       r.block && `block ${r.block}, offset ${number(r.offset)}`, r.uploaded && `${size(r.uploaded)} uploaded`, r.readBack && `${size(r.readBack)} read back`,
     ].filter(Boolean).join(" · ")),
     r.files && el("p.files", "From " + [...new Set(r.files.map(f => f.path + (f.computed ? ` (size computed from ${f.computed_from})` : "")))].join(", ")),
-    stackList(table.s.stacks[r.stack]),
+    r.virtual && residencyOf(r), r.atlas && atlasOf(r), stackList(table.s.stacks[r.stack]),
   ] : el("span.dim", table.rows.length ? "Select a row for its stack." : table.s.resources.length ? "Nothing matches." : "There are no resources."));
 }
 
