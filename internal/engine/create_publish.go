@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/transfer"
+	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/trace"
 )
@@ -91,6 +92,9 @@ func (c *Creation) recordedTraits() (all trace.Traits) {
 	add(trace.Evictable, c.Traits.Evictable)
 	add(trace.Tracked, c.Traits.Tracked)
 	add(trace.Estimated, c.request.Estimated)
+	add(trace.Upload, c.Traits.Access == alloc.Upload)
+	add(trace.Readback, c.Traits.Access == alloc.Readback)
+	add(trace.Dynamic, c.Traits.Access == alloc.Dynamic)
 	return all
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/pixel"
+	"github.com/resmgr/resmgr/report"
 )
 
 const MiB = 1 << 20
@@ -240,5 +241,35 @@ func TestMemoryFollowsWhatIsAlive(t *testing.T) {
 	}
 	if few, many := heap(10_000), heap(100_000); many > few+MiB {
 		t.Errorf("the heap is %d after few events, and %d after many", few, many)
+	}
+}
+
+// With the recording's own device and profile, each budget peaks just where it did.
+func TestDescriptorsAreReplayedWhole(t *testing.T) {
+	for name, create := range map[string]func(game){
+		"Access": func(g game) { must(g.NewBuffer(resmgr.BufferDesc{Size: 20 * MiB, Access: device.Readback}, nil)) },
+		"Align": func(g game) {
+			for range 500 {
+				must(g.NewBuffer(resmgr.BufferDesc{Size: 16, Align: 1 << 16}, nil))
+			}
+		},
+		"VulkanUsage": func(g game) { must(g.NewBuffer(resmgr.BufferDesc{Size: 16, VulkanUsage: 0x800}, nil)) },
+		"ViewFormats": func(g game) {
+			const blocksAsTexels, extendedUsage = 0x80, 0x100
+			must(g.NewTexture(resmgr.TextureDesc{
+				Format: pixel.BC7, Width: 1000, Height: 1000, Usage: resmgr.Sampled | resmgr.Storage,
+				VulkanFlags: blocksAsTexels | extendedUsage, ViewFormats: [3]pixel.Format{pixel.RGBA32UI},
+			}, nil))
+		},
+	} {
+		var want []report.Budget
+		r := play(t, record(t, vram(0), func(g game) {
+			create(g)
+			g.frame()
+			want = g.Snapshot().Budgets
+		}), vram(0))
+		if !r.Fits || r.Budgets[0].Peak != want[0].Peak || r.Budgets[1].Peak != want[1].Peak {
+			t.Errorf("%s: %+v, want %+v", name, r, want)
+		}
 	}
 }

@@ -118,9 +118,9 @@ func (p *player) make(res *made, e *trace.Event) error {
 		}
 		return err
 	case e.Spec.Shape == driver.Buffer:
-		return res.keep(p.m.NewBuffer(bufferDesc(e), nil))
+		return res.keep(p.m.NewBuffer(p.bufferDesc(e), nil))
 	}
-	return res.keep(p.m.NewTexture(textureDesc(e), nil))
+	return res.keep(p.m.NewTexture(p.textureDesc(e), nil))
 }
 
 func (p *player) track(res *made, e *trace.Event) error {
@@ -128,9 +128,9 @@ func (p *player) track(res *made, e *trace.Event) error {
 	case e.Spec.Aliased:
 		return res.keep(p.m.TrackBuffer(aliasedShare(e)))
 	case e.Spec.Shape == driver.Buffer:
-		return res.keep(p.m.TrackBuffer(bufferDesc(e)))
+		return res.keep(p.m.TrackBuffer(p.bufferDesc(e)))
 	}
-	return res.keep(p.m.TrackTexture(textureDesc(e)))
+	return res.keep(p.m.TrackTexture(p.textureDesc(e)))
 }
 
 func (res *made) keep(h resmgr.Resource, err error) error {
@@ -156,34 +156,4 @@ func (p *player) release(res *made) (err error) {
 		}
 	}
 	return err
-}
-
-// aliasedShare is an aliased resource's part of its group's memory. A trace lacks the passes to plan that anew.
-func aliasedShare(e *trace.Event) resmgr.BufferDesc {
-	return resmgr.BufferDesc{Name: e.Name, Category: e.Category, Size: max(e.Where.Bytes, 1)}
-}
-
-// bufferDesc keeps only the alignment of a usage for ray tracing, which needs an extension that a replay has no use for.
-func bufferDesc(e *trace.Event) resmgr.BufferDesc {
-	var align uint64
-	if e.Spec.Usage&driver.RayTracing != 0 {
-		align = e.Spec.Usage.Align()
-	}
-	return resmgr.BufferDesc{
-		Name: e.Name, Category: e.Category, Size: e.Spec.Size, Usage: resmgr.Usage(e.Spec.Usage &^ driver.RayTracing), Align: align, Priority: e.Priority,
-		Immutable: e.Traits&trace.Immutable != 0, Movable: e.Traits&trace.Movable != 0, Evictable: e.Traits&trace.Evictable != 0,
-	}
-}
-
-func textureDesc(e *trace.Event) resmgr.TextureDesc {
-	b, s := bufferDesc(e), &e.Spec
-	if s.Format.Compressed() { // A trace lacks the view format through which it had any other usage.
-		b.Usage = resmgr.Sampled
-	}
-	return resmgr.TextureDesc{
-		Name: b.Name, Category: b.Category, Usage: b.Usage, Priority: b.Priority, Immutable: b.Immutable, Movable: b.Movable, Evictable: b.Evictable,
-		Format: s.Format, Width: int(s.Width), Height: int(s.Height), Depth: int(s.Depth),
-		Layers: int(s.Layers) / s.Faces(), Levels: int(s.Levels), Samples: int(s.Samples),
-		Cube: s.Faces() == 6, Array: s.Shape == driver.Array || s.Shape == driver.CubeArray, GenerateMips: s.Mips,
-	}
 }

@@ -38,7 +38,7 @@ const (
 	Rewrite                  // the call at StackID repeated a write to Slot's resource
 
 	// Version 2 adds these.
-	further // more of the Spec of the Create or Redefine that follows, as a part of which it is read
+	further // more of the Spec and Traits of the Create or Redefine that follows, as a part of which it is read
 	Virtual // Slot's resource is a virtual texture with this Tiling
 	Atlas   // it is the atlas of its format, and has Value slots
 	Tiles   // the tiles in Flips have become resident, or have ceased to be
@@ -46,7 +46,7 @@ const (
 )
 
 // Traits are what a descriptor says of how to keep a resource.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -58,6 +58,12 @@ const (
 	Estimated
 	Watched  // it is an object of a program under `resmgr run`, and takes its place's bytes
 	Internal // the Manager made it for itself
+
+	// Version 2 adds these. A mapped buffer has one of the first three.
+	Upload
+	Readback
+	Dynamic
+	Tiled // it is a virtual texture, so a Virtual event follows
 )
 
 // Tiling is what decides a virtual texture's tiles, beside its Spec.

@@ -181,11 +181,13 @@ func (r *Reader) create(e *Event) {
 
 // further reads an event of that kind, and the one that it is a part of.
 func (r *Reader) further(e *Event) {
+	traits, shared := Traits(r.small())<<8, driver.HandleType(r.small())
 	align, usage, flags := uint32(r.number()), uint32(r.number()), uint32(r.number())
 	views := [...]pixel.Format{pixel.Format(r.small()), pixel.Format(r.small()), pixel.Format(r.small())}
 	e.Kind, e.Slot = Kind(r.bytes(1)[0]), r.small()
 	r.short = r.short || e.Kind != Create && e.Kind != Redefine
 	r.create(e)
+	e.Traits, e.Spec.Shared = e.Traits|traits, shared
 	e.Spec.Align, e.Spec.VulkanUsage, e.Spec.VulkanFlags, e.Spec.ViewFormats = align, usage, flags, views
 }
 

@@ -204,9 +204,10 @@ func (w *Writer) Stack(id uint32, frames []report.Frame) {
 // Define writes a Create or a Redefine.
 func (w *Writer) Define(kind Kind, slot uint32, name, category string, stack uint32, s *driver.Spec, t Traits, priority int8, at *Where) {
 	b := w.begin(kind, slot)
-	if v := s.ViewFormats; s.Align|s.VulkanUsage|s.VulkanFlags != 0 || v[0] != 0 {
+	if v := s.ViewFormats; s.Align|s.VulkanUsage|s.VulkanFlags|uint32(s.Shared)|uint32(t>>8) != 0 || v[0] != 0 {
 		// No chunk may end between the two events.
-		w.endLater(numbers(append(w.buf, byte(further)), uint64(slot), uint64(s.Align), uint64(s.VulkanUsage), uint64(s.VulkanFlags), uint64(v[0]), uint64(v[1]), uint64(v[2])))
+		b = numbers(append(w.buf, byte(further)), uint64(slot), uint64(t>>8), uint64(s.Shared), uint64(s.Align))
+		w.endLater(numbers(b, uint64(s.VulkanUsage), uint64(s.VulkanFlags), uint64(v[0]), uint64(v[1]), uint64(v[2])))
 		b = number(append(w.buf, byte(kind)), uint64(slot))
 	}
 	b = append(w.label(b, name, category, stack), byte(t), byte(priority), byte(uint64(s.Shape)|bit(s.Mips, 4)|bit(s.Aliased, 5)))
