@@ -64,6 +64,26 @@ func (t *NativeTexture) set(n *engine.Native) {
 	}
 }
 
+// NativeVirtual is what resmgrVirtual in shaders/resmgr.glsl samples. Neither texture ever changes.
+type NativeVirtual struct {
+	// Texels is a 2D array: the sparse texture, or the atlas that it shares with others of its format.
+	// Table is a 2D texture of unsigned integers, which says what is resident, and where.
+	Texels, Table NativeTexture
+	Sparse        bool
+}
+
+// UseVirtual is UseTexture for a virtual texture. It waits for no tile. The
+// result may be kept until the handle is released. Render thread or, inside a frame, any goroutine.
+func (m *Manager) UseVirtual(t Texture) (native NativeVirtual, err error) {
+	var n engine.NativeVirtual
+	if err = m.engine.UseVirtual(t.texture, &n); err == nil {
+		native.Texels.set(&n.Texels)
+		native.Table.set(&n.Table)
+		native.Sparse = n.Sparse
+	}
+	return native, err
+}
+
 // UseBuffer is UseTexture for a buffer.
 func (m *Manager) UseBuffer(b Buffer) (native NativeBuffer, err error) {
 	if entry := m.engine.Cached(b.buffer); entry != nil {

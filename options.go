@@ -34,6 +34,9 @@ type Options struct {
 	// FeedbackSize is the size of the buffer that UseFeedback gives, a multiple of 4 KiB up to 16 MiB.
 	// It has 4 bytes for each FeedbackID and a bit for each tile. The default is 256 KiB.
 	FeedbackSize uint64
+	// AtlasSize is the memory of the atlas that the virtual textures of one format share, where they are
+	// not sparse. The default is half of the VRAM that can be had when the first is made, at most 256 MiB.
+	AtlasSize uint64
 	// AlwaysStage sends a new buffer's content through staging even where the
 	// host could write it in place, as on a discrete GPU without a resizable BAR.
 	AlwaysStage bool
@@ -75,12 +78,14 @@ func (o *Options) resolve(alone bool) (engine.Options, error) {
 		return engine.Options{}, invalid("StagingSize", "%s is not between 4 KiB and 2 GiB", bytesize.Format(o.StagingSize))
 	case o.FeedbackSize%(4<<10) != 0 || o.FeedbackSize > 16<<20:
 		return engine.Options{}, invalid("FeedbackSize", "%d is not a multiple of 4 KiB up to 16 MiB", o.FeedbackSize)
+	case o.AtlasSize != 0 && (o.AtlasSize < 256<<10 || o.AtlasSize > 8<<30):
+		return engine.Options{}, invalid("AtlasSize", "%s is not between 256 KiB and 8 GiB", bytesize.Format(o.AtlasSize))
 	}
 	sharing, err := o.Sharing.resolve(alone)
 	return engine.Options{
 		FramesInFlight: cmp.Or(o.FramesInFlight, 2), Timeout: cmp.Or(o.Timeout, 30*time.Second),
 		StagingSize: o.StagingSize, AlwaysStage: o.AlwaysStage, MoveBytesPerFrame: cmp.Or(o.MoveBytesPerFrame, 16<<20),
-		TraceReleases: o.TraceReleases, Bindless: o.Bindless, SpillDir: o.SpillDir, Sharing: sharing,
+		AtlasSize: o.AtlasSize, TraceReleases: o.TraceReleases, Bindless: o.Bindless, SpillDir: o.SpillDir, Sharing: sharing,
 		FeedbackSize: cmp.Or(o.FeedbackSize, 256<<10),
 		Outputs:      memory.Outputs{Trace: o.TraceFile, Report: o.ReportFile},
 	}, err

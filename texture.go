@@ -113,6 +113,60 @@ func (m *Manager) NewTextureFrom(desc TextureDesc, src Source) (Texture, error) 
 	return m.newTexture(&desc, nil, src)
 }
 
+// VirtualDesc describes a virtual texture: a sampled 2D texture or array, of which only the tiles that are asked for are resident.
+type VirtualDesc struct {
+	Name     string
+	Category string
+
+	Format        pixel.Format
+	Width, Height int // at most 65,536
+	Layers        int // the default is 1
+	// Levels defaults to the full chain. The coarsest is always resident.
+	Levels int
+	// Priority orders evictions: resources of a lower one go first.
+	Priority int8
+	// Repeat says that its sampler repeats, and does not clamp to the edge.
+	Repeat bool
+	// Atlas keeps its tiles in an atlas even where the device could bind them sparsely.
+	Atlas bool
+
+	// Set one of Source and Read. Either is called from several goroutines at once, until soon after the texture is released.
+	// Source has all the texels, packed as for NewTexture.
+	Source Source
+	// Read fills dst with the tightly packed texels of a region, which lies in one level and layer. It must not keep dst.
+	Read func(dst []byte, r Region) error
+}
+
+// NewVirtualTexture makes a texture whose tiles are read when shaders or Request ask for them. It reads only the
+// coarsest levels now. Sample it through UseVirtual. It cannot be written, read back, viewed, pinned or replaced.
+func (m *Manager) NewVirtualTexture(desc VirtualDesc) (Texture, error) {
+	var c engine.Creation
+	stack.Capture(&c.At)
+	texels := TextureDesc{
+		Name: desc.Name, Category: desc.Category, Priority: desc.Priority, Format: desc.Format,
+		Width: desc.Width, Height: desc.Height, Layers: desc.Layers, Levels: cmp.Or(desc.Levels, AllLevels), Array: true,
+	}
+	how := engine.Tiling{Repeat: desc.Repeat, Atlas: desc.Atlas}
+	err := texels.prepare(&c)
+	switch {
+	case err != nil:
+	case (desc.Source == nil) == (desc.Read == nil):
+		err = invalid("Source and Read", "set one of them, and only one")
+	case desc.Source != nil:
+		how.Read = engine.PiecesOf(desc.Source, c.Spec)
+	default:
+		how.Read = func(dst []byte, r engine.Region) error { return desc.Read(dst, Region(r)) }
+	}
+	var h registry.Handle
+	if err == nil {
+		h, err = m.engine.CreateVirtual(&c, how)
+	}
+	if err != nil {
+		return Texture{}, memory.About(report.Texture, desc.Name, err)
+	}
+	return Texture{h}, nil
+}
+
 // prepare checks the descriptor, and describes the resource to the engine.
 func (d *TextureDesc) prepare(c *engine.Creation) error {
 	c.Label, c.Pool = registry.Label{Name: d.Name, Category: d.Category}, (*memory.Pool)(d.Pool)

@@ -25,7 +25,9 @@ func (e *Engine) Close() error {
 // quiesce waits for Sources and uploads, and for all that has been submitted. It may unlock.
 func (e *Engine) quiesce(lost error) error {
 	e.natives.cache.ForgetAll()
-	e.streaming.awaitLoads(min(e.opts.Timeout/4, sourceGrace))
+	deadline := time.Now().Add(min(e.opts.Timeout/4, sourceGrace))
+	e.tiling.awaitReads(deadline)
+	e.streaming.awaitLoads(time.Until(deadline))
 	if err := e.transfers.StopUploads(); err != nil {
 		return err
 	}
@@ -81,7 +83,7 @@ func (e *Engine) freeAll(idle bool) {
 
 // closeHostMemory unmaps the memory of payloads and copies, once no Source or upload can still use it.
 func (e *Engine) closeHostMemory() {
-	if e.core.Closed() && e.core.Quiet() && len(e.streaming.loads) == 0 && !e.transfers.Uploading() {
+	if e.core.Closed() && e.core.Quiet() && len(e.streaming.loads)+e.tiling.reading == 0 && !e.transfers.Uploading() {
 		e.transfers.Close()
 		e.spill.Close()
 	}

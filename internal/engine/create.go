@@ -29,6 +29,8 @@ type Creation struct {
 	content  dedup.Content
 	request  alloc.Request
 	stream   *streamed
+	virtual  *virtual // whose table this is
+	internal bool     // the program never sees it
 	category uint16
 	reserved ledger.Reservation // in that category
 	awaited  uint64             // the room that evictions must make for it, if it has no place
@@ -130,7 +132,7 @@ func (e *Engine) build(c *Creation, data []byte, src Source) (err error) {
 		return e.core.Broken
 	}
 	if !e.joinTwin(c) {
-		if data == nil {
+		if data == nil && !c.internal {
 			e.lendFor(c)
 		}
 		e.publish(c, uint64(len(data)))
@@ -143,7 +145,7 @@ func (e *Engine) prepare(c *Creation) (err error) {
 	if e.core.Broken != nil {
 		return e.core.Broken
 	}
-	if err := e.core.Admits(&c.Spec); err != nil && !e.ledger.VRAM.Warns() && !c.Traits.Tracked {
+	if err := e.core.Admits(&c.Spec); err != nil && !e.ledger.VRAM.Warns() && !c.Traits.Tracked && c.virtual == nil {
 		return err
 	}
 	if c.Traits.Evictable {

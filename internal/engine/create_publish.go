@@ -23,6 +23,10 @@ func (e *Engine) publish(c *Creation, filled uint64) {
 		res.stream = c.stream
 		e.streaming.add(c.stream, id)
 	}
+	if c.virtual != nil {
+		res.virtual, record.Spec = c.virtual, c.virtual.spec
+		e.tiling.add(c.virtual, id)
+	}
 	if c.awaited != 0 {
 		e.startAwaiting(id, roomClaim{c.awaited, c.parked})
 	}
@@ -33,6 +37,9 @@ func (e *Engine) publish(c *Creation, filled uint64) {
 	} else {
 		e.recordPlace(id)
 		e.publishContent(c, id, filled)
+	}
+	if v := c.virtual; v != nil {
+		e.registry.MakeVirtual(id, v.layout, v.atlasAsked)
 	}
 	c.backing, c.payload.Bytes, c.parked, c.stream = backing{}, nil, nil, nil
 	e.ledger.MarkPeak()
@@ -91,6 +98,7 @@ func (c *Creation) recordedTraits() (all trace.Traits) {
 	add(trace.Movable, c.Traits.Movable)
 	add(trace.Evictable, c.Traits.Evictable)
 	add(trace.Tracked, c.Traits.Tracked)
+	add(trace.Internal, c.internal)
 	add(trace.Estimated, c.request.Estimated)
 	add(trace.Upload, c.Traits.Access == alloc.Upload)
 	add(trace.Readback, c.Traits.Access == alloc.Readback)

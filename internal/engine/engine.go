@@ -30,6 +30,7 @@ type Options struct {
 	FramesInFlight    int
 	StagingSize       uint64
 	FeedbackSize      uint64
+	AtlasSize         uint64
 	AlwaysStage       bool
 	MoveBytesPerFrame uint64
 	Timeout           time.Duration
@@ -60,6 +61,7 @@ type Engine struct {
 	backlog    backlog
 	retirement retirement
 	streaming  streaming
+	tiling     tiling
 	reads      readback
 	natives    natives
 	views      views
@@ -87,6 +89,7 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	e.retirement.memory = e.alloc
 	e.uploaders = e.drv.Uploaders()
 	e.streaming.start(e)
+	e.tiling.start(e)
 	e.natives.cache, e.turnEnded.L = &c.Lanes.Natives, e.mu
 	c.OnLost, c.Describe, c.Refresh = e.natives.cache.ForgetAll, e.describe, e.streaming.describeAll
 	c.Adopt, e.alloc.DoomLent = e.adopt, e.retirePlain

@@ -85,6 +85,9 @@ func (in Inside) AwaitLoads() {
 	for st := &in.e.streaming; len(st.loads) > 0; {
 		st.awaitLoad(st.loads[0], time.Hour)
 	}
+	for in.e.tiling.reading > 0 {
+		in.e.tiling.awaitAnswer(time.Hour)
+	}
 	_ = in.e.transfers.AwaitUploads() // a test that makes them fail sees that in its own calls
 }
 
@@ -92,7 +95,7 @@ func (in Inside) AwaitLoads() {
 func (in Inside) Loading() bool {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
-	return len(in.e.streaming.loads) > 0 || in.e.transfers.Uploading()
+	return len(in.e.streaming.loads)+in.e.tiling.reading > 0 || in.e.transfers.Uploading()
 }
 
 // Waiting describes a create, a pin or a write that waits though there is room for it, or else returns "".

@@ -53,6 +53,9 @@ func (e *Engine) FeedbackID(h registry.Handle) (uint32, error) {
 	if err != nil {
 		return 0, fmt.Errorf("feedback id: %w", err)
 	}
+	if err := e.notVirtual(holder, "it needs no id: resmgrVirtual records its tiles"); err != nil {
+		return 0, err
+	}
 	all := &e.watching
 	if w := all.byHandle[h]; w != nil && w.word.First() != 0 {
 		return w.word.First(), nil
@@ -76,6 +79,12 @@ func (e *Engine) Request(h registry.Handle, r Region) error {
 	holder, err := e.working(h)
 	if err != nil {
 		return fmt.Errorf("request: %w", err)
+	}
+	if v := e.resources[holder.Resource].virtual; v != nil {
+		if err := v.request(r); err != nil {
+			return e.about(holder, err)
+		}
+		return nil
 	}
 	if r.Level < 0 {
 		return e.about(holder, invalid("Level", "%d is negative", r.Level))

@@ -39,7 +39,7 @@ func (e *Engine) beginFrame() error {
 		}
 	}
 	if serial := e.timeline.Throttle(e.opts.FramesInFlight); serial != 0 {
-		if err := e.await(serial); err != nil {
+		if err := e.awaitSerial(serial); err != nil {
 			return err
 		}
 	}
@@ -161,7 +161,7 @@ func (e *Engine) evictBetweenFrames() error {
 		e.streaming.endSpell()
 	} else {
 		// Like BeginFrame it waits for the round before, so that the memory of its evictions is back.
-		memoryWanted := e.streaming.wishing() || e.core.Starved.Size != 0
+		memoryWanted := e.streaming.wishing() || e.tiling.leaving.Len() > 0 || e.core.Starved.Size != 0
 		if serial := e.timeline.NextFence(); serial != 0 && memoryWanted {
 			if err := e.await(serial); err != nil {
 				return err

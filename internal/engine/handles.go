@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -150,6 +151,9 @@ func (e *Engine) rebind(old, with registry.Handle) error {
 		return fmt.Errorf("replace with: %w", err)
 	case old == with:
 		return e.about(holder, invalid("replacement", "it is the same handle"))
+	}
+	if err := cmp.Or(e.notVirtual(holder, makeAnother), e.notVirtual(to, makeAnother)); err != nil {
+		return err
 	}
 	// A program that keeps the old object must be given the new one in its place, so it cannot be left to arrive later.
 	if next := &e.resources[to.Resource]; e.transfers.Unacquired(&next.writes) {

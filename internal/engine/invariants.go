@@ -31,8 +31,8 @@ type tally struct{ evictable, awaited, charged uint64 }
 
 // recount checks every list and count against the resources themselves.
 func (e *Engine) recount() error {
-	errs := []error{e.validateMemory()}
-	tallies := map[*ledger.Account]tally{}
+	errs := []error{e.validateMemory(), e.tiling.problem()}
+	tallies := map[*ledger.Account]tally{&e.ledger.VRAM: {evictable: e.tiling.evictable}}
 	var queued [queues]int
 	deferring := 0
 	for i := range e.resources {
@@ -49,6 +49,11 @@ func (e *Engine) recount() error {
 			t.awaited += e.backlog.claims[id].bytes
 			if s := res.stream; s != nil {
 				t.evictable, t.awaited = t.evictable+s.evictable, t.awaited+s.awaited
+			}
+			if v := res.virtual; v != nil && a == &e.ledger.VRAM {
+				t.awaited += v.awaited
+			} else if v != nil {
+				t.evictable += v.evictable
 			}
 			tallies[a] = t
 		}

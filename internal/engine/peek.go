@@ -30,6 +30,9 @@ func (e *Engine) Peek(h registry.Handle, out *Native) error {
 	defer e.leaveRender()
 	for synced := false; !e.showHeld(h, out); synced = true {
 		holder, err := e.working(h)
+		if err == nil {
+			err = e.notVirtual(holder, useVirtual)
+		}
 		if err != nil {
 			return err
 		}

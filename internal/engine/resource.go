@@ -42,6 +42,7 @@ type resource struct {
 	writes      transfer.List
 	transferred timeline.Epoch // of the last transfer to or from it
 	stream      *streamed      // nil unless it can be evicted
+	virtual     *virtual       // nil unless it is a virtual texture, whose table the backing is
 	aliases     *aliasGroup    // the memory of an aliased resource, which has no place of its own
 	pool        *memory.Pool   // that it was made in, or nil
 	failure     error          // why it is failed or lost
@@ -78,6 +79,9 @@ func (e *Engine) alive(r ref) bool { return e.resources[r.id].life == r.life }
 func (e *Engine) residentSpec(id registry.ID) driver.Spec {
 	if s := e.resources[id].stream; s != nil && s.Tailed {
 		return s.Spec.From(s.top)
+	}
+	if v := e.resources[id].virtual; v != nil {
+		return v.tableSpec
 	}
 	return e.registry.Resource(id).Spec
 }
@@ -139,6 +143,11 @@ func (e *Engine) recordPlace(id registry.ID) {
 		e.streaming.recount(s)
 		return
 	}
+	if res.virtual != nil {
+		res.virtual.recount()
+		e.registry.Placed(id)
+		return
+	}
 	e.registry.Placed(id)
 	e.core.Charge(id, record.Bytes)
 }
@@ -148,6 +157,9 @@ func (e *Engine) dispose(id registry.ID) {
 	res := &e.resources[id]
 	if states[res.state].queue == forRoom {
 		e.stopAwaiting(id)
+	}
+	if res.virtual != nil && res.virtual.open {
+		_ = res.virtual.writeTable() // it fails only if the system has no RAM for a row
 	}
 	if res.handedOut {
 		// A descriptor may yet show the resource to this frame, so its writes still count.
@@ -160,6 +172,9 @@ func (e *Engine) dispose(id registry.ID) {
 	}
 	if res.stream != nil {
 		e.streaming.end(res.stream)
+	}
+	if res.virtual != nil {
+		res.virtual.end()
 	}
 	e.core.Charge(id, 0)
 

@@ -42,6 +42,9 @@ func (st *streaming) round() error {
 	if err := st.finishUpgrades(); err != nil {
 		return err
 	}
+	if err := e.tiling.round(); err != nil {
+		return err
+	}
 	if err := st.startUpgrades(); err != nil {
 		return err
 	}
@@ -79,16 +82,16 @@ func (st *streaming) uploadAllowance() uint64 {
 // finishUpgrades installs those that are ready, oldest first. It may unlock.
 // It keeps within the frame's allowance, and one that is larger goes alone.
 func (st *streaming) finishUpgrades() error {
-	var uploaded uint64
+	st.uploaded = 0
 	for _, up := range st.upgrades {
 		s, size := up.stream, uint64(len(up.payload.Bytes))
 		if s.upgrade != up || !up.loaded || up.place.Placed() && !st.e.alloc.Ready(&up.place) || st.e.transfers.Underway(&up.writes) {
 			continue
 		}
-		if uploaded > 0 && uploaded+size > st.uploadAllowance() {
+		if st.uploaded > 0 && st.uploaded+size > st.uploadAllowance() {
 			break
 		}
-		uploaded += size
+		st.uploaded += size
 		st.unsettled = true
 		claim := st.claimOf(s)
 		claim.Deficit, claim.Must = max(up.top-s.target(), 0), s.isUrgent()
@@ -200,7 +203,7 @@ func (g *granting) startWished() error {
 	bias := 0
 	if !g.e.ledger.VRAM.Warns() {
 		room := g.e.capacity()
-		bias = g.bias(room - min(room, g.e.reserve()))
+		bias = g.bias(room-min(room, g.e.reserve()), g.e.tiling.sparseBytes)
 	}
 	var unmet policy.Claim // the neediest that was refused
 	for _, s := range wishes {
@@ -261,7 +264,8 @@ func (st *streaming) reportWishes() {
 	if lease == nil {
 		return
 	}
-	lease.Wished = 0
+	sparse := st.e.tiling.sparseBytes(0)
+	lease.Wished = sparse - min(sparse, st.e.tiling.evictable)
 	for _, list := range [...][]*streamed{st.urgent, st.wishes} {
 		for _, s := range list {
 			if !s.ended && s.deficit() > 0 && (s.upgrade == nil || s.upgrade.top > s.target()) {

@@ -109,9 +109,10 @@ func (sc *schedule) claimOf(s *streamed) policy.Claim {
 	return policy.Claim{Priority: s.priority, Deficit: s.deficit(), InUse: sc.usedNow(s)}
 }
 
-// bias returns by how many levels the textures in use must all fall short, if they are to fit in room.
-func (sc *schedule) bias(room uint64) int {
+// bias returns by how many levels the textures in use must all fall short, if they are to fit in room beside tiles.
+func (sc *schedule) bias(room uint64, tiles func(bias int) uint64) int {
 	return policy.Bias(room, func(bias int) (total uint64) {
+		total = tiles(bias)
 		for _, s := range sc.inUse {
 			switch {
 			case s.pins > 0:

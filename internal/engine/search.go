@@ -29,8 +29,9 @@ var (
 type search struct {
 	e *Engine
 	policy.Claim
-	self *streamed // the stream that the room is for, if any
-	err  error     // of the device, which ends the search
+	self     *streamed // the stream that the room is for, if any
+	forTiles bool      // it is for those of a virtual texture instead, so other needed tiles do not give
+	err      error     // of the device, which ends the search
 
 	ranked    bool // streaming.givers has been filled, for the category rankedFor
 	rankedFor int

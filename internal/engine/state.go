@@ -110,6 +110,9 @@ func (e *Engine) Status(h registry.Handle) (Status, error) {
 		return 0, err
 	}
 	res := &e.resources[holder.Resource]
+	if res.virtual != nil {
+		return res.virtual.status(), nil
+	}
 	if res.state == upgrading && res.stream.evicted() {
 		return Evicted, nil
 	}

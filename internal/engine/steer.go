@@ -14,6 +14,9 @@ func (e *Engine) steer(h registry.Handle, call trace.Steering, value int, run fu
 	e.mu.Lock()
 	defer e.unlock()
 	holder, err := e.working(h)
+	if err == nil && e.resources[holder.Resource].virtual != nil {
+		return e.steerVirtual(holder, e.resources[holder.Resource].virtual, call)
+	}
 	if err != nil || e.resources[holder.Resource].stream == nil {
 		return err
 	}
@@ -117,6 +120,9 @@ func (e *Engine) WaitResident(h registry.Handle) error {
 		return err
 	}
 	defer e.leaveRender()
+	if holder, err := e.working(h); err == nil && e.resources[holder.Resource].virtual != nil {
+		return e.waitForTiles(h)
+	}
 	holder, res, err := e.onDevice(h, true)
 	if err == nil && res.stream != nil {
 		e.registry.Steered(holder, trace.WaitResident, 0)
@@ -141,7 +147,7 @@ func (e *Engine) moreToCome() bool {
 	st := &e.streaming
 	mayGrant := len(st.wishes) > 0 && (st.wished || e.retirement.count() > 0)
 	creating := e.backlog.count(forFence) > 0 || e.backlog.hopeful() || e.transfers.Uploading()
-	return st.unsettled || len(st.upgrades)+len(st.urgent) > 0 || mayGrant || creating
+	return st.unsettled || len(st.upgrades)+len(st.urgent) > 0 || mayGrant || creating || e.tiling.busy()
 }
 
 // SetProfile changes the budgets.
@@ -154,5 +160,6 @@ func (e *Engine) SetProfile(p budget.Profile) error {
 		}
 		e.backlog.unstall()
 		e.streaming.restart()
+		e.tiling.restart()
 	})
 }

@@ -36,6 +36,7 @@ type streaming struct {
 	ceilingSince uint64 // the tick in which the driver last ran out
 	everEvicted  bool   // anything has ever been evicted, or made evicted
 	unsettled    bool   // the last round left something to do
+	uploaded     uint64 // by the upgrades of this round
 	pressure     Pressure
 	givers       policy.Givers // of the search under way, kept here so that one allocates nothing
 
@@ -186,7 +187,7 @@ func (st *streaming) all(yield func(*streamed) bool) {
 }
 
 // roomGrew is called when a lease rises.
-func (st *streaming) roomGrew() { st.unsettled = st.unsettled || st.everEvicted }
+func (st *streaming) roomGrew() { st.unsettled, st.e.tiling.margin = st.unsettled || st.everEvicted, 0 }
 
 // wishing reports whether any stream is growing, or waits to.
 func (st *streaming) wishing() bool { return len(st.upgrades)+len(st.urgent)+len(st.wishes) > 0 }
@@ -204,6 +205,9 @@ func (st *streaming) takePressure() Pressure {
 func (st *streaming) describeAll() {
 	for s := range st.all {
 		st.describe(s)
+	}
+	for _, v := range st.e.tiling.virtuals {
+		v.describe()
 	}
 	for _, up := range st.loads {
 		if s := up.stream; s.upgrade == up && up.slow() {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -85,6 +87,9 @@ func (e *Engine) poll() error {
 	}
 	e.transfers.Reached(serial)
 	e.timeline.Held = e.transfers.Held()
+	if held := e.tiling.progress(serial); held != 0 {
+		e.timeline.Held = min(held, cmp.Or(e.timeline.Held, held))
+	}
 	e.timeline.Reached(serial)
 	e.core.Lanes.SetEpochs(&e.timeline)
 	if e.retirement.finish(e.timeline.Retired()) {
@@ -99,8 +104,18 @@ func (e *Engine) poll() error {
 	return e.core.Broken
 }
 
-// await waits for a serial, and then polls. It may unlock.
+// await waits for a serial and for the memory that it gives back, and then polls. It may unlock.
 func (e *Engine) await(serial uint64) error {
+	if closing := e.tiling.closing; len(closing) > 0 && closing[0].epoch <= e.timeline.DueAt(serial) {
+		if err := e.tiling.drain(); err != nil {
+			return err
+		}
+	}
+	return e.awaitSerial(serial)
+}
+
+// awaitSerial is await, but leaves the unbinding of tiles to later rounds. It may unlock.
+func (e *Engine) awaitSerial(serial uint64) error {
 	e.mu.Unlock()
 	err := e.drv.Wait(serial, e.opts.Timeout)
 	e.mu.Lock()

@@ -124,6 +124,16 @@ func (e *Engine) piledUp() bool {
 // onDevice waits until a handle's resource has something to show, or all its levels. It may unlock.
 // It also submits the resource's writes. What it returns is good until the lock is released.
 func (e *Engine) onDevice(h registry.Handle, allLevels bool) (*registry.Holder, *resource, error) {
+	if len(e.tiling.virtuals) > 0 {
+		if holder, err := e.working(h); err == nil && e.resources[holder.Resource].virtual != nil {
+			return nil, nil, e.notVirtual(holder, useVirtual)
+		}
+	}
+	return e.awaitObject(h, allLevels)
+}
+
+// awaitObject is onDevice for any resource, the table of a virtual texture included. It may unlock.
+func (e *Engine) awaitObject(h registry.Handle, allLevels bool) (*registry.Holder, *resource, error) {
 	var polled, retried bool
 	var synced driver.Object
 	for {

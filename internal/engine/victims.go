@@ -33,12 +33,17 @@ func (s *search) evictFirst(category int) (freed uint64, found bool) {
 		switch kind {
 		case policy.LongUnused:
 			victim = s.unusedSince(st.tick-1, category)
+			freed = s.takeIdleTiles(victim, category)
 		case policy.Unused:
 			victim = s.unusedSince(st.tick, category)
+			freed = s.takeIdleTiles(victim, category)
 		case policy.SlowUpgrades:
 			freed = s.unplaceASlowUpgrade(category)
 		case policy.Active:
 			victim = s.nextGiver(category)
+			if freed = s.takeNeededTiles(victim, category); freed > 0 {
+				s.ranked = false // the stream that was passed over has left the ranking
+			}
 		case policy.Upgrades:
 			freed = s.cancelAnUpgrade(category)
 		}

@@ -111,6 +111,8 @@ func (e *Engine) writable(h registry.Handle) (*registry.Holder, error) {
 		return nil, err
 	}
 	switch res := &e.resources[holder.Resource]; {
+	case res.virtual != nil:
+		return nil, e.notVirtual(holder, fromItsSource)
 	case res.traits.Immutable:
 		return nil, e.about(holder, invalid("write", "it was made Immutable, and may be shared"))
 	case res.aliases != nil:

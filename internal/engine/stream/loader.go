@@ -40,7 +40,8 @@ type Load struct {
 	cancelled atomic.Bool
 }
 
-var errCancelled = errors.New("the load was cancelled")
+// ErrCancelled is the result of a load that was cancelled before its turn.
+var ErrCancelled = errors.New("the load was cancelled")
 
 // Start runs read for a zero Load when its turn comes, and then done with the result.
 func (l Loader) Start(load *Load, read func() error, done func(error)) {
@@ -52,9 +53,9 @@ func (l Loader) Start(load *Load, read func() error, done func(error)) {
 			load.slowSince.Store(&began)
 			endTurn()
 		})
-		err := errCancelled
+		err := ErrCancelled
 		if !load.cancelled.Load() {
-			err = guarded(read)
+			err = Guarded(read)
 		}
 		timer.Stop()
 		endTurn()
@@ -62,8 +63,8 @@ func (l Loader) Start(load *Load, read func() error, done func(error)) {
 	}()
 }
 
-// guarded turns a panic, which the program could not recover on this goroutine, into an error.
-func guarded(read func() error) (err error) {
+// Guarded turns a panic, which the program could not recover on this goroutine, into an error.
+func Guarded(read func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("its source panicked: %v", p)

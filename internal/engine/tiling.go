@@ -1,0 +1,309 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/resmgr/resmgr/internal/base/fifo"
+	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/memory/timeline"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/pixel"
+)
+
+// Tiles that could not be read are tried again after so many ticks.
+const retryTilesTicks = 600
+
+// tiling keeps the needed tiles of all virtual textures resident. This file has its bookkeeping and its part of a round.
+// tile_reads.go gets tiles, tile_room.go finds them slots and gives those to others, and tile_device.go tells the device.
+type tiling struct {
+	e           *Engine
+	makingAtlas sync.Mutex // taken before the lock, so that two creates make one atlas
+
+	// These two are replaced and never changed, since a round may be reading them.
+	virtuals []*virtual // those of the highest priority first
+	pools    []*tilePool
+
+	reading  int           // reads whose Sources have yet to return
+	answered chan struct{} // gets a token when one has
+	loaded   []*tileRead   // oldest first; some may have ended
+	burst    int           // the most reads at once since there were none
+
+	leaving fifo.Queue[leavingSlot]
+	fenced  int // the first of those, which have a serial
+	orphans timeline.Queue[leavingSlot]
+	closing []*sheet // oldest first
+	reached uint64   // the last serial that the device is known to have reached
+
+	evictable uint64 // in sheets
+	changes   uint64 // counts changes in what is asked for
+	// margin is by how much the room for sparse tiles has proved smaller than it seemed, since a tick.
+	margin, marginSince uint64
+
+	// Kept so that a round allocates nothing.
+	binds   []driver.Bind
+	filling []*tileRead
+}
+
+// leavingSlot is a slot that frames in flight may still read.
+type leavingSlot struct {
+	owner  *virtual
+	id     slotID
+	serial uint64 // of a submit after which the table does not name it
+}
+
+func (t *tiling) start(e *Engine) { t.e, t.answered = e, make(chan struct{}, 1) }
+
+// add takes in a virtual texture that is being published.
+func (t *tiling) add(v *virtual, id registry.ID) {
+	v.t, v.id = t, id
+	t.virtuals = append(slices.Clone(t.virtuals), v)
+	t.sort()
+}
+
+// sort puts side by side the textures that have the same bias.
+func (t *tiling) sort() {
+	slices.SortStableFunc(t.virtuals, func(a, b *virtual) int {
+		return cmp.Or(b.priority-a.priority, slices.Index(t.pools, a.pool)-slices.Index(t.pools, b.pool), a.category()-b.category())
+	})
+}
+
+func (t *tiling) addPool(slotBytes uint64) *tilePool {
+	p := &tilePool{t: t, slotBytes: slotBytes, slots: make([]slot, noSlot+1)}
+	t.pools = append(slices.Clone(t.pools), p)
+	return p
+}
+
+func (t *tiling) sparsePool(types uint32) *tilePool {
+	for _, p := range t.pools {
+		if p.types == types {
+			return p
+		}
+	}
+	p := t.addPool(driver.TileBytes)
+	p.types = types
+	return p
+}
+
+// atlasOf returns the pool of a format's atlas, or nil if there is none that works.
+func (t *tiling) atlasOf(f pixel.Format) *tilePool {
+	for _, p := range t.pools {
+		if !p.sparse() && p.atlasSpec.Format == f && t.e.resources[p.atlasID].state != failed {
+			return p
+		}
+	}
+	return nil
+}
+
+// closePool frees the memory of a pool that has lost its last user.
+func (t *tiling) closePool(p *tilePool) {
+	t.pools = slices.DeleteFunc(slices.Clone(t.pools), func(other *tilePool) bool { return other == p })
+	p.free = nil
+	for len(p.sheets) > 0 {
+		p.retire(p.sheets[0])
+	}
+	if holder, err := t.e.registry.Get(p.atlas); !p.sparse() && err == nil { // Close may have come to it first
+		t.e.release(holder)
+	}
+}
+
+// restart enters everything afresh, once a new profile has emptied the accounts and renumbered the categories.
+func (t *tiling) restart() {
+	t.margin, t.virtuals = 0, slices.Clone(t.virtuals)
+	t.sort()
+	t.e.ledger.VRAM.ChangeEvictable(0, t.evictable)
+	for _, v := range t.virtuals {
+		v.evictable, v.awaited, v.starved = 0, 0, false
+		v.recount()
+	}
+	for _, p := range t.pools {
+		var idle []slotID
+		for id := range p.slots {
+			if p.slots[id].state == slotIdle {
+				idle = append(idle, slotID(id))
+				p.ranking.Remove(slotID(id))
+			}
+		}
+		slices.SortFunc(idle, func(a, b slotID) int { return cmp.Compare(p.slots[a].idleSince, p.slots[b].idleSince) })
+		for _, id := range idle {
+			p.rank(id)
+		}
+	}
+}
+
+// round does one tick's work for tiles. It may unlock.
+func (t *tiling) round() error {
+	t.freeOrphans()
+	if len(t.virtuals)+t.leaving.Len()+len(t.closing)+len(t.loaded) == 0 {
+		return nil
+	}
+	tick := t.e.streaming.tick
+	if tick >= t.marginSince+ceilingTicks {
+		t.margin = 0
+	}
+	for _, v := range t.virtuals {
+		v.takeRequests(tick)
+		t.giveUpOnReads(v)
+		if v.failedAt != 0 && tick >= v.failedAt+retryTilesTicks {
+			v.retry()
+		}
+	}
+	t.followBias()
+	for _, v := range t.virtuals {
+		if err := t.open(v); err != nil && !refused(err) {
+			return err
+		}
+	}
+	return t.advance()
+}
+
+// advance takes every tile one step on. It may unlock.
+func (t *tiling) advance() error {
+	if err := t.makeSheets(); err != nil {
+		return err
+	}
+	if err := t.startReads(); err != nil {
+		return err
+	}
+	if err := t.chooseArrivals(); err != nil {
+		t.undoArrivals()
+		return err
+	}
+	return t.flush()
+}
+
+// freeOrphans frees the slots of the released textures that the GPU is done with, and the sheets that this empties.
+func (t *tiling) freeOrphans() {
+	retired := t.e.timeline.Retired()
+	if t.orphans.Due(retired) == nil {
+		return
+	}
+	for t.orphans.Due(retired) != nil {
+		orphan, _ := t.orphans.Oldest()
+		orphan.owner.pool.vacate(orphan.id)
+		*orphan = leavingSlot{}
+		t.orphans.Drop()
+	}
+	t.orphans.Shrink()
+	for _, p := range t.pools {
+		for _, sh := range slices.Clone(p.sheets) {
+			if sh.taken == 0 && p.surplus() >= sh.size {
+				p.retire(sh)
+			}
+		}
+	}
+}
+
+// busy reports whether further rounds may change any table.
+func (t *tiling) busy() bool {
+	return slices.ContainsFunc(t.virtuals, func(v *virtual) bool {
+		return v.brokenBy() == nil && (v.busy() || v.bias.MayFall() || v.requested && v.wanted.Differs(v.requests))
+	})
+}
+
+// busy reports whether tiles are on their way.
+func (v *virtual) busy() bool { return (!v.open || v.lacking > 0) && !v.starved || v.claims > 0 }
+
+// awaitTiles works until none of a texture's tiles is on its way, and returns the error of its Source. It may unlock.
+func (t *tiling) awaitTiles(v *virtual) error {
+	e := t.e
+	v.takeRequests(e.streaming.tick)
+	v.starved = false
+	for !v.ended && e.core.Broken == nil {
+		t.giveUpOnReads(v)
+		t.freeOrphans()
+		if t.followBias(); !v.busy() {
+			break
+		}
+		if err := t.advance(); err != nil {
+			return err
+		}
+		if err := t.drain(); err != nil {
+			return err
+		}
+		switch waiting := slices.ContainsFunc(t.loaded, func(r *tileRead) bool { return r.owner == v && !r.ended }); {
+		case v.ended || !v.busy():
+		case waiting && len(v.pool.free) <= v.pool.owed && v.pool.coming > 0:
+			if err := t.awaitSlots(); err != nil {
+				return err
+			}
+		case !waiting && v.claims > 0:
+			t.awaitAnswer(hopelessAfter / 10)
+		}
+	}
+	if v.failedAt != 0 {
+		return v.failure
+	}
+	return e.core.Broken
+}
+
+// awaitSlots waits for the released memory that slots are to come from. It may unlock.
+func (t *tiling) awaitSlots() error {
+	e := t.e
+	free := t.freeSlots()
+	if err := t.makeSheets(); err != nil || t.freeSlots() > free {
+		return err
+	}
+	if t.freeOrphans(); t.freeSlots() > free {
+		return nil
+	}
+	return e.reclaimOrPending()
+}
+
+func (t *tiling) freeSlots() (count int) {
+	for _, p := range t.pools {
+		count += len(p.free)
+	}
+	return count
+}
+
+// problem says what about the pools contradicts their slots, if anything.
+func (t *tiling) problem() error {
+	var evictable uint64
+	resident := map[*virtual]int{}
+	for _, p := range t.pools {
+		var counts [slotOrphan + 1]int
+		coming, claims := 0, 0
+		for id := range p.slots {
+			s := &p.slots[id]
+			if s.owner == nil || s.sheet != nil && s.sheet.closed {
+				continue
+			}
+			if counts[s.state]++; !s.resident() {
+				continue
+			}
+			if resident[s.owner]++; s.owner.slotOf[s.tile] != slotID(id) || s.owner.needed(int(s.tile)) != (s.state == slotNeeded) {
+				return fmt.Errorf("tile %d of resource %d and its slot disagree", s.tile, s.owner.id)
+			}
+		}
+		for _, sh := range p.sheets {
+			if sh.slots == nil {
+				coming += sh.size
+			}
+			if sh.place.InVRAM() {
+				evictable += sh.place.Size()
+			}
+		}
+		for _, v := range t.virtuals {
+			if v.pool == p {
+				claims += v.claims
+			}
+		}
+		returning := counts[slotLeaving] + counts[slotOrphan]
+		found := [...]int{counts[slotIdle], coming + returning, claims, len(p.free) + counts[slotFixed] + counts[slotNeeded] + counts[slotIdle] + returning}
+		if counted := [...]int{p.idle, p.coming, p.claims, p.size}; counted != found {
+			return fmt.Errorf("a pool counts %v idle, coming, claimed and all slots, and has %v", counted, found)
+		}
+	}
+	for _, v := range t.virtuals {
+		if v.resident != resident[v] {
+			return fmt.Errorf("resource %d counts %d tiles, and has %d", v.id, v.resident, resident[v])
+		}
+	}
+	if evictable != t.evictable {
+		return fmt.Errorf("%d bytes of sheets are counted, and %d found", t.evictable, evictable)
+	}
+	return nil
+}
