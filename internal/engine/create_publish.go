@@ -100,6 +100,7 @@ func (c *Creation) recordedTraits() (all trace.Traits) {
 	add(trace.Tracked, c.Traits.Tracked)
 	add(trace.Internal, c.internal)
 	add(trace.Estimated, c.request.Estimated)
+	add(trace.Tiled, c.virtual != nil)
 	add(trace.Upload, c.Traits.Access == alloc.Upload)
 	add(trace.Readback, c.Traits.Access == alloc.Readback)
 	add(trace.Dynamic, c.Traits.Access == alloc.Dynamic)

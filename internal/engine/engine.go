@@ -113,6 +113,7 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 		c.Abandon()
 		return memory.About(report.Buffer, "staging", err)
 	}
+	e.registry.AtlasSize = opts.AtlasSize
 	c.Start(opts.Outputs)
 	return nil
 }

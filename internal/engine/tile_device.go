@@ -59,6 +59,9 @@ func (v *virtual) upload(p pagetable.Piece, id slotID, payload transfer.Payload)
 	e.transfers.Append(&list, w)
 	e.transfers.Commit(&list, object, spec)
 	e.registry.Activity(v.id).Uploaded += uint64(len(payload.Bytes))
+	if v.open {
+		e.core.Restored += uint64(len(payload.Bytes))
+	}
 }
 
 func (v *virtual) slotAt(id slotID) pagetable.Slot {

@@ -216,7 +216,6 @@ func (v *virtual) describe() {
 // end frees all that it holds beside its table. Its tiles stay where they are until the GPU is done with them.
 func (v *virtual) end() {
 	t, e := v.t, v.t.e
-	v.describe()
 	v.ended = true
 	t.virtuals = slices.DeleteFunc(slices.Clone(t.virtuals), func(other *virtual) bool { return other == v })
 	for _, read := range v.reads {

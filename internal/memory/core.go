@@ -50,7 +50,7 @@ type Core struct {
 	Registry registry.Registry
 	// Refused is the first error with which a budget turned down a create.
 	Refused error
-	// Restored is the bytes of evicted levels that have been brought back.
+	// Restored is the bytes of evicted levels that have been brought back, and of tiles that were streamed in.
 	Restored uint64
 	// Starved is the largest allocation that was lately refused, and that evictions could make room for.
 	Starved Starved

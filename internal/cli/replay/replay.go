@@ -37,7 +37,8 @@ type player struct {
 	tick   uint64      // rises with each round of streaming
 	inside bool        // a frame is open
 
-	releases int // since memory was last retired
+	virtuals []*made // those that were made, oldest first
+	releases int     // since memory was last retired
 }
 
 // Play replays a trace, as far as it goes. An error means a damaged trace or a failed device.
@@ -49,23 +50,25 @@ func Play(in io.Reader, dev *device.Device, profile budget.Profile) (_ *Result, 
 	(*driver.Device)(dev).SetOwnProfile()
 	(*driver.Device)(dev).SetAlone()
 	p := &player{made: map[registry.ID]*made{}, tick: 1, judge: newJudge(profile)}
-	if p.m, err = resmgr.New(dev, resmgr.Options{Profile: p.judge.strict, Report: io.Discard}); err != nil {
-		return nil, err
-	}
 	defer func() {
+		if p.m == nil {
+			return
+		}
 		// What the program leaked is not the replay's fault.
 		if closed := p.m.Close(); !errors.Is(closed, resmgr.ErrLeaked) {
 			err = errors.Join(err, closed)
 		}
 	}()
-	p.core, _ = (*memory.Front)(p.m.Allocator()).Core()
-	p.observe()
 	err = r.Each(func(e *trace.Event) error {
 		id, _ := p.fold.Named(e.Slot)
 		if err := p.fold.Apply(e); err != nil {
 			return r.Damaged("%v", err)
 		}
-		if err := p.play(e, id); errors.Is(err, resmgr.ErrInvalid) {
+		err := p.start(dev, e)
+		if err == nil {
+			err = p.play(e, id)
+		}
+		if errors.Is(err, resmgr.ErrInvalid) {
 			return r.Damaged("%v", err)
 		} else if err != nil {
 			return fmt.Errorf("frame %d: %w", p.frame, err)
@@ -73,10 +76,31 @@ func Play(in io.Reader, dev *device.Device, profile budget.Profile) (_ *Result, 
 		p.Events++
 		return nil
 	})
+	if err == nil {
+		err = p.start(dev, new(trace.Event)) // there may have been no event
+	}
 	if err != nil {
 		return nil, err
 	}
 	return p.finish(dev)
+}
+
+// start makes the Manager, if there is none, with the option that a trace's first event may give.
+func (p *player) start(dev *device.Device, first *trace.Event) (err error) {
+	if p.m != nil {
+		return nil
+	}
+	// The feedback buffer is never made, but its size limits how many tiles there can be.
+	opts := resmgr.Options{Profile: p.judge.strict, Report: io.Discard, FeedbackSize: 16 << 20}
+	if first.Kind == trace.AtlasSize {
+		opts.AtlasSize = first.Value
+	}
+	if p.m, err = resmgr.New(dev, opts); err != nil {
+		return err
+	}
+	p.core, _ = (*memory.Front)(p.m.Allocator()).Core()
+	p.observe()
+	return nil
 }
 
 // play takes an event, and the resource that its handle named before it.
@@ -91,6 +115,16 @@ func (p *player) play(e *trace.Event, id registry.ID) error {
 		return p.create(p.made[id], e)
 	case trace.Redefine:
 		return p.redefine(p.made[id], e)
+	case trace.Virtual:
+		return p.createVirtual(p.made[id], id, e.Tiling)
+	case trace.Wants:
+		if v := p.made[id].virtual; v != nil {
+			v.changed = true
+		}
+	case trace.Tiles:
+		if p.frame == 0 && !p.inside { // a program without frames has flushed
+			return p.streamTiles()
+		}
 	case trace.Release, trace.Rebind:
 		return p.letGo(id)
 	case trace.Use:
@@ -103,8 +137,12 @@ func (p *player) play(e *trace.Event, id registry.ID) error {
 		}
 		err := p.begin()
 		if err == nil {
+			err = p.streamTiles()
+		}
+		if err == nil {
 			err = p.retire()
 		}
+		p.countTileUses()
 		p.takeLargest()
 		p.frame = max(e.Sample.Frame, p.frame+1)
 		return err
@@ -195,6 +233,10 @@ func (p *player) use(res *made) error {
 		case resmgr.Buffer:
 			_, err = p.m.UseBuffer(h)
 		case resmgr.Texture:
+			if res.virtual != nil {
+				_, err = p.m.UseVirtual(h)
+				return err
+			}
 			var native resmgr.NativeTexture
 			if native, err = p.m.UseTexture(h); err == nil && res.evictable && first {
 				p.Streaming.countUse(p.frame, int(native.Level)-res.hint)

@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
@@ -20,6 +21,8 @@ type made struct {
 	handle resmgr.Resource
 	raw    *device.Allocation
 	group  *aliasGroup
+
+	virtual *virtual // nil unless it is a virtual texture
 
 	pins map[uint32]bool // the program's handles that pin it
 	hint int
@@ -39,6 +42,13 @@ func (p *player) create(res *made, e *trace.Event) error {
 			return nil
 		}
 		res.spec = e.Spec
+	}
+	switch {
+	case e.Traits&trace.Internal != 0:
+		return nil // the Manager makes what it needs here
+	case e.Traits&trace.Tiled != 0:
+		res.evictable, res.virtual = false, &virtual{category: e.Category, priority: e.Priority}
+		return nil // until its Virtual event
 	}
 	if !e.Spec.Aliased {
 		p.group = nil
@@ -141,6 +151,9 @@ func (res *made) keep(h resmgr.Resource, err error) error {
 }
 
 func (p *player) release(res *made) (err error) {
+	if res.virtual != nil {
+		p.virtuals = slices.DeleteFunc(p.virtuals, func(other *made) bool { return other == res })
+	}
 	members := []*made{res}
 	if g := res.group; g != nil {
 		if g.alive--; g.alive > 0 {

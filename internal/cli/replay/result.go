@@ -70,7 +70,7 @@ type Streaming struct {
 	Restored  uint64 `json:"restored"`
 	PeakFrame uint64 `json:"peak_frame"` // restored in one frame
 	Moved     uint64 `json:"moved"`
-	// Uses are of Evictable textures, one for each in a frame. A degraded one got less than its hint.
+	// Uses are of Evictable and virtual textures, one for each in a frame. A degraded one got less than it asked for.
 	Uses           uint64 `json:"uses"`
 	DegradedUses   uint64 `json:"degraded_uses"`
 	DegradedFrames uint64 `json:"degraded_frames"`

@@ -82,7 +82,7 @@ func (f *Fold) Apply(e *trace.Event) error {
 		f.head, f.stale = head, false
 	case trace.End:
 		f.ended = true
-	case trace.Fullest:
+	case trace.Fullest, trace.AtlasSize:
 	case trace.Create, trace.Share, trace.Retain:
 		return f.open(e)
 	default:

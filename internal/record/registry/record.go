@@ -39,6 +39,9 @@ func (r *Registry) Record(sink *trace.Sink, head *report.Snapshot) {
 		r.logStacks(stack.ID(r.stacks.Len() - 1))
 	}
 	r.log = recorder{Writer: trace.NewWriter(sink)}
+	if r.AtlasSize != 0 {
+		r.log.AtlasSize(r.AtlasSize)
+	}
 	r.logStacks(stack.ID(r.stacks.Len() - 1))
 	if r.frame > 0 {
 		r.log.Frame(&r.timeline.last)
@@ -175,10 +178,7 @@ func (r *Registry) FlushTrace() {
 	for _, id := range r.log.changed {
 		r.logActivity(id)
 	}
-	for _, id := range r.log.flipped {
-		r.logTiles(id)
-	}
-	r.log.flipped = r.log.flipped[:0]
+	r.logAllTiles()
 	if r.log.changed = r.log.changed[:0]; r.Recording() {
 		if r.log.Flush(); r.log.Idle() {
 			r.log = recorder{}

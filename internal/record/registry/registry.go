@@ -77,12 +77,14 @@ type Registry struct {
 	// wasted remembers content that was held twice, for the report at exit.
 	wasted map[dedup.Content]report.Duplicate
 
-	activity     []Activity // by ID
-	virtuals     map[ID]*virtual
-	atlases      map[ID]int // their slots
-	departed     departed
-	pastRewrites []report.Duplicate
-	pastFindings []report.Finding
+	activity      []Activity // by ID
+	AtlasSize     uint64     // the Manager's option, which a replay needs
+	newestVirtual ID
+	virtuals      map[ID]*virtual
+	atlases       map[ID]int // their slots
+	departed      departed
+	pastRewrites  []report.Duplicate
+	pastFindings  []report.Finding
 
 	frame    uint32 // frames ended
 	timeline timeline

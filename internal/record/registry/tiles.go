@@ -72,7 +72,7 @@ func (r *Registry) MakeVirtual(id ID, layout *pagetable.Layout, atlasAsked bool)
 	if r.virtuals == nil {
 		r.virtuals = map[ID]*virtual{}
 	}
-	r.resources[id].tiled = true
+	r.resources[id].tiled, r.newestVirtual = true, id
 	r.virtuals[id] = &virtual{layout: layout, atlasAsked: atlasAsked, resident: tileSet{}, wanted: tileSet{}}
 	r.logTiling(id)
 }
@@ -118,12 +118,9 @@ func (r *Registry) flip(id ID, set tileSet, unlogged *tileSet, tile int) {
 	}
 }
 
-// Layout returns the tiles of a virtual texture, or nil for any other resource.
-func (r *Registry) Layout(id ID) *pagetable.Layout {
-	if v := r.virtuals[id]; v != nil {
-		return v.layout
-	}
-	return nil
+// NewestVirtual returns the virtual texture that has just been made, and its tiles.
+func (r *Registry) NewestVirtual() (ID, *pagetable.Layout) {
+	return r.newestVirtual, r.virtuals[r.newestVirtual].layout
 }
 
 // Resident reports whether a tile of a virtual texture is resident.
@@ -148,6 +145,13 @@ func (r *Registry) logTiling(id ID) {
 	r.log.Virtual(slot, trace.Tiling{Tail: uint32(v.layout.Tail), Sparse: v.layout.Sparse, Repeat: v.layout.Repeat, AtlasAsked: v.atlasAsked})
 	r.log.Flips(trace.Tiles, slot, v.resident.flips())
 	r.log.Flips(trace.Wants, slot, v.wanted.flips())
+}
+
+func (r *Registry) logAllTiles() {
+	for _, id := range r.log.flipped {
+		r.logTiles(id)
+	}
+	r.log.flipped = r.log.flipped[:0]
 }
 
 // logTiles writes what has changed, if the resource is a virtual texture.

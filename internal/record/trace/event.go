@@ -38,11 +38,12 @@ const (
 	Rewrite                  // the call at StackID repeated a write to Slot's resource
 
 	// Version 2 adds these.
-	further // more of the Spec and Traits of the Create or Redefine that follows, as a part of which it is read
-	Virtual // Slot's resource is a virtual texture with this Tiling
-	Atlas   // it is the atlas of its format, and has Value slots
-	Tiles   // the tiles in Flips have become resident, or have ceased to be
-	Wants   // the program has begun to ask for the tiles in Flips, or has ceased to
+	further   // more of the Spec and Traits of the Create or Redefine that follows, as a part of which it is read
+	Virtual   // Slot's resource is a virtual texture with this Tiling
+	Atlas     // it is the atlas of its format, and has Value slots
+	Tiles     // the tiles in Flips have become resident, or have ceased to be
+	Wants     // the program has begun to ask for the tiles in Flips, or has ceased to
+	AtlasSize // Value is the Manager's option of that name; if it is set, this is the first event
 )
 
 // Traits are what a descriptor says of how to keep a resource.

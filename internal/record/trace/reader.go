@@ -209,6 +209,8 @@ func (r *Reader) decode(e *Event) {
 		e.Tiling = Tiling{Tail: tail, Sparse: flags&1 != 0, Repeat: flags&2 != 0, AtlasAsked: flags&4 != 0}
 	case Atlas:
 		e.Value = uint64(r.small())
+	case AtlasSize:
+		e.Value = r.number()
 	case Tiles, Wants:
 		r.flips(e)
 	case Release, Forget, Use, End, Fullest:

@@ -270,6 +270,9 @@ func (w *Writer) Virtual(slot uint32, t Tiling) {
 // Atlas writes one.
 func (w *Writer) Atlas(slot, slots uint32) { w.endLater(number(w.begin(Atlas, slot), uint64(slots))) }
 
+// AtlasSize writes one.
+func (w *Writer) AtlasSize(bytes uint64) { w.endLater(number(w.begin(AtlasSize, 0), bytes)) }
+
 // Flips writes Tiles or Wants, in as many events as keep the chunks small. The words must rise.
 func (w *Writer) Flips(kind Kind, slot uint32, flips []Flip) {
 	for part := range slices.Chunk(flips, 1024) {
