@@ -17,7 +17,7 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// The files of testdata/v1 never change. If these tests fail, users' files have stopped opening.
+// The files of testdata/v1 and v2 never change. If these tests fail, users' files have stopped opening.
 
 func TestProfileOfVersion1(t *testing.T) {
 	p, err := budget.LoadProfile("../../testdata/v1/profile.toml")
@@ -161,5 +161,59 @@ func TestSuppressionsOfVersion1(t *testing.T) {
 		if got := s.Match([]string{c.name}, []symbols.Call{c.call}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
+	}
+}
+
+func TestReportAndTraceOfVersion2(t *testing.T) {
+	for _, name := range []string{"report.json", "run.trace"} {
+		s, err := reportfile.Open("../../testdata/v2/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, r := range s.Resources {
+			got = append(got, fmt.Sprint(r.Name, " ", r.Bytes, r.ContentBytes, r.Internal, r.Virtual, r.Atlas))
+		}
+		want := []string{
+			"sparse 1443840 5592404 false &{true 128 128 [{8 8 12 4 0 8 6 2 6} {4 4 6 0 0 0 3 1 3} {2 2 2 0 0 0 2} {1 1 1 0 0 0 1}]} <nil>",
+			"slotted 1050624 11184808 false &{false 128 128 [{8 8 7 4 0 75 3 4 4} {4 4 4 0 0 17 2 2 2} {2 2 2 0 0 4 2} {1 1 1 0 0 1 1}]} <nil>",
+			"viewed 16384 16384 false <nil> <nil>",
+			"mapped 960 960 false <nil> <nil>",
+			"atlas of R8G8B8A8_UNORM 0 1048576 true <nil> &{1048576 16 0}",
+		}
+		if !slices.Equal(got, want) || len(s.Leaks) != 4 || s.CutOff {
+			t.Errorf("%s, with %d leaks:\n%q\nwant\n%q", name, len(s.Leaks), got, want)
+		}
+	}
+}
+
+// These are for a replay, so no report shows them.
+func TestDescriptorsOfVersion2(t *testing.T) {
+	data, err := os.ReadFile("../../testdata/v2/run.trace")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	r, err := trace.NewReader(bytes.NewReader(data))
+	if err == nil {
+		err = r.Each(func(e *trace.Event) error {
+			switch e.Kind {
+			case trace.AtlasSize:
+				got = append(got, fmt.Sprint(e.Value))
+			case trace.Create:
+				got = append(got, fmt.Sprint(e.Traits&trace.Readback != 0, e.Traits&trace.Tiled != 0, e.Spec.Align, e.Spec.VulkanUsage, e.Spec.ViewFormats[0] == pixel.R32UI))
+			case trace.Virtual:
+				got = append(got, fmt.Sprintf("%+v", e.Tiling))
+			}
+			return nil
+		})
+	}
+	want := []string{
+		"1048576", "true false 48 2048 false", "false false 0 0 true",
+		"false true 0 0 false", "{Tail:4 Sparse:true Repeat:false AtlasAsked:false}",
+		"false false 0 0 false", "false true 0 0 false", "{Tail:4 Sparse:false Repeat:true AtlasAsked:true}",
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q, %v", got, err)
 	}
 }
