@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 // The first subpass of examples/deferred: it writes each surface to the G-buffer.
 
 #ifdef VERTEX
@@ -27,11 +28,15 @@ void main() {
 }
 
 #else
+#define RESMGR_BINDING 3
+#include "resmgr.glsl"
+layout(early_fragment_tests) in;
+
 // The table has two slots for each material. Where it cannot be indexed, a page of one material is bound.
 layout(constant_id = 0) const uint slots = 2;
 layout(set = 1, binding = 0) uniform texture2D table[slots];
 layout(set = 0, binding = 1) uniform sampler repeating;
-layout(push_constant) uniform Draw { uint slot; };
+layout(push_constant) uniform Draw { uint slot, colorID, reliefID; };
 
 layout(location = 0) in vec3 normal;
 layout(location = 1) in vec3 tangent;
@@ -47,14 +52,24 @@ vec2 fold(vec3 n) {
 	return 0.5 + 0.5 * (n.z >= 0 ? n.xy : (1 - abs(n.yx)) * (2 * step(0, n.xy) - 1));
 }
 
+// read samples a square texture, and tells the Manager which level it wanted.
+vec4 read(uint id, texture2D image) {
+	ivec2 size = textureSize(sampler2D(image, repeating), 0);
+	vec2 dx = dFdx(uv), dy = dFdy(uv);
+	resmgrFeedbackGrad(id, size, dx, dy);
+	// texture() would do, but rounds its level by what is resident. In whole 64ths, as feedback
+	// has it, the picture is the same to the last bit under any budget.
+	return textureLod(sampler2D(image, repeating), uv, findMSB(size.x) - floor(0.5 - 64 * resmgrLod(dx, dy)) / 64);
+}
+
 void main() {
 	vec4 color, relief;
 	if (slots == 2) {
-		color = texture(sampler2D(table[0], repeating), uv);
-		relief = texture(sampler2D(table[1], repeating), uv);
+		color = read(colorID, table[0]);
+		relief = read(reliefID, table[1]);
 	} else {
-		color = texture(sampler2D(table[slot], repeating), uv);
-		relief = texture(sampler2D(table[slot + 1], repeating), uv);
+		color = read(colorID, table[slot]);
+		relief = read(reliefID, table[slot + 1]);
 	}
 	vec2 slope = 4 * relief.xy - 2;
 	vec3 n = normal + slope.x * tangent + slope.y * cross(normal, tangent);

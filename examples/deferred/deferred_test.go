@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/examples/internal/viewer"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
@@ -191,7 +192,18 @@ func TestOnRADV(t *testing.T) {
 	realdriver.On(t, "vangogh", func(t *testing.T) {
 		needVulkan(t)
 		counts := with(t, small(quarter), func(r *renderer) {
-			tour(t, r)
+			before := r.m.Snapshot().Transfers.Uploaded
+			for _, stop := range stops {
+				for n := 0; n < 8 || r.m.Streaming() && n < 100; n++ {
+					for _, o := range r.view.Objects { // no shader runs to ask for them
+						must(t, r.m.Request(r.hall.Materials[o.Material][0], resmgr.Region{}))
+					}
+					must(t, r.draw(stop))
+				}
+			}
+			if r.m.Snapshot().Transfers.Uploaded == before {
+				t.Error("nothing was streamed in")
+			}
 			r.width, r.height = 333, 250
 			settled(t, r, 0)
 			if evicted := r.m.Snapshot().Transfers.Evicted; evicted == 0 || r.table.pageSlots != tableSlots {

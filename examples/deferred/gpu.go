@@ -87,7 +87,7 @@ func (g *gpu) canIndex(textures int) bool {
 	var p C.VkPhysicalDeviceProperties
 	C.vkGetPhysicalDeviceFeatures(g.physical, &has)
 	C.vkGetPhysicalDeviceProperties(g.physical, &p)
-	const others = 3 // the uniforms and the colour attachments count as resources too
+	const others = 4 // the uniforms, the feedback and the colour attachments count as resources too
 	most := min(p.limits.maxPerStageDescriptorSampledImages, p.limits.maxDescriptorSetSampledImages, p.limits.maxPerStageResources-others)
 	return has.shaderSampledImageArrayDynamicIndexing != 0 && int(most) >= textures
 }
@@ -95,6 +95,7 @@ func (g *gpu) canIndex(textures int) bool {
 // The kinds of descriptor.
 const (
 	uniformBuffer   = C.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+	storageBuffer   = C.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
 	sampler         = C.VK_DESCRIPTOR_TYPE_SAMPLER
 	sampledImage    = C.VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE
 	inputAttachment = C.VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
@@ -148,9 +149,9 @@ func (g *gpu) writeImage(set descriptorSet, binding, element int, kind C.VkDescr
 	C.write_descriptor(g.device, set, C.uint32_t(binding), C.uint32_t(element), kind, image, C.VkDescriptorBufferInfo{})
 }
 
-func (g *gpu) writeUniforms(set descriptorSet, b resmgr.NativeBuffer) {
+func (g *gpu) writeBuffer(set descriptorSet, binding int, kind C.VkDescriptorType, b resmgr.NativeBuffer) {
 	buffer := C.VkDescriptorBufferInfo{buffer: C.VkBuffer(b.Buffer), offset: C.VkDeviceSize(b.Offset), _range: C.VkDeviceSize(b.Size)}
-	C.write_descriptor(g.device, set, 0, 0, uniformBuffer, C.VkDescriptorImageInfo{}, buffer)
+	C.write_descriptor(g.device, set, C.uint32_t(binding), 0, kind, C.VkDescriptorImageInfo{}, buffer)
 }
 
 // addSampler makes a trilinear sampler, and puts it at a binding of each set.

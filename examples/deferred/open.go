@@ -57,6 +57,7 @@ func (r *renderer) start(c config) (err error) {
 	}
 
 	c.Manager.Bindless, c.Manager.FramesInFlight = true, framesInFlight
+	c.Manager.FeedbackSize = 4 << 10 // room for a thousand textures
 	if r.m, err = resmgr.New(dev, c.Manager); err != nil {
 		return err
 	}
@@ -73,14 +74,18 @@ func (r *renderer) start(c config) (err error) {
 	if c.indexing && r.gpu.canIndex(tableSlots) {
 		r.table.pageSlots = tableSlots
 	}
-	r.passes.create(r.gpu, r.table.pageSlots)
+	feedback, err := r.m.UseFeedback()
+	if err != nil {
+		return err
+	}
+	r.passes.create(r.gpu, r.table.pageSlots, feedback)
 	for i := range r.frames {
 		r.frames[i].create(r.gpu)
 	}
 	if r.gpu.err != nil {
 		return r.gpu.err
 	}
-	// The targets come before the world, whose textures take whatever is free. No native object is asked
+	// The targets come before the world, whose textures take whatever is free. No texture's native object is asked
 	// for until the world is made: till then Flush can evict, and so leaves no texture Pending.
 	if err := r.fit(); err != nil {
 		return err

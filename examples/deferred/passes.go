@@ -41,7 +41,7 @@ static VkResult create_render_pass(VkDevice device, uint32_t count, const VkAtta
 static VkResult create_pipeline_layout(VkDevice device, VkDescriptorSetLayout frame, VkDescriptorSetLayout inputs, VkPipelineLayout *out) {
 	VkPipelineLayoutCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 2, .pSetLayouts = (VkDescriptorSetLayout[]){frame, inputs},
-		.pushConstantRangeCount = 1, .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(uint32_t)},
+		.pushConstantRangeCount = 1, .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_FRAGMENT_BIT, 0, 3 * sizeof(uint32_t)},
 	};
 	return vkCreatePipelineLayout(device, &info, NULL, out);
 }
@@ -107,12 +107,13 @@ import "C"
 import (
 	"io/fs"
 
+	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/examples/internal/hall"
 	"github.com/resmgr/resmgr/shaders"
 )
 
 // passes is what the graph needs at any size. In each pipeline, set 0 has the
-// frame's uniforms and the samplers, and set 1 the textures that it reads.
+// frame's uniforms, the samplers and the feedback, and set 1 the textures that it reads.
 type passes struct {
 	renderPasses [len(graph)]C.VkRenderPass
 	frameSets    []descriptorSet // one for each frame in flight
@@ -131,14 +132,20 @@ type pipeline struct {
 }
 
 // create leaves a failure in g.err.
-func (p *passes) create(g *gpu, pageSlots int) {
+func (p *passes) create(g *gpu, pageSlots int, feedback resmgr.NativeBuffer) {
 	for i, pass := range graph {
 		p.renderPasses[i] = g.newRenderPass(pass.writes)
 	}
-	frame := g.newSetLayout(1, uniformBuffer, sampler, sampler)
+	frame := g.newSetLayout(1, uniformBuffer, sampler, sampler, storageBuffer)
 	p.frameSets = g.newSets(frame, framesInFlight)
 	g.addSampler(p.frameSets, 1, C.VK_SAMPLER_ADDRESS_MODE_REPEAT)
 	g.addSampler(p.frameSets, 2, C.VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE)
+	if g.err != nil {
+		return
+	}
+	for _, set := range p.frameSets {
+		g.writeBuffer(set, 3, storageBuffer, feedback) // it never changes
+	}
 
 	p.page = g.newSetLayout(pageSlots, sampledImage)
 	p.meshes = g.newPipeline(frame, p.page, C.pipeline_parts{

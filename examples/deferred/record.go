@@ -38,8 +38,9 @@ static void bind_vertices(VkCommandBuffer commands, uint32_t binding, VkBuffer b
 	vkCmdBindVertexBuffers(commands, binding, 1, &buffer, &offset);
 }
 
-static void push_slot(VkCommandBuffer commands, VkPipelineLayout layout, uint32_t slot) {
-	vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof slot, &slot);
+static void push_material(VkCommandBuffer commands, VkPipelineLayout layout, uint32_t slot, uint32_t color_id, uint32_t relief_id) {
+	uint32_t draw[] = {slot, color_id, relief_id};
+	vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof draw, draw);
 }
 */
 import "C"
@@ -127,7 +128,7 @@ func (r *renderer) recordShare(turn int, c commands, objects []hall.Object) erro
 			C.bind_set(c.buffer, p.layout, 1, page)
 			bound = page
 		}
-		C.push_slot(c.buffer, p.layout, C.uint32_t(slot%pageSlots))
+		C.push_material(c.buffer, p.layout, C.uint32_t(slot%pageSlots), C.uint32_t(r.table.slots[slot].id), C.uint32_t(r.table.slots[slot+1].id))
 		C.bind_vertices(c.buffer, 0, C.VkBuffer(mesh.Buffer), C.VkDeviceSize(mesh.Offset))
 		C.vkCmdBindIndexBuffer(c.buffer, C.VkBuffer(mesh.Buffer), C.VkDeviceSize(mesh.Offset+o.Mesh.IndexOffset), C.VK_INDEX_TYPE_UINT16)
 		C.vkCmdDrawIndexed(c.buffer, C.uint32_t(o.Mesh.Indices), 1, 0, 0, C.uint32_t(i))

@@ -51,9 +51,6 @@ func (r *renderer) draw(walked float64) error {
 		return err
 	}
 	r.hall.Look(&r.view, walked, r.width, r.height)
-	if err := r.table.steer(r.view.Levels[:]); err != nil {
-		return err
-	}
 	// New targets, or more frame data, may have to wait for room. Such a frame submits nothing.
 	return r.withRoom(func() error { return r.inFrame(r.record) })
 }
@@ -75,10 +72,6 @@ func (r *renderer) record() error {
 	if err := r.table.update(r.gpu, turn); err != nil {
 		return err
 	}
-	// The shaders reach the materials with no call of Use, so the Manager is told which ones they will.
-	if err := r.m.MarkUsed(r.table.visible, nil); err != nil {
-		return err
-	}
 	if err := r.targets.bind(r.gpu, &r.passes); err != nil {
 		return err
 	}
@@ -87,7 +80,7 @@ func (r *renderer) record() error {
 	if err != nil {
 		return err
 	}
-	r.gpu.writeUniforms(r.passes.frameSets[turn], block)
+	r.gpu.writeBuffer(r.passes.frameSets[turn], 0, uniformBuffer, block)
 
 	if err := r.recordObjects(turn); err != nil {
 		return err
@@ -128,7 +121,7 @@ func (r *renderer) withRoom(try func() error) error {
 		if !errors.Is(err, resmgr.ErrOverBudget) && !errors.Is(err, resmgr.ErrPending) {
 			break
 		}
-		if err = r.inFrame(func() error { return r.m.MarkUsed(r.table.visible, nil) }); err == nil {
+		if err = r.inFrame(func() error { return nil }); err == nil {
 			err = try()
 		}
 	}

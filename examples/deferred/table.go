@@ -19,14 +19,13 @@ type table struct {
 	pageSlots int // in one descriptor set: all, or one material's where the GPU cannot index them
 	slots     []slot
 	slotOf    map[resmgr.Texture]int
-	visible   []resmgr.Texture
 	// Each frame in flight has a copy, so no descriptor is written while the GPU may read it.
 	copies [framesInFlight]tableCopy
 }
 
 type slot struct {
 	texture resmgr.Texture
-	level   int // its hint, and the first level of its view
+	id      uint32 // by which the shader says what it wanted of the texture
 }
 
 type tableCopy struct {
@@ -38,9 +37,13 @@ func (t *table) create(g *gpu, p *passes, m *resmgr.Manager, materials []hall.Ma
 	t.m, t.slotOf = m, map[resmgr.Texture]int{}
 	for _, material := range materials {
 		for _, texture := range material {
+			id, err := m.FeedbackID(texture)
+			if err != nil {
+				return err
+			}
 			t.slotOf[texture] = len(t.slots)
 			t.markStale(len(t.slots))
-			t.slots = append(t.slots, slot{texture: texture})
+			t.slots = append(t.slots, slot{texture, id})
 		}
 	}
 	for i := range t.copies {
@@ -55,26 +58,6 @@ func (t *table) markStale(slot int) {
 	}
 }
 
-// steer takes the finest level that the next frame needs of each material, or -1 if it needs none.
-func (t *table) steer(levels []int) error {
-	t.visible = t.visible[:0]
-	for i := range t.slots {
-		s, level := &t.slots[i], levels[i/slotsPerMaterial]
-		if level < 0 {
-			continue
-		}
-		t.visible = append(t.visible, s.texture)
-		if level != s.level {
-			if err := t.m.Hint(s.texture, level); err != nil {
-				return err
-			}
-			s.level = level
-			t.markStale(i)
-		}
-	}
-	return nil
-}
-
 // invalidate takes the textures that Changed lists.
 func (t *table) invalidate(changed []resmgr.Texture) {
 	for _, texture := range changed {
@@ -84,13 +67,11 @@ func (t *table) invalidate(changed []resmgr.Texture) {
 	}
 }
 
-// update writes a copy's stale slots. It peeks, since being in the table is no reason for a texture to stay in VRAM.
+// update writes a copy's stale slots. It peeks, since it is the shader's feedback that keeps a texture in VRAM.
 func (t *table) update(g *gpu, turn int) error {
 	c := &t.copies[turn]
 	for _, i := range c.stale {
-		// A view from the hinted level is sampled alike whether or not finer ones are
-		// resident. So the picture does not change when they are evicted.
-		native, err := t.m.PeekView(t.slots[i].texture, resmgr.View{Level: t.slots[i].level})
+		native, err := t.m.PeekTexture(t.slots[i].texture)
 		if err != nil {
 			return err
 		}

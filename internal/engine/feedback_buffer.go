@@ -15,8 +15,12 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-// The buffer is cleared by copies from zeros that lie after its words, and are so many times shorter.
-const feedbackClears = 4
+// feedbackZeros returns the size of the zeros that lie after the buffer's words, by copies from which those
+// are cleared. It is about a quarter of theirs, in the whole pages that a driver would charge for anyway.
+func feedbackZeros(size uint64) uint64 {
+	const page = 4 << 10
+	return (size/4 + page - 1) / page * page
+}
 
 // feedbackBuffer is the buffer in which shaders say what they wanted, and its way back to the host.
 // feedback.go has what becomes of the words of ordinary textures.
@@ -113,7 +117,7 @@ func (e *Engine) makeFeedbackBuffer() error {
 	for len(f.memory) <= e.opts.FramesInFlight {
 		spec, intent := driver.Spec{Size: size}, alloc.Readback
 		if len(f.memory) == 0 {
-			spec, intent = driver.Spec{Size: size + size/feedbackClears, Usage: driver.Storage}, alloc.GPUOnly
+			spec, intent = driver.Spec{Size: size + feedbackZeros(size), Usage: driver.Storage}, alloc.GPUOnly
 		}
 		b, err := e.mappedBuffer(spec, intent, alone|insist)
 		if err != nil {
@@ -129,7 +133,7 @@ func (e *Engine) makeFeedbackBuffer() error {
 	if err == nil {
 		_, err = e.submit(false,
 			driver.Op{Kind: driver.OpCopy, Src: zeros.object, Dst: words, Size: size},
-			driver.Op{Kind: driver.OpCopy, Src: zeros.object, Dst: words, DstOffset: size, Size: size / feedbackClears})
+			driver.Op{Kind: driver.OpCopy, Src: zeros.object, Dst: words, DstOffset: size, Size: feedbackZeros(size)})
 	}
 	if err != nil {
 		return err
@@ -167,7 +171,7 @@ func (e *Engine) submitFrameEnd() (serial uint64, err error) {
 	words, size, inUse := f.memory[0].object, e.opts.FeedbackSize, f.space.InUse()
 	number := f.space.Copying()
 	f.ops = append(f.ops[:0], driver.Op{Kind: driver.OpCopy, Src: words, Dst: f.nextSlot().object, Size: 4 * inUse})
-	for done, step := uint64(0), size/feedbackClears; done < 4*inUse; done += step {
+	for done, step := uint64(0), feedbackZeros(size); done < 4*inUse; done += step {
 		f.ops = append(f.ops, driver.Op{Kind: driver.OpCopy, Src: words, SrcOffset: size, Dst: words, DstOffset: done, Size: min(step, 4*inUse-done)})
 	}
 	if serial, err = e.submit(true, f.ops...); err == nil {

@@ -30,10 +30,14 @@ type field struct {
 }
 
 func newField(tb testing.TB, side, textures, capacity int) *field {
+	return newFieldOn(tb, sim.Options{NoContent: true}, side, textures, capacity)
+}
+
+func newFieldOn(tb testing.TB, gpu sim.Options, side, textures, capacity int) *field {
 	desc := evictable("tile", side)
 	desc.Format = pixel.R8
 	limit := uint64(capacity*(contentSize(desc)+2*KiB)+textures*2*KiB) * 33 / 32
-	m, err := resmgr.New(testdev.Sim(tb, sim.Options{NoContent: true}), resmgr.Options{
+	m, err := resmgr.New(testdev.Sim(tb, gpu), resmgr.Options{
 		Profile: budget.Profile{VRAM: budget.Budget{Limit: limit}, UploadPerFrame: limit}, StagingSize: 16 * MiB, Report: io.Discard,
 	})
 	f := &field{m, tb, make([]resmgr.Texture, textures)}

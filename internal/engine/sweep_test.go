@@ -215,6 +215,7 @@ func (r *trial) on(drv driver.Driver, trace string) {
 	var err error
 	r.Manager, err = resmgr.New(dev, resmgr.Options{
 		Profile: r.profile(sweepVRAM), BlockSize: 32 * KiB, StagingSize: 32 * KiB, TraceFile: trace, TraceReleases: true, Report: io.Discard,
+		FeedbackSize: 4 * KiB,
 	})
 	if r.allowed(err) {
 		watchLock(r.Manager, r.spy)

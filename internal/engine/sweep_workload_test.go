@@ -35,6 +35,7 @@ func (r *trial) workload() {
 	r.hostMemory()
 	r.loading()
 	r.eviction()
+	r.feedback()
 	if r.n != 0 {
 		return
 	}
@@ -403,6 +404,34 @@ func (r *trial) eviction() {
 	})
 	r.did(r.SetProfile(r.profile(sweepVRAM)))
 	r.did(r.WaitIdle())
+}
+
+// feedback makes its buffer when memory is full, and releases a texture whose word is on its way back.
+func (r *trial) feedback() {
+	seen, dropped := r.textureFromSource(sweepTile("seen")), r.texture(sweepTile("dropped"))
+	ask := func(it *item, level int) {
+		if it != nil {
+			_, err := r.FeedbackID(it.handle.(resmgr.Texture))
+			r.did(errors.Join(err, r.Request(it.handle.(resmgr.Texture), resmgr.Region{Level: level})))
+		}
+	}
+	made := false
+	for i := range 6 {
+		r.frame(nil, func() {
+			if _, err := r.UseFeedback(); !errors.Is(err, resmgr.ErrPending) {
+				made = r.did(err)
+			}
+			if ask(seen, 1-i/3); i < 3 {
+				ask(dropped, 0)
+			} else if i == 3 {
+				r.release(dropped)
+			}
+		})
+	}
+	r.Streaming()
+	if r.did(r.WaitIdle()); r.n == 0 && !made {
+		r.errorf("the workload should make the feedback buffer")
+	}
 }
 
 // parking makes a buffer whose content must pass through RAM that Evictable resources hold.

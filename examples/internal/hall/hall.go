@@ -94,10 +94,7 @@ type View struct {
 	Camera  viewer.Camera
 	Objects []Object
 	Lights  [Lights]Light
-	// Levels has the finest level that is sampled of each material, or -1 for one that is out of sight.
-	Levels [Materials]int
 
-	focal float64    // the pixels that a metre covers at a metre's distance
 	slope [2]float64 // of the window's edges, to the side and upwards
 }
 
@@ -106,12 +103,9 @@ func (h *Hall) Look(v *View, walked float64, width, rows int) {
 	// The camera stays at z = 0 and looks along -z, so that a long walk loses no precision.
 	eye := vec(0.4*math.Sin(walked/4), 1.6, 0)
 	v.Camera = viewer.Camera{Eye: eye, Target: [3]float32{eye[0], eye[1], -1}, Near: 0.2, Far: baysInView * bayLength}
-	v.focal = float64(min(width, rows)) / 2 / math.Tan(viewer.FieldOfView/2)
-	v.slope = [2]float64{float64(width) / 2 / v.focal, float64(rows) / 2 / v.focal}
+	focal := float64(min(width, rows)) / 2 / math.Tan(viewer.FieldOfView/2) // the pixels that a metre covers at a metre's distance
+	v.slope = [2]float64{float64(width) / 2 / focal, float64(rows) / 2 / focal}
 	v.Objects = v.Objects[:0]
-	for i := range v.Levels {
-		v.Levels[i] = -1
-	}
 	passed := math.Floor(walked / bayLength)
 	for i := range baysInView + 1 {
 		number := passed + float64(i-1)
@@ -122,11 +116,11 @@ func (h *Hall) Look(v *View, walked float64, width, rows int) {
 // furnish adds the objects and the three lights of a bay whose middle is at z.
 func (h *Hall) furnish(v *View, bay int, z, walked float64, lights []Light) {
 	place := func(mesh, material int, x, y, z, turn float64) {
-		h.add(v, Object{Placement{Position: vec(x, y, z), Turn: float32(turn)}, &h.meshes[mesh], bay*materialsPerBay + material})
+		v.add(Object{Placement{Position: vec(x, y, z), Turn: float32(turn)}, &h.meshes[mesh], bay*materialsPerBay + material})
 	}
 	lamp := func(x, y, z float64, color [3]float64, power, reach float32) Light {
 		c, at := vec(color[0]*color[0], color[1]*color[1], color[2]*color[2]), vec(x, y, z)
-		h.add(v, Object{Placement{Position: at, Glow: [4]float32{c[0], c[1], c[2], 1}}, &h.meshes[globe], bay*materialsPerBay + stone})
+		v.add(Object{Placement{Position: at, Glow: [4]float32{c[0], c[1], c[2], 1}}, &h.meshes[globe], bay*materialsPerBay + stone})
 		return Light{at, reach, [4]float32{power * c[0], power * c[1], power * c[2]}}
 	}
 	for i, sign := range [...]float64{-1, 1} {
@@ -144,8 +138,8 @@ func (h *Hall) furnish(v *View, bay int, z, walked float64, lights []Light) {
 	place(slab, ceiling, 0, height+0.1, z, 0)
 }
 
-// add keeps an object if some of it is in view, and notes the level that its nearest such point needs.
-func (h *Hall) add(v *View, o Object) {
+// add keeps an object if some of it is in view.
+func (v *View) add(o Object) {
 	extent, depth := o.Mesh.extent, -float64(o.Position[2])
 	nearest := max(depth-extent[2], float64(v.Camera.Near))
 	for axis, slope := range v.slope {
@@ -155,8 +149,4 @@ func (h *Hall) add(v *View, o Object) {
 		return
 	}
 	v.Objects = append(v.Objects, o)
-	level := h.level(o.Mesh.density * nearest / v.focal)
-	if known := &v.Levels[o.Material]; *known < 0 || level < *known {
-		*known = level
-	}
 }

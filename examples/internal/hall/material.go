@@ -2,7 +2,6 @@ package hall
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/pixel"
@@ -93,9 +92,4 @@ func (h *Hall) newMaterial(i int, patterns []pattern) error {
 		}
 	}
 	return nil
-}
-
-// level returns the finest level that is sampled where so many repeats of a texture fall on one pixel.
-func (h *Hall) level(repeatsPerPixel float64) int {
-	return math.Ilogb(min(max(repeatsPerPixel*float64(h.side), 1), float64(h.side)))
 }

@@ -20,8 +20,7 @@ type Mesh struct {
 	IndexOffset uint64
 	Indices     int
 
-	extent  [3]float64 // from the centre, however far the mesh is turned in use
-	density float64    // the fewest repeats of a texture in a metre
+	extent [3]float64 // from the centre, however far the mesh is turned in use
 }
 
 // shape is a Mesh before it is uploaded.
@@ -85,7 +84,7 @@ func (s *shape) grid(columns, rows int, at func(u, v float64) Vertex) {
 
 // box takes half of each side. Its texture repeats every two metres, upright on the four sides.
 func box(x, y, z float64) (s shape) {
-	s.extent, s.density = [3]float64{x, y, z}, 0.5
+	s.extent = [3]float64{x, y, z}
 	for _, face := range [...]struct{ normal, u, v, handed int }{{0, 2, 1, -1}, {1, 0, 2, -1}, {2, 0, 1, 1}} {
 		for _, sign := range [...]float64{-1, 1} {
 			s.grid(1, 1, func(u, v float64) (p Vertex) {
@@ -93,7 +92,7 @@ func box(x, y, z float64) (s shape) {
 				u, v = (2*u-1)*s.extent[face.u], (2*v-1)*s.extent[face.v]
 				p.Position[face.normal], p.Position[face.u], p.Position[face.v] = float32(sign*s.extent[face.normal]), float32(along*u), float32(v)
 				p.Normal[face.normal], p.Tangent[face.u] = float32(sign), float32(along)
-				p.UV = [2]float32{float32(u * s.density), float32(v * s.density)}
+				p.UV = [2]float32{float32(u / 2), float32(v / 2)}
 				return p
 			})
 		}
@@ -111,7 +110,7 @@ func lathe(columns, rows int, repeats float64, outline func(t float64) (radius, 
 		lastRadius, lastY = radius, y
 		s.extent = [3]float64{max(s.extent[0], radius), max(s.extent[1], math.Abs(y)), max(s.extent[2], radius)}
 	}
-	s.density = repeats / (2 * math.Pi * s.extent[0])
+	density := repeats / (2 * math.Pi * s.extent[0]) // repeats in a metre
 	s.grid(columns, rows, func(u, v float64) Vertex {
 		radius, y := outline(v)
 		nextRadius, nextY := outline(v + 1e-4)
@@ -119,7 +118,7 @@ func lathe(columns, rows int, repeats float64, outline func(t float64) (radius, 
 		sin, cos := math.Sincos(2 * math.Pi * u)
 		return Vertex{
 			Position: vec(radius*cos, y, -radius*sin), Normal: vec(out*cos, up, -out*sin), Tangent: vec(-sin, 0, -cos),
-			UV: [2]float32{float32(u * repeats), float32(lengths[int(v*float64(rows)+0.5)] * s.density)},
+			UV: [2]float32{float32(u * repeats), float32(lengths[int(v*float64(rows)+0.5)] * density)},
 		}
 	})
 	return s

@@ -37,6 +37,8 @@ typedef struct {
 	VkBuffer vertices, indices;
 	uint64_t index_offset;
 	int32_t base_vertex;
+	VkDescriptorImageInfo sampled;
+	VkDescriptorBufferInfo storage;
 } drawing;
 
 // begin_pass clears the attachments. With an input, a first subpass has only that, and a second reads it.
@@ -82,8 +84,21 @@ static VkResult begin_pass(gpu *g, const drawing *p) {
 
 static VkResult draw_triangle(gpu *g, const drawing *p) {
 	VkDescriptorImageInfo input = {0, p->input, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
-	VkWriteDescriptorSet write = {.descriptorType = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, .pImageInfo = &input};
-	TRY(bind(g, VK_PIPELINE_BIND_POINT_GRAPHICS, VK_SHADER_STAGE_FRAGMENT_BIT, &write, p->input != 0));
+	VkDescriptorImageInfo sampled = p->sampled;
+	VkWriteDescriptorSet writes[] = {
+		{.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .pImageInfo = &sampled},
+		{.descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &p->storage},
+	};
+	if (p->input) writes[0] = (VkWriteDescriptorSet){.descriptorType = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, .pImageInfo = &input};
+	if (sampled.imageView) {
+		VkSamplerCreateInfo trilinear = {
+			TYPE(SAMPLER_CREATE_INFO), .magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR,
+			.mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR, .maxLod = VK_LOD_CLAMP_NONE,
+		};
+		TRY(vkCreateSampler(g->device, &trilinear, NULL, &g->sampler));
+		sampled.sampler = g->sampler;
+	}
+	TRY(bind(g, VK_PIPELINE_BIND_POINT_GRAPHICS, VK_SHADER_STAGE_FRAGMENT_BIT, writes, sampled.imageView ? 2 : p->input != 0));
 	VkGraphicsPipelineCreateInfo pipeline = {
 		TYPE(GRAPHICS_PIPELINE_CREATE_INFO), .layout = g->layout, .renderPass = g->pass, .subpass = p->input != 0, .stageCount = 2,
 		.pStages = (VkPipelineShaderStageCreateInfo[]){stage(g, 0, VK_SHADER_STAGE_VERTEX_BIT), stage(g, 1, VK_SHADER_STAGE_FRAGMENT_BIT)},
@@ -204,6 +219,10 @@ type Pass struct {
 	Shaders           [][]byte
 	Vertices, Indices resmgr.NativeBuffer
 	Stride            uint64
+
+	// In place of an Input, the triangle may have these at bindings 0 and 1. The sampler is trilinear.
+	Sampled resmgr.NativeTexture
+	Storage resmgr.NativeBuffer
 }
 
 // Render runs a pass.
@@ -216,6 +235,8 @@ func (g *GPU) Render(p Pass) error {
 		format: C.uint32_t(p.Format), side: C.uint32_t(p.Side), depth: C._Bool(p.Format.HasDepth() || p.Format.HasStencil()),
 		vertices: C.VkBuffer(p.Vertices.Buffer), stride: C.uint32_t(p.Stride), base_vertex: C.int32_t(p.Vertices.Offset / max(p.Stride, 1)),
 		indices: C.VkBuffer(p.Indices.Buffer), index_offset: C.uint64_t(p.Indices.Offset),
+		sampled: C.VkDescriptorImageInfo{imageView: C.VkImageView(p.Sampled.View), imageLayout: C.VkImageLayout(p.Sampled.Layout)},
+		storage: describe(p.Storage),
 	}
 	for i, value := range p.Clear {
 		d.clear[i] = C.float(value)

@@ -85,6 +85,7 @@ func (g *gpu) Open(window *glfw.Window, onMessage func(string)) (*device.Device,
 	enabled := C.VkPhysicalDeviceFeatures{
 		robustBufferAccess:         has.robustBufferAccess, // see vertexFormat
 		fullDrawIndexUint32:        has.fullDrawIndexUint32,
+		fragmentStoresAndAtomics:   has.fragmentStoresAndAtomics, // for feedback
 		textureCompressionBC:       has.textureCompressionBC,
 		textureCompressionETC2:     has.textureCompressionETC2,
 		textureCompressionASTC_LDR: has.textureCompressionASTC_LDR,
