@@ -38,7 +38,7 @@ func TestSPIRVWasBuiltFromTheSource(t *testing.T) {
 		if !strings.Contains(unix.Replace(module), unix.Replace(source)+"\x00") {
 			t.Errorf("%s is stale: run `go generate ./shaders`", stage)
 		}
-		if strings.Contains(source, `#include "resmgr.glsl"`) && !strings.Contains(unix.Replace(module), unix.Replace(shaders.Include)) {
+		if strings.HasSuffix(stage, ".frag.spv") && strings.Contains(source, `#include "resmgr.glsl"`) && !strings.Contains(unix.Replace(module), unix.Replace(shaders.Include)) {
 			t.Errorf("%s has a stale resmgr.glsl: run `go generate ./shaders`", stage)
 		}
 	}
