@@ -20,6 +20,7 @@ import (
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/resmgrtest"
 )
@@ -136,6 +137,23 @@ func TestReportsAreBounded(t *testing.T) {
 	}
 	if files, _ := os.ReadDir(config.ReportDir); len(files) != 2 {
 		t.Errorf("%d reports are kept", len(files))
+	}
+}
+
+func TestALeakedVirtualTextureCountsItsSlots(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	m := joined(t, socket)
+	terrain, err := m.NewVirtualTexture(resmgr.VirtualDesc{
+		Format: pixel.RGBA8, Width: 512, Height: 512, Atlas: true, Read: func([]byte, resmgr.Region) error { return nil },
+	})
+	must(t, err)
+	must(t, m.Request(terrain, resmgr.Region{}))
+	must(t, m.WaitResident(terrain))
+	_ = m.Close()
+	left := until(t, socket, "a departure", func(s *wire.Status) bool { return len(s.Departures) > 0 }).Departures[0]
+	if slots := left.LeakedBytes >> 16; left.Leaks != 1 || slots != 16+4+1+1 {
+		t.Errorf("it left as %+v", left)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 const (
 	maxChunk      = 2 << 20
 	maxHandles    = 1 << 18
+	maxTileWords  = 1 << 18
 	maxText       = 512
 	maxStackBytes = 32 << 20
 	frameCost     = 64 // besides its text
@@ -46,8 +47,7 @@ func (h *history) follow(in io.Reader) error {
 	}
 	r.MaxChunk = maxChunk
 	return r.Each(func(e *trace.Event) error {
-		// Clients send version 1, so nothing bounds what later events would cost.
-		if h.admit(e); h.full || e.Kind > trace.Rewrite {
+		if h.admit(e); h.full {
 			return nil
 		}
 		if err := h.fold.Apply(e); err != nil {
@@ -77,6 +77,8 @@ func (h *history) admit(e *trace.Event) {
 			h.stackBytes += frameCost + len(f.Func) + len(f.File)
 		}
 		h.full = h.full || h.stackBytes > maxStackBytes
+	case trace.Virtual, trace.Atlas, trace.Tiles, trace.Wants:
+		h.full = h.full || h.fold.TileWords() >= maxTileWords
 	case trace.Frame:
 		h.frames.Store(e.Sample.Frame)
 	case trace.End:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -52,6 +53,29 @@ func TestAHistoryStopsAtItsBoundOfHandles(t *testing.T) {
 		}
 		if h.frames.Load() != 7 || !h.ended {
 			t.Errorf("%s: frames and the end must still be seen, and are %d and %v", name, h.frames.Load(), h.ended)
+		}
+	}
+}
+
+func TestAHistoryStopsAtItsBoundOfTiles(t *testing.T) {
+	flips := make([]trace.Flip, maxTileWords*3/4)
+	for i := range flips {
+		flips[i] = trace.Flip{Word: uint32(i), Bits: 1}
+	}
+	spec := driver.Spec{Shape: driver.Array, Format: pixel.RGBA8, Width: 65536, Height: 65536, Depth: 1, Layers: 64, Levels: 1, Samples: 1}
+	for _, released := range []bool{false, true} {
+		h, err := followed(func(w *trace.Writer) {
+			for slot := range uint32(2) {
+				w.Define(trace.Create, slot, "", "", 0, &spec, trace.Tiled, 0, new(trace.Where))
+				w.Virtual(slot, trace.Tiling{})
+				w.Flips(trace.Wants, slot, flips)
+				if released {
+					w.Simple(trace.Release, slot)
+				}
+			}
+		})
+		if err != nil || h.full == released || h.fold.TileWords() > maxTileWords+1024 {
+			t.Errorf("released %v: full is %v with %d words: %v", released, h.full, h.fold.TileWords(), err)
 		}
 	}
 }

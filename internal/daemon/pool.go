@@ -174,7 +174,10 @@ func (d *Daemon) rebalance(p *pool) {
 			continue
 		}
 		s := &p.shares[i]
-		g := wire.Grant{Serial: m.grant.Serial, Answers: m.usage.Request, Limit: s.Limit, Target: s.Target, Capacity: capacity, MinimumUnmet: s.MinimumUnmet}
+		g := wire.Grant{
+			Serial: m.grant.Serial, Answers: m.usage.Request, Limit: s.Limit, Target: s.Target, Capacity: capacity,
+			MinimumUnmet: s.MinimumUnmet, ReadsTiles: true,
+		}
 		if frozen {
 			g.Limit = m.lease
 		}

@@ -143,7 +143,7 @@ func (c *Client) connect() (err error) {
 
 func (c *Client) begin() {
 	if c.conn != nil {
-		c.Begin(&trace.Sink{Writer: c.conn, Version1: true, Failed: func(error) {}}) // listen fails too
+		c.Begin(&trace.Sink{Writer: c.conn, Version1: !c.Grant.ReadsTiles, Failed: func(error) {}}) // listen fails too
 	}
 }
 

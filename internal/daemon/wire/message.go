@@ -92,6 +92,8 @@ type Grant struct {
 	Answers                 uint64
 	Limit, Target, Capacity uint64
 	MinimumUnmet            bool
+	// ReadsTiles says that the daemon takes a trace of version 2. The first release does not.
+	ReadsTiles bool
 }
 
 type words [6]uint64
@@ -134,7 +136,10 @@ func ParseUsage(b []byte) (Usage, error) {
 func (c *Conn) SendGrant(g Grant) error {
 	w := words{g.Serial, g.Answers, g.Limit, g.Target, g.Capacity}
 	if g.MinimumUnmet {
-		w[5] = 1
+		w[5] |= 1
+	}
+	if g.ReadsTiles {
+		w[5] |= 2
 	}
 	b := w.encode()
 	return c.Send(KindGrant, b[:])
@@ -143,5 +148,5 @@ func (c *Conn) SendGrant(g Grant) error {
 // ParseGrant decodes one.
 func ParseGrant(b []byte) (Grant, error) {
 	w, err := decode(b)
-	return Grant{w[0], w[1], w[2], w[3], w[4], w[5]&1 != 0}, err
+	return Grant{w[0], w[1], w[2], w[3], w[4], w[5]&1 != 0, w[5]&2 != 0}, err
 }

@@ -79,6 +79,7 @@ type Registry struct {
 
 	activity      []Activity // by ID
 	AtlasSize     uint64     // the Manager's option, which a replay needs
+	foldedWords   int        // in the sets of all virtual textures; only a Fold keeps it right
 	newestVirtual ID
 	virtuals      map[ID]*virtual
 	atlases       map[ID]int // their slots
@@ -274,8 +275,7 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 			r.notePast(id)
 		}
 		if res.tiled {
-			delete(r.virtuals, id)
-			delete(r.atlases, id)
+			r.endTiling(id)
 		}
 		r.free = append(r.free, id)
 	}

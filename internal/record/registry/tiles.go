@@ -132,6 +132,23 @@ func (f *Fold) Wanted(id ID) (*pagetable.Layout, iter.Seq[int]) {
 	return v.layout, v.wanted.all
 }
 
+// TileWords measures what the tiles cost to keep and to describe, in words of 64 tiles. Textures and atlases count as several.
+func (f *Fold) TileWords() int {
+	r := &f.registry
+	return r.foldedWords + 16*len(r.virtuals) + 1024*len(r.atlases)
+}
+
+func (v *virtual) words() int { return len(v.resident) + len(v.wanted) }
+
+// endTiling forgets a virtual texture or an atlas.
+func (r *Registry) endTiling(id ID) {
+	if v := r.virtuals[id]; v != nil {
+		r.foldedWords -= v.words()
+	}
+	delete(r.virtuals, id)
+	delete(r.atlases, id)
+}
+
 // logTiling writes the events that would have led to a virtual texture's tiles, or to an atlas.
 func (r *Registry) logTiling(id ID) {
 	if !r.Recording() {
@@ -173,6 +190,9 @@ func (r *Registry) logTiles(id ID) {
 // applyTiles folds an event of one of the kinds that this file writes.
 func (r *Registry) applyTiles(id ID, e *trace.Event) error {
 	res, v := &r.resources[id], r.virtuals[id]
+	if v != nil {
+		defer func(before int) { r.foldedWords += v.words() - before }(v.words())
+	}
 	switch {
 	case e.Kind == trace.Tiles && v != nil:
 		return v.apply(v.resident, e.Flips)
