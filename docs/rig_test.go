@@ -93,8 +93,9 @@ func newProject(t *testing.T) string {
 	files := fstest.MapFS{
 		"hero.gltf": scene, "assets/lamp.gltf": scene,
 		"assets/level2.glb": triangle["scene.glb"], "levels/harbor.glb": triangle["scene.glb"], "levels/mine.gltf": scene,
-		"assets/wall.ktx2": {Data: fixture.KTX2(rgba8, 4, 4, 0, 0, 1, 1, 0, make([]byte, 4*4*4))},
-		"ui/button.png":    picture, "common/sky.png": picture, "heightmap.png": picture,
+		"assets/terrain.ktx2": {Data: fixture.KTX2(rgba8, 4, 4, 0, 0, 1, 1, 0, make([]byte, 4*4*4))},
+		"assets/wall.ktx2":    {Data: fixture.KTX2(rgba8, 4, 4, 0, 0, 1, 1, 0, make([]byte, 4*4*4))},
+		"ui/button.png":       picture, "common/sky.png": picture, "heightmap.png": picture,
 		"lamp.gltf": fixture.Triangle("my%20colour.png", "glass.png")["scene.gltf"], "glass.png": {Data: []byte(fixture.Pointer)},
 		"phone.toml": {Data: []byte("extends = \"mobile-low\"\n")},
 		"small.toml": {Data: []byte("[vram]\nlimit = \"16 MiB\"\n")},

@@ -17,6 +17,7 @@ import (
 
 	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
+	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -31,7 +32,7 @@ func parse(data []byte) (*Texture, error) {
 	if !bytes.HasPrefix(data, []byte("\xabKTX")) {
 		return Parse(bytes.NewReader(data), int64(len(data)), false)
 	}
-	t, b, err := ktx.Parse2(bytes.NewReader(data), int64(len(data)))
+	t, b, err := ktx.Parse2(bytes.NewReader(data), int64(len(data)), stored.MaxContent)
 	if err != nil || b.Channels == 0 {
 		return nil, cmp.Or(err, errors.New("it is not Basis"))
 	}

@@ -41,8 +41,8 @@ const (
 	maxLevels  = 32
 )
 
-// Parse reads the header of a DDS file.
-func Parse(r io.ReaderAt, size int64) (*stored.Texture, error) {
+// Parse reads the header of a DDS file, whose content may take limit bytes.
+func Parse(r io.ReaderAt, size int64, limit uint64) (*stored.Texture, error) {
 	file := io.NewSectionReader(r, 0, size)
 	var h header
 	var x header10
@@ -50,7 +50,7 @@ func Parse(r io.ReaderAt, size int64) (*stored.Texture, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, start := new(stored.Texture), int64(binary.Size(h))
+	t, start := &stored.Texture{Limit: limit}, int64(binary.Size(h))
 	volume := h.Caps2&capsVolume != 0 || h.Flags&flagDepth != 0
 	extended := string(h.Pixel.FourCC[:]) == "DX10"
 	if extended {

@@ -105,6 +105,8 @@ type File struct {
 	Path  string
 	file  fs.File
 	stamp Stamp
+	// Streamed says that the file has no random access, so all that precedes a read is read too, and kept.
+	Streamed bool
 }
 
 // Close closes the file.
@@ -175,6 +177,7 @@ func (t *Tree) open(ref string) (*File, error) {
 		at = &stream{from: file}
 	}
 	f := &File{SectionReader: io.NewSectionReader(at, 0, info.Size()), Path: t.main, file: file, stamp: stampOf(info)}
+	_, f.Streamed = at.(*stream)
 	if ref != "" {
 		f.Path = t.join(filepath.ToSlash(filepath.Dir(t.main)), found.ref)
 	}

@@ -22,6 +22,15 @@ func (t *Tree) Restamp(old Stamps) Stamps {
 	return now
 }
 
+// Stamp returns that of the file as it was opened.
+func (f *File) Stamp() Stamp { return f.stamp }
+
+// Changed reports whether the file is known to have been written since it was opened.
+func (f *File) Changed() bool {
+	info, err := f.file.Stat()
+	return err == nil && stampOf(info) != f.stamp
+}
+
 var errChanging = errors.New("it changed while it was read")
 
 // Unchanged returns nil if each file is known to match its stamp.

@@ -35,8 +35,8 @@ type header2 struct {
 
 var errMagic = errors.New("its identifier is damaged, as by a transfer in text mode")
 
-// Parse2 reads the header of a KTX2 file.
-func Parse2(r io.ReaderAt, size int64) (t *stored.Texture, basis Basis, err error) {
+// Parse2 reads the header of a KTX2 file, whose content may take limit bytes.
+func Parse2(r io.ReaderAt, size int64, limit uint64) (t *stored.Texture, basis Basis, err error) {
 	var h header2
 	file := io.NewSectionReader(r, 0, size)
 	if err := binary.Read(file, le, &h); err != nil {
@@ -48,7 +48,7 @@ func Parse2(r io.ReaderAt, size int64) (t *stored.Texture, basis Basis, err erro
 	if h.Scheme > stored.Zlib {
 		return nil, basis, fmt.Errorf("%s: %w", schemeName(uint32(h.Scheme)), errors.ErrUnsupported)
 	}
-	t = &stored.Texture{Array: h.Layers > 0, Generate: h.Levels == 0, Scheme: h.Scheme}
+	t = &stored.Texture{Array: h.Layers > 0, Generate: h.Levels == 0, Scheme: h.Scheme, Limit: limit}
 	if h.Format == 0 {
 		basis, err = h.basis(file)
 		// UASTC has the blocks of ASTC. ETC1S has no fixed size, so its largest target bounds it.

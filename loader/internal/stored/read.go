@@ -7,8 +7,12 @@ import (
 	"slices"
 )
 
-// batch is about how many bytes of rows are converted at a time, to stay in the cache.
-const batch = 128 << 10
+const (
+	// batch is about how many bytes of rows are converted at a time, to stay in the cache.
+	batch = 128 << 10
+	// widestGap is the most bytes between two rows that are read to save a call.
+	widestGap = 1024
+)
 
 // Direct reports whether Read only reads the file into the caller's slice.
 func (t *Texture) Direct() bool {
@@ -74,6 +78,9 @@ func (t *Texture) readLevel(r io.ReaderAt, level int, p []byte, offset int64) er
 		}
 		skip := at % out
 		count := min((skip+n+out-1)/out, batch/l.Pitch+1)
+		if l.Pitch-row > widestGap {
+			count = 1
+		}
 		length := int((count-1)*l.Pitch + row)
 		raw = slices.Grow(raw[:0], length)[:length]
 		if err := Fill(r, raw, start+at/out*l.Pitch); err != nil {

@@ -6,6 +6,7 @@
 package stored
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ const (
 	MaxExtent = 1 << 16
 	// MaxContent bounds the bytes of a texture's content.
 	MaxContent = min(4<<30, math.MaxInt)
+	// MaxTiled bounds them where only tiles are read. It keeps offsets from overflowing.
+	MaxTiled = 1 << 56
 )
 
 // Texture is the layout of a texture file.
@@ -32,6 +35,8 @@ type Texture struct {
 	Levels   []Level
 	// Warning tells what the header declares and the file lacks.
 	Warning string
+	// Limit, unless zero, takes the place of MaxContent.
+	Limit uint64
 }
 
 // Level says where the images of one level are.
@@ -64,8 +69,8 @@ func (t *Texture) Shape(width, height, depth, layers, faces, levels uint32) erro
 	if err != nil {
 		return err
 	}
-	if size > MaxContent {
-		return fmt.Errorf("the header declares %d×%d×%d texels in %d images, which take %d bytes, over the limit of %d", width, height, depth, t.Images(), size, MaxContent)
+	if limit := cmp.Or(t.Limit, MaxContent); size > limit {
+		return fmt.Errorf("the header declares %d×%d×%d texels in %d images, which take %d bytes, over the limit of %d", width, height, depth, t.Images(), size, limit)
 	}
 	t.Levels = make([]Level, levels)
 	return nil
@@ -87,6 +92,14 @@ func (t *Texture) Rows(level int) (rows, bytes int64) {
 func (t *Texture) LevelPayload(level int) int64 {
 	rows, bytes := t.Rows(level)
 	return rows * bytes * int64(t.Images())
+}
+
+// Crop describes a box of one flat image as a texture of its own. The box starts on a block, and the Scheme is Plain.
+func (t *Texture) Crop(level, image, x, y, width, height int) *Texture {
+	bw, bh, _ := t.Format.Block()
+	l := t.Levels[level]
+	l.Offset += int64(image)*l.Stride + int64(y/bh)*l.Pitch + int64(x/bw*t.Bytes)
+	return &Texture{Encoding: t.Encoding, Width: width, Height: height, Depth: 1, Layers: 1, Faces: 1, Levels: []Level{l}}
 }
 
 // Fit returns an error unless a file of the given size can hold every level.

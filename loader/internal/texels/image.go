@@ -62,8 +62,9 @@ func (h Header) FormatName() string {
 // content, and is safe for concurrent use if its reader is.
 type Image struct {
 	Header
-	r    io.ReaderAt
-	size int64
+	r     io.ReaderAt
+	size  int64
+	limit uint64 // of the content's bytes
 	// One of these is set.
 	texture *stored.Texture
 	picture *picture
@@ -75,11 +76,15 @@ type Image struct {
 // Open reads a file's header, and allocates nothing that depends on it. linear
 // says that a picture, .astc or .basis file is data, not colour; other files name their own format.
 func Open(r io.ReaderAt, size int64, linear bool) (*Image, error) {
+	return openWithin(r, size, linear, stored.MaxContent)
+}
+
+func openWithin(r io.ReaderAt, size int64, linear bool, limit uint64) (*Image, error) {
 	head := make([]byte, max(min(size, sniff.HeadSize), 0))
 	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), head); err != nil {
 		return nil, fmt.Errorf("reading the header: %w", err)
 	}
-	im := &Image{Header: Header{Container: sniff.Of(head)}, r: r, size: size}
+	im := &Image{Header: Header{Container: sniff.Of(head)}, r: r, size: size, limit: limit}
 	var err error
 	switch im.Container {
 	case sniff.KTX2, sniff.KTX1, sniff.DDS, sniff.ASTC, sniff.Basis:
@@ -101,8 +106,8 @@ func (im *Image) measure(fullChain bool) error {
 		im.Levels = pixel.MaxLevels(im.Width, im.Height, im.Depth)
 	}
 	size, err := im.Format.TextureSize(im.Width, im.Height, im.Depth, im.Layers*im.Faces, im.Levels)
-	if size > stored.MaxContent {
-		return fmt.Errorf("the header declares %d×%d texels, which take %d bytes, over the limit of %d", im.Width, im.Height, size, stored.MaxContent)
+	if size > im.limit {
+		return fmt.Errorf("the header declares %d×%d texels, which take %d bytes, over the limit of %d", im.Width, im.Height, size, im.limit)
 	}
 	im.Size = int64(size)
 	return err

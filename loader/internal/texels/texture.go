@@ -16,7 +16,7 @@ func (im *Image) openTexture(linear bool) (err error) {
 	var content ktx.Basis
 	switch im.Container {
 	case sniff.KTX2:
-		if t, content, err = ktx.Parse2(im.r, im.size); err == nil && content.Channels > 0 {
+		if t, content, err = ktx.Parse2(im.r, im.size, im.limit); err == nil && content.Channels > 0 {
 			im.basis, err = basis.FromKTX2(im.r, t, content)
 		}
 	case sniff.Basis:
@@ -28,7 +28,7 @@ func (im *Image) openTexture(linear bool) (err error) {
 	case sniff.ASTC:
 		t, err = parseASTC(im.file(), linear)
 	default:
-		t, err = dds.Parse(im.r, im.size)
+		t, err = dds.Parse(im.r, im.size, im.limit)
 	}
 	if err != nil {
 		return err
