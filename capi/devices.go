@@ -75,6 +75,7 @@ func features(f *vulkan.Features) []*bool {
 	return []*bool{
 		&f.TextureCompressionBC, &f.TextureCompressionETC2, &f.TextureCompressionASTCLDR, &f.ImageCubeArray,
 		&f.ShaderStorageImageMultisample, &f.MultisampleArrayImage, &f.BufferDeviceAddress, &f.MemoryPriority, &f.TimelineSemaphore,
+		&f.SparseResidency,
 	}
 }
 
@@ -94,7 +95,7 @@ func rmgo_attach_vulkan(given *C.resmgr_vulkan, out *handle) result {
 			GetInstanceProcAddr: unsafe.Pointer(v.get_instance_proc_addr),
 			Instance:            uintptr(v.instance), PhysicalDevice: uintptr(v.physical_device), Device: uintptr(v.device),
 			Queue: uintptr(v.queue), QueueFamily: uint32(v.queue_family), TransferQueue: uintptr(v.transfer_queue), TransferFamily: uint32(v.transfer_family),
-			APIVersion: uint32(v.api_version), SeparateBuffers: v.flags != 0,
+			APIVersion: uint32(v.api_version), SeparateBuffers: v.flags != 0, SparseQueue: uintptr(v.sparse_queue),
 		}
 		fields := features(&h.Features)
 		for i, field := range fields {
@@ -133,7 +134,7 @@ func rmgo_get_vulkan(id handle, out *C.resmgr_vulkan) result {
 			get_instance_proc_addr: C.resmgr_function(h.GetInstanceProcAddr),
 			instance:               cPointer(h.Instance), physical_device: cPointer(h.PhysicalDevice), device: cPointer(h.Device),
 			queue: cPointer(h.Queue), queue_family: C.uint32_t(h.QueueFamily),
-			transfer_queue: cPointer(h.TransferQueue), transfer_family: C.uint32_t(h.TransferFamily),
+			transfer_queue: cPointer(h.TransferQueue), transfer_family: C.uint32_t(h.TransferFamily), sparse_queue: cPointer(h.SparseQueue),
 			api_version: C.uint32_t(h.APIVersion), flags: flag[C.uint64_t](h.SeparateBuffers, C.RESMGR_DEVICE_SEPARATE_BUFFERS),
 		}
 		for i, field := range features(&h.Features) {

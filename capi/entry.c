@@ -177,6 +177,20 @@ resmgr_result resmgr_pin(resmgr_manager manager, resmgr_resource resource) { GO(
 resmgr_result resmgr_unpin(resmgr_manager manager, resmgr_resource resource) { GO(unpin, manager, resource); }
 resmgr_result resmgr_wait_resident(resmgr_manager manager, resmgr_resource resource) { GO(wait_resident, manager, resource); }
 resmgr_result resmgr_is_streaming(resmgr_manager manager, bool *streaming) { GO(is_streaming, manager, streaming); }
+resmgr_result resmgr_use_feedback(resmgr_manager manager, resmgr_native_buffer *native) { TRACED(use_feedback, manager, native); }
+resmgr_result resmgr_feedback_id(resmgr_manager manager, resmgr_texture texture, uint32_t *id) { GO(feedback_id, manager, texture, id); }
+resmgr_result resmgr_request_region(resmgr_manager manager, resmgr_texture texture, const resmgr_region *region) {
+	GO(request_region, manager, texture, region);
+}
+resmgr_result resmgr_new_virtual_texture(resmgr_manager manager, const resmgr_virtual_desc *desc, resmgr_texture *texture) {
+	TRACED(new_virtual_texture, manager, desc, texture);
+}
+resmgr_result resmgr_load_virtual(resmgr_manager manager, const char *path, const resmgr_load_options *options, uint32_t flags, resmgr_texture *texture) {
+	TRACED(load_virtual, manager, path, options, flags, texture);
+}
+resmgr_result resmgr_use_virtual(resmgr_manager manager, resmgr_texture texture, resmgr_native_texture *texels, resmgr_native_texture *table, bool *sparse) {
+	GO(use_virtual, manager, texture, texels, table, sparse);
+}
 resmgr_result resmgr_export(resmgr_allocator owner, uint64_t resource_or_allocation, resmgr_shared *shared) {
 	GO(export, owner, resource_or_allocation, shared);
 }

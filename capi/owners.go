@@ -90,6 +90,7 @@ func optionsOf(given *C.resmgr_options) (resmgr.Options, error) {
 		Bindless: o.flags&C.RESMGR_MANAGER_BINDLESS != 0, AlwaysStage: o.flags&C.RESMGR_MANAGER_ALWAYS_STAGE != 0,
 		TraceReleases: o.flags&C.RESMGR_MANAGER_TRACE_RELEASES != 0,
 		BlockSize:     uint64(o.block_size), StagingSize: uint64(o.staging_size), MoveBytesPerFrame: uint64(o.move_bytes_per_frame),
+		FeedbackSize: uint64(o.feedback_size), AtlasSize: uint64(o.atlas_size),
 		SpillDir: C.GoString(o.spill_folder), ReportFile: C.GoString(o.report_file), TraceFile: C.GoString(o.trace_file),
 		Report: reportWriter(o.on_report, o.user),
 	}

@@ -33,6 +33,10 @@ static inline bool rm_read_source(const resmgr_source *s, uint8_t *into, size_t 
 static inline void rm_source_done(const resmgr_source *s) { s->done(s->user); }
 static inline bool rm_find_file(const resmgr_files *f, const char *name, uint64_t *size, int64_t *version) { return f->find(f->user, name, size, version); }
 
+static inline bool rm_read_region(const resmgr_virtual_desc *d, uint8_t *into, size_t size, const resmgr_region *region) {
+	return d->read(d->user, into, size, region);
+}
+
 static inline bool rm_read_file(const resmgr_files *f, const char *name, uint8_t *into, size_t size, uint64_t offset) {
 	return f->read(f->user, name, into, size, offset);
 }

@@ -83,7 +83,8 @@ enum {
 	RESMGR_FEATURE_MULTISAMPLE_ARRAY_IMAGE = 1 << 5, /* always on without VK_KHR_portability_subset */
 	RESMGR_FEATURE_BUFFER_DEVICE_ADDRESS = 1 << 6,
 	RESMGR_FEATURE_MEMORY_PRIORITY = 1 << 7,
-	RESMGR_FEATURE_TIMELINE_SEMAPHORE = 1 << 8
+	RESMGR_FEATURE_TIMELINE_SEMAPHORE = 1 << 8,
+	RESMGR_FEATURE_SPARSE_RESIDENCY = 1 << 9 /* both sparseBinding and sparseResidencyImage2D; without it, virtual textures take an atlas */
 };
 
 enum {
@@ -114,6 +115,7 @@ typedef struct resmgr_vulkan {
 	 * uses queue, and the program never uses transfer_queue, as vkDeviceWaitIdle does. Do not hold that lock while you call resmgr. */
 	void (*lock_queue)(void *user, bool lock);
 	void *user;
+	void *sparse_queue; /* a VkQueue that can do sparse binding, if the family of queue cannot; it may be transfer_queue */
 } resmgr_vulkan;
 
 /* Shares the program's Vulkan device, which must outlive the result. */
@@ -216,6 +218,8 @@ typedef struct resmgr_options {
 	/* Called at the end of a resmgr_begin_frame that found memory short. It may call resmgr, and release things. */
 	void (*on_pressure)(void *user, const resmgr_pressure *pressure);
 	void *user;
+	uint64_t feedback_size; /* of the buffer of resmgr_use_feedback: a multiple of 4 KiB up to 16 MiB; the default is 256 KiB */
+	uint64_t atlas_size;    /* of the atlas that the virtual textures of one format share; the default follows the budget */
 } resmgr_options;
 
 /* Starts managing a device. The struct is optional. Render thread. */
@@ -372,13 +376,13 @@ resmgr_result resmgr_new_texture(resmgr_manager manager, const resmgr_texture_de
 /* Makes a buffer. The data fills its start, and may be NULL with a size of 0. */
 resmgr_result resmgr_new_buffer(resmgr_manager manager, const resmgr_buffer_desc *desc, const void *data, size_t size, resmgr_buffer *buffer);
 
-/* A source gives a resource's content. Making the resource reads all of it. An evictable one
- * reads levels again, on any thread and on several at once, so the content must not change. */
+/* A source gives a resource's content. Making the resource reads all of it, unless that is virtual. An evictable
+ * or virtual one reads parts later, on any thread and on several at once, so the content must not change. */
 typedef struct resmgr_source {
 	size_t struct_size;
 	bool (*read)(void *user, void *into, size_t size, uint64_t offset); /* returns whether it gave all the bytes */
 	/* Optional. Once the struct has been accepted it is called exactly once, on any thread, after the last read, even if the
-	 * create fails. For an evictable resource that can be minutes after its release, and is at the latest in resmgr_close. */
+	 * create fails. For an evictable or virtual resource that can be minutes after its release, and is at the latest in resmgr_close. */
 	void (*done)(void *user);
 	void *user;
 } resmgr_source;
@@ -548,6 +552,50 @@ resmgr_result resmgr_wait_resident(resmgr_manager manager, resmgr_resource resou
 
 /* Tells whether levels are still on their way, or may yet be. */
 resmgr_result resmgr_is_streaming(resmgr_manager manager, bool *streaming);
+
+/* ---- Feedback and virtual textures ----
+ *
+ * Their shaders include resmgr.glsl, which is installed in share/resmgr. See docs/streaming.md and docs/virtual.md.
+ */
+
+/* Gives the storage buffer in which shaders record what they wanted. The first call makes it, and it never changes.
+ * Render thread or, inside a frame, any thread; on OpenGL the first call is the render thread's. */
+resmgr_result resmgr_use_feedback(resmgr_manager manager, resmgr_native_buffer *native);
+
+/* Gives the number, never 0, that a shader passes to resmgrFeedback. From now on the texture wants only the levels that are asked for. */
+resmgr_result resmgr_feedback_id(resmgr_manager manager, resmgr_texture texture, uint32_t *id);
+
+/* Asks for a level and the coarser ones, as a shader's feedback does; of a virtual texture, for the box alone. Repeat it in each frame that needs them. */
+resmgr_result resmgr_request_region(resmgr_manager manager, resmgr_texture texture, const resmgr_region *region);
+
+enum {
+	RESMGR_VIRTUAL_REPEAT = 1 << 0, /* its sampler repeats, and does not clamp to the edge */
+	RESMGR_VIRTUAL_ATLAS = 1 << 1   /* keep its tiles in an atlas even where the device could bind them sparsely */
+};
+
+typedef struct resmgr_virtual_desc {
+	size_t struct_size;
+	const char *name, *category;
+	resmgr_format format;
+	uint32_t width, height, layers;
+	int32_t levels; /* the default is all */
+	int32_t priority;
+	uint32_t flags;    /* RESMGR_VIRTUAL_ */
+	uint32_t reserved; /* zero */
+	/* Set one of source and read. The source has all the texels, packed as for resmgr_new_texture. */
+	const resmgr_source *source;
+	/* Gives the tightly packed texels of a box in one level and layer. It and done are called as those of a source are. */
+	bool (*read)(void *user, void *into, size_t size, const resmgr_region *region);
+	void (*done)(void *user);
+	void *user;
+} resmgr_virtual_desc;
+
+/* Makes a sampled 2D texture or array whose tiles are read when they are asked for. It reads only the coarsest levels now. */
+resmgr_result resmgr_new_virtual_texture(resmgr_manager manager, const resmgr_virtual_desc *desc, resmgr_texture *texture);
+
+/* Gives the two textures that resmgrVirtual samples, and whether texels is bound sparsely or is an atlas.
+ * They never change. Render thread or, inside a frame, any thread. */
+resmgr_result resmgr_use_virtual(resmgr_manager manager, resmgr_texture texture, resmgr_native_texture *texels, resmgr_native_texture *table, bool *sparse);
 
 /* ---- Memory that is shared with another process or API ---- */
 
@@ -782,6 +830,10 @@ typedef struct resmgr_load_options {
 
 /* Loads a file, and returns once its resources exist. The struct is optional. */
 resmgr_result resmgr_load(resmgr_manager manager, const char *path, const resmgr_load_options *options, resmgr_asset *asset);
+
+/* Makes a virtual texture whose tiles come straight from a KTX2 or DDS file of any size, without supercompression.
+ * The flags are RESMGR_VIRTUAL_. The struct is optional. */
+resmgr_result resmgr_load_virtual(resmgr_manager manager, const char *path, const resmgr_load_options *options, uint32_t flags, resmgr_texture *texture);
 
 /* Starts a loader, which loads in the background from a folder or, if that is NULL, from options->files.
  * Loads of one file share its resources. The struct is optional. */

@@ -24,15 +24,31 @@ type callbacks struct {
 type source struct{ *callbacks }
 
 func (s *source) ReadAt(p []byte, offset int64) (int, error) {
+	if err := s.call(func() C.bool { return C.rm_read_source(s.c, cBytes(p), C.size_t(len(p)), C.uint64_t(offset)) }); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (s *source) readRegion(desc *C.resmgr_virtual_desc, dst []byte, r resmgr.Region) error {
+	region := C.resmgr_region{
+		struct_size: C.sizeof_resmgr_region, level: C.uint32_t(r.Level), layer: C.uint32_t(r.Layer), layers: 1,
+		x: C.uint32_t(r.X), y: C.uint32_t(r.Y), width: C.uint32_t(r.Width), height: C.uint32_t(r.Height), depth: 1,
+	}
+	return s.call(func() C.bool { return C.rm_read_region(desc, cBytes(dst), C.size_t(len(dst)), &region) })
+}
+
+// call runs one of the program's reads, unless the source has ended.
+func (s *source) call(read func() C.bool) error {
 	if !s.beginRead() {
-		return 0, resmgr.ErrClosed
+		return resmgr.ErrClosed
 	}
 	defer runtime.KeepAlive(s)
 	defer s.settle(func() { s.reads-- })
-	if !C.rm_read_source(s.c, cBytes(p), C.size_t(len(p)), C.uint64_t(offset)) {
-		return 0, errors.New("the source's callback failed")
+	if !read() {
+		return errors.New("the source's callback failed")
 	}
-	return len(p), nil
+	return nil
 }
 
 func (c *callbacks) beginRead() bool {
@@ -57,13 +73,18 @@ func (c *callbacks) settle(change func()) {
 	}
 }
 
+func sourceOf(given *C.resmgr_source) (C.resmgr_source, error) {
+	c, err := take(given)
+	if err == nil && c.read == nil {
+		err = invalid("resmgr_source", "its read is NULL")
+	}
+	return c, err
+}
+
 // makingFrom is making for a resource with a source. create says whether the Manager keeps that.
-func makingFrom[R resource](at *C.resmgr_stack, id handle, given *C.resmgr_source, out *handle, create func(*manager, *source) (r R, kept bool, err error)) result {
+func makingFrom[R resource](at *C.resmgr_stack, id handle, given func() (C.resmgr_source, error), out *handle, create func(*manager, *source) (r R, kept bool, err error)) result {
 	return guard(at, func() error {
-		c, badSource := take(given)
-		if badSource == nil && c.read == nil {
-			badSource = invalid("resmgr_source", "its read is NULL")
-		}
+		c, badSource := given()
 		src, kept := &source{&callbacks{c: &c}}, false
 		err := give(out, func() (handle, error) {
 			return from(id, func(m *manager) (handle, error) {
@@ -86,7 +107,8 @@ func makingFrom[R resource](at *C.resmgr_stack, id handle, given *C.resmgr_sourc
 
 //export rmgo_new_texture_from
 func rmgo_new_texture_from(at *C.resmgr_stack, id handle, desc *C.resmgr_texture_desc, given *C.resmgr_source, out *handle) result {
-	return makingFrom(at, id, given, out, func(m *manager, src *source) (t resmgr.Texture, kept bool, err error) {
+	content := func() (C.resmgr_source, error) { return sourceOf(given) }
+	return makingFrom(at, id, content, out, func(m *manager, src *source) (t resmgr.Texture, kept bool, err error) {
 		d, err := textureDesc(desc)
 		if err == nil {
 			t, err = m.NewTextureFrom(d, src)
@@ -97,7 +119,8 @@ func rmgo_new_texture_from(at *C.resmgr_stack, id handle, desc *C.resmgr_texture
 
 //export rmgo_new_buffer_from
 func rmgo_new_buffer_from(at *C.resmgr_stack, id handle, desc *C.resmgr_buffer_desc, given *C.resmgr_source, out *handle) result {
-	return makingFrom(at, id, given, out, func(m *manager, src *source) (b resmgr.Buffer, kept bool, err error) {
+	content := func() (C.resmgr_source, error) { return sourceOf(given) }
+	return makingFrom(at, id, content, out, func(m *manager, src *source) (b resmgr.Buffer, kept bool, err error) {
 		d, err := bufferDesc(desc)
 		if err == nil {
 			b, err = m.NewBufferFrom(d, src)

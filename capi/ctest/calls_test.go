@@ -24,6 +24,8 @@ func assets(t *testing.T) string {
 	files["basis.ktx2"] = &fstest.MapFile{Data: fixture.UASTC(4, 4, make([]byte, 16))}
 	const astc4x4 = 157
 	files["astc.ktx2"] = &fstest.MapFile{Data: fixture.KTX2(astc4x4, 4, 4, 0, 0, 1, 1, 0, make([]byte, 16))}
+	const dxgiR8 = 61
+	files["terrain.dds"] = &fstest.MapFile{Data: fixture.DDS(dxgiR8, 512, 512, 10, 1, false, make([]byte, (4*512*512-1)/3))}
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, files))
 	return dir
@@ -32,10 +34,10 @@ func assets(t *testing.T) string {
 // Each case is a function of one C program, which is built with the sanitizers.
 func TestCalls(t *testing.T) {
 	program := clib.Compile(t, "gcc", "-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
-		"testdata/cases.c", "testdata/resources.c", "testdata/streaming.c", "testdata/memory.c", "testdata/loading.c", "testdata/misuse.c", "testdata/attach.c", "-lEGL", "-lvulkan")
+		"testdata/cases.c", "testdata/resources.c", "testdata/streaming.c", "testdata/virtual.c", "testdata/memory.c", "testdata/loading.c", "testdata/misuse.c", "testdata/attach.c", "-lEGL", "-lvulkan")
 	folder := assets(t)
 	for devices, cases := range map[string]string{
-		"sim vulkan opengl": "content frames views mapping threads streaming load background",
+		"sim vulkan opengl": "content frames views mapping threads streaming feedback virtual load background",
 		"sim vulkan":        "aliasing allocations",
 		"sim":               "handles structs reports profiles sources pools compaction margins plugins stale closed",
 		"vulkan":            "external attach_vulkan",

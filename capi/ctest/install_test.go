@@ -43,6 +43,9 @@ func TestInstall(t *testing.T) {
 	p := newProject(t, filepath.Join(stage, "opt/resmgr"))
 	want(t, p.shell(t, `"$PREFIX/bin/resmgr" version; pkg-config --modversion resmgr; ls "$(pkg-config --variable=vma_source resmgr)"`),
 		`^resmgr v0\.0\.0-test`, `^0\.0\.0$`, `/share/resmgr/resmgr_vma\.cpp$`)
+	if p.shell(t, `cat "$(pkg-config --variable=shader_dir resmgr)/resmgr.glsl"`) != read(t, "../../shaders/resmgr.glsl") {
+		t.Error("the installed resmgr.glsl is not that of shaders/")
+	}
 
 	const compile, source = `cc -std=c99 -g -Wall -Wextra -Werror opengl.c `, "../../examples/c/opengl.c"
 	run(t, nil, "cmake", "--version")

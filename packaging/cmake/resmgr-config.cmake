@@ -2,10 +2,12 @@
 #   resmgr::resmgr   the shared library
 #   resmgr::static   the static one
 #   resmgr::vma      compiles the drop-in for VMA into the target that links it; link one of the other two as well
-# and resmgr_VMA_SOURCE, the drop-in's path. Every path is relative to this file, so the prefix can be moved.
+# resmgr_VMA_SOURCE is the drop-in's path, and resmgr_SHADER_DIR the folder of resmgr.glsl.
+# Every path is relative to this file, so the prefix can be moved.
 
 get_filename_component(_resmgr_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 set(resmgr_VMA_SOURCE "${_resmgr_prefix}/share/resmgr/resmgr_vma.cpp")
+set(resmgr_SHADER_DIR "${_resmgr_prefix}/share/resmgr")
 
 if(NOT TARGET resmgr::resmgr)
   add_library(resmgr::resmgr SHARED IMPORTED)

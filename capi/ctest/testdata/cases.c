@@ -6,7 +6,7 @@
 #define CASES(X)                                                                                                         \
 	X(content) X(frames) X(views) X(mapping) X(threads) X(handles) X(aliasing) X(external) X(reports) X(profiles)        \
 	X(sharing) X(streaming) X(sources) X(allocations) X(pools) X(compaction) X(margins) X(load) X(background) X(plugins) \
-	X(structs) X(stale) X(closed) X(attach_vulkan) X(attach_opengl)
+	X(structs) X(stale) X(closed) X(attach_vulkan) X(attach_opengl) X(feedback) X(virtual)
 
 #define DECLARE(name) void test_##name(void);
 CASES(DECLARE)

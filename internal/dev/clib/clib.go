@@ -82,6 +82,7 @@ func (b Build) addSources(files map[string][]byte, libs string) error {
 	fill := strings.NewReplacer("@VERSION@", number, "@LIBS@", libs)
 	for name, source := range map[string]string{
 		"include/resmgr.h":                             "capi/resmgr.h",
+		"share/resmgr/resmgr.glsl":                     "shaders/resmgr.glsl",
 		"lib/pkgconfig/resmgr.pc":                      "packaging/resmgr.pc",
 		"lib/cmake/resmgr/resmgr-config.cmake":         "packaging/cmake/resmgr-config.cmake",
 		"lib/cmake/resmgr/resmgr-config-version.cmake": "packaging/cmake/resmgr-config-version.cmake",

@@ -56,6 +56,7 @@ func (u user) decodesDraco(prefix string) {
 
 func (u user) linksFromC(prefix string) {
 	source := filepath.Join(testenv.Root(), "examples", "c", "opengl.c")
+	u.run(0, "cmp", prefix+"/share/resmgr/resmgr.glsl", filepath.Join(testenv.Root(), "shaders", "resmgr.glsl"))
 	for _, library := range []string{"libresmgr.so", "libresmgr.a"} {
 		u.run(0, "gcc", "-g", "-I", prefix+"/include", "-o", "game", source, prefix+"/lib/"+library, "-lEGL", "-lGL")
 		u.want(u.with("LD_LIBRARY_PATH="+prefix+"/lib").run(0, "./game"), `shadow map`, `opengl\.c:\d+`)

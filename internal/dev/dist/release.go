@@ -127,6 +127,9 @@ func (r release) archive(t target) (name string, data []byte, err error) {
 	if all[docFolder+"THIRD-PARTY-NOTICES"], err = notices(t); err != nil {
 		return "", nil, err
 	}
+	if err := all.add("share/resmgr/resmgr.glsl", "shaders/resmgr.glsl"); err != nil {
+		return "", nil, err
+	}
 	if t.os == "linux" {
 		if err := all.addLinux(t, work); err != nil {
 			return "", nil, err
