@@ -187,14 +187,17 @@ vec4 resmgrBilinear(sampler2DArray atlas, usampler2D table, ResmgrVirtual v, int
 // touches. Where one is missing it takes the finest level that is resident. It sets lod to the level
 // that it sampled, with a fraction where two were blended. Call it in uniform control flow.
 //
-// The sampler of texels is trilinear, and repeats or clamps to the edge as the texture's Repeat says. Its
-// anisotropy is off, since only the driver knows that filter's footprint: this takes up to RESMGR_ANISOTROPY
-// taps itself. Its own bias holds, and RESMGR_LOD_BIAS does not. The sampler of table is nearest.
+// The sampler of texels is trilinear, and repeats or clamps to the edge as the texture's Repeat says. It has
+// no anisotropy and no bias, which would make it read tiles that are absent: this takes up to
+// RESMGR_ANISOTROPY taps itself, and adds RESMGR_LOD_BIAS. The sampler of table is nearest.
 vec4 resmgrVirtual(sampler2DArray texels, usampler2D table, vec3 uvLayer, out float lod) {
 	ResmgrVirtual v = resmgrHeader(table, uvLayer.z);
 	vec2 size = vec2(v.size);
-	// The sampler's own choice of level has its bias, and its rounding.
-	lod = textureQueryLod(texels, v.sparse ? uvLayer.xy : uvLayer.xy * size / vec2(textureSize(texels, 0).xy)).y;
+	// Samplers differ in how they choose a level, so ask this one.
+	lod = textureQueryLod(texels, v.sparse ? uvLayer.xy : uvLayer.xy * size / vec2(textureSize(texels, 0).xy)).y + float(RESMGR_LOD_BIAS);
+	// Only texture() itself is sure to blend as texture() does. It needs derivatives, so it comes
+	// before the pixels part ways. It is safe on absent tiles, and its result is then not used.
+	vec4 plain = v.sparse ? texture(texels, uvLayer, float(RESMGR_LOD_BIAS)) : vec4(0);
 
 	vec2 dx = dFdx(uvLayer.xy) * size, dy = dFdy(uvLayer.xy) * size;
 	vec2 major = dot(dx, dx) > dot(dy, dy) ? dx : dy;
@@ -213,6 +216,7 @@ vec4 resmgrVirtual(sampler2DArray texels, usampler2D table, vec3 uvLayer, out fl
 		else if (n > level || n == wanted && n == 0) break;
 	}
 	if (level > v.lastLevel) return vec4(0);
+	if (v.sparse && stretch == 1.0 && level == int(lod)) return plain;
 	lod = max(lod, float(level));
 
 	vec4 sum = vec4(0);
