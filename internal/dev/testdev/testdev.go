@@ -47,6 +47,14 @@ func (b borrowed) Export(m driver.Memory, t driver.HandleType) (uintptr, error) 
 	return b.Driver.(driver.Exporter).Export(m, t)
 }
 
+// CreateSparse keeps that of the driver in sight.
+func (b borrowed) CreateSparse(s driver.Spec) (driver.Object, driver.SparseNeeds, error) {
+	return b.Driver.(driver.Sparser).CreateSparse(s)
+}
+
+// Bind does the same.
+func (b borrowed) Bind(binds []driver.Bind) error { return b.Driver.(driver.Sparser).Bind(binds) }
+
 // borrowedSpanner keeps the Span of the driver in sight.
 type borrowedSpanner struct {
 	borrowed
