@@ -46,6 +46,7 @@ test-drivers:
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26-discrete" -count=1 \
 		-run 'UploadersOnOtherDrivers|QueuesOnOtherDrivers|Sparse' ./internal/engine ./device/vulkan ./internal/driver/vulkan
 	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 ./examples/internal/objects
+	go test -tags opengl $(TESTFLAGS) -exec "'$(CURDIR)/build/on' mesa26" -count=1 -skip 'RADV|Window' ./examples/virtual
 	RESMGR_VMA='$(CURDIR)/build/mesa26/include' go test $(TESTFLAGS) -run VMA ./capi/ctest
 
 # Compares the decoders of Basis and meshopt with three.js's and meshoptimizer's, which come from npm.

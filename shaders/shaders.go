@@ -15,6 +15,8 @@ import (
 //go:generate glslangValidator --quiet -V -g -S frag -o lighting.frag.spv lighting.glsl
 //go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o filter.vert.spv filter.glsl
 //go:generate glslangValidator --quiet -V -g -S frag -o filter.frag.spv filter.glsl
+//go:generate glslangValidator --quiet -V -g -S vert -DVERTEX -o flight.vert.spv flight.glsl
+//go:generate glslangValidator --quiet -V -g -S frag -o flight.frag.spv flight.glsl
 
 // Include is the text of resmgr.glsl, with which a shader gives feedback and samples
 // virtual textures. Paste it after the shader's #version. See docs/streaming.md.

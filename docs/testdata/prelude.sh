@@ -16,6 +16,7 @@ go() {
 		*/viewer-*) "$program" --frames 2 --size 64x64 "${@:3}" ;;
 		*/streaming) RESMGR_PROFILE=small.toml "$program" --frames 2 --size 64x64 "${@:3}" ;;
 		*/deferred) "$program" "${@:3}" --frames 2 --size 64x64 --texels 64 ;;
+		*/virtual) "$program" "${@:3}" --frames 2 --size 64x64 ;;
 		*/shared-gpu) "$program" "${@:3}" --pause 0 ;;
 		*) "$program" "${@:3}" ;;
 		esac

@@ -91,6 +91,9 @@ func (g *gpu) Open(window *glfw.Window, onMessage func(string)) (*device.Device,
 		textureCompressionASTC_LDR: has.textureCompressionASTC_LDR,
 
 		shaderSampledImageArrayDynamicIndexing: has.shaderSampledImageArrayDynamicIndexing,
+
+		sparseBinding:          has.sparseBinding,
+		sparseResidencyImage2D: has.sparseResidencyImage2D,
 	}
 	names, free := cStrings(extensions)
 	defer free()
@@ -119,6 +122,7 @@ func (g *gpu) Open(window *glfw.Window, onMessage func(string)) (*device.Device,
 			TextureCompressionETC2:    enabled.textureCompressionETC2 != 0,
 			TextureCompressionASTCLDR: enabled.textureCompressionASTC_LDR != 0,
 			TimelineSemaphore:         transfers != nil,
+			SparseResidency:           enabled.sparseBinding != 0 && enabled.sparseResidencyImage2D != 0,
 		},
 	})
 }
