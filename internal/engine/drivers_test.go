@@ -19,6 +19,7 @@ func TestContentOnOtherDrivers(t *testing.T) {
 		t.Run("StartedReadsDoNotWait", TestStartedReadsDoNotWait)
 		t.Run("MovedTextureIsListedAndKeepsEveryLevel", TestMovedTextureIsListedAndKeepsEveryLevel)
 		t.Run("WriteToAnEvictedTexture", TestWriteToAnEvictedTexture)
+		t.Run("TilesHoldTheirTexels", TestTilesHoldTheirTexels)
 		t.Run("AgainstTheModel", TestAgainstTheModel)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine/pagetable"
 	"github.com/resmgr/resmgr/internal/engine/spill"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
@@ -187,6 +188,48 @@ func (in Inside) HoldLock(run func()) {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()
 	run()
+}
+
+// Tiles is a virtual texture as a shader finds it.
+type Tiles struct {
+	*pagetable.Layout
+	Texels driver.Object
+	v      *virtual
+}
+
+func (in Inside) TilesOf(h registry.Handle) Tiles {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	holder, _ := in.e.registry.Get(h)
+	v := in.e.resources[holder.Resource].virtual
+	if v.layout.Sparse {
+		return Tiles{v.layout, v.sparse.object, v}
+	}
+	return Tiles{v.layout, in.e.resources[v.pool.atlasID].object, v}
+}
+
+// Table returns the bytes of the table that the next frame is to see.
+func (t Tiles) Table() []byte { return t.v.table.Bytes() }
+
+// TableOnDevice reads them back.
+func (t Tiles) TableOnDevice() ([]byte, error) {
+	return t.download(t.v.t.e.resources[t.v.id].object, t.v.tableSpec, t.v.tableSpec.Level(0))
+}
+
+// TexelsOnDevice reads back a region of the sparse texture, or of the atlas.
+func (t Tiles) TexelsOnDevice(r driver.Region) ([]byte, error) {
+	if t.Sparse {
+		return t.download(t.Texels, t.v.spec, r)
+	}
+	return t.download(t.Texels, t.v.pool.atlasSpec, r)
+}
+
+func (t Tiles) download(from driver.Object, spec driver.Spec, r driver.Region) ([]byte, error) {
+	e, got := t.v.t.e, make([]byte, r.Size(spec.Format))
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	op := driver.Op{Kind: driver.OpDownload, Src: from, Spec: spec, Region: r, Size: uint64(len(got))}
+	return got, e.transfers.Read(op, func(piece []byte, offset uint64) { copy(got[offset:], piece) })
 }
 
 // ChangeLane has the next plain create take another lane.

@@ -51,9 +51,9 @@ func (e *Engine) recount() error {
 				t.evictable, t.awaited = t.evictable+s.evictable, t.awaited+s.awaited
 			}
 			if v := res.virtual; v != nil && a == &e.ledger.VRAM {
-				t.awaited += v.awaited
+				t.awaited += v.awaited[0]
 			} else if v != nil {
-				t.evictable += v.evictable
+				t.evictable, t.awaited = t.evictable+v.evictable, t.awaited+v.awaited[1]
 			}
 			tallies[a] = t
 		}

@@ -74,6 +74,7 @@ type faultyGPU struct {
 	passed uint64 // the serial of the last submit that was not held
 	waited uint64
 	held   [][]driver.Op
+	binds  map[uint64][][]driver.Bind // that are held back, by the serial that they come before
 
 	uploads atomic.Uint64 // the last serial of the transfer queue
 	stuckAt atomic.Uint64 // its first whose fence does not signal, or 0
@@ -88,6 +89,21 @@ func (g *faultyGPU) Submit(ops []driver.Op) (uint64, error) {
 	serial, err := g.Driver.Submit(ops)
 	g.passed = max(g.passed, serial)
 	return serial, err
+}
+
+func (g *faultyGPU) CreateSparse(s driver.Spec) (driver.Object, driver.SparseNeeds, error) {
+	return g.Driver.(driver.Sparser).CreateSparse(s)
+}
+
+func (g *faultyGPU) Bind(binds []driver.Bind) error {
+	if len(g.held) == 0 {
+		return g.Driver.(driver.Sparser).Bind(binds)
+	}
+	if g.binds == nil {
+		g.binds = map[uint64][][]driver.Bind{}
+	}
+	g.binds[g.submitted()+1] = append(g.binds[g.submitted()+1], slices.Clone(binds))
+	return nil
 }
 
 func (g *faultyGPU) submitted() uint64 { return g.passed + uint64(len(g.held)) }
@@ -110,6 +126,9 @@ func (g *faultyGPU) lift() (err error) {
 	g.lifted.Store(true)
 	for ; len(g.held) > 0 && err == nil; g.held = g.held[1:] {
 		g.passed, err = g.Driver.Submit(g.held[0])
+		for _, binds := range g.binds[g.passed+1] {
+			err = errors.Join(err, g.Driver.(driver.Sparser).Bind(binds))
+		}
 	}
 	return err
 }

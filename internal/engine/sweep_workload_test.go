@@ -22,6 +22,8 @@ import (
 
 // workload touches every feature, and carries on past every error.
 func (r *trial) workload() {
+	r.virtualTextures(false)
+	r.virtualTextures(true)
 	r.shapes()
 	r.ownership()
 	r.defragmentation()
@@ -42,6 +44,39 @@ func (r *trial) workload() {
 	if t := r.Snapshot().Transfers; t.Moved == 0 || t.Evicted == 0 || r.calls[spillWrite].Load() < 3 {
 		r.errorf("the workload should move, evict and spill, and gave %+v with %d spill writes", t, r.calls[spillWrite].Load())
 	}
+}
+
+// virtualTextures moves a view over more tiles than fit, and then has a buffer take their memory.
+func (r *trial) virtualTextures(atlas bool) {
+	desc := resmgr.VirtualDesc{Name: "virtual", Category: counted, Format: pixel.RGBA8, Width: 512, Height: 256, Atlas: atlas}
+	desc.Read = func([]byte, resmgr.Region) error { return r.at(fileRead) }
+	h, err := r.NewVirtualTexture(desc)
+	it := r.keep(desc.Name, h, err)
+	if it == nil {
+		return
+	}
+	use := func() {
+		_, err := r.UseVirtual(h)
+		r.did(err)
+	}
+	for at := range 12 {
+		r.did(r.Request(h, resmgr.Region{X: at / 3 * 128, Width: 128}))
+		r.frame(nil, use)
+	}
+	r.did(r.WaitResident(h))
+	crowding, err := r.TrackBuffer(resmgr.BufferDesc{Name: "crowding", Size: 256 * KiB})
+	other := r.keep("crowding", crowding, err)
+	for range 3 {
+		r.frame(nil, use)
+	}
+	if t := r.Snapshot().Transfers; r.n == 0 && t.Evicted == 0 {
+		r.errorf("the workload should evict tiles")
+	}
+	r.frame(nil, use, func() { r.release(it, other) })
+	if slices.Contains(r.items, it) { // the frame did not begin
+		r.release(it, other)
+	}
+	r.did(r.WaitIdle())
 }
 
 func (r *trial) shapes() {

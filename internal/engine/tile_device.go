@@ -108,6 +108,11 @@ func (t *tiling) open(v *virtual) error {
 	if v.starved = !e.resources[v.id].state.made() || !p.sparse() && !e.resources[p.atlasID].state.made(); v.starved {
 		return nil
 	}
+	search := e.mustSearch()
+	if err := search.evictInCategory(uint16(v.category()), v.rootBytes()); err != nil || v.ended {
+		v.starved = true
+		return err
+	}
 	if p.sparse() {
 		bound, err := t.bindRoots(v)
 		if v.starved = refused(err); !bound {

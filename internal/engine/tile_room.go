@@ -159,7 +159,7 @@ func (t *tiling) searchFor(v *virtual) search {
 // roomInCategory evicts until a texture's category has room for one more tile, and reports whether it has. It may unlock.
 func (t *tiling) roomInCategory(v *virtual) (bool, error) {
 	e := t.e
-	for !v.ended && e.core.Category(uint16(v.category())).Denies(v.pool.slotBytes) {
+	for !v.ended && e.core.Category(uint16(v.category())).DeniesNew(v.pool.slotBytes) {
 		category, search := v.category(), t.searchFor(v)
 		if e.core.Category(uint16(category)).Action == budget.Evict && search.evictOne(category) > 0 {
 			continue
@@ -329,7 +329,7 @@ func (s *search) takeIdleTiles(rival *streamed, category int) (freed uint64) {
 	}
 	for _, p := range t.pools {
 		sh := p.emptiest()
-		if s.forTiles || sh == nil {
+		if s.forTiles || sh == nil || sh.needed > 0 && !s.Must && !s.InUse {
 			continue
 		}
 		spare := p.surplus()

@@ -115,7 +115,7 @@ func (t *tiling) restart() {
 	t.sort()
 	t.e.ledger.VRAM.ChangeEvictable(0, t.evictable)
 	for _, v := range t.virtuals {
-		v.evictable, v.awaited, v.starved = 0, 0, false
+		v.evictable, v.awaited, v.starved = 0, [2]uint64{}, false
 		v.recount()
 	}
 	for _, p := range t.pools {
@@ -199,7 +199,8 @@ func (t *tiling) freeOrphans() {
 // busy reports whether further rounds may change any table.
 func (t *tiling) busy() bool {
 	return slices.ContainsFunc(t.virtuals, func(v *virtual) bool {
-		return v.brokenBy() == nil && (v.busy() || v.bias.MayFall() || v.requested && v.wanted.Differs(v.requests))
+		mayGrow := v.layout.Sparse && (v.starved || v.bias.Levels > 0) && t.e.retirement.count() > 0
+		return v.brokenBy() == nil && (v.busy() || mayGrow || v.bias.MayFall() || v.requested && v.wanted.Differs(v.requests))
 	})
 }
 

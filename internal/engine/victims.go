@@ -48,6 +48,8 @@ func (s *search) evictFirst(category int) (freed uint64, found bool) {
 			freed = s.cancelAnUpgrade(category)
 		}
 		switch {
+		case s.err != nil:
+			return 0, false
 		case freed > 0:
 			return freed, true
 		case victim != nil && kind == policy.Active && st.usedNow(victim):

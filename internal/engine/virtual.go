@@ -61,7 +61,8 @@ type virtual struct {
 	failure  error        // the latest
 	failedAt uint64       // the tick of that, or 0 if no tile is barred
 
-	evictable, awaited uint64 // its parts of what its category counts as evictable, and vram as awaited
+	evictable uint64    // its part of what its category counts as such
+	awaited   [2]uint64 // by its roots, in vram and in its category
 }
 
 func (v *virtual) needed(tile int) bool { return v.wanted.Reach(tile) > v.bias.Levels }
@@ -153,21 +154,33 @@ func (v *virtual) heldBytes() uint64 { return uint64(v.resident+v.claims) * v.po
 func (v *virtual) recount() {
 	e := v.t.e
 	res, record := &e.resources[v.id], e.registry.Resource(v.id)
-	own, tiles := res.place.Size()+v.sparse.place.Size(), uint64(v.resident)*v.pool.slotBytes
-	var awaited uint64
-	record.Bytes = own
-	if !v.layout.Sparse {
-		own += uint64(v.layout.Roots()) * v.pool.slotBytes
-	} else if record.Bytes += tiles; !v.open && !v.sparse.place.Placed() {
-		awaited = v.needs.Size
+	tiles := uint64(v.resident) * v.pool.slotBytes
+	if record.Bytes = res.place.Size(); v.layout.Sparse {
+		record.Bytes += v.sparse.place.Size() + tiles
 	}
-	e.core.Charge(v.id, own+v.heldBytes())
+	// The roots join their category when they are uploaded, as evictions may have to make room there.
+	charge, awaited := res.place.Size()+v.heldBytes(), [2]uint64{}
+	if v.open {
+		charge += v.rootBytes()
+	} else if awaited[1] = v.rootBytes(); !v.sparse.place.Placed() {
+		awaited[0] = v.needs.Size
+	}
+	e.core.Charge(v.id, charge)
 	v.account(tiles, awaited)
 }
 
-func (v *virtual) account(evictable, awaited uint64) {
+func (v *virtual) rootBytes() uint64 {
+	if v.layout.Sparse {
+		return v.needs.Size
+	}
+	return uint64(v.layout.Roots()) * v.pool.slotBytes
+}
+
+func (v *virtual) account(evictable uint64, awaited [2]uint64) {
 	accounts := v.t.e.accountsOf(v.id)
-	accounts[0].ChangeAwaited(v.awaited, awaited)
+	for i, a := range accounts {
+		a.ChangeAwaited(v.awaited[i], awaited[i])
+	}
 	accounts[1].ChangeEvictable(v.evictable, evictable)
 	v.evictable, v.awaited = evictable, awaited
 }
@@ -230,7 +243,7 @@ func (v *virtual) end() {
 			v.pool.orphan(id)
 		}
 	}
-	v.account(0, 0)
+	v.account(0, [2]uint64{})
 	if v.sparse.object.Handle != 0 {
 		e.retire(v.sparse)
 		v.sparse.place = alloc.Allocation{} // the object may yet have tiles unbound

@@ -72,17 +72,16 @@ func (e *Engine) buildVirtual(c *Creation, v *virtual, repeat bool) (err error) 
 	if v.feedback, err = e.addFeedbackReader((count+31)/32, v.showFeedback); err != nil {
 		return err
 	}
-	rootBytes := v.needs.Size
 	if v.layout.Sparse {
 		err = e.placeRoots(v)
-	} else if err = e.joinAtlas(v, c); err == nil {
-		rootBytes = uint64(v.layout.Roots()) * v.pool.slotBytes
+	} else {
+		err = e.joinAtlas(v, c)
 	}
 	if err != nil {
 		return err
 	}
 	category := e.core.Category(e.ledger.Category(c.Label.Category))
-	if need := rootBytes + 4*uint64(count); category.DeniesNew(need) && !e.evictionsSuffice(category, need) {
+	if need := v.rootBytes() + 4*uint64(count); category.DeniesNew(need) && !e.evictionsSuffice(category, need) {
 		return e.refuse(category, need)
 	}
 	if err = e.readRoots(v); err != nil {
@@ -138,7 +137,7 @@ func (e *Engine) trySparse(v *virtual, name string) error {
 }
 
 func (v *virtual) rootRequest() alloc.Request {
-	return alloc.Request{Needs: v.needs, Class: alloc.Tail, Texture: true, Later: true, Awaited: v.awaited}
+	return alloc.Request{Needs: v.needs, Class: alloc.Tail, Texture: true, Later: true, Awaited: v.awaited[0]}
 }
 
 // placeRoots finds memory for a sparse texture's roots, unless only evictions can make room. It may unlock.
