@@ -33,3 +33,34 @@ func Example() {
 	// <nil> true
 	// true [dot] <nil>
 }
+
+func ExampleManager_NewVirtualTexture() {
+	dev, _ := sim.Open(sim.Options{})
+	defer dev.Close()
+	m, _ := resmgr.New(dev, resmgr.Options{})
+	defer m.Close()
+
+	// A gibibyte of texels, which are made only when they are asked for.
+	terrain, err := m.NewVirtualTexture(resmgr.VirtualDesc{
+		Name: "terrain", Format: pixel.RGBA8, Width: 16384, Height: 16384,
+		Read: func(dst []byte, r resmgr.Region) error {
+			for i := range dst {
+				dst[i] = byte(r.Level)
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	defer m.Release(terrain)
+
+	// A shader's resmgrVirtual asks in the same way, for what it samples.
+	_ = m.Request(terrain, resmgr.Region{X: 4096, Y: 4096, Width: 256, Height: 256})
+	fmt.Println(m.WaitResident(terrain))
+	fmt.Println(m.Snapshot().Resources[0].Virtual.Levels[0].Resident, "tiles of level 0")
+	// Output:
+	// <nil>
+	// 4 tiles of level 0
+}

@@ -348,6 +348,33 @@ func TestACreateWaitsForARestart(t *testing.T) {
 	t.Error(err)
 }
 
+func TestTilesFollowALease(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, poolSize))
+	m := joined(t, socket)
+	desc := resmgr.VirtualDesc{Format: pixel.RGBA8, Width: 8192, Height: 8192, Read: func([]byte, resmgr.Region) error { return nil }}
+	tex, err := m.NewVirtualTexture(desc)
+	must(t, err)
+	view := resmgr.Region{Width: 1024, Height: poolSize / 2 / 4096} // with its coarser levels, two thirds of the pool
+	drawUntil := func(want resmgr.State, atMost uint64) {
+		for deadline := time.Now().Add(patience); ; time.Sleep(time.Millisecond) {
+			must(t, errors.Join(m.Request(tex, view), m.BeginFrame(), m.EndFrame()))
+			state, _ := m.State(tex)
+			vram, _ := m.Budgets()
+			if state == want && vram.Used <= atMost && !m.Streaming() {
+				return
+			} else if time.Now().After(deadline) {
+				t.Fatalf("it is %v, with %+v", state, vram)
+			}
+		}
+	}
+	drawUntil(resmgr.Ready, poolSize)
+	other, created := joined(t, socket), make(chan error)
+	go func() { created <- create(other, poolSize*2/5) }()
+	drawUntil(resmgr.Partial, poolSize*3/5)
+	must(t, <-created)
+}
+
 func TestALeaseLeavesThePeakAlone(t *testing.T) {
 	socket := newSocket(t)
 	serve(t, configFor(socket, poolSize))

@@ -127,8 +127,8 @@ func (e *Engine) release(holder *registry.Holder) {
 	id, h := holder.Resource, holder.Handle()
 	e.unpin(holder)
 	e.unwatch(h)
-	if v := e.resources[id].virtual; v != nil {
-		v.describe() // while it has a record, which keeps its finding
+	if len(e.tiling.virtuals) > 0 && e.resources[id].virtual != nil {
+		e.resources[id].virtual.loseHandle()
 	}
 	if e.registry.Release(holder) {
 		e.dispose(id)

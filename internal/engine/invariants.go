@@ -138,3 +138,52 @@ func (st *streaming) problemOf(s *streamed) string {
 	}
 	return ""
 }
+
+// problem says what about the pools contradicts their slots, if anything.
+func (t *tiling) problem() error {
+	var evictable uint64
+	resident := map[*virtual]int{}
+	for _, p := range t.pools {
+		var counts [slotOrphan + 1]int
+		coming, claims := 0, 0
+		for id := range p.slots {
+			s := &p.slots[id]
+			if s.owner == nil || s.sheet != nil && s.sheet.closed {
+				continue
+			}
+			if counts[s.state]++; !s.resident() {
+				continue
+			}
+			if resident[s.owner]++; s.owner.slotOf[s.tile] != slotID(id) || s.owner.needed(int(s.tile)) != (s.state == slotNeeded) {
+				return fmt.Errorf("tile %d of resource %d and its slot disagree", s.tile, s.owner.id)
+			}
+		}
+		for _, sh := range p.sheets {
+			if sh.slots == nil {
+				coming += sh.size
+			}
+			if sh.place.InVRAM() {
+				evictable += sh.place.Size()
+			}
+		}
+		for _, v := range t.virtuals {
+			if v.pool == p {
+				claims += v.claims
+			}
+		}
+		returning := counts[slotLeaving] + counts[slotOrphan]
+		found := [...]int{counts[slotIdle], coming + returning, claims, len(p.free) + counts[slotFixed] + counts[slotNeeded] + counts[slotIdle] + returning}
+		if counted := [...]int{p.idle, p.coming, p.claims, p.size}; counted != found {
+			return fmt.Errorf("a pool counts %v idle, coming, claimed and all slots, and has %v", counted, found)
+		}
+	}
+	for _, v := range t.virtuals {
+		if v.resident != resident[v] {
+			return fmt.Errorf("resource %d counts %d tiles, and has %d", v.id, v.resident, resident[v])
+		}
+	}
+	if evictable != t.evictable {
+		return fmt.Errorf("%d bytes of sheets are counted, and %d found", t.evictable, evictable)
+	}
+	return nil
+}

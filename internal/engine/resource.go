@@ -158,9 +158,6 @@ func (e *Engine) dispose(id registry.ID) {
 	if states[res.state].queue == forRoom {
 		e.stopAwaiting(id)
 	}
-	if res.virtual != nil && res.virtual.open {
-		_ = res.virtual.writeTable() // it fails only if the system has no RAM for a row
-	}
 	if res.handedOut {
 		// A descriptor may yet show the resource to this frame, so its writes still count.
 		e.commitWrites(id)

@@ -264,8 +264,7 @@ func (st *streaming) reportWishes() {
 	if lease == nil {
 		return
 	}
-	sparse := st.e.tiling.sparseBytes(0)
-	lease.Wished = sparse - min(sparse, st.e.tiling.evictable)
+	lease.Wished = st.e.tiling.sparseLack()
 	for _, list := range [...][]*streamed{st.urgent, st.wishes} {
 		for _, s := range list {
 			if !s.ended && s.deficit() > 0 && (s.upgrade == nil || s.upgrade.top > s.target()) {

@@ -71,10 +71,11 @@ func (in *injector) read(from io.ReaderAt, p []byte, offset int64) (int, error) 
 type faultyGPU struct {
 	driver.Driver
 	*injector
-	passed uint64 // the serial of the last submit that was not held
-	waited uint64
-	held   [][]driver.Op
-	binds  map[uint64][][]driver.Bind // that are held back, by the serial that they come before
+	passed      uint64 // the serial of the last submit that was not held
+	waited      uint64
+	held        [][]driver.Op
+	boundBefore uint64                     // the serial that follows the last binds
+	binds       map[uint64][][]driver.Bind // that are held back, by the serial that they come before
 
 	uploads atomic.Uint64 // the last serial of the transfer queue
 	stuckAt atomic.Uint64 // its first whose fence does not signal, or 0
@@ -97,6 +98,7 @@ func (g *faultyGPU) CreateSparse(s driver.Spec) (driver.Object, driver.SparseNee
 
 func (g *faultyGPU) Bind(binds []driver.Bind) error {
 	if len(g.held) == 0 {
+		g.boundBefore = g.passed + 1
 		return g.Driver.(driver.Sparser).Bind(binds)
 	}
 	if g.binds == nil {
@@ -136,6 +138,9 @@ func (g *faultyGPU) lift() (err error) {
 // Work on a lost device has ended, which the driver underneath does not know.
 func (g *faultyGPU) endLostWork() {
 	if g.struck.Load() && errors.Is(g.err, driver.ErrDeviceLost) {
+		if g.boundBefore > g.passed {
+			g.passed, _ = g.Driver.Submit(nil)
+		}
 		_ = g.Driver.Wait(g.passed, time.Minute) // if this fails, the driver complains of what is destroyed next
 		if q := g.Driver.Uploaders().Queue; q != nil {
 			_ = q.Wait(g.uploads.Load(), time.Minute)

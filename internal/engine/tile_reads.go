@@ -70,9 +70,6 @@ type tileRead struct {
 
 func (r *tileRead) slow() bool { return !r.loaded && r.load.Overdue() > 0 }
 
-// cancel keeps it from being read, unless that has begun.
-func (r *tileRead) cancel() { r.load.Cancel() }
-
 func (r *tileRead) unclaim() {
 	if v := r.owner; r.claimed {
 		r.claimed, v.claims, v.pool.claims = false, v.claims-1, v.pool.claims-1
@@ -162,8 +159,12 @@ func (t *tiling) answer(r *tileRead, err error) {
 	e, v := t.e, r.owner
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if err == nil && r.claimed && e.core.Broken == nil {
+		t.stage(r)
+	}
 	r.loaded = true
 	t.reading--
+	t.changes++
 	select {
 	case t.answered <- struct{}{}:
 	default:
@@ -183,6 +184,22 @@ func (t *tiling) answer(r *tileRead, err error) {
 	default:
 		t.loaded = append(t.loaded, r)
 	}
+}
+
+// stage moves a tile that has been read to staging, if that has room, to spare the render thread a copy. It may unlock.
+// It is not read straight into staging, which a Source that stalls would block.
+func (t *tiling) stage(r *tileRead) {
+	e, read := t.e, r.payload.Bytes
+	staged, ok := e.transfers.InRing(uint64(len(read)), &r.owner.spec)
+	if !ok {
+		return
+	}
+	_ = e.core.Unlocked(func() error { // Close waits for it
+		copy(staged.Bytes, read)
+		return nil
+	})
+	e.transfers.Discard(r.payload)
+	r.payload = staged
 }
 
 // fail bars a tile from being read for a while. That is the texture's finding, and not the frame's error.
@@ -239,7 +256,7 @@ func (t *tiling) awaitAnswer(most time.Duration) {
 func (t *tiling) awaitReads(deadline time.Time) {
 	for _, v := range t.virtuals {
 		for _, r := range v.reads {
-			r.cancel()
+			r.load.Cancel()
 		}
 	}
 	for t.reading > 0 && time.Now().Before(deadline) {

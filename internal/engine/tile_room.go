@@ -135,6 +135,12 @@ func (t *tiling) sparseBytes(bias int) (total uint64) {
 	return total
 }
 
+// sparseLack returns what sparse textures would need beyond their sheets, to have all that is asked for.
+func (t *tiling) sparseLack() uint64 {
+	all := t.sparseBytes(0)
+	return all - min(all, t.evictable)
+}
+
 // starve notes whether a texture was refused room. Unless memory is on its way back, all sparse tiles then make do with less.
 func (t *tiling) starve(v *virtual, refused bool) {
 	st := &t.e.streaming

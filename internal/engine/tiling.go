@@ -2,12 +2,12 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/engine/stream"
 	"github.com/resmgr/resmgr/internal/memory/timeline"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/pixel"
@@ -38,7 +38,7 @@ type tiling struct {
 	reached uint64   // the last serial that the device is known to have reached
 
 	evictable uint64 // in sheets
-	changes   uint64 // counts changes in what is asked for
+	changes   uint64 // counts changes in what is asked for, and answers
 	// margin is by how much the room for sparse tiles has proved smaller than it seemed, since a tick.
 	margin, marginSince uint64
 
@@ -211,6 +211,7 @@ func (v *virtual) busy() bool { return (!v.open || v.lacking > 0) && !v.starved 
 func (t *tiling) awaitTiles(v *virtual) error {
 	e := t.e
 	v.takeRequests(e.streaming.tick)
+	e.core.Lease.Widen(t.sparseLack(), false)
 	v.starved = false
 	for !v.ended && e.core.Broken == nil {
 		t.giveUpOnReads(v)
@@ -218,20 +219,20 @@ func (t *tiling) awaitTiles(v *virtual) error {
 		if t.followBias(); !v.busy() {
 			break
 		}
-		if err := t.advance(); err != nil {
-			return err
-		}
-		if err := t.drain(); err != nil {
-			return err
-		}
-		switch waiting := slices.ContainsFunc(t.loaded, func(r *tileRead) bool { return r.owner == v && !r.ended }); {
-		case v.ended || !v.busy():
-		case waiting && len(v.pool.free) <= v.pool.owed && v.pool.coming > 0:
-			if err := t.awaitSlots(); err != nil {
+		before := t.mark()
+		for _, step := range [...]func() error{t.advance, t.drain, e.sync, t.makeSheets} {
+			if err := step(); err != nil {
 				return err
 			}
-		case !waiting && v.claims > 0:
-			t.awaitAnswer(hopelessAfter / 10)
+		}
+		switch t.freeOrphans(); {
+		case v.ended || !v.busy() || t.mark() != before:
+		case v.awaitsSource():
+			t.awaitAnswer(stream.Patience)
+		default: // its slots are to come from memory that was released
+			if err := e.reclaimOrPending(); err != nil {
+				return err
+			}
 		}
 	}
 	if v.failedAt != 0 {
@@ -240,71 +241,20 @@ func (t *tiling) awaitTiles(v *virtual) error {
 	return e.core.Broken
 }
 
-// awaitSlots waits for the released memory that slots are to come from. It may unlock.
-func (t *tiling) awaitSlots() error {
-	e := t.e
-	free := t.freeSlots()
-	if err := t.makeSheets(); err != nil || t.freeSlots() > free {
-		return err
+// mark returns figures of which some change whenever a tile takes a step.
+func (t *tiling) mark() [3]uint64 {
+	free := 0
+	for _, p := range t.pools {
+		free += len(p.free)
 	}
-	if t.freeOrphans(); t.freeSlots() > free {
-		return nil
-	}
-	return e.reclaimOrPending()
+	return [...]uint64{t.changes, t.e.transfers.Totals.Uploaded, uint64(free)}
 }
 
-func (t *tiling) freeSlots() (count int) {
-	for _, p := range t.pools {
-		count += len(p.free)
-	}
-	return count
-}
-
-// problem says what about the pools contradicts their slots, if anything.
-func (t *tiling) problem() error {
-	var evictable uint64
-	resident := map[*virtual]int{}
-	for _, p := range t.pools {
-		var counts [slotOrphan + 1]int
-		coming, claims := 0, 0
-		for id := range p.slots {
-			s := &p.slots[id]
-			if s.owner == nil || s.sheet != nil && s.sheet.closed {
-				continue
-			}
-			if counts[s.state]++; !s.resident() {
-				continue
-			}
-			if resident[s.owner]++; s.owner.slotOf[s.tile] != slotID(id) || s.owner.needed(int(s.tile)) != (s.state == slotNeeded) {
-				return fmt.Errorf("tile %d of resource %d and its slot disagree", s.tile, s.owner.id)
-			}
-		}
-		for _, sh := range p.sheets {
-			if sh.slots == nil {
-				coming += sh.size
-			}
-			if sh.place.InVRAM() {
-				evictable += sh.place.Size()
-			}
-		}
-		for _, v := range t.virtuals {
-			if v.pool == p {
-				claims += v.claims
-			}
-		}
-		returning := counts[slotLeaving] + counts[slotOrphan]
-		found := [...]int{counts[slotIdle], coming + returning, claims, len(p.free) + counts[slotFixed] + counts[slotNeeded] + counts[slotIdle] + returning}
-		if counted := [...]int{p.idle, p.coming, p.claims, p.size}; counted != found {
-			return fmt.Errorf("a pool counts %v idle, coming, claimed and all slots, and has %v", counted, found)
+func (v *virtual) awaitsSource() bool {
+	for _, r := range v.reads {
+		if r.claimed && !r.loaded {
+			return true
 		}
 	}
-	for _, v := range t.virtuals {
-		if v.resident != resident[v] {
-			return fmt.Errorf("resource %d counts %d tiles, and has %d", v.id, v.resident, resident[v])
-		}
-	}
-	if evictable != t.evictable {
-		return fmt.Errorf("%d bytes of sheets are counted, and %d found", t.evictable, evictable)
-	}
-	return nil
+	return false
 }

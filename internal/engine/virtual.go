@@ -81,7 +81,7 @@ func (v *virtual) Reached(tile int) {
 		v.pool.setNeeded(id, needed)
 	}
 	if read != nil && !needed {
-		read.cancel()
+		read.load.Cancel()
 	}
 	missing := needed && !resident && read == nil && !v.failed[tile]
 	if missing == v.missing.Has(tile) {
@@ -226,13 +226,19 @@ func (v *virtual) describe() {
 	}
 }
 
+// loseHandle records what must not wait, since the handle that is being released may be its last.
+func (v *virtual) loseHandle() {
+	v.describe()
+	_ = v.writeTable() // it fails only if the system has no RAM for a row
+}
+
 // end frees all that it holds beside its table. Its tiles stay where they are until the GPU is done with them.
 func (v *virtual) end() {
 	t, e := v.t, v.t.e
 	v.ended = true
 	t.virtuals = slices.DeleteFunc(slices.Clone(t.virtuals), func(other *virtual) bool { return other == v })
 	for _, read := range v.reads {
-		if read.cancel(); read.loaded {
+		if read.load.Cancel(); read.loaded {
 			t.endRead(read)
 		} else {
 			read.unclaim()

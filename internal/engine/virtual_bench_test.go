@@ -14,28 +14,34 @@ import (
 )
 
 // BenchmarkFrameOfTiles times the render thread's calls in a frame that needs 100,000 resident tiles, with the feedback buffer
-// in use. A moving view takes in a strip of 32 new tiles and their ancestors in each frame, and the full pool gives up as many.
+// in use. A moving view takes in 32 new tiles and their ancestors in each frame, and the full pool gives up as many.
 func BenchmarkFrameOfTiles(b *testing.B) {
 	for _, path := range []string{"sparse", "atlas"} {
 		m, err := resmgr.New(testdev.Sim(b, sim.Options{Latency: 2, NoContent: true, Boundless: true}),
-			resmgr.Options{Profile: limited(6700 * MiB).Profile, AtlasSize: 6400 * MiB, Report: io.Discard})
+			resmgr.Options{Profile: limited(6700 * MiB).Profile, AtlasSize: 3200 * MiB, Report: io.Discard})
 		if err != nil {
 			b.Fatal(err)
 		}
-		tex, err := m.NewVirtualTexture(resmgr.VirtualDesc{
-			Format: pixel.RGBA8, Width: 16384, Height: 16384, Layers: 16, Atlas: path == "atlas",
-			Read: func([]byte, resmgr.Region) error { return nil },
-		})
-		if err != nil {
-			b.Fatal(err)
+		var textures [2]resmgr.Texture // of two formats, since one atlas cannot be so large
+		for i, format := range []pixel.Format{pixel.RGBA8, pixel.RGBA8SRGB} {
+			textures[i], err = m.NewVirtualTexture(resmgr.VirtualDesc{
+				Format: format, Width: 16384, Height: 16384, Layers: 16, Atlas: path == "atlas",
+				Read: func([]byte, resmgr.Region) error { return nil },
+			})
+			if err != nil {
+				b.Fatal(err)
+			}
 		}
 		frame := func(b *testing.B, step int) time.Duration {
-			strip := resmgr.Region{Layer: 5 + step/512%11, Layers: 1, X: step % 128 * 128, Y: step / 128 % 4 * 4096, Width: 128, Height: 4096}
+			strip := resmgr.Region{Layer: 5 + step/1024%11, Layers: 1, X: step % 128 * 128, Y: step / 128 % 8 * 2048, Width: 128, Height: 2048}
 			start := time.Now()
-			err := errors.Join(m.Request(tex, resmgr.Region{Layers: 5, Height: 116 * 128}), m.Request(tex, strip), m.BeginFrame())
+			err := m.BeginFrame()
+			for _, tex := range textures {
+				_, useErr := m.UseVirtual(tex)
+				err = errors.Join(err, useErr, m.Request(tex, resmgr.Region{Layers: 5, Height: 59 * 128}), m.Request(tex, strip))
+			}
 			_, feedbackErr := m.UseFeedback()
-			_, useErr := m.UseVirtual(tex)
-			if err = errors.Join(err, feedbackErr, useErr, m.EndFrame()); err != nil {
+			if err = errors.Join(err, feedbackErr, m.EndFrame()); err != nil {
 				b.Fatal(err)
 			}
 			took := time.Since(start)
@@ -43,7 +49,7 @@ func BenchmarkFrameOfTiles(b *testing.B) {
 			return took
 		}
 		step := 0
-		for ; step < 200 || m.Snapshot().Transfers.Evicted == 0; step++ {
+		for ; step < 400; step++ {
 			frame(b, step)
 		}
 		for speed, view := range []string{"still", "moving"} {
@@ -65,7 +71,7 @@ func BenchmarkFrameOfTiles(b *testing.B) {
 				b.ReportMetric(float64(resident), "tiles")
 			})
 		}
-		if err := errors.Join(m.Release(tex), m.Close()); err != nil {
+		if err := errors.Join(m.Release(textures[0]), m.Release(textures[1]), m.Close()); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -187,7 +187,7 @@ func (e *Engine) joinAtlas(v *virtual, c *Creation) error {
 // makeAtlas makes the atlas for a layout's format, as a resource that the program never sees. It may unlock.
 func (e *Engine) makeAtlas(l *pagetable.Layout, like *Creation) (*tilePool, error) {
 	if lease := e.core.Lease; lease != nil { // the atlas cannot grow with the lease
-		lease.Widen(cmp.Or(e.opts.AtlasSize, 2*defaultAtlasMost), false)
+		lease.Widen(cmp.Or(e.opts.AtlasSize, min(2*defaultAtlasMost, e.ledger.VRAM.Most())), false)
 	}
 	slotBytes := driver.Region{Width: uint32(l.TileWidth), Height: uint32(l.TileHeight), Depth: 1, Layers: 1}.Size(l.Format)
 	size := cmp.Or(e.opts.AtlasSize, min(e.capacity()/2, defaultAtlasMost, e.info.Limits.MaxAllocationSize/2))

@@ -22,6 +22,24 @@ var mutants = []mutant{
 		packages: []string{"./internal/engine"},
 	},
 	{
+		name:     "tile-reused-early", // a slot is unbound or refilled while a frame may read it
+		file:     "internal/engine/tile_device.go",
+		old:      " && t.leaving.At(due).serial <= t.reached",
+		packages: []string{"./internal/engine"},
+	},
+	{
+		name:     "tile-left-in-table", // shaders go on reading a tile that was evicted
+		file:     "internal/engine/tile_pool.go",
+		old:      "\tv.table.Clear(tile)\n",
+		packages: []string{"./internal/engine"},
+	},
+	{
+		name:     "sheet-freed-while-bound", // the memory of sparse tiles is freed before they are unbound
+		file:     "internal/engine/tile_pool.go",
+		old:      "\t\tp.t.closing = append(p.t.closing, sh)\n",
+		packages: []string{"./internal/engine"},
+	},
+	{
 		name:     "generation-not-raised", // a stale handle names its slot's next value
 		file:     "handles/table.go",
 		old:      "s.gen++",
