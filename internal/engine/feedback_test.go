@@ -371,6 +371,32 @@ func TestFeedbackOverBudgetIsEvenAndStill(t *testing.T) {
 	}
 }
 
+// The budgets step across the size of the view, one of whose textures wobbles between two levels.
+func TestFeedbackAtTheEdgeOfTheBudgetIsStill(t *testing.T) {
+	coarsest := map[int]bool{}
+	for limit := uint64(3584 * KiB); limit <= 5632*KiB; limit += 128 * KiB {
+		r := simRig(t, fed(limit))
+		all := r.tiles(12, evictable("tile", 256))
+		a, wobbling := r.asking(256, all...), r.id(all[0].Texture)
+		run := func(frames int) {
+			for n := range frames {
+				a[wobbling] = 256 >> (n / 5 % 2)
+				r.shade(a)
+			}
+		}
+		run(200)
+		rest, before := r.levels(all...), r.Snapshot().Transfers
+		run(300)
+		if now := r.Snapshot().Transfers; now.Uploaded != before.Uploaded || now.Evicted != before.Evicted || slices.Max(rest) > 1 {
+			t.Errorf("under %d bytes, the levels were %v; then %d bytes were uploaded and %d evicted", limit, rest, now.Uploaded-before.Uploaded, now.Evicted-before.Evicted)
+		}
+		coarsest[slices.Max(rest)] = true
+	}
+	if !coarsest[0] || !coarsest[1] {
+		t.Errorf("the budgets do not lie on both sides of the edge: %v", coarsest)
+	}
+}
+
 func TestRequestWithoutFrames(t *testing.T) {
 	r := simRig(t, limited(4*MiB))
 	all := r.tiles(24, evictable("tile", 256))
