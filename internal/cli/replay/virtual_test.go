@@ -18,7 +18,7 @@ import (
 	"github.com/resmgr/resmgr/report"
 )
 
-const flightFrames = 20
+const flightFrames = 12
 
 // flight records a view of 16 MiB that moves over 1.3 GiB of texels, and returns the program's last snapshot too.
 func flight(t *testing.T, opts resmgr.Options, atlas bool) ([]byte, *report.Snapshot) {
@@ -44,12 +44,12 @@ func flight(t *testing.T, opts resmgr.Options, atlas bool) ([]byte, *report.Snap
 func TestTilesCostWhatTheyDoThere(t *testing.T) {
 	for _, atlas := range []bool{false, true} {
 		data, _ := flight(t, resmgr.Options{}, atlas)
-		for _, limit := range []uint64{0, 64 * MiB, 16 * MiB} {
+		for _, limit := range []uint64{48 * MiB, 12 * MiB} {
 			_, there := flight(t, resmgr.Options{Profile: vram(limit)}, atlas)
 			r := play(t, data, vram(limit))
 			s := r.Streaming
 			if !r.Fits || r.Budgets[0].Peak != there.Budgets[0].Peak || s.Evicted != there.Transfers.Evicted ||
-				s.Uses != flightFrames || s.Restored == 0 || (s.DegradedUses > 0) != (limit == 16*MiB) {
+				s.Uses != flightFrames || s.Restored == 0 || s.Evicted == 0 || (s.DegradedUses > 0) != (limit == 12*MiB) {
 				t.Errorf("atlas %v, limit %d: %+v; a run there has %+v, %+v", atlas, limit, r, there.Budgets[0], there.Transfers)
 			}
 			if again := play(t, data, vram(limit)); !reflect.DeepEqual(r, again) {

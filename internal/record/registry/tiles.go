@@ -249,6 +249,7 @@ func (r *Registry) inAtlas(id ID) uint64 {
 func (r *Registry) describeTiles(id ID, row *report.Resource) {
 	if v := r.virtuals[id]; v != nil {
 		row.Bytes += r.inAtlas(id)
+		row.Block, row.Offset = 0, 0 // its record has those of its page table, but its bytes are in no one range
 		row.Virtual = v.describe()
 		row.ResidentLevels = v.layout.Levels - v.layout.Tail
 		for _, l := range slices.Backward(row.Virtual.Levels) {

@@ -51,6 +51,7 @@ func TestSlotsOfAnAtlasCountOnce(t *testing.T) {
 	var r Registry
 	r.MakeAtlas(addTexture(&r, "atlas", 512, 1, trace.Internal, 16*tileBytes), 16)
 	id, l := addVirtual(t, &r, 512, 2, false)
+	r.Resource(id).Block = 3
 	first, _ := l.Span(0)
 	for _, tile := range []int{0, 1, 2, 3, first + 3, first + 4, first + 17} {
 		r.SetResident(id, tile, true)
@@ -60,7 +61,7 @@ func TestSlotsOfAnAtlasCountOnce(t *testing.T) {
 	r.EndFrame(report.Sample{Frame: 2 * longIdle})
 	s := described(&r)
 	atlas, terrain := s.Resources[0], s.Resources[1]
-	if atlas.Bytes != 9*tileBytes || *atlas.Atlas != (report.Atlas{Size: 16 * tileBytes, Slots: 16, FreeSlots: 9}) || terrain.Bytes != 7*tileBytes {
+	if atlas.Bytes != 9*tileBytes || *atlas.Atlas != (report.Atlas{Size: 16 * tileBytes, Slots: 16, FreeSlots: 9}) || terrain.Bytes != 7*tileBytes || terrain.Block != 0 {
 		t.Errorf("the atlas is %+v with %+v, and the texture has %d bytes", atlas, atlas.Atlas, terrain.Bytes)
 	}
 	want := report.TileLevel{Columns: 4, Rows: 4, Resident: 3, Wanted: 2, Missing: 1, Runs: "3 2 12 1"}

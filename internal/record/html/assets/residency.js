@@ -66,7 +66,7 @@ function residencyOf(r) {
   const layer = attrs(el("input"), { id: "layer", type: "number", min: 0, max: r.layers - 1, value: residency.layer });
   layer.oninput = () => { residency.layer = clamp(Math.floor(layer.valueAsNumber) || 0, 0, r.layers - 1); draw(); };
   if (document.activeElement?.id === "layer") queueMicrotask(() => layer.focus({ preventScroll: true })); // a refresh replaces it
-  const chooser = r.layers > 1 && [el("label", "Layer ", layer), fullest.length > 0 && el("p.dim", `Fullest: ${fullest.join(", ")}`)];
+  const chooser = r.layers > 1 && [el("label", "Layer ", layer), fullest.length > 0 && el("p.dim", `Fullest layers: ${fullest.join(", ")}`)];
   draw();
   const missing = sum(levels, l => l.missing);
   return [
