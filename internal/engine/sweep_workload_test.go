@@ -24,6 +24,7 @@ import (
 func (r *trial) workload() {
 	r.virtualTextures(false)
 	r.virtualTextures(true)
+	tiles := r.Snapshot().Transfers.Evicted
 	r.shapes()
 	r.ownership()
 	r.defragmentation()
@@ -41,26 +42,27 @@ func (r *trial) workload() {
 	if r.n != 0 {
 		return
 	}
-	if t := r.Snapshot().Transfers; t.Moved == 0 || t.Evicted == 0 || r.calls[spillWrite].Load() < 3 {
+	if t := r.Snapshot().Transfers; t.Moved == 0 || t.Evicted == tiles || r.calls[spillWrite].Load() < 3 {
 		r.errorf("the workload should move, evict and spill, and gave %+v with %d spill writes", t, r.calls[spillWrite].Load())
 	}
 }
 
 // virtualTextures moves a view over more tiles than fit, and then has a buffer take their memory.
 func (r *trial) virtualTextures(atlas bool) {
-	desc := resmgr.VirtualDesc{Name: "virtual", Category: counted, Format: pixel.RGBA8, Width: 512, Height: 256, Atlas: atlas}
+	desc := resmgr.VirtualDesc{Name: "virtual", Category: counted, Format: pixel.RGBA8, Width: 1024, Height: 128, Atlas: atlas}
 	desc.Read = func([]byte, resmgr.Region) error { return r.at(fileRead) }
 	h, err := r.NewVirtualTexture(desc)
 	it := r.keep(desc.Name, h, err)
 	if it == nil {
 		return
 	}
+	evicted := r.Snapshot().Transfers.Evicted
 	use := func() {
 		_, err := r.UseVirtual(h)
 		r.did(err)
 	}
 	for at := range 12 {
-		r.did(r.Request(h, resmgr.Region{X: at / 3 * 128, Width: 128}))
+		r.did(r.Request(h, resmgr.Region{X: at / 3 * 256, Width: 256}))
 		r.frame(nil, use)
 	}
 	r.did(r.WaitResident(h))
@@ -69,7 +71,7 @@ func (r *trial) virtualTextures(atlas bool) {
 	for range 3 {
 		r.frame(nil, use)
 	}
-	if t := r.Snapshot().Transfers; r.n == 0 && t.Evicted == 0 {
+	if r.n == 0 && r.Snapshot().Transfers.Evicted == evicted {
 		r.errorf("the workload should evict tiles")
 	}
 	r.frame(nil, use, func() { r.release(it, other) })

@@ -95,14 +95,15 @@ func (v *virtual) Reached(tile int) {
 	}
 }
 
-// showFeedback takes what one frame's shaders asked for, and reports whether that is new.
+// showFeedback takes what one frame's shaders asked for, and reports whether a round has anything to do about it.
 func (v *virtual) showFeedback(words []uint32) bool {
 	if v.t == nil { // it is still being made
 		return false
 	}
 	before := v.t.changes
 	v.wanted.Replace(wanted.Shaders, words, v)
-	return v.t.changes != before
+	// Shaders that record only some pixels ask for other tiles in each frame, and must not keep streaming unsettled.
+	return v.t.changes != before && (v.lacking > 0 && !v.starved || v.t.fitOf(v).Tight != v.bias.Levels)
 }
 
 // request notes the tiles of a region. It need not start on a block.

@@ -3,15 +3,25 @@ package engine_test
 import (
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/pixel"
 )
+
+// threadTime returns the processor time of this thread, which leaves out the Sources that run beside it.
+func threadTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // Linux always has this clock
+	return time.Duration(t.Nano())
+}
 
 // BenchmarkFrameOfTiles times the render thread's calls in a frame that needs 100,000 resident tiles, with the feedback buffer
 // in use. A moving view takes in 32 new tiles and their ancestors in each frame, and the full pool gives up as many.
@@ -34,7 +44,7 @@ func BenchmarkFrameOfTiles(b *testing.B) {
 		}
 		frame := func(b *testing.B, step int) time.Duration {
 			strip := resmgr.Region{Layer: 5 + step/1024%11, Layers: 1, X: step % 128 * 128, Y: step / 128 % 8 * 2048, Width: 128, Height: 2048}
-			start := time.Now()
+			start := threadTime()
 			err := m.BeginFrame()
 			for _, tex := range textures {
 				_, useErr := m.UseVirtual(tex)
@@ -44,7 +54,7 @@ func BenchmarkFrameOfTiles(b *testing.B) {
 			if err = errors.Join(err, feedbackErr, m.EndFrame()); err != nil {
 				b.Fatal(err)
 			}
-			took := time.Since(start)
+			took := threadTime() - start
 			inside(m).AwaitLoads()
 			return took
 		}
@@ -54,12 +64,15 @@ func BenchmarkFrameOfTiles(b *testing.B) {
 		}
 		for speed, view := range []string{"still", "moving"} {
 			b.Run(path+"/"+view, func(b *testing.B) {
+				runtime.LockOSThread()
+				defer runtime.UnlockOSThread()
 				var times []time.Duration
 				for b.Loop() {
 					step += speed
 					times = append(times, frame(b, step))
 				}
 				slices.Sort(times)
+				b.ReportMetric(0, "ns/op") // that would count the waits for the Sources
 				b.ReportMetric(float64(times[len(times)/2].Microseconds()), "µs/median")
 				b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "µs/p99")
 				resident := 0
