@@ -161,3 +161,19 @@ func BenchmarkBind(b *testing.B) {
 		f.ok(f.Bind(unbinds))
 	}
 }
+
+func TestInjectedFaultsReachSparseCalls(t *testing.T) {
+	f, fault := newTiled(t), errors.New("injected")
+	spy := drivertest.NewSpy(f.Driver)
+	var calls []string
+	spy.Fail(func(call string, _ int) error {
+		calls = append(calls, call)
+		return fault
+	})
+	_, _, created := spy.CreateSparse(f.spec)
+	bound := spy.Bind([]driver.Bind{{Texture: f.texture, X: 1, Memory: f.memory.Handle, Offset: 2 * tileBytes}})
+	if !errors.Is(created, fault) || !errors.Is(bound, fault) || strings.Join(calls, " ") != "CreateSparse Bind" {
+		t.Errorf("%q gave %v and %v", calls, created, bound)
+	}
+	f.ok(f.bind(f.tile(1, 2*tileBytes))) // the failed call bound nothing
+}
