@@ -49,7 +49,7 @@ func (r *trial) workload() {
 
 // virtualTextures moves a view over more tiles than fit, and then has a buffer take their memory.
 func (r *trial) virtualTextures(atlas bool) {
-	desc := resmgr.VirtualDesc{Name: "virtual", Category: counted, Format: pixel.RGBA8, Width: 1024, Height: 128, Atlas: atlas}
+	desc := resmgr.VirtualDesc{Name: "virtual", Category: counted, Format: pixel.RGBA8, Width: 1024, Height: 256, Atlas: atlas}
 	desc.Read = func([]byte, resmgr.Region) error { return r.at(fileRead) }
 	h, err := r.NewVirtualTexture(desc)
 	it := r.keep(desc.Name, h, err)
@@ -62,7 +62,7 @@ func (r *trial) virtualTextures(atlas bool) {
 		r.did(err)
 	}
 	for at := range 12 {
-		r.did(r.Request(h, resmgr.Region{X: at / 3 * 256, Width: 256}))
+		r.did(r.Request(h, resmgr.Region{X: at / 3 * 256, Width: 256, Height: 128}))
 		r.frame(nil, use)
 	}
 	r.did(r.WaitResident(h))

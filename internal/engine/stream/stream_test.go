@@ -67,7 +67,7 @@ func TestAHangingLoadHoldsUpNoOther(t *testing.T) {
 		loader.Start(&cancelled, func() error { return nil }, done)
 		cancelled.Cancel()
 		began := time.Now()
-		if err := <-results; !errors.Is(err, errCancelled) || time.Since(began) != Patience || stuck.Overdue() != Patience {
+		if err := <-results; !errors.Is(err, ErrCancelled) || time.Since(began) != Patience || stuck.Overdue() != Patience {
 			t.Errorf("after %v, with the first %v overdue: %v", time.Since(began), stuck.Overdue(), err)
 		}
 		loader.Start(&panicking, func() error { panic("broken") }, done)
