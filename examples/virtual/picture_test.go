@@ -144,7 +144,7 @@ func TestAnyTextureLooksTheSameStreamedAsWhole(t *testing.T) {
 
 // All levels of this land are one colour, so any frame that reads a tile that is absent shows it.
 func TestAFrameOnTheWayReadsOnlyResidentTiles(t *testing.T) {
-	grey := func(dst []byte, _ resmgr.Region) error {
+	grey := func(dst []byte, _ resmgr.Region) error { //nolint:unparam // it is a VirtualDesc.Read
 		copy(dst, bytes.Repeat([]byte{180}, len(dst)))
 		return nil
 	}
