@@ -97,8 +97,9 @@ func CountUse(uses uint8, since uint32) uint8 {
 // NeverUsed reports whether a resource of an age, in frames, is a finding for want of uses.
 func NeverUsed(uses uint8, age uint32) bool { return uses == 0 && age >= neverUsed }
 
+// neverUsed passes over a virtual texture: one that is not seen holds next to nothing.
 func (r *Registry) neverUsed(res *Resource) bool {
-	return NeverUsed(res.uses, r.frame-res.usedAt) && res.Traits&(trace.Tracked|trace.Raw) == 0 && !res.fallback()
+	return NeverUsed(res.uses, r.frame-res.usedAt) && res.Traits&(trace.Tracked|trace.Raw) == 0 && !res.fallback() && !res.tiled
 }
 
 // idle passes over a resource that was asked for once: the program may have kept its native object.
