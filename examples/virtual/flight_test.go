@@ -7,6 +7,7 @@ import (
 	"errors"
 	"image"
 	"image/png"
+	"math"
 	"math/bits"
 	"os"
 	"os/exec"
@@ -153,6 +154,22 @@ func TestSparseBindingOnRADV(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestTheCameraClimbsSmoothlyOverPeaks(t *testing.T) {
+	last, _, _ := course(0)
+	highest := 0.0
+	for n := range 10000 {
+		eye, _, _ := course(float64(n) * distancePerFrame)
+		below := float64(heights()[int(eye[2]*cells)*cells+int(eye[0]*cells)])
+		if eye[1] < below+0.1*relief || math.Abs(eye[1]-last[1]) > distancePerFrame {
+			t.Fatalf("in frame %d it goes from %v to %v, over land at %v", n, last[1], eye[1], below)
+		}
+		last, highest = eye, max(highest, below)
+	}
+	if highest < 0.55*relief {
+		t.Errorf("it met no peak: the highest land was %v", highest)
+	}
 }
 
 // checkLand looks for sky above, and for many colours below.

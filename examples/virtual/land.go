@@ -11,7 +11,7 @@ import (
 // The land is a square of side 1 that repeats in both directions. It is made of noise, so any
 // part of any level can be computed alone.
 
-// relief is the height of the highest peaks.
+// relief is about the height of the highest peaks.
 const relief = 0.03
 
 // window is a grid of points on the land.

@@ -60,7 +60,7 @@ func small() config {
 	return c
 }
 
-// with runs a test on a flight that has no land yet. It fails after a validation message
+// with runs a test on a flight that has no land yet. It fails after a validation message, a finding
 // or a leak, or if more memory than the budget was ever asked of the driver.
 func with(t *testing.T, c config, test func(f *flight)) {
 	t.Helper()
@@ -86,7 +86,7 @@ func with(t *testing.T, c config, test func(f *flight)) {
 	f, err := open(c)
 	must(t, err)
 	defer func() {
-		if err := f.close(); err != nil {
+		if err := f.close(); err != nil || findings.Len() > 0 {
 			t.Errorf("close: %v\n%s", err, &findings)
 		}
 	}()

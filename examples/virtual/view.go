@@ -55,13 +55,26 @@ type patch struct {
 // mostPatches is more than a view has: on each axis it crosses few plots, and is cut once more at the eye.
 const mostPatches = 64
 
-// course returns where the camera is after a flight of some distance, and its heading. It weaves, above the highest peaks.
+// course returns where the camera is after a flight of some distance, and its heading. It weaves, and climbs over peaks.
 // It starts over the first plot, which is sparse even where the address space holds only one.
 func course(flown float64) (eye [3]float64, east, south float64) {
 	_, x := math.Modf(0.06 + 0.92*flown)
 	_, z := math.Modf(0.17 + 0.39*flown + 0.03*math.Sin(11*flown))
 	south, east = math.Sincos(math.Atan2(0.39+0.33*math.Cos(11*flown), 0.92))
-	return [3]float64{x, 0.55 * relief, z}, east, south
+	return [3]float64{x, cruise(x, z), z}, east, south
+}
+
+// cruise returns the camera's altitude. Each point of the land nearby holds it up as a dome would, so it never jumps.
+func cruise(x, z float64) float64 {
+	const reach, clearance = 16, 0.25 * relief // in cells, and as a height
+	y := 0.55 * relief
+	for row := int(z*cells) - reach; row <= int(z*cells)+reach+1; row++ {
+		for column := int(x*cells) - reach; column <= int(x*cells)+reach+1; column++ {
+			away := math.Hypot(float64(column)-x*cells, float64(row)-z*cells) / reach
+			y = max(y, float64(heights()[row&(cells-1)*cells+column&(cells-1)])+clearance-relief*away*away)
+		}
+	}
+	return y
 }
 
 // view returns the patches that can be seen, nearest first, so that hidden land is not sampled.
