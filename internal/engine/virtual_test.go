@@ -22,7 +22,7 @@ import (
 func TestTilesHoldTheirTexels(t *testing.T) {
 	opts := limited(32 * MiB)
 	opts.AtlasSize = 3 * MiB
-	onEach(t, opts, func(t *testing.T, r *rig) {
+	onEach(t, opts, func(_ *testing.T, r *rig) {
 		for _, desc := range []resmgr.VirtualDesc{
 			{Format: pixel.RGBA8, Width: 1024, Height: 512},
 			{Format: pixel.RGBA8, Width: 771, Height: 257, Layers: 2},
