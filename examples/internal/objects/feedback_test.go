@@ -17,11 +17,13 @@ import (
 	"github.com/resmgr/resmgr/shaders"
 )
 
-// footprints are the two sides of a pixel, in texels of level 0, and the finest level that a sampler then reads.
-var footprints = []struct {
+// footprint is the two sides of a pixel, in texels of level 0, and the finest level that a sampler then reads.
+type footprint struct {
 	dx, dy [2]float64
 	level  int
-}{
+}
+
+var footprints = []footprint{
 	{[2]float64{0.3, 0}, [2]float64{0, 0.3}, 0},
 	{[2]float64{1.9, 0}, [2]float64{0, 1.9}, 0},
 	{[2]float64{2.1, 0}, [2]float64{0, 2.1}, 1},
@@ -37,22 +39,30 @@ const (
 	stepPerLevel                                = 24 // of the texels' red
 )
 
-// feedbackShader samples t with the footprint that value picks, and records that under its id.
-func feedbackShader(ids []uint32) string {
-	var maps, names []string
-	for i, f := range footprints {
-		maps = append(maps, fmt.Sprintf("mat2(%v, %v, %v, %v)", f.dx[0], f.dx[1], f.dy[0], f.dy[1]))
-		names = append(names, fmt.Sprint(ids[i], "u"))
+// feedbackPrelude gives a shader the include, a texture t and an array of ids.
+func feedbackPrelude(ids []uint32) string {
+	var names []string
+	for _, id := range ids {
+		names = append(names, fmt.Sprint(id, "u"))
 	}
 	return "#define RESMGR_BINDING 1\n" + shaders.Include + fmt.Sprintf(`
 layout(binding = 0) uniform sampler2D t;
+const uint ids[] = uint[](%s);`, strings.Join(names, ", "))
+}
+
+// feedbackShader samples t with the footprint that value picks, and records that under its id.
+func feedbackShader(ids []uint32, footprints []footprint) string {
+	var maps []string
+	for _, f := range footprints {
+		maps = append(maps, fmt.Sprintf("mat2(%v, %v, %v, %v)", f.dx[0], f.dx[1], f.dy[0], f.dy[1]))
+	}
+	return feedbackPrelude(ids) + fmt.Sprintf(`
 const mat2 maps[] = mat2[](%s);
-const uint ids[] = uint[](%s);
 void main() {
 	vec2 uv = maps[int(value)] * gl_FragCoord.xy / vec2(%d, %d);
 	resmgrFeedback(ids[int(value)], t, uv);
 	colour = texture(t, uv);
-}`, strings.Join(maps, ", "), strings.Join(names, ", "), feedbackWidth, feedbackHeight)
+}`, strings.Join(maps, ", "), feedbackWidth, feedbackHeight)
 }
 
 // drawer returns a function that covers a target, with a fragment shader that has a value, a texture and a buffer.
@@ -96,56 +106,123 @@ func (r *rig) drawer(into resmgr.Texture, fragment string) func(value int, t res
 	}
 }
 
-// Each level has a red of its own, so a picture tells which levels the driver's sampler read.
-func TestFeedbackBringsTheLevelThatTheSamplerWanted(t *testing.T) {
-	onBothAPIs(t, resmgr.Options{FeedbackSize: 4 << 10, StagingSize: 1 << 20}, func(r *rig) {
-		desc := resmgr.TextureDesc{Format: pixel.R8, Width: feedbackWidth, Height: feedbackHeight, Levels: 8}
-		var pixels []byte
-		for level := range desc.Levels {
-			pixels = append(pixels, bytes.Repeat([]byte{byte(stepPerLevel * level)}, (desc.Width>>level)*(desc.Height>>level))...)
-		}
-		whole, into := r.texture(desc, pixels), r.texture(target(0), nil)
-		desc.Evictable = true
-		textures, ids := make([]resmgr.Texture, len(footprints)), make([]uint32, len(footprints))
-		for i := range textures {
-			var err error
-			textures[i] = r.texture(desc, pixels)
-			ids[i], err = r.FeedbackID(textures[i])
-			r.ok(err)
-		}
-		buffer, err := r.UseFeedback()
-		r.ok(err)
-		draw := r.drawer(into, feedbackShader(ids))
-		peek := func(tex resmgr.Texture) resmgr.NativeTexture {
-			native, err := r.PeekTexture(tex)
-			r.ok(err)
-			return native
-		}
-		frame := func(work func()) {
-			r.ok(r.BeginFrame())
-			work()
-			r.ok(r.EndFrame())
-		}
-		r.ok(r.SetProfile(budget.Profile{VRAM: budget.Budget{Limit: 4 << 10}}))
-		for range 8 {
-			frame(func() {})
-		}
-		r.ok(r.SetProfile(budget.Profile{}))
+// fedScene is textures with ids that have only their tails. Each level has a red of its own.
+type fedScene struct {
+	*rig
+	textures    []resmgr.Texture
+	ids         []uint32
+	whole, into resmgr.Texture
+	buffer      resmgr.NativeBuffer
+}
 
-		red := func() float64 { return float64(r.read(into, resmgr.Region{}, 4*side*side)[0]) }
+var fedOptions = resmgr.Options{FeedbackSize: 4 << 10, StagingSize: 1 << 20}
+
+func (r *rig) fedScene(textures int) *fedScene {
+	desc := resmgr.TextureDesc{Format: pixel.R8, Width: feedbackWidth, Height: feedbackHeight, Levels: 8}
+	var pixels []byte
+	for level := range desc.Levels {
+		pixels = append(pixels, bytes.Repeat([]byte{byte(stepPerLevel * level)}, (desc.Width>>level)*(desc.Height>>level))...)
+	}
+	s := &fedScene{rig: r, whole: r.texture(desc, pixels), into: r.texture(target(0), nil)}
+	desc.Evictable = true
+	for range textures {
+		tex := r.texture(desc, pixels)
+		id, err := r.FeedbackID(tex)
+		r.ok(err)
+		s.textures, s.ids = append(s.textures, tex), append(s.ids, id)
+	}
+	var err error
+	s.buffer, err = r.UseFeedback()
+	r.ok(err)
+	r.ok(r.SetProfile(budget.Profile{VRAM: budget.Budget{Limit: 4 << 10}}))
+	for range 8 {
+		s.inFrame(func() {})
+	}
+	r.ok(r.SetProfile(budget.Profile{}))
+	return s
+}
+
+func (s *fedScene) peek(tex resmgr.Texture) resmgr.NativeTexture {
+	native, err := s.PeekTexture(tex)
+	s.ok(err)
+	return native
+}
+
+func (s *fedScene) level(i int) int { return int(s.peek(s.textures[i]).Level) }
+
+func (s *fedScene) inFrame(work func()) {
+	s.ok(s.BeginFrame())
+	work()
+	s.ok(s.EndFrame())
+}
+
+func (s *fedScene) untilStill(work func()) {
+	for n := 0; n == 0 || s.Streaming(); n++ {
+		if s.inFrame(work); n == 1000 {
+			s.t.Fatal("streaming never rests")
+		}
+	}
+}
+
+// A picture tells which levels the driver's sampler read.
+func TestFeedbackBringsTheLevelThatTheSamplerWanted(t *testing.T) {
+	onBothAPIs(t, fedOptions, func(r *rig) {
+		s := r.fedScene(len(footprints))
+		draw := r.drawer(s.into, feedbackShader(s.ids, footprints))
+		red := func() float64 { return float64(r.read(s.into, resmgr.Region{}, 4*side*side)[0]) }
 		for i, f := range footprints {
-			if level := peek(textures[i]).Level; level != feedbackTail {
+			if level := s.level(i); level != feedbackTail {
 				r.t.Fatalf("%v: before it is seen, it has level %d", f, level)
 			}
-			for n := 0; n == 0 || r.Streaming(); n++ {
-				if frame(func() { draw(i, peek(textures[i]), buffer) }); n == 1000 {
-					r.t.Fatalf("%v: streaming never rests", f)
-				}
-			}
-			streamed, level := red(), int(peek(textures[i]).Level)
-			frame(func() { draw(i, peek(whole), buffer) })
+			s.untilStill(func() { draw(i, s.peek(s.textures[i]), s.buffer) })
+			streamed, level := red(), s.level(i)
+			s.inFrame(func() { draw(i, s.peek(s.whole), s.buffer) })
 			if wanted := red(); level != f.level || level != int(math.Floor(wanted/stepPerLevel)) || streamed != wanted {
 				r.t.Errorf("%v: it has level %d; the sampler read level %.2f of it, and %.2f of a whole one", f, level, streamed/stepPerLevel, wanted/stepPerLevel)
+			}
+		}
+	})
+}
+
+// The levels are those of Vulkan's formula: the longer side, over the ratio of the sides or the anisotropy if that is less.
+func TestFeedbackWithAnisotropyAndBias(t *testing.T) {
+	slanted := []footprint{
+		{[2]float64{1, 0}, [2]float64{0, 8.6}, 0},
+		{[2]float64{0, -30}, [2]float64{3, 0}, 1},
+		{[2]float64{10, 0}, [2]float64{0, 18}, 2},
+		{[2]float64{2, 0}, [2]float64{0, 80}, 3},
+	}
+	onBothAPIs(t, fedOptions, func(r *rig) {
+		s := r.fedScene(len(slanted))
+		draw := r.drawer(s.into, "#define RESMGR_ANISOTROPY 2 + 2\n#define RESMGR_LOD_BIAS -1\n"+feedbackShader(s.ids, slanted))
+		for i, f := range slanted {
+			if s.untilStill(func() { draw(i, s.peek(s.textures[i]), s.buffer) }); s.level(i) != f.level {
+				r.t.Errorf("%v: it has level %d", f, s.level(i))
+			}
+		}
+	})
+}
+
+// Each pixel of a 4×4 asks for a texture of its own.
+func TestFeedbackPhasesVisitEveryPixel(t *testing.T) {
+	onBothAPIs(t, fedOptions, func(r *rig) {
+		s := r.fedScene(16)
+		draw := r.drawer(s.into, "#define RESMGR_PHASE value + 1000.0\n"+feedbackPrelude(s.ids)+`
+void main() {
+	uvec2 pixel = uvec2(gl_FragCoord.xy) % 4u;
+	resmgrFeedback(ids[pixel.x + 4u * pixel.y], t, gl_FragCoord.xy / 1024.0);
+	colour = vec4(1);
+}`)
+		for phase := range s.textures {
+			s.untilStill(func() { draw(phase, s.peek(s.whole), s.buffer) })
+			sharp := 0
+			for i := range s.textures {
+				if s.level(i) == 0 {
+					sharp++
+				}
+			}
+			if sharp != phase+1 {
+				r.t.Fatalf("after %d phases, %d pixels have recorded", phase+1, sharp)
 			}
 		}
 	})
