@@ -11,12 +11,18 @@ import (
 
 // This file takes what shaders and Request ask of ordinary textures as uses and hints.
 
+const (
+	unseenTicks = prefetchWishTicks // after which a texture falls to its tail, though nothing needs its room
+	sweepTicks  = 60                // over which such falls are spread
+)
+
 // watching is the textures that are under feedback.
 type watching struct {
 	byHandle map[registry.Handle]*watch
 	byID     []*watch    // nil where a word is no ordinary texture's
 	inSight  []*streamed // those that are seen or new; some may have ended, or be watched no more
 	closed   feedback.Clock
+	swept    int // the resource that dropUnseen looked at last
 
 	// Streaming has been asked in every frame from the observation doubtSince to the frame doubtFrame, and was in doubt.
 	doubting   bool
@@ -40,6 +46,7 @@ type sighting struct {
 	isNew      bool           // until then, or until it is seen
 	prefetched bool           // since it was last seen
 	listed     bool           // it is in inSight
+	wantedAt   uint64         // the last tick in which it was listed, or waited for
 }
 
 // latest returns the last observation that is complete. What is asked now belongs to the next.
@@ -86,8 +93,8 @@ func (e *Engine) Request(h registry.Handle, r Region) error {
 		}
 		return nil
 	}
-	if r.Level < 0 {
-		return e.about(holder, invalid("Level", "%d is negative", r.Level))
+	if levels := int(e.registry.Resource(holder.Resource).Spec.Levels); r.Level < 0 || r.Level >= levels {
+		return e.about(holder, invalid("Level", "%d is not between 0 and %d", r.Level, levels-1))
 	}
 	e.watch(holder)
 	if s := e.resources[holder.Resource].stream; s != nil {
@@ -287,9 +294,42 @@ func (e *Engine) endObservation() {
 			e.followSight(s)
 			e.streaming.unsettled = e.streaming.unsettled || e.streaming.wishing()
 		}
-		sight.listed = sight.Seen() || sight.isNew
+		sight.listed, sight.wantedAt = sight.Seen() || sight.isNew, e.streaming.tick
 		return !sight.listed
 	})
+}
+
+// dropUnseen looks at a share of the resources, and takes those that are long unseen to their tails. It may unlock.
+func (e *Engine) dropUnseen() error {
+	all, st := &e.watching, &e.streaming
+	if len(all.byHandle) == 0 {
+		return nil
+	}
+	for range len(e.resources)/sweepTicks + 1 {
+		all.swept = (all.swept + 1) % len(e.resources)
+		s := e.resources[all.swept].stream
+		if s == nil || !st.longUnseen(s) || !st.fallsFreely(s) || e.frozen() {
+			continue
+		}
+		s.sight.prefetched = false // or its next Use would bring it back
+		e.followSight(s)
+		freed, err := st.shrink(s, s.Floor)
+		st.pressure.Evicted -= min(freed, st.pressure.Evicted) // nothing was short
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *streaming) longUnseen(s *streamed) bool {
+	return s.watched() && !s.sight.listed && st.tick > max(s.sight.wantedAt, s.prefetchedAt)+unseenTicks
+}
+
+// fallsFreely reports whether a stream has levels above a tail, which can go with no read-back and be had again.
+func (st *streaming) fallsFreely(s *streamed) bool {
+	state := st.resourceOf(s).state
+	return s.Tailed && (state == whole || state == partial) && s.stored() && !s.needsAll()
 }
 
 // roundWithFeedback is a round that first takes in the feedback that has arrived. It may unlock.

@@ -136,6 +136,41 @@ func TestFeedbackStreamsWhatIsSeen(t *testing.T) {
 	}
 }
 
+func TestLongUnseenFallsToItsTail(t *testing.T) {
+	opts := fed(64 * MiB)
+	opts.OnPressure = func(p resmgr.Pressure) { t.Errorf("with room to spare: %+v", p) }
+	r := simRig(t, opts)
+	all := r.tiles(8, evictable("tile", 256))
+	seen, unseen, hidden, pinned, written, prefetched, awaited := all[0], all[1], all[2], all[3], all[4], all[5], all[6]
+	r.shadeUntilStill(r.asking(256, all[:7]...)) // the last has no id
+	r.ok(r.Pin(pinned.Texture))
+	r.ok(r.WriteTexture(written.Texture, resmgr.Region{Width: 1, Height: 1}, make([]byte, 4), 0))
+	a := r.asking(256, seen)
+	run := func(frames int) {
+		for range frames {
+			r.ok(r.BeginFrame())
+			r.ok(r.use(hidden.Texture))
+			r.record(a)
+			r.ok(r.EndFrame())
+		}
+	}
+	run(600)
+	r.at(0, all...)
+	r.ok(r.Prefetch(prefetched.Texture))
+	r.ok(r.WaitResident(awaited.Texture))
+	run(100)
+	if got, want := r.levels(all...), []int{0, 3, 3, 0, 0, 0, 0, 0}; !slices.Equal(got, want) {
+		t.Errorf("the levels are %v, want %v", got, want)
+	}
+	r.ok(r.Unpin(pinned.Texture))
+	run(600)
+	if got, want := r.levels(all...), []int{0, 3, 3, 3, 0, 3, 3, 0}; !slices.Equal(got, want) {
+		t.Errorf("later, the levels are %v, want %v", got, want)
+	}
+	r.shadeUntilStill(r.asking(256, unseen))
+	r.at(0, unseen)
+}
+
 func TestFeedbackLoadsNoMoreThanIsAsked(t *testing.T) {
 	r := simRig(t, fed(8*MiB))
 	all := r.evictedTiles(6)
@@ -222,7 +257,12 @@ func TestFeedbackRefusals(t *testing.T) {
 	extra := r.texture(square("one too many", 1), nil)
 	_, err := r.FeedbackID(extra)
 	wantError(t, err, errors.ErrUnsupported, "one too many", "Options.FeedbackSize", "4.0 KiB")
-	wantError(t, r.Request(tex, resmgr.Region{Level: -1}), resmgr.ErrInvalid, "Level", "negative")
+	chain := r.tiles(1, evictable("tile", 256))[0].Texture
+	r.ok(r.Request(chain, resmgr.Region{Level: 8}))
+	for _, level := range []int{-1, 9} {
+		wantError(t, r.Request(chain, resmgr.Region{Level: level}), resmgr.ErrInvalid, "Level", "between 0 and 8")
+	}
+	wantError(t, r.Request(tex, resmgr.Region{Level: 1}), resmgr.ErrInvalid, "Level", "between 0 and 0")
 	r.ok(r.Release(tex))
 	r.id(extra)
 	_, err = r.FeedbackID(tex)

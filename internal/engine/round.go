@@ -36,6 +36,9 @@ func (st *streaming) round() error {
 	if err := st.shed(); err != nil {
 		return err
 	}
+	if err := e.dropUnseen(); err != nil {
+		return err
+	}
 	if err := e.placeAwaiting(); err != nil {
 		return err
 	}

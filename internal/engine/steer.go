@@ -127,6 +127,9 @@ func (e *Engine) WaitResident(h registry.Handle) error {
 	if err == nil && res.stream != nil {
 		e.registry.Steered(holder, trace.WaitResident, 0)
 		e.streaming.use(res.stream)
+		if sight := res.stream.sight; sight != nil {
+			sight.wantedAt = e.streaming.tick
+		}
 	}
 	return err
 }
