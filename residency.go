@@ -107,7 +107,8 @@ func (m *Manager) FeedbackID(t Texture) (uint32, error) {
 // Request asks for r.Level of a texture, and for the coarser ones, as a shader's feedback does. Of a
 // virtual texture it asks for the box r alone. It counts as a use, so repeat it in each frame that needs the level.
 // From then on the texture wants the finest level that was lately asked for, but none finer than
-// its Hint, and its tail if there was none. A level that it does not have gives ErrInvalid.
+// its Hint, and its tail if there was none. A level past its last stands for the last, as in Hint,
+// except that a virtual texture gives ErrInvalid.
 func (m *Manager) Request(t Texture, r Region) error {
 	return m.engine.Request(t.texture, engine.Region(r))
 }

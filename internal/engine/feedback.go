@@ -93,8 +93,9 @@ func (e *Engine) Request(h registry.Handle, r Region) error {
 		}
 		return nil
 	}
-	if levels := int(e.registry.Resource(holder.Resource).Spec.Levels); r.Level < 0 || r.Level >= levels {
-		return e.about(holder, invalid("Level", "%d is not between 0 and %d", r.Level, levels-1))
+	// A level past the last is no mistake: the handle may show a placeholder, or have been reloaded at another size.
+	if r.Level < 0 {
+		return e.about(holder, invalid("Level", "%d is negative", r.Level))
 	}
 	e.watch(holder)
 	if s := e.resources[holder.Resource].stream; s != nil {

@@ -257,12 +257,7 @@ func TestFeedbackRefusals(t *testing.T) {
 	extra := r.texture(square("one too many", 1), nil)
 	_, err := r.FeedbackID(extra)
 	wantError(t, err, errors.ErrUnsupported, "one too many", "Options.FeedbackSize", "4.0 KiB")
-	chain := r.tiles(1, evictable("tile", 256))[0].Texture
-	r.ok(r.Request(chain, resmgr.Region{Level: 8}))
-	for _, level := range []int{-1, 9} {
-		wantError(t, r.Request(chain, resmgr.Region{Level: level}), resmgr.ErrInvalid, "Level", "between 0 and 8")
-	}
-	wantError(t, r.Request(tex, resmgr.Region{Level: 1}), resmgr.ErrInvalid, "Level", "between 0 and 0")
+	wantError(t, r.Request(tex, resmgr.Region{Level: -1}), resmgr.ErrInvalid, "Level", "negative")
 	r.ok(r.Release(tex))
 	r.id(extra)
 	_, err = r.FeedbackID(tex)
@@ -317,6 +312,25 @@ func TestFeedbackFollowsHandles(t *testing.T) {
 	}
 	r.shadeUntilStill(asks{id: 128})
 	r.at(1, tile{Texture: moved})
+}
+
+func TestRequestNeedNotKnowTheLevels(t *testing.T) {
+	r := simRig(t, fed(8*MiB))
+	loaded := r.evictedTiles(1)[0]
+	shown := tile{Texture: r.texture(square("placeholder", 1), nil)}
+	ask := func(level int) {
+		r.untilStill(func() {
+			r.ok(r.Request(shown.Texture, resmgr.Region{Level: level}))
+			r.frame()
+			r.AwaitLoads()
+		})
+	}
+	ask(1)
+	r.ok(r.ReplaceTexture(shown.Texture, loaded.Texture))
+	ask(99)
+	r.at(3, shown)
+	ask(1)
+	r.at(1, shown)
 }
 
 func TestSharedTextureGetsTheFinestWish(t *testing.T) {
