@@ -101,6 +101,9 @@ func (e *Engine) payloadInRAM(size uint64) (transfer.Payload, error) {
 	if ram := &e.ledger.RAM; size-min(size, e.transfers.HeldInRAM()) > ram.Room() {
 		e.relieveRAM(size, ram.Room)
 	}
+	if ram := &e.ledger.RAM; size > ram.Room() && !ram.Warns() {
+		e.tiling.giveUpOnSources(hopelessAfter)
+	}
 	payload, err := e.transfers.InRAM(size)
 	return payload, e.unlessStuck(err)
 }

@@ -226,14 +226,28 @@ func (t *tiling) endRead(r *tileRead) {
 	}
 }
 
-// giveUpOnReads takes the reads that do not return as failed. Their RAM can no longer be used, so it stops counting.
-func (t *tiling) giveUpOnReads(v *virtual) {
+// giveUpOnSources gives up on each read that is overdue by more than some time. Those of released textures hold RAM too.
+func (t *tiling) giveUpOnSources(after time.Duration) {
+	for _, v := range t.virtuals {
+		t.giveUpOnReads(v, after)
+	}
+	t.abandoned = slices.DeleteFunc(t.abandoned, func(r *tileRead) bool {
+		hangs := !r.loaded && r.load.Overdue() > after
+		if hangs {
+			t.e.transfers.WriteOff(&r.payload)
+		}
+		return hangs || r.loaded
+	})
+}
+
+// giveUpOnReads takes a texture's overdue reads as failed. Their RAM can no longer be used, so it stops counting.
+func (t *tiling) giveUpOnReads(v *virtual, after time.Duration) {
 	if v.claims == 0 {
 		return
 	}
 	for _, r := range v.reads {
-		if r.claimed && !r.loaded && r.load.Overdue() > t.e.opts.Timeout {
-			t.fail(r, fmt.Errorf("its source has not answered in %v: %w", t.e.opts.Timeout, driver.ErrTimeout))
+		if r.claimed && !r.loaded && r.load.Overdue() > after {
+			t.fail(r, fmt.Errorf("its source has not answered in %v: %w", after, driver.ErrTimeout))
 			t.e.transfers.WriteOff(&r.payload)
 			r.unclaim()
 			v.recount()

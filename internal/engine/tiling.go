@@ -26,10 +26,11 @@ type tiling struct {
 	virtuals []*virtual // those of the highest priority first
 	pools    []*tilePool
 
-	reading  int           // reads whose Sources have yet to return
-	answered chan struct{} // gets a token when one has
-	loaded   []*tileRead   // oldest first; some may have ended
-	burst    int           // the most reads at once since there were none
+	reading   int           // reads whose Sources have yet to return
+	answered  chan struct{} // gets a token when one has
+	loaded    []*tileRead   // oldest first; some may have ended
+	abandoned []*tileRead   // of released textures: those that still count against ram
+	burst     int           // the most reads at once since there were none
 
 	leaving fifo.Queue[leavingSlot]
 	fenced  int // the first of those, which have a serial
@@ -145,7 +146,6 @@ func (t *tiling) round() error {
 	}
 	for _, v := range t.virtuals {
 		v.takeRequests(tick)
-		t.giveUpOnReads(v)
 		if v.failedAt != 0 && tick >= v.failedAt+retryTilesTicks {
 			v.retry()
 		}
@@ -214,7 +214,7 @@ func (t *tiling) awaitTiles(v *virtual) error {
 	e.core.Lease.Widen(t.sparseLack(), false)
 	v.starved = false
 	for !v.ended && e.core.Broken == nil {
-		t.giveUpOnReads(v)
+		t.giveUpOnReads(v, e.opts.Timeout)
 		t.freeOrphans()
 		if t.followBias(); !v.busy() {
 			break
@@ -235,7 +235,7 @@ func (t *tiling) awaitTiles(v *virtual) error {
 			}
 		}
 	}
-	if v.failedAt != 0 {
+	if v.needsFailedTile() {
 		return v.failure
 	}
 	return e.core.Broken

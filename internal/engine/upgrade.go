@@ -186,6 +186,7 @@ func (st *streaming) giveUpOnSources(after time.Duration) {
 			st.giveUpOn(up)
 		}
 	}
+	st.e.tiling.giveUpOnSources(after)
 }
 
 // finishUpgrade takes a loaded upgrade one step on. It may unlock.

@@ -59,7 +59,7 @@ type virtual struct {
 
 	failed   map[int]bool // the tiles whose last read failed: true while they are barred from another
 	failure  error        // the latest
-	failedAt uint64       // the tick of that, or 0 if no tile is barred
+	failedAt uint64       // the tick from which tiles are barred, or 0
 
 	evictable uint64    // its part of what its category counts as such
 	awaited   [2]uint64 // by its roots, in vram and in its category
@@ -139,13 +139,26 @@ func (v *virtual) takeRequests(tick uint64) {
 	}
 }
 
-// retry lets the tiles that failed be read again.
+// retry lets the tiles that failed be read again, but for those whose reads still hang.
 func (v *virtual) retry() {
 	v.failedAt = 0
 	for tile := range v.failed {
-		v.failed[tile] = false
+		read := v.reads[tile]
+		if v.failed[tile] = read != nil && !read.claimed; v.failed[tile] {
+			v.failedAt = v.t.e.streaming.tick
+		}
 		v.Reached(tile)
 	}
+}
+
+// needsFailedTile reports whether a tile that is needed is barred from being read.
+func (v *virtual) needsFailedTile() bool {
+	for tile, barred := range v.failed {
+		if barred && v.needed(tile) {
+			return true
+		}
+	}
+	return false
 }
 
 // heldBytes returns what its tiles have or count on, the roots aside.
@@ -203,7 +216,7 @@ func (v *virtual) status() Status {
 		return Failed
 	case !v.open:
 		return Pending
-	case v.lacking+len(v.reads)+v.bias.Levels > 0 || v.failedAt != 0:
+	case v.lacking+v.claims+v.bias.Levels > 0 || v.needsFailedTile():
 		return Partial
 	}
 	return Ready
@@ -243,6 +256,7 @@ func (v *virtual) end() {
 			t.endRead(read)
 		} else {
 			read.unclaim()
+			t.abandoned = append(t.abandoned, read)
 		}
 	}
 	for _, id := range v.slotOf {
