@@ -134,7 +134,7 @@ func (e *Engine) WaitResident(h registry.Handle) error {
 	return err
 }
 
-// Streaming reports whether levels are still on their way, or may yet be. It may unlock.
+// Streaming reports whether levels are still on their way, or may yet be.
 func (e *Engine) Streaming() bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
