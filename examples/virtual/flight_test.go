@@ -25,7 +25,6 @@ import (
 	"github.com/resmgr/resmgr/internal/dev/testdev"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/driver"
-	"github.com/resmgr/resmgr/internal/driver/drivertest"
 )
 
 // quick makes the land with tiles that cost nothing to read. It returns
@@ -129,10 +128,8 @@ func TestSparseBindingOnRADV(t *testing.T) {
 		c := small()
 		c.across, c.texels = 2, 8192 // all of it fits this driver's address space
 		var before uint64            // what the driver takes for itself
-		var spy *drivertest.Spy
 		c.watch = func(dev *device.Device) *device.Device {
 			before, _ = realdriver.KernelBytes(t)
-			dev, spy = testdev.Spy(dev)
 			return dev
 		}
 		with(t, c, func(f *flight) {
@@ -146,10 +143,9 @@ func TestSparseBindingOnRADV(t *testing.T) {
 				settled(t, f, view)
 			}
 			_, peak := realdriver.KernelBytes(t)
-			// The kernel also gives the staging memory, which is RAM here and no part of the vram budget.
-			moved, staging := f.m.Snapshot().Transfers, spy.Counts().HostBytes
-			t.Logf("the kernel gave %.2f MiB, of which %.2f are staging, for %d MiB of uploads", float64(peak-before)/(1<<20), float64(staging)/(1<<20), moved.Uploaded>>20)
-			if peak-before-staging > defaultBudget || moved.Uploaded < 2*defaultBudget || len(f.sparse) < len(f.plots) {
+			moved := f.m.Snapshot().Transfers
+			t.Logf("the kernel gave %.2f MiB, staging included, for %d MiB of uploads", float64(peak-before)/(1<<20), moved.Uploaded>>20)
+			if peak-before > defaultBudget || moved.Uploaded < 2*defaultBudget || len(f.sparse) < len(f.plots) {
 				t.Errorf("%d textures were sparse, %d bytes were uploaded, and the kernel gave %d", len(f.sparse), moved.Uploaded, peak-before)
 			}
 		})

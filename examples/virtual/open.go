@@ -58,6 +58,8 @@ func (f *flight) start() (err error) {
 
 	o := f.Manager
 	o.FramesInFlight = viewer.FramesInFlight
+	// A plot's tiles take under 4 KiB of feedback. The buffer has copies in RAM, so it is worth keeping small.
+	o.FeedbackSize = uint64(max(f.across*f.across, 16)) * 4 << 10
 	if f.m, err = resmgr.New(dev, o); err != nil {
 		return err
 	}
