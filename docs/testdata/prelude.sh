@@ -18,6 +18,7 @@ go() {
 		*/deferred) "$program" "${@:3}" --frames 2 --size 64x64 --texels 64 ;;
 		*/virtual) "$program" "${@:3}" --frames 2 --size 64x64 ;;
 		*/shared-gpu) "$program" "${@:3}" --pause 0 ;;
+		*/on) (cd "$REPOSITORY" && "$program" "${@:3}") ;; # under -trimpath it finds its C files by the working folder
 		*) "$program" "${@:3}" ;;
 		esac
 		;;
