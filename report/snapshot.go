@@ -158,6 +158,8 @@ type Resource struct {
 	Virtual *Virtual `json:"virtual,omitempty"`
 	// Atlas is nil for all but an atlas, whose Bytes are those of its free slots.
 	Atlas *Atlas `json:"atlas,omitempty"`
+	// Life is nil for all but an object of a watched program.
+	Life *Life `json:"life,omitempty"`
 }
 
 // File is a texture or buffer as one file gives it. A scene has one for each of its parts.
@@ -215,6 +217,8 @@ type Duplicate struct {
 	Copies int           `json:"copies"` // how many the device holds; all but one are waste
 	Shared bool          `json:"shared"` // held once
 	Stack  []Frame       `json:"stack"`  // of the call that made the last copy, or in a watched program sent it
+	// Objects describes the first few, in a watched program. Their Stack means nothing.
+	Objects []Resource `json:"objects,omitempty"`
 }
 
 // FindingKind says what is wrong.
@@ -272,6 +276,8 @@ type Leak struct {
 	Holds []string `json:"holds,omitempty"`
 	// Paths divides Count and Bytes by stack, largest first, if several led to the line. Stack is then the first's.
 	Paths []Path `json:"paths,omitempty"`
+	// Objects describes the largest few, in a watched program. Their Stack means nothing.
+	Objects []Resource `json:"objects,omitempty"`
 }
 
 // Path is the part of a Leak that has one stack.

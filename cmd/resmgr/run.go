@@ -28,6 +28,7 @@ type runFlags struct {
 	profiles, failOn                []string
 	report, format, trace, suppress string
 	enforce, quiet, noPreload       bool
+	thumbnails                      bool
 	socket                          socketFlag
 }
 
@@ -66,6 +67,7 @@ and 2 if --fail-on could not judge or a report could not be written. 2 if the pr
 	flags.StringVar(&f.suppress, "suppress", "", "excuse the leaks that match a pattern in `FILE`")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only leaks, duplicates, findings and overspent budgets")
 	flags.BoolVar(&f.noPreload, "no-preload", false, "preload nothing, and so watch Vulkan alone")
+	flags.BoolVar(&f.thumbnails, "thumbnails", false, "give the page, the JSON report and the trace a small picture of each texture")
 	f.socket.register(cmd)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	complete(cmd, "fail-on", failKinds, cobra.ShellCompDirectiveNoFileComp)
@@ -91,7 +93,8 @@ func (f *runFlags) check() error {
 func (f *runFlags) options(cmd *cobra.Command, args []string) (interpose.Options, error) {
 	opt := interpose.Options{
 		Command: args, Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Enforce: f.enforce, NoPreload: f.noPreload, Socket: f.socket.path(),
-		Warn: func(message string) { notice(cmd.ErrOrStderr(), warning, message) },
+		Thumbnails: f.thumbnails,
+		Warn:       func(message string) { notice(cmd.ErrOrStderr(), warning, message) },
 	}
 	if err := f.check(); err != nil {
 		return opt, usageError(cmd, err)

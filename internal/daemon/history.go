@@ -69,6 +69,8 @@ func (h *history) admit(e *trace.Event) {
 		e.Name, e.Category = clip(e.Name), clip(e.Category)
 	case trace.Activity:
 		e.Counts.Failure, e.Counts.Elsewhere = clip(e.Counts.Failure), report.Place(clip(string(e.Counts.Elsewhere)))
+	case trace.Thumbnail:
+		e.Text = ""
 	case trace.Outlive:
 		e.Text = clip(e.Text)
 	case trace.Stack:

@@ -15,10 +15,11 @@ import (
 
 const (
 	// The layer is implicit: of one in VK_INSTANCE_LAYERS the loader warns, through the program's own debug messenger.
-	manifestName    = "vulkan/implicit_layer.d/resmgr.json"
-	layerName       = "VK_LAYER_RESMGR_run"
-	enforceVariable = "RESMGR_RUN_ENFORCE"
-	manifest        = `{"file_format_version": "1.1.2", "layer": {
+	manifestName       = "vulkan/implicit_layer.d/resmgr.json"
+	layerName          = "VK_LAYER_RESMGR_run"
+	enforceVariable    = "RESMGR_RUN_ENFORCE"
+	thumbnailsVariable = "RESMGR_RUN_THUMBNAILS"
+	manifest           = `{"file_format_version": "1.1.2", "layer": {
 	"name": "` + layerName + `", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
 	"description": "Watches GPU memory for resmgr run", "disable_environment": {"RESMGR_RUN_NO_LAYER": "1"},
 	"functions": {"vkNegotiateLoaderLayerInterfaceVersion": "resmgrNegotiateLayer"}}}
@@ -83,6 +84,9 @@ func environment(opt *Options, folder string, books *account.Books) ([]string, e
 		env.prepend("LD_PRELOAD", library)
 		// The address sanitizer's runtime refuses to start unless it is loaded first.
 		env.prepend("ASAN_OPTIONS", "verify_asan_link_order=0")
+	}
+	if env.set(thumbnailsVariable, ""); opt.Thumbnails {
+		env.set(thumbnailsVariable, "1")
 	}
 	if env.set(enforceVariable, ""); opt.Enforce {
 		vram, vramReserved, ram, ramReserved := books.Limits()

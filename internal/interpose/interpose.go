@@ -28,9 +28,11 @@ type Options struct {
 	Suppressions *symbols.Suppressions
 	// NoPreload leaves OpenGL unwatched, for a program that cannot bear a preloaded library.
 	NoPreload bool
-	Trace     io.Writer // may be nil
-	Socket    string    // a daemon's, to appear in its status; empty for none
-	Warn      func(message string)
+	// Thumbnails gives the report small pictures of what was uploaded to textures.
+	Thumbnails bool
+	Trace      io.Writer // may be nil
+	Socket     string    // a daemon's, to appear in its status; empty for none
+	Warn       func(message string)
 	// Library is the interposers' file, or empty for the one that native.Find gives.
 	Library string
 }

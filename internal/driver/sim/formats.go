@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats/codec"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -122,7 +123,7 @@ var everyFormat = sync.OnceValue(func() Formats {
 		if !f.HasDepth() && !f.HasStencil() {
 			has |= volume
 		}
-		if codecs()[f] != nil {
+		if codec.Of(f) != nil {
 			has |= mips
 		}
 		if !f.Compressed() && block%3 != 0 && f != pixel.RGB9E5 {
@@ -178,7 +179,7 @@ func (d *Driver) supported(s *driver.Spec) error {
 		return unsupported("the format cannot be multisampled with %d samples", s.Samples)
 	case s.Usage&driver.Storage != 0 && s.Samples > 1 && has&storageSamples == 0:
 		return unsupported("the format does not allow storage usage with %d samples", s.Samples)
-	case s.Mips && (has&mips == 0 || codecs()[s.Format] == nil):
+	case s.Mips && (has&mips == 0 || codec.Of(s.Format) == nil):
 		return unsupported("the format cannot be filtered, so its mips cannot be generated")
 	}
 	return nil

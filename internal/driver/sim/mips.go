@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats/codec"
 )
 
 // scratch is the rows that filtering works in, kept so that it allocates nothing.
@@ -31,13 +32,13 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // filter makes one level of a texture from the level before.
 func (w *scratch) filter(s *driver.Spec, level int, in place) {
-	c := codecs()[s.Format]
+	c := codec.Of(s.Format)
 	from, to := s.Level(level-1), s.Level(level)
 	pitch, _, _ := from.Rows(s.Format)
 	rowBytes, _, _ := to.Rows(s.Format)
 	src, dst := in.offset+s.LevelOffset(level-1), in.offset+s.LevelOffset(level)
 	w.bytes = resize(w.bytes, int(pitch))
-	w.sum, w.mixed = resize(w.sum, int(from.Width)*len(c.channels)), resize(w.mixed, int(to.Width)*len(c.channels))
+	w.sum, w.mixed = resize(w.sum, int(from.Width)*c.Channels()), resize(w.mixed, int(to.Width)*c.Channels())
 	for slice := range to.Layers * to.Depth {
 		firstSlice := uint64(slice / to.Depth * from.Depth)
 		for y := range to.Height {
@@ -46,12 +47,12 @@ func (w *scratch) filter(s *driver.Spec, level int, in place) {
 				for _, ty := range taps(y, from.Height, to.Height) {
 					if weight := tz.weight * ty.weight; weight != 0 {
 						in.block.read(src+((firstSlice+tz.at)*uint64(from.Height)+ty.at)*pitch, w.bytes)
-						c.add(w.sum, w.bytes, weight)
+						c.Add(w.sum, w.bytes, weight)
 					}
 				}
 			}
-			w.mixAcross(from.Width, to.Width, len(c.channels))
-			c.encode(w.bytes[:rowBytes], w.mixed)
+			w.mixAcross(from.Width, to.Width, c.Channels())
+			c.Encode(w.bytes[:rowBytes], w.mixed)
 			in.block.write(dst, w.bytes[:rowBytes])
 			dst += rowBytes
 		}

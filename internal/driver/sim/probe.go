@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats/codec"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -27,7 +28,7 @@ func ProbeFormats(d driver.Driver) Formats {
 		if has&sampled != 0 && driver.Filters(d, f) {
 			has |= filter
 		}
-		if codecs()[f] != nil {
+		if codec.Of(f) != nil {
 			try(mips, driver.Spec{Mips: true})
 		}
 		try(volume, driver.Spec{Shape: driver.Volume, Depth: 4})

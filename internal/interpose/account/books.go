@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/budget"
+	"github.com/resmgr/resmgr/internal/interpose/thumbnail"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -46,6 +47,7 @@ type Books struct {
 	left     leakSet // by processes that have gone
 	exited   bool    // of its own accord. Until then a trace may be cut off
 	history
+	thumbnails thumbnail.Gallery
 
 	peak        *report.Snapshot
 	peakVRAM    uint64
@@ -65,7 +67,8 @@ type Heap struct {
 func New(command []string, profile budget.Profile) *Books {
 	profile.Categories = nil
 	return &Books{
-		ledger: ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
+		registry: registry.Registry{WholeLives: true},
+		ledger:   ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
 		run: report.Run{Command: command}, calls: map[string]uint64{}, blocks: map[uint32]*Object{},
 		stacks: map[string]*site{}, refusedAt: map[*site]int{},
 	}

@@ -95,6 +95,7 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 			continue
 		}
 		g.Names, g.Count, g.Bytes = withName(g.Names, o.holder.Name), g.Count+1, g.Bytes+size(o)
+		g.Objects = p.registry.WithObject(g.Objects, o.holder.Resource)
 		path := g.paths[o.site]
 		g.paths[o.site] = report.Path{Count: path.Count + 1, Bytes: path.Bytes + size(o), Stack: o.site.frames}
 		for _, r := range o.ranges {

@@ -22,6 +22,7 @@ type Object struct {
 type Definition struct {
 	Name, Category string
 	Spec           driver.Spec
+	Usage          trace.Usage
 }
 
 func (p *Process) resource(o *Object) *registry.Resource {
@@ -36,6 +37,7 @@ func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where
 	res := p.registry.Resource(id)
 	res.Spec, res.Traits, res.Where = d.Spec, traits|trace.Watched|trace.Tracked, where
 	p.registry.Placed(id)
+	p.registry.SetLife(id, trace.Life{Usage: d.Usage, Made: p.frames + 1})
 	p.alive[o], p.objects = true, p.objects+1
 	return o
 }
@@ -84,6 +86,7 @@ func (p *Process) Destroy(o *Object) {
 		p.free(o)
 	}
 	p.charge(p.resource(o).InVRAM, o.charged, 0)
+	p.keepThumbnail(o)
 	p.registry.Release(o.holder)
 	delete(p.alive, o)
 	o.holder, p.objects = nil, p.objects-1

@@ -76,15 +76,16 @@ func fullest(in io.ReadSeeker, end *report.Snapshot) (*report.Snapshot, error) {
 		return end, err
 	}
 	var f registry.Fold
+	f.FollowLives()
+	s := end
 	err = walk(in, func(e *trace.Event) error {
 		if e.Kind == trace.Fullest {
 			if marks--; marks == 0 {
-				return io.EOF
+				s = WithWholeRun(f.Snapshot(false), end)
 			}
 		}
 		return f.Apply(e)
 	})
-	s := WithWholeRun(f.Snapshot(false), end)
 	s.Frame = end.Frame
 	return s, err
 }

@@ -137,7 +137,7 @@ func (r *Registry) activities(yield func(ID, *Activity) bool) {
 // single is a duplicate that concerns one resource.
 func (r *Registry) single(id ID, kind report.DuplicateKind, bytes uint64, copies int) report.Duplicate {
 	h := r.resources[id].holders
-	return report.Duplicate{Kind: kind, Names: []string{h.Name}, Bytes: bytes, Copies: copies, Stack: r.stacks.Frames(h.stack)}
+	return report.Duplicate{Kind: kind, Names: []string{h.Name}, Bytes: bytes, Copies: copies, Stack: r.stacks.Frames(h.stack), Objects: r.WithObject(nil, id)}
 }
 
 // Finding returns a finding about one resource.

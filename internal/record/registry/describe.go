@@ -63,15 +63,12 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 	rows = make([]report.Resource, 0, len(r.resources)-len(r.free))
 	for i := range r.resources {
 		if res := &r.resources[i]; res.holders != nil {
-			row, oldest := res.row(), res.holders
+			row, oldest := r.row(ID(i)), res.holders
 			for oldest.next != nil {
 				oldest = oldest.next
 			}
 			row.Stack = int(oldest.stack) // until the rows are in order
 			rows = append(rows, row)
-			if res.active {
-				r.activity[i].describe(&rows[len(rows)-1])
-			}
 			if res.tiled {
 				r.describeTiles(ID(i), &rows[len(rows)-1])
 			}
@@ -91,12 +88,13 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 	return rows, stacks
 }
 
-func (res *Resource) row() report.Resource {
+func (r *Registry) row(id ID) report.Resource {
+	res := &r.resources[id]
 	labels, spec := res.labels(), &res.Spec
 	row := report.Resource{
 		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
 		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
-		Internal: res.internal(),
+		Internal: res.internal(), Life: r.cite(id),
 	}
 	for _, l := range labels[1:] {
 		row.Aliases = append(row.Aliases, l.Name)
@@ -111,6 +109,9 @@ func (res *Resource) row() report.Resource {
 		if res.Resident {
 			row.ResidentLevels = row.Levels
 		}
+	}
+	if res.active {
+		r.activity[id].describe(&row)
 	}
 	return row
 }

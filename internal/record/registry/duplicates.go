@@ -48,6 +48,7 @@ func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	for _, id := range r.contents.Copies(c) {
 		res := &r.resources[id]
 		d.Copies++
+		d.Objects = r.WithObject(d.Objects, id)
 		d.Stack = r.stacks.Frames(res.holders.stack)
 		d.Bytes = max(d.Bytes, res.Bytes)
 		for _, l := range res.labels() {

@@ -30,6 +30,7 @@ func FoldTrace(in io.Reader) (*report.Snapshot, error) {
 		return nil, err
 	}
 	var f Fold
+	f.FollowLives()
 	err = r.Each(func(e *trace.Event) error {
 		if err := f.Apply(e); err != nil {
 			return r.Damaged("%v", err)
@@ -41,6 +42,9 @@ func FoldTrace(in io.Reader) (*report.Snapshot, error) {
 	}
 	return f.Snapshot(true), nil
 }
+
+// FollowLives has each Life in a snapshot go on changing with the events that are applied after it.
+func (f *Fold) FollowLives() { f.registry.WholeLives = true }
 
 // Live returns how many handles are alive.
 func (f *Fold) Live() int { return len(f.slots) }
@@ -167,6 +171,10 @@ func (f *Fold) change(e *trace.Event) error {
 		r.RewrittenAt(id, stack.ID(e.StackID))
 	case trace.Virtual, trace.Atlas, trace.Tiles, trace.Wants:
 		return r.applyTiles(id, e)
+	case trace.Lived:
+		r.SetLife(id, e.Life)
+	case trace.Thumbnail:
+		r.SetThumbnail(id, []byte(e.Text))
 	case trace.Use:
 		r.Used(id)
 	case trace.Outlive:

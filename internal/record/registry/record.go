@@ -15,6 +15,7 @@ type recorder struct {
 	*trace.Writer
 	stacks  int  // those with lower IDs have been written
 	changed []ID // resources whose Activity has yet to be written
+	lived   []ID // resources whose Life has yet to be written
 	flipped []ID // virtual textures whose tiles have changed since they were written
 }
 
@@ -82,6 +83,9 @@ func (r *Registry) logWhole(id ID) {
 	}
 	if res.tiled {
 		r.logTiling(id)
+	}
+	if r.life(id) != nil {
+		r.log.Lived(r.slot(id), r.Life(id))
 	}
 	if res.uses > 0 {
 		r.log.Simple(trace.Use, r.slot(id))
@@ -178,6 +182,10 @@ func (r *Registry) FlushTrace() {
 	for _, id := range r.log.changed {
 		r.logActivity(id)
 	}
+	for _, id := range r.log.lived {
+		r.logLife(id)
+	}
+	r.log.lived = r.log.lived[:0]
 	r.logAllTiles()
 	if r.log.changed = r.log.changed[:0]; r.Recording() {
 		if r.log.Flush(); r.log.Idle() {

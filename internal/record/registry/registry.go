@@ -68,6 +68,8 @@ type Registry struct {
 	// Outside is nil if there is none.
 	Outside  Outside
 	starting bool // a trace is being started
+	// WholeLives has each Life in a snapshot go on changing with its object, so that the lock guards snapshots too.
+	WholeLives bool
 
 	holders   handles.Table[Holder]
 	resources []Resource
@@ -78,8 +80,10 @@ type Registry struct {
 	wasted map[dedup.Content]report.Duplicate
 
 	activity      []Activity // by ID
-	AtlasSize     uint64     // the Manager's option, which a replay needs
-	foldedWords   int        // in the sets of all virtual textures; only a Fold keeps it right
+	lives         []*life    // by ID; nil for all but a watched program's objects
+	usages        map[trace.Usage][]string
+	AtlasSize     uint64 // the Manager's option, which a replay needs
+	foldedWords   int    // in the sets of all virtual textures; only a Fold keeps it right
 	newestVirtual ID
 	virtuals      map[ID]*virtual
 	atlases       map[ID]int // their slots
@@ -220,6 +224,7 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 		r.catchUp()
 		r.logActivity(holder.Resource)
 		r.logTiles(holder.Resource)
+		r.logLife(holder.Resource)
 		r.log.Simple(trace.Release, holder.slot())
 	}
 	s := &r.sites[holder.stack]
@@ -276,6 +281,9 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 		}
 		if res.tiled {
 			r.endTiling(id)
+		}
+		if int(id) < len(r.lives) {
+			r.lives[id] = nil
 		}
 		r.free = append(r.free, id)
 	}

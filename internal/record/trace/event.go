@@ -44,6 +44,8 @@ const (
 	Tiles     // the tiles in Flips have become resident, or have ceased to be
 	Wants     // the program has begun to ask for the tiles in Flips, or has ceased to
 	AtlasSize // Value is the Manager's option of that name; if it is set, this is the first event
+	Lived     // Slot's resource, a watched program's, now has this Life
+	Thumbnail // Text is a PNG file of it
 )
 
 // Traits are what a descriptor says of how to keep a resource.
@@ -136,5 +138,6 @@ type Event struct {
 	Frames         []report.Frame
 	Sample         report.Sample
 	Tiling         Tiling
+	Life           Life
 	Flips          []Flip // by rising word
 }

@@ -211,6 +211,8 @@ func (r *Reader) decode(e *Event) {
 		e.Value = uint64(r.small())
 	case AtlasSize:
 		e.Value = r.number()
+	case Lived:
+		e.Life = Life{Usage: Usage(r.small()), Made: r.number(), LastUsed: r.number()}
 	case Tiles, Wants:
 		r.flips(e)
 	case Release, Forget, Use, End, Fullest:
@@ -239,7 +241,7 @@ func (r *Reader) decode(e *Event) {
 			Uploaded: r.number(), ReadBack: r.number(), Evictions: int(r.small()), PingPongs: int(r.small()), Dropped: int(r.small()),
 			Rewrites: int(r.small()), Rewritten: r.number(), IdleCopy: r.number() != 0, Failure: r.text(), Elsewhere: report.Place(r.text()),
 		}
-	case Outlive, State:
+	case Outlive, State, Thumbnail:
 		e.Text = r.text()
 	case Steer:
 		e.Steering, e.Value = Steering(r.small()), r.number()

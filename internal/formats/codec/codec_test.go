@@ -1,4 +1,4 @@
-package sim
+package codec
 
 import (
 	"bytes"
@@ -27,8 +27,8 @@ func TestKnownTexels(t *testing.T) {
 	} {
 		k := codecs()[c.format]
 		values, texel := make([]float64, len(k.channels)), make([]byte, k.size)
-		k.add(values, []byte(c.texel), 1)
-		k.encode(texel, c.values)
+		k.Add(values, []byte(c.texel), 1)
+		k.Encode(texel, c.values)
 		if !slices.Equal(values, c.values) || string(texel) != c.texel {
 			t.Errorf("%v: %x decodes to %v, and %v encodes to %x", c.format, c.texel, values, c.values, texel)
 		}
@@ -42,13 +42,13 @@ func TestCodecsRoundTrip(t *testing.T) {
 		}
 		for b := range 256 {
 			texel, values := bytes.Repeat([]byte{byte(b)}, c.size), make([]float64, len(c.channels))
-			c.add(values, texel, 1)
+			c.Add(values, texel, 1)
 			// NaN and -1 have more than one code.
 			if slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || v == -1 }) {
 				continue
 			}
 			got := make([]byte, c.size)
-			if c.encode(got, values); !bytes.Equal(got, texel) {
+			if c.Encode(got, values); !bytes.Equal(got, texel) {
 				t.Errorf("%v: %x came back as %x", f, texel, got)
 			}
 		}

@@ -1,4 +1,5 @@
-package sim
+// Package codec converts the texels of uncompressed colour formats to and from linear values.
+package codec
 
 import (
 	"math"
@@ -11,8 +12,8 @@ import (
 	"github.com/resmgr/resmgr/pixel"
 )
 
-// A codec converts a format's texels to and from linear values.
-type codec struct {
+// Codec is that of one format.
+type Codec struct {
 	size     int
 	channels []channel
 }
@@ -20,6 +21,7 @@ type codec struct {
 // A channel is a field of bits in a little-endian texel.
 type channel struct {
 	shift, bits int
+	place       int // in RGBA
 	number
 }
 
@@ -29,9 +31,14 @@ type number struct {
 	encode func(v float64, bits int) uint64
 }
 
-// codecs has the formats whose mips can be generated.
-var codecs = sync.OnceValue(func() map[pixel.Format]*codec {
-	all := map[pixel.Format]*codec{}
+// Of returns nil for a format whose texels cannot be filtered, or that is compressed.
+func Of(f pixel.Format) *Codec { return codecs()[f] }
+
+// Channels returns how many values a texel has.
+func (c *Codec) Channels() int { return len(c.channels) }
+
+var codecs = sync.OnceValue(func() map[pixel.Format]*Codec {
+	all := map[pixel.Format]*Codec{}
 	field := regexp.MustCompile(`([RGBA])(\d+)`)
 	numbers := map[string]number{"UNORM": unorm, "SNORM": snorm, "SRGB": srgb(), "SFLOAT": sfloat, "UFLOAT": ufloat}
 	for _, f := range pixel.Formats() {
@@ -44,14 +51,14 @@ var codecs = sync.OnceValue(func() map[pixel.Format]*codec {
 		if len(name) > 2 {
 			slices.Reverse(fields)
 		}
-		c, shift := &codec{}, 0
+		c, shift := &Codec{}, 0
 		for _, m := range fields {
 			bits, _ := strconv.Atoi(m[2])
 			n := numbers[name[1]]
 			if f.SRGB() && m[1] == "A" {
 				n = unorm
 			}
-			c.channels = append(c.channels, channel{shift, bits, n})
+			c.channels = append(c.channels, channel{shift, bits, strings.Index("RGBA", m[1]), n})
 			shift += bits
 		}
 		c.size, all[f] = shift/8, c
@@ -59,8 +66,19 @@ var codecs = sync.OnceValue(func() map[pixel.Format]*codec {
 	return all
 })
 
-// add adds a row's values, times weight, to sum.
-func (c *codec) add(sum []float64, row []byte, weight float64) {
+// RGBA returns a texel's values in that order. One that it lacks is 0, or for alpha 1.
+func (c *Codec) RGBA(texel []byte) [4]float64 {
+	var stored [4]float64
+	c.Add(stored[:], texel, 1)
+	values := [4]float64{3: 1}
+	for i, ch := range c.channels {
+		values[ch.place] = stored[i]
+	}
+	return values
+}
+
+// Add adds a row's values, times weight, to sum.
+func (c *Codec) Add(sum []float64, row []byte, weight float64) {
 	for i, ch := range c.channels {
 		first, last := ch.shift/8, (ch.shift+ch.bits-1)/8
 		for at, out := 0, i; at < len(row); at, out = at+c.size, out+len(c.channels) {
@@ -73,7 +91,8 @@ func (c *codec) add(sum []float64, row []byte, weight float64) {
 	}
 }
 
-func (c *codec) encode(row []byte, values []float64) {
+// Encode writes values, which the format must be able to hold, to a row.
+func (c *Codec) Encode(row []byte, values []float64) {
 	clear(row)
 	for i, ch := range c.channels {
 		for at, in := ch.shift/8, i; in < len(values); at, in = at+c.size, in+len(c.channels) {
