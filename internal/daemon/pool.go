@@ -41,9 +41,11 @@ type member struct {
 	lost            *session // that which ended while the process lived
 }
 
+func (m *member) shownPID() int { return cmp.Or(max(m.hello.Watched, 0), m.peer.PID) }
+
 func (m *member) status() wire.ClientStatus {
 	s := wire.ClientStatus{
-		ID: m.id, Name: m.hello.Name, PID: m.peer.PID, UID: m.peer.UID, Pool: m.pool.name, State: wire.Running,
+		ID: m.id, Name: m.hello.Name, PID: m.shownPID(), UID: m.peer.UID, Pool: m.pool.name, State: wire.Running,
 		Priority: int(m.usage.Priority), Lease: m.lease, Used: m.usage.Used, Target: m.grant.Target, Demand: m.usage.Demand,
 		Minimum: m.hello.Minimum, MinimumUnmet: m.grant.MinimumUnmet, Joined: m.joined,
 	}
@@ -52,7 +54,7 @@ func (m *member) status() wire.ClientStatus {
 	}
 	if m.stopped {
 		s.State = wire.Stopped
-	} else if max(m.lease, m.usage.Held) > m.grant.Limit {
+	} else if max(m.lease, m.usage.Held) > m.grant.Limit && m.hello.Watched == 0 { // a watched program is asked for nothing
 		s.State = wire.Shrinking
 	}
 	return s

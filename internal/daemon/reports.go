@@ -37,7 +37,7 @@ func (d *Daemon) depart(s *session, how, reason string) {
 	if s.history.full && reason == "" {
 		reason = "its report ends where its trace outgrew the daemon's bounds"
 	}
-	left := wire.Departure{Name: s.member.hello.Name, PID: s.peer.PID, Pool: s.member.pool.name, Time: time.Now(), How: how, Reason: clip(reason)}
+	left := wire.Departure{Name: s.member.hello.Name, PID: s.member.shownPID(), Pool: s.member.pool.name, Time: time.Now(), How: how, Reason: clip(reason)}
 	dir, most := d.config.ReportDir, d.config.MaxReports
 	d.working.Go(func() {
 		d.saving.Lock()

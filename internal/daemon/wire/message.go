@@ -48,6 +48,8 @@ type Hello struct {
 	GPU      string `json:"gpu"`
 	GPUSize  uint64 `json:"gpu_size"`
 	Minimum  uint64 `json:"minimum"`
+	// Watched is the ID of the process that the client speaks for, if that is not its own. It is only shown.
+	Watched int `json:"watched,omitempty"`
 	Usage
 }
 
