@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
@@ -75,6 +76,15 @@ func stackText(stack []Frame, lead string) string {
 	return out.String()
 }
 
+// throughText names the wrappers below a finding's line, from that line down.
+func throughText(calls []Frame) string {
+	var out strings.Builder
+	for _, f := range slices.Backward(calls) {
+		fmt.Fprintf(&out, "    by way of %s\n", f.text())
+	}
+	return out.String()
+}
+
 // annotated is a table with some lines under each row.
 func annotated(rows [][]string, under []string) string {
 	var out strings.Builder
@@ -87,6 +97,9 @@ func annotated(rows [][]string, under []string) string {
 
 // duplicateStack shows more of a watched program's, whose first call is most often the one wrapper that all go through.
 func (s *Snapshot) duplicateStack(d Duplicate) string {
+	if len(d.Paths) > 0 {
+		return (&Leak{Stack: d.Stack, Paths: d.Paths}).pathText()
+	}
 	calls, lead := 1, origin(false)
 	if s.Run != nil {
 		if calls = mostCalls; d.Kind == Reupload {
@@ -157,7 +170,7 @@ func (s *Snapshot) findingText() string {
 		if f.Kind == Refused {
 			lead = "called at"
 		}
-		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], lead))
+		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], lead)+throughText(f.Through))
 	}
 	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + text.More(len(s.Findings)-len(rows))
 }

@@ -76,8 +76,12 @@ func (l *Leak) pathText() string {
 			break
 		}
 		fmt.Fprintf(&out, "    %d of them, %s\n", p.Count, bytesize.Format(p.Bytes))
-		for _, f := range p.Stack[common:] {
-			fmt.Fprintf(&out, "      called from %s\n", f.text())
+		lead := "called from"
+		if common == 0 {
+			lead = origin(l.Retained)
+		}
+		for line := range strings.Lines(stackText(p.Stack[common:], lead)) {
+			out.WriteString("  " + line)
 		}
 	}
 	return out.String()

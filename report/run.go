@@ -24,6 +24,14 @@ type Run struct {
 	AliveAtExit []Leak `json:"alive_at_exit"`
 	Suppressed  int    `json:"suppressed"` // objects that would be among the Leaks or AliveAtExit
 	Refused     int    `json:"refused"`    // calls that --enforce failed
+	// Modules are the files in which some call has no line, and whose debug files can supply it later.
+	Modules []Module `json:"modules,omitempty"`
+}
+
+// Module is a program or a library, as it was when it ran.
+type Module struct {
+	Path    string `json:"path"`
+	BuildID string `json:"build_id"` // in hexadecimal
 }
 
 // CallCount is how often a program called one of an API's functions.

@@ -219,6 +219,8 @@ type Duplicate struct {
 	Stack  []Frame       `json:"stack"`  // of the call that made the last copy, or in a watched program sent it
 	// Objects describes the first few, in a watched program. Their Stack means nothing.
 	Objects []Resource `json:"objects,omitempty"`
+	// Paths divides a watched program's Copies by the stack that made them, if there are several. Stack is then the first's.
+	Paths []Path `json:"paths,omitempty"`
 }
 
 // FindingKind says what is wrong.
@@ -256,6 +258,9 @@ type Finding struct {
 	Bytes  uint64      `json:"bytes"`
 	Detail string      `json:"detail"` // for people
 	Stack  []Frame     `json:"stack"`  // of the line that made the handles
+	// Through is, for growth in a watched program, the calls that Stack's first went on to, innermost first.
+	// Other callers go through them too, so the fault is not theirs.
+	Through []Frame `json:"through,omitempty"`
 }
 
 // Leak is the handles of one kind that one line made and nothing released.

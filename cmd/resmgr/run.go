@@ -19,13 +19,14 @@ import (
 	"github.com/resmgr/resmgr/internal/interpose"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
+	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/report"
 )
 
-var failKinds = []string{"leak", "budget", "alive"}
+var failKinds = []string{"leak", "budget", "alive", "growing", "duplicate"}
 
 type runFlags struct {
-	profiles, failOn                []string
+	profiles, failOn, skip          []string
 	report, format, trace, suppress string
 	enforce, quiet, noPreload       bool
 	thumbnails                      bool
@@ -60,11 +61,12 @@ and 2 if --fail-on could not judge or a report could not be written. 2 if the pr
 	flags.SetInterspersed(false)
 	flags.StringArrayVar(&f.profiles, "profile", nil, "the budgets, as a built-in `NAME` or a TOML file (default: $"+profileVariable+", or the device's own size)")
 	flags.BoolVar(&f.enforce, "enforce", false, "show the program the profile's heap sizes, and give it out-of-memory errors past them")
-	flags.StringSliceVar(&f.failOn, "fail-on", nil, "turn a status of 0 into 1 for these `KINDS`: leak, budget, alive (at exit)")
+	flags.StringSliceVar(&f.failOn, "fail-on", nil, "turn a status of 0 into 1 for these `KINDS`: leak, budget, alive (at exit), growing, duplicate")
 	flags.StringVar(&f.report, "report", "", "write the report to `FILE` too")
 	flags.StringVar(&f.format, "format", "", "the `FORMAT` of --report, or else of standard error: text, json, html, pprof or csv (default: by the file's name, else json)")
 	flags.StringVar(&f.trace, "trace", "", "record a trace in `FILE`")
 	flags.StringVar(&f.suppress, "suppress", "", "excuse the leaks that match a pattern in `FILE`")
+	flags.StringArrayVar(&f.skip, "skip", nil, "report the caller of a function, file or module that matches `PATTERN`, as of a wrapper; may be repeated")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only leaks, duplicates, findings and overspent budgets")
 	flags.BoolVar(&f.noPreload, "no-preload", false, "preload nothing, and so watch Vulkan alone")
 	flags.BoolVar(&f.thumbnails, "thumbnails", false, "give the page, the JSON report and the trace a small picture of each texture")
@@ -108,6 +110,9 @@ func (f *runFlags) options(cmd *cobra.Command, args []string) (interpose.Options
 	}
 	if opt.Profile = profiles[0]; f.enforce && opt.Profile.VRAM.Limit|opt.Profile.Unified == 0 {
 		return opt, usageError(cmd, errors.New("--enforce needs a --profile that limits vram"))
+	}
+	if opt.Skip, err = symbols.ParsePatterns(f.skip); err != nil {
+		return opt, usageError(cmd, fmt.Errorf("--skip: %w", err))
 	}
 	if f.suppress != "" {
 		opt.Suppressions, err = symbols.LoadSuppressions(f.suppress)
@@ -186,7 +191,10 @@ func (f *runFlags) print(stderr io.Writer, file *output, s *report.Snapshot) (er
 
 // failing returns those of --fail-on's kinds that were found.
 func (f *runFlags) failing(s *report.Snapshot) []string {
-	found := map[string]bool{"leak": len(s.Leaks) > 0, "budget": !s.Fits, "alive": len(s.Run.AliveAtExit) > 0}
+	found := map[string]bool{
+		"leak": len(s.Leaks) > 0, "budget": !s.Fits, "alive": len(s.Run.AliveAtExit) > 0, "duplicate": len(s.Duplicates) > 0,
+		"growing": slices.ContainsFunc(s.Findings, func(f report.Finding) bool { return f.Kind == report.Growing }),
+	}
 	return slices.DeleteFunc(slices.Clone(f.failOn), func(kind string) bool { return !found[kind] })
 }
 
@@ -199,6 +207,8 @@ func (f *runFlags) judge(stderr io.Writer, r *interpose.Result) error {
 		return errInput
 	case len(f.failing(s)) > 0:
 		return errFinding
+	case slices.Contains(f.failOn, "growing") && s.Frame < registry.GrowthFrames:
+		notice(stderr, warning, fmt.Sprintf("growth was not checked: it takes %d frames to show, and the program drew %d", registry.GrowthFrames, s.Frame))
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// Enforce shows the program the profile's limits, and fails what exceeds them.
 	Enforce      bool
 	Suppressions *symbols.Suppressions
+	// Skip matches the calls of wrappers, whose callers are reported in their place.
+	Skip *symbols.Patterns
 	// NoPreload leaves OpenGL unwatched, for a program that cannot bear a preloaded library.
 	NoPreload bool
 	// Thumbnails gives the report small pictures of what was uploaded to textures.

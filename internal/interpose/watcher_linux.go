@@ -43,7 +43,7 @@ type watcher struct {
 
 func newWatcher(opt *Options, folder string) *watcher {
 	return &watcher{
-		opt: opt, folder: folder, books: account.New(opt.Command, opt.Profile),
+		opt: opt, folder: folder, files: symbols.Files{Skip: opt.Skip}, books: account.New(opt.Command, opt.Profile),
 		stop: make(chan struct{}), asked: make(chan struct{}, 1), processes: map[*process]bool{},
 	}
 }

@@ -42,11 +42,12 @@ type promise struct {
 	bytes   uint64
 }
 
-// NewProcess adds one that has begun to use an API. The names of a second one's objects say whose they are.
-func (b *Books) NewProcess(name string, pid int, resolve func(returns []uint64) []symbols.Call, excuses *symbols.Suppressions) *Process {
+// NewProcess adds one that has begun to use an API. The names of a second one's objects say whose they are:
+// by its place in the run, which unlike its PID is the same next time.
+func (b *Books) NewProcess(name string, _ int, resolve func(returns []uint64) []symbols.Call, excuses *symbols.Suppressions) *Process {
 	p := &Process{Books: b, resolve: resolve, excuses: excuses, sites: map[string]*site{}, alive: map[*Object]bool{}, promises: map[uint32]promise{}}
 	if b.run.Processes++; b.run.Processes > 1 {
-		p.prefix = fmt.Sprintf("%s[%d]/", name, pid)
+		p.prefix = fmt.Sprintf("%s[%d]/", name, b.run.Processes)
 	}
 	return p
 }
@@ -73,6 +74,11 @@ func (b *Books) intern(calls []symbols.Call) *site {
 	if b.stacks[key] == nil {
 		s := &site{calls: calls, frames: frames(calls)}
 		s.id, b.stacks[key] = b.registry.AddStack(s.frames), s
+		for _, c := range calls {
+			if m := (report.Module{Path: c.Module, BuildID: c.BuildID}); m.BuildID != "" && !slices.Contains(b.run.Modules, m) {
+				b.run.Modules = append(b.run.Modules, m)
+			}
+		}
 	}
 	return b.stacks[key]
 }

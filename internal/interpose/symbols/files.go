@@ -11,6 +11,9 @@ import (
 // Files holds the files that processes have in common. The zero value is ready
 // for use. It and its processes belong to one goroutine.
 type Files struct {
+	// Skip matches the calls that stacks are to begin past, beside those of known wrappers. It may be nil.
+	Skip *Patterns
+
 	objects  map[string][]*object // by path: each file that has been there
 	mappings [][]byte
 	debugDir string // empty for the system's

@@ -13,6 +13,7 @@ import (
 // object is what one file says of its addresses. The zero value says nothing.
 type object struct {
 	info    fs.FileInfo
+	buildID string
 	cache   map[uint64][]report.Frame // nil if the file could not be read
 	dwarf   func() *debugInfo
 	golang  func() *gosym.Table
@@ -21,6 +22,7 @@ type object struct {
 
 func (o *object) read(file, debug *elfFile) {
 	o.cache = map[uint64][]report.Frame{}
+	o.buildID = guarded(file.buildID)
 	o.dwarf = lazy(func() *debugInfo { return readDebugInfo(debug) })
 	o.golang = lazy(func() *gosym.Table { return readGoTable(file) })
 	o.symbols = lazy(func() spans[string] { return readSymbols(file, debug) })

@@ -24,6 +24,10 @@ import (
 type Call struct {
 	report.Frame
 	Module string // the file's path; empty for an address in no module
+	// BuildID is the module's, if it has one and Line is 0. It tells which debug file has the line.
+	BuildID string
+
+	through []Call // for a stack's first call, those in libraries that were passed over; suppressions still see them
 }
 
 // Process is the address space of one process.
@@ -72,7 +76,7 @@ type site struct {
 
 // Resolve turns return addresses into calls, innermost first, with inlined
 // calls spelled out. The stack begins at the program's own code, past drivers,
-// VMA and bindings, unless it has none, and ends at main or a thread's
+// bindings and wrappers, unless it has none, and ends at main or a thread's
 // function, or after 16 calls.
 func (p *Process) Resolve(returns []uint64) []Call {
 	sites := make([]site, 0, len(returns))
@@ -86,7 +90,7 @@ func (p *Process) Resolve(returns []uint64) []Call {
 			sites = append(sites, s)
 		}
 	}
-	return trim(sites, p.appendCalls)
+	return trim(sites, p.appendCalls, p.files.Skip)
 }
 
 // appendCalls appends at least one call for s.
@@ -98,12 +102,17 @@ func (p *Process) appendCalls(calls []Call, s site) []Call {
 	if m.object == nil {
 		m.object = p.files.open(m.path)
 	}
-	addr := s.ret - 1 - m.bias
-	for _, frame := range m.object.frames(addr) {
+	return m.object.appendCalls(calls, m.path, s.ret-1-m.bias)
+}
+
+// appendCalls appends at least one call for an address in o, which was loaded from path.
+func (o *object) appendCalls(calls []Call, path string, addr uint64) []Call {
+	for _, frame := range o.frames(addr) {
+		c := Call{Frame: frame, Module: path}
 		if frame.File == "" || frame.Line <= 0 {
-			frame.File, frame.Line = fmt.Sprintf("%s+%#x", m.path, addr), 0
+			c.File, c.Line, c.BuildID = fmt.Sprintf("%s+%#x", path, addr), 0, o.buildID
 		}
-		calls = append(calls, Call{frame, m.path})
+		calls = append(calls, c)
 	}
 	return calls
 }

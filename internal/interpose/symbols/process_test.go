@@ -63,7 +63,12 @@ func TestTrim(t *testing.T) {
 		"main __libc_start_call_main __libc_start_main _start":            "main",
 		"work std::__invoke_impl std::thread::_State_impl::_M_run S/next": "work",
 		"main S/a S/b unnamed":                                            "main",
-		"game::main core::ops::function::FnOnce::call_once std::sys::__rust_begin_short_backtrace std::rt::lang_start main": "game::main",
+		"game::main core::ops::function::FnOnce::call_once std::sys::__rust_begin_short_backtrace std::rt::lang_start main":          "game::main",
+		"syscall15X runtime.cgocall github.com/ebitengine/purego.RegisterFunc.func4 reflect.callReflect reflect.makeFuncStub main.f": "main.f",
+		"callVkCreateImage github.com/vulkan-go/vulkan.CreateImage main.f":                                                           "main.f",
+		"SDL_CreateTexture_REAL IMG_LoadTexture SDL_AppInit SDL_main":                                                                "SDL_AppInit SDL_main",
+		"wgpu_hal::vulkan::Device::create_texture wgpu::Device::create_texture game::main":                                           "game::main",
+		"github.com/ebitengine/purego.SyscallN github.com/hajimehoshi/ebiten/v2.F golang.org/x/sync/errgroup.(*Group).Go.func1":      "github.com/hajimehoshi/ebiten/v2.F",
 		"": "",
 	} {
 		var sites []site
@@ -73,7 +78,7 @@ func TestTrim(t *testing.T) {
 		var got []string
 		for _, c := range trim(sites, func(calls []Call, s site) []Call {
 			return append(calls, Call{Frame: report.Frame{Func: s.module.path}})
-		}) {
+		}, nil) {
 			got = append(got, c.Func)
 		}
 		if strings.Join(got, " ") != want {

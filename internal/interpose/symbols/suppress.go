@@ -15,9 +15,26 @@ import (
 
 const maxSuppressionBytes = 1 << 20
 
-// Suppressions are the patterns that excuse known leaks.
-type Suppressions struct {
+// Patterns match names and calls. A pattern matches anywhere in a text unless ^ or $ ties
+// it to an end, and * in it stands for anything.
+type Patterns struct {
 	patterns []*regexp.Regexp
+}
+
+// Suppressions are the patterns that excuse known leaks.
+type Suppressions = Patterns
+
+// ParsePatterns compiles patterns that were given one by one.
+func ParsePatterns(patterns []string) (*Patterns, error) {
+	s := &Patterns{}
+	for _, given := range patterns {
+		pattern, err := compile(strings.TrimSpace(given))
+		if err != nil {
+			return nil, err
+		}
+		s.patterns = append(s.patterns, pattern)
+	}
+	return s, nil
 }
 
 var (
@@ -26,10 +43,8 @@ var (
 	endsInPos = regexp.MustCompile(`(:\d+|\+0x[[:xdigit:]]+)$`)
 )
 
-// LoadSuppressions reads a file with one pattern a line. A pattern matches
-// anywhere in a text unless ^ or $ ties it to an end, and * in it stands for
-// anything. It may follow "leak:", as in LeakSanitizer's files. A comment is a
-// line that begins with #, or follows " # ".
+// LoadSuppressions reads a file with one pattern a line. That may follow "leak:", as in
+// LeakSanitizer's files. A comment is a line that begins with #, or follows " # ".
 func LoadSuppressions(path string) (*Suppressions, error) {
 	content, err := readText(path)
 	if err != nil {
@@ -92,15 +107,16 @@ func compile(line string) (*regexp.Regexp, error) {
 
 // Match reports whether a pattern matches one of an object's names, or the
 // function, file, "file:line" or module of a call that made it. A nil s matches nothing.
-func (s *Suppressions) Match(names []string, calls []Call) bool {
+func (s *Patterns) Match(names []string, calls []Call) bool {
 	if s == nil {
 		return false
 	}
 	return slices.ContainsFunc(names, s.matches) || slices.ContainsFunc(calls, func(c Call) bool {
-		return s.matches(c.Func) || s.matches(c.Module) || s.matches(c.File) || c.Line > 0 && s.matches(c.File+":"+strconv.Itoa(c.Line))
+		return s.matches(c.Func) || s.matches(c.Module) || s.matches(c.File) || c.Line > 0 && s.matches(c.File+":"+strconv.Itoa(c.Line)) ||
+			s.Match(nil, c.through)
 	})
 }
 
-func (s *Suppressions) matches(name string) bool {
+func (s *Patterns) matches(name string) bool {
 	return name != "" && slices.ContainsFunc(s.patterns, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }

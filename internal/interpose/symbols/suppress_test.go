@@ -23,8 +23,8 @@ func load(t *testing.T, content string) (*Suppressions, error) {
 func TestMatch(t *testing.T) {
 	names := []string{"", "atlas #2 (ui)"}
 	calls := []Call{
-		{report.Frame{Func: "gfx::Sky::load", File: "/src/sky.c", Line: 120}, "/opt/game"},
-		{report.Frame{File: "/lib/libui.so+0x12ab"}, "/lib/libui.so"},
+		{Frame: report.Frame{Func: "gfx::Sky::load", File: "/src/sky.c", Line: 120}, Module: "/opt/game"},
+		{Frame: report.Frame{File: "/lib/libui.so+0x12ab"}, Module: "/lib/libui.so"},
 	}
 	for pattern, want := range map[string]bool{
 		"Sky::load": true, "sky::load": false, "^Sky": false, "^gfx::*::load$": true, "Sky$": false, "gfx*game": false,

@@ -33,15 +33,26 @@ var (
 	// wrapperFunc matches what is compiled into a program, and only passes its calls on.
 	wrapperFunc = anyOf(
 		`(\(anonymous namespace\)::)?[vV]ma[A-Z]`, `vma::`,
-		`<?(ash|vk_mem|glow)::`, `glad_`, `epoxy_`,
-		`_cgo_`, `.*\._Cfunc_`, `runtime\.(asm)?cgocall`, `glow[A-Z]`, `github\.com/go-gl/gl/`,
+		`<?(ash|erupt|vulkanalia|vk_mem|glow|gleam)::`, `glad_`, `epoxy_`,
+		`_cgo_`, `.*\._Cfunc_`, `runtime\.(asm)?cgocall`, `glow[A-Z]`, `callVk[A-Z]`,
+		`github\.com/(go-gl/gl|vulkan-go/vulkan|goki/vulkan|ebitengine/purego|hajimehoshi/ebiten/v2/internal/graphicsdriver/opengl/gl)[./]`,
+		`syscall15X?(\.abi0)?$`, `reflect\.(callReflect|makeFuncStub)`, // purego's way to C, and to the functions that it makes
 		// The standard library constructs vk::raii objects for make_unique and emplace_back.
 		`<?(std|__gnu_cxx|core::(ops|option|result|iter))::`,
+	)
+	// rustGL matches what gl_generator writes: the crate gl, or a module of that name.
+	rustGL = regexp.MustCompile(`(^|::)gl::(bindings::|Gl::|Gles2::)?[A-Z]\w*$`)
+	// These match libraries that make objects when a program asks for one of theirs.
+	libraryFile = anyOf(`libSDL`, `libglbinding`, `SDL_\w+\.c$`)
+	libraryFunc = anyOf(
+		`(SDL|IMG|TTF)_[A-Z]`, `<?(sdl[23]|glium|vulkano|gpu_allocator|wgpu(_core|_hal)?)::`,
+		`github\.com/(veandco/go-sdl2|hajimehoshi/ebiten)[./]`,
 	)
 	// scaffoldFunc matches what runs main or a thread, in a file of the program's own.
 	scaffoldFunc = anyOf(
 		`_start$`, `__libc_start_`, `start_thread$`, `_*clone3?$`, `execute_native_thread_routine$`,
 		`std::(thread::|__invoke|__thread_)`, `.*core::ops::function::FnOnce>?::call_once$`, `runtime\.(main|goexit)(\.abi0)?$`,
+		`golang\.org/x/sync/errgroup\.`, `.*\.gowrap\d+$`,
 	)
 )
 
@@ -75,12 +86,19 @@ func isWrapper(c Call) bool {
 		// Engines have namespaces of this name too.
 		return c.Line == 0 || strings.HasPrefix(file, "vulkan") && strings.HasSuffix(file, ".hpp")
 	}
-	return file == "vk_mem_alloc.h" || wrapperFunc.MatchString(c.Func)
+	return file == "vk_mem_alloc.h" || wrapperFunc.MatchString(c.Func) || path.Ext(file) == ".rs" && rustGL.MatchString(c.Func)
+}
+
+func isLibrary(c Call) bool {
+	if strings.HasPrefix(c.Func, "SDL_App") { // SDL 3 has the program define these
+		return false
+	}
+	return libraryFile.MatchString(path.Base(c.Module)) || libraryFile.MatchString(path.Base(c.File)) || libraryFunc.MatchString(c.Func)
 }
 
 // trim resolves the part of a stack that is worth showing. It decides by
 // module first, so that the files of what is dropped stay closed.
-func trim(sites []site, resolve func([]Call, site) []Call) []Call {
+func trim(sites []site, resolve func([]Call, site) []Call, skip *Patterns) []Call {
 	// What calls the C library from the very bottom is _start, which may have no name.
 	if n := len(sites); n > 2 && sites[n-2].role() == system {
 		sites = sites[:n-1]
@@ -88,13 +106,27 @@ func trim(sites []site, resolve func([]Call, site) []Call) []Call {
 	for len(sites) > 0 && sites[len(sites)-1].role() == system {
 		sites = sites[:len(sites)-1]
 	}
-	if calls := collect(pastDriver(sites), resolve, isWrapper); len(calls) > 0 {
+	var through []Call
+	notTheProgram := func(c Call) bool {
+		if isWrapper(c) {
+			return true
+		}
+		passed := isLibrary(c) || skip.Match(nil, []Call{c})
+		if passed {
+			through = append(through, c)
+		}
+		return passed
+	}
+	if calls := collect(pastDriver(sites), resolve, notTheProgram); len(calls) > 0 {
+		calls[0].through = through
 		return calls
 	}
-	// A stack that ends in a binding still says more there than in the driver.
+	// A stack that ends in a library says more there than in a binding, and in a binding more than in the driver.
 	none := func(Call) bool { return false }
-	if calls := collect(pastDriver(sites), resolve, none); len(calls) > 0 {
-		return calls
+	for _, passed := range []func(Call) bool{isWrapper, none} {
+		if calls := collect(pastDriver(sites), resolve, passed); len(calls) > 0 {
+			return calls
+		}
 	}
 	return collect(sites, resolve, none)
 }

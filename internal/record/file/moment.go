@@ -110,7 +110,10 @@ func withPassing(end, moment []report.Finding) []report.Finding {
 	all := slices.Clone(end)
 	for _, f := range moment {
 		same := func(e report.Finding) bool {
-			return e.Kind == f.Kind && slices.Equal(e.Stack[:min(len(e.Stack), 1)], f.Stack[:min(len(f.Stack), 1)])
+			// Callers that came later may have moved the blame for growth further out.
+			a, b := upToLine(e), upToLine(f)
+			n := min(len(a), len(b))
+			return e.Kind == f.Kind && slices.Equal(a[:n], b[:n])
 		}
 		if (f.Kind == report.Growing || f.Kind == report.Idle || f.Kind == report.Outlived) && !slices.ContainsFunc(end, same) {
 			all = append(all, f)
@@ -118,6 +121,11 @@ func withPassing(end, moment []report.Finding) []report.Finding {
 	}
 	slices.SortStableFunc(all, func(a, b report.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return all
+}
+
+// upToLine returns a finding's calls from the innermost to the line that it names.
+func upToLine(f report.Finding) []report.Frame {
+	return slices.Concat(f.Through, f.Stack[:min(len(f.Stack), 1)])
 }
 
 // peakFrame returns the last frame of those with the highest use, but prefers

@@ -16,7 +16,7 @@ import (
 func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
 	s.Resources, s.Stacks = r.Resources()
 	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
-	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit))
+	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit, s.Run != nil))
 	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
 	if atExit {
 		s.Leaks = append(r.Leaks(), s.Leaks...)

@@ -45,15 +45,22 @@ func (r *Registry) Shareable(key *dedup.Key) (ID, bool) { return r.contents.Shar
 
 func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	d := report.Duplicate{Kind: report.SameContent}
+	var paths []report.Path
 	for _, id := range r.contents.Copies(c) {
 		res := &r.resources[id]
 		d.Copies++
 		d.Objects = r.WithObject(d.Objects, id)
 		d.Stack = r.stacks.Frames(res.holders.stack)
 		d.Bytes = max(d.Bytes, res.Bytes)
+		if res.Traits&trace.Watched != 0 {
+			paths = append(paths, report.Path{Count: 1, Bytes: res.Bytes, Stack: d.Stack})
+		}
 		for _, l := range res.labels() {
 			d.Names = append(d.Names, l.Name)
 		}
+	}
+	if paths = mergePaths(paths); len(paths) > 1 {
+		d.Stack, d.Paths = paths[0].Stack, paths
 	}
 	d.Shared = d.Copies == 1
 	return d

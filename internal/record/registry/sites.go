@@ -22,6 +22,9 @@ const (
 // A site grows once it has reached a new high in so many periods.
 const growthRises = 8
 
+// GrowthFrames is the fewest frames in which growth can be found.
+const GrowthFrames = growthRises * growthPeriod
+
 // site is the handles that one stack made.
 type site struct {
 	live, high  int32
@@ -131,22 +134,31 @@ func (r *Registry) outlive(h *Holder, scope string) {
 }
 
 // siteFindings lists, by the line that made their handles, the resources that
-// pile up, are not used, or outlived a scope.
-func (r *Registry) siteFindings(past bool) []report.Finding {
+// pile up, are not used, or outlived a scope. A watched program's growth is listed by the caller that grows.
+func (r *Registry) siteFindings(past, watched bool) []report.Finding {
 	type key struct {
 		kind   report.FindingKind
 		line   report.Frame
+		caller string
 		detail string
 	}
 	var found []report.Finding
 	index := map[key]int{}
+	blamed := map[stack.ID]culprit{}
 	add := func(kind report.FindingKind, at stack.ID, detail, name string, count int, bytes uint64) {
 		frames := r.stacks.Frames(at)
-		k := key{kind, firstFrame(frames), detail}
+		var c culprit
+		if kind == report.Growing && watched {
+			if _, known := blamed[at]; !known {
+				blamed[at] = r.blame(frames)
+			}
+			c = blamed[at]
+		}
+		k := key{kind, firstFrame(frames), c.key, detail}
 		i, ok := index[k]
 		if !ok {
 			i, index[k] = len(found), len(found)
-			found = append(found, report.Finding{Kind: kind, Stack: frames, Detail: detail})
+			found = append(found, report.Finding{Kind: kind, Stack: frames[len(c.through):], Through: c.through, Detail: detail})
 		}
 		f := &found[i]
 		if f.Count, f.Bytes = f.Count+count, f.Bytes+bytes; len(f.Names) < maxNames && !slices.Contains(f.Names, name) {

@@ -17,7 +17,8 @@ function showFindings(s) {
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
     el("div", item.names?.length > 3 && el("p.dim", named(item, 200)),
       item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
-      item.paths?.length > 0 ? some(item.paths, 8, path) : stackList(item.stack) || el("p.dim", "No stack was recorded.")));
+      item.paths?.length > 0 ? some(item.paths, 8, path) : stackList(item.stack) || el("p.dim", "No stack was recorded."),
+      item.through?.length > 0 && [el("p.dim", "By way of"), stackList(item.through)]));
 
   const held = l => `${count(l.count, l.kind !== "memory" ? l.kind : s.run ? "allocation" : "memory range")} ${l.retained ? "retained and " : ""}never released`;
   const leak = (l, i) => Object.assign(entry("bad", s.cut_off && !l.proven ? "alive" : "leak", l, held(l)), { open: i === 0 });
