@@ -49,13 +49,15 @@ func TestGLHooksMatchTheHeaders(t *testing.T) {
 	prototypes["glXGetProcAddress"] = []string{"const GLubyte *procname"}
 	prototypes["glXGetProcAddressARB"] = prototypes["glXGetProcAddress"]
 	names := map[rune]string{
-		't': "target|writetarget|dsttarget|identifier|type|pname", 'n': "texture|buffer|renderbuffer|writebuffer|dstname|name|object", 'o': "origtexture",
+		't': "target|writetarget|dsttarget|identifier|type|pname", 'n': "texture|buffer|renderbuffer|writebuffer|dstname|name|object|readframebuffer",
+		'o': "(orig)?texture|array|vaobj|(draw)?framebuffer",
 		'l': "levels?", 'i': "(internal)?format", 'w': "width", 'h': "height", 'd': "depth", 'x': "xoffset", 'y': "yoffset", 'z': "zoffset",
-		'f': "format", 'k': "type", 's': "samples", 'c': "n|count|length|imagesize", 'g': "usage|flags|access", 'u': "texunit",
+		'f': "format", 'k': "type", 's': "samples", 'c': "n|count|length|imagesize", 'g': "usage|flags|access", 'u': "(tex)?unit|texture|(binding)?index|first|attachment",
 		'T': "dpy", 'N': "ctx", 'O': "share_?(list|context)", 'X': "offset", 'C': "size", '-': `\w+`,
-		'P': "pixels|data|bits|img|label|textures|buffers|renderbuffers|procname|params",
+		'P': "pixels|data|bits|img|label|textures|buffers|renderbuffers|framebuffers|arrays|procname|params",
 	}
 	wide := regexp.MustCompile(`\*|ptr|Context|Display`)
+	floating := regexp.MustCompile(`(float|double) \w`)
 	all := hooks(t)
 	if !slices.IsSortedFunc(all, func(a, b hook) int { return strings.Compare(a.name, b.name) }) {
 		t.Error("the table is out of order")
@@ -69,7 +71,7 @@ func TestGLHooksMatchTheHeaders(t *testing.T) {
 		for i, letter := range h.letters {
 			p := strings.TrimSpace(parameters[i])
 			named := regexp.MustCompile(`(?i)[ *](` + names[letter] + `)$`).MatchString(p)
-			if !named || letter != '-' && wide.MatchString(p) != (letter < 'a') || strings.Contains(p, "float") || strings.Contains(p, "double") {
+			if !named || letter != '-' && wide.MatchString(p) != (letter < 'a') || floating.MatchString(p) {
 				t.Errorf("%s: %q is no %c", h.name, p, letter)
 			}
 		}

@@ -8,6 +8,9 @@ import (
 	"github.com/resmgr/resmgr/pixel"
 )
 
+// Frames returns how many have ended.
+func (b *Books) Frames() uint64 { return b.frames }
+
 // UsedAs adds to what an object is for.
 func (p *Process) UsedAs(o *Object, usage trace.Usage) {
 	life := p.registry.Life(o.holder.Resource)

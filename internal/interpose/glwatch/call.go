@@ -15,8 +15,6 @@ const (
 	opSwap
 	opLabel
 	opNewTextures
-	opExposeTextures
-	opExposeBuffers
 	opDeleteTextures
 	opDeleteBuffers
 	opDeleteRenderbuffers
@@ -27,13 +25,37 @@ const (
 	opView
 	opImportTexture
 	opChangeTexture
-	opExposeTexture
+	opSamples
 	opBufferData
 	opBufferStorage
 	opBufferSubdata
 	opMapBuffer
 	opChangeBuffer
 	opRenderbuffer
+	opBinds
+	opActiveTexture
+	opBindTexture
+	opBindUnit
+	opBindImage
+	opBindBuffer
+	opBindIndexed
+	opTexelBuffer
+	opBindArray
+	opDeleteArrays
+	opAttribute
+	opPointer
+	opVertexBuffer
+	opElementBuffer
+	opBindFramebuffer
+	opDeleteFramebuffers
+	opAttachTexture
+	opAttachRenderbuffer
+	opDraw
+	opDispatch
+	opClear
+	opBlit
+	opBlitNamed
+	opRead
 )
 
 const (
@@ -86,12 +108,23 @@ const (
 	aBufferEXT    = 0x9151 // GL_BUFFER_OBJECT_EXT
 	aRenderbuffer = 0x8D41 // GL_RENDERBUFFER
 
+	vertexBuffer   = 0x8892 // GL_ARRAY_BUFFER
+	indexBuffer    = 0x8893 // GL_ELEMENT_ARRAY_BUFFER
+	uniformBuffer  = 0x8A11 // GL_UNIFORM_BUFFER
+	texelBuffer    = 0x8C2A // GL_TEXTURE_BUFFER
+	drawBuffer     = 0x8F3F // GL_DRAW_INDIRECT_BUFFER
+	dispatchBuffer = 0x90EE // GL_DISPATCH_INDIRECT_BUFFER
+	countBuffer    = 0x80EE // GL_PARAMETER_BUFFER
 	packBuffer     = 0x88EB // GL_PIXEL_PACK_BUFFER
 	unpackBuffer   = 0x88EC // GL_PIXEL_UNPACK_BUFFER
 	feedbackBuffer = 0x8C8E // GL_TRANSFORM_FEEDBACK_BUFFER
 	storageBuffer  = 0x90D2 // GL_SHADER_STORAGE_BUFFER
 	counterBuffer  = 0x92C0 // GL_ATOMIC_COUNTER_BUFFER
 	queryBuffer    = 0x9192 // GL_QUERY_BUFFER
+
+	firstUnit       = 0x84C0 // GL_TEXTURE0
+	readFramebuffer = 0x8CA8 // GL_READ_FRAMEBUFFER
+	drawFramebuffer = 0x8CA9 // GL_DRAW_FRAMEBUFFER
 
 	streamDraw    = 0x88E0 // GL_STREAM_DRAW
 	staticDraw    = 0x88E4 // GL_STATIC_DRAW
@@ -122,24 +155,32 @@ func (c call) target() (target uint32, face int) {
 
 func (c call) extent() extent { return extent{c.number(wWidth), c.number(wHeight), c.number(wDepth)} }
 
+// mipmapLevels returns the level that mipmaps are made from, and the last that may be made, if the context has such settings.
+func (c call) mipmapLevels() (base, last int, known bool) {
+	return int(min(c.Word(wLevel), mostLevels)), int(min(c.Word(wOther)-1, mostLevels)), c.Word(wOther) != 0
+}
+
 // kind is a space of names.
-type kind string
+type kind uint8
 
 const (
-	texture      kind = "texture"
-	buffer       kind = "buffer"
-	renderbuffer kind = "renderbuffer"
+	none kind = iota
+	texture
+	buffer
+	renderbuffer
 )
 
-// kind returns that of the call's objects, or "" for any other.
+func (k kind) String() string { return [...]string{"", "texture", "buffer", "renderbuffer"}[k] }
+
+// kind returns that of the call's objects, or none.
 func (c call) kind() kind {
 	switch o, t := c.op(), c.enum(wTarget); {
 	case o == opRenderbuffer, o == opDeleteRenderbuffers, (o == opLabel || o == opChangeTexture) && t == aRenderbuffer:
 		return renderbuffer
-	case o >= opBufferData && o <= opChangeBuffer, o == opDeleteBuffers, o == opExposeBuffers, o == opLabel && (t == aBuffer || t == aBufferEXT):
+	case o >= opBufferData && o <= opChangeBuffer, o == opDeleteBuffers, o == opLabel && (t == aBuffer || t == aBufferEXT):
 		return buffer
-	case o > opLabel && o <= opExposeTexture, o == opLabel && t == aTexture:
+	case o > opLabel && o <= opSamples, o == opLabel && t == aTexture:
 		return texture
 	}
-	return ""
+	return none
 }

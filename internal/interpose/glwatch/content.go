@@ -2,6 +2,7 @@ package glwatch
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/record/dedup"
 )
@@ -39,10 +40,13 @@ func (w *Watcher) defined(o *object, c call) {
 	}
 }
 
+func writtenByGPU(target uint32) bool {
+	return slices.Contains([]uint32{packBuffer, feedbackBuffer, storageBuffer, counterBuffer, queryBuffer}, target)
+}
+
 // writtenByOthers reports whether a call shows that the GPU is to write a buffer, or the program through a lasting map.
 func writtenByOthers(c call) bool {
-	switch c.enum(wTarget) {
-	case packBuffer, feedbackBuffer, storageBuffer, counterBuffer, queryBuffer:
+	if writtenByGPU(c.enum(wTarget)) {
 		return true
 	}
 	flags := c.enum(wFlags)
@@ -118,8 +122,9 @@ func (w *Watcher) obscure(o *object) {
 	w.noteChange(o)
 }
 
+// expose says that shaders or drawing may change an object at any time.
 func (w *Watcher) expose(o *object) {
-	if !o.exposed {
+	if o != nil && !o.exposed {
 		o.exposed = true
 		w.obscure(o)
 	}

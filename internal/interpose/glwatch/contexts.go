@@ -26,11 +26,13 @@ type context struct {
 	destroyed bool // it lasts while it is current
 	threads   int  // that have it current
 	limits
+	bindings
 }
 
 // group is the contexts that share their objects.
 type group struct {
 	names      map[key]*name
+	texels     map[*object]*object // the buffers of buffer textures
 	contexts   int
 	overVulkan bool // the layer counts the memory
 }
@@ -59,7 +61,7 @@ func (w *Watcher) contextCall(c call) {
 }
 
 func (w *Watcher) create(h handle, display uint64, sharing *context) *context {
-	ctx := &context{handle: h, display: display, group: &group{names: map[key]*name{}}}
+	ctx := &context{handle: h, display: display, group: &group{names: map[key]*name{}, texels: map[*object]*object{}}, bindings: newBindings()}
 	if sharing != nil {
 		ctx.group = sharing.group
 	}
@@ -112,7 +114,7 @@ func (w *Watcher) retire(ctx *context) {
 	}
 	w.tellContents()
 	for _, target := range textureTargets {
-		w.delete(ctx.group, key{kind: texture, owner: ctx, target: target})
+		w.delete(ctx.group, key{kind: texture, owner: ctx, target: uint16(target)})
 	}
 	if ctx.contexts--; ctx.contexts > 0 {
 		return

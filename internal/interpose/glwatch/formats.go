@@ -36,6 +36,9 @@ func stored(f pixel.Format) pixel.Format {
 }
 
 const (
+	redLayout   = 0x1903 // GL_RED
+	alphaLayout = 0x1906 // GL_ALPHA
+
 	typeUnsignedShort = 0x1403 // GL_UNSIGNED_SHORT
 	typeFloat         = 0x1406 // GL_FLOAT
 	typeHalfFloat     = 0x140B // GL_HALF_FLOAT

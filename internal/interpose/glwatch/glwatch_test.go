@@ -17,14 +17,13 @@ import (
 )
 
 const (
-	rgb         = 0x1907 // GL_RGB
-	rgba        = 0x1908 // GL_RGBA
-	rgba8       = 0x8058 // GL_RGBA8
-	rgb16F      = 0x881B // GL_RGB16F
-	dxt1        = 0x83F0 // GL_COMPRESSED_RGB_S3TC_DXT1_EXT
-	pvrtc       = 0x8C00 // GL_COMPRESSED_RGB_PVRTC_4BPPV1_IMG
-	arrayBuffer = 0x8892 // GL_ARRAY_BUFFER
-	minusOne    = math.MaxUint64
+	rgb      = 0x1907 // GL_RGB
+	rgba     = 0x1908 // GL_RGBA
+	rgba8    = 0x8058 // GL_RGBA8
+	rgb16F   = 0x881B // GL_RGB16F
+	dxt1     = 0x83F0 // GL_COMPRESSED_RGB_S3TC_DXT1_EXT
+	pvrtc    = 0x8C00 // GL_COMPRESSED_RGB_PVRTC_4BPPV1_IMG
+	minusOne = math.MaxUint64
 )
 
 type words map[int]uint64
@@ -52,7 +51,7 @@ func texCall(o op, name, side uint64, more ...words) *stream.Event {
 }
 
 func bufferCall(o op, name, size uint64, more ...words) *stream.Event {
-	return event(o, append([]words{{wName: name, wTarget: arrayBuffer, wSize: size, wFlags: staticDraw}}, more...)...)
+	return event(o, append([]words{{wName: name, wTarget: vertexBuffer, wSize: size, wFlags: staticDraw}}, more...)...)
 }
 
 func data(hash uint64) words { return words{wUploaded: 4096, wContent: contentHashed, wHashLow: hash} }
@@ -60,6 +59,13 @@ func data(hash uint64) words { return words{wUploaded: 4096, wContent: contentHa
 func list(o op, names ...uint64) *stream.Event {
 	e := event(o)
 	e.Words = append(e.Words[:wName], names...)
+	return e
+}
+
+// bindOf makes a batch of one call.
+func bindOf(o op, target, name uint64) *stream.Event {
+	e := event(opBinds)
+	e.Words = append(e.Words[:wTarget], uint64(o)|target<<16, name)
 	return e
 }
 
@@ -154,7 +160,7 @@ func TestQuestions(t *testing.T) {
 		"negative":        {bufferCall(opBufferData, 1, minusOne), true},
 		"no buffer":       {bufferCall(opBufferData, 0, 1), true},
 		"no format":       {texImage(2, 4, words{wInternal: 5}), true},
-		"no target":       {texImage(2, 4, words{wTarget: arrayBuffer}), true},
+		"no target":       {texImage(2, 4, words{wTarget: vertexBuffer}), true},
 		"too many levels": {texCall(opStorage, 2, 4, words{wLevel: 4}), true},
 		"oblong cube":     {texImage(2, 4, words{wTarget: firstFace, wHeight: 8}), true},
 	} {
@@ -185,14 +191,14 @@ func TestDuplicates(t *testing.T) {
 		"alike only so far":  {events{a, b, texImage(2, 16, words{wLevel: 1})}, ""},
 		"trading places":     {events{a, texImage(2, 32, data(2)), swap, texImage(2, 32, data(1)), texImage(1, 32, data(2))}, ""},
 		"copied into":        {events{a, b, event(opChangeTexture, words{wName: 2})}, ""},
-		"drawn to":           {events{list(opExposeTextures, 1), a, a, b}, ""},
+		"drawn to":           {events{bindOf(opAttachTexture, 0, 1), a, a, b}, ""},
 		"sent again":         {events{a, swap, a}, again},
 		"restored":           {events{a, event(opChangeTexture, words{wName: 1}), a}, ""},
 		"made anew":          {events{a, list(opDeleteTextures, 1), a}, again},
 		"each face":          {events{texImage(1, 32, words{wTarget: firstFace}, data(1)), texImage(1, 32, words{wTarget: lastFace}, data(1))}, ""},
 		"static buffers":     {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1))}, "content[buffer 1 buffer 2]2"},
 		"buffers in turn":    {events{bufferCall(opBufferData, 1, 4096, data(1), words{wFlags: streamDraw}), bufferCall(opBufferData, 2, 4096, data(1), words{wFlags: streamDraw})}, ""},
-		"bound for a shader": {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1)), list(opExposeBuffers, 1), bufferCall(opBufferData, 1, 4096, data(1))}, ""},
+		"bound for a shader": {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1)), bindOf(opBindIndexed, storageBuffer, 1), bufferCall(opBufferData, 1, 4096, data(1))}, ""},
 		"reset for a shader": {events{bufferCall(opBufferData, 1, 4096, data(1), words{wTarget: storageBuffer}), bufferCall(opBufferSubdata, 1, 4096, data(1))}, ""},
 	} {
 		var got []string

@@ -10,10 +10,10 @@ import (
 
 // key finds a name in a group. Texture 0 is each context's own, one for each target, and cannot be deleted, or leak.
 type key struct {
-	kind   kind
-	number uint32
 	owner  *context
-	target uint32
+	number uint32
+	target uint16
+	kind   kind
 }
 
 func (k key) String() string { return fmt.Sprintf("%s %d", k.kind, k.number) }
@@ -42,9 +42,9 @@ func keyOf(ctx *context, c call) (key, bool) {
 	if k.number != 0 {
 		return k, true
 	}
-	k.owner = ctx
-	k.target, _ = c.target()
-	return k, k.kind == texture && isTextureTarget(k.target)
+	target, _ := c.target()
+	k.owner, k.target = ctx, uint16(target)
+	return k, k.kind == texture && isTextureTarget(target)
 }
 
 func (g *group) name(k key) *name {
@@ -99,19 +99,21 @@ func (w *Watcher) objectCall(ctx *context, c call) {
 		if next, valid := n.after(c, ctx.limits); valid && !n.view {
 			w.define(ctx.group, k, n.object, next, c.Stack)
 			w.defined(n.object, c)
+			w.given(ctx, n.object, c)
 		} else {
 			w.obscure(n.object)
 		}
 	case opSubimage, opBufferSubdata:
 		w.upload(n.object, c, n.view)
+		w.given(ctx, n.object, c)
 	case opMapBuffer:
 		if access := c.enum(wFlags); access != readOnly && access != mapRead {
 			w.obscure(n.object)
 		}
 	case opChangeTexture, opChangeBuffer:
 		w.obscure(n.object)
-	case opExposeTexture:
-		w.expose(n.object)
+	case opSamples:
+		w.paint(n, c)
 	}
 }
 
@@ -122,8 +124,6 @@ func (w *Watcher) listCall(g *group, c call) {
 		case c.op() == opNewTextures:
 			w.delete(g, k)
 			g.name(k).target = c.enum(wTarget)
-		case c.op() == opExposeTextures, c.op() == opExposeBuffers:
-			w.expose(g.name(k).object)
 		default:
 			w.delete(g, k)
 		}
@@ -139,7 +139,7 @@ func (w *Watcher) define(g *group, k key, o *object, next storage, stack []uint6
 	case len(o.images) == 0:
 		w.unbook(o)
 	case o.booked == nil:
-		d := account.Definition{Name: cmp.Or(o.label, k.String()), Category: string(k.kind), Spec: o.spec(k.kind)}
+		d := account.Definition{Name: cmp.Or(o.label, k.String()), Category: k.kind.String(), Spec: o.spec(k.kind)}
 		o.booked = w.books.NewEstimated(d, g.charge(&next), stack)
 	default:
 		w.books.Redefine(o.booked, o.spec(k.kind), g.charge(&next))
@@ -154,6 +154,7 @@ func (w *Watcher) delete(g *group, k key) {
 	delete(g.names, k)
 	if n.names--; n.names == 0 {
 		w.unbook(n.object)
+		delete(g.texels, n.object)
 	}
 }
 

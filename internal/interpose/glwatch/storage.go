@@ -108,7 +108,7 @@ func (s storage) after(c call, l limits) (storage, bool) {
 	case opImage, opStorage, opRenderbuffer:
 		valid = s.defineImages(c, l)
 	case opMipmap:
-		valid = s.addMipmaps()
+		valid = s.addMipmaps(c)
 	case opImportTexture:
 		s.images, valid = nil, true
 	}
@@ -203,14 +203,16 @@ func (s *storage) putBelow(m image, last int) int {
 	return m.level
 }
 
-// addMipmaps takes the largest level for the base.
-func (s *storage) addMipmaps() bool {
+func (s *storage) addMipmaps(c call) bool {
 	if len(s.images) == 0 {
 		return false
 	}
-	base, last := s.images[0].level, mostLevels
+	base, last, known := c.mipmapLevels()
+	if !known {
+		base, last = s.images[0].level, mostLevels
+	}
 	if s.immutable {
-		last = s.images[len(s.images)-1].level
+		last = min(last, s.images[len(s.images)-1].level)
 	}
 	for face := range s.faces() {
 		if i, found := s.find(base, face); found {

@@ -35,7 +35,9 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 		return ctx == nil || w.admit(ctx, c)
 	case c.op() <= opSwap:
 		w.contextCall(c)
-	case ctx != nil && c.kind() != "":
+	case ctx != nil && c.op() == opBinds:
+		w.bindCalls(ctx, c)
+	case ctx != nil && c.kind() != none:
 		w.objectCall(ctx, c)
 	}
 	return true

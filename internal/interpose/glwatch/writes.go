@@ -75,7 +75,8 @@ func (s *writes) count(w *write) {
 // redefined follows a call that gives storage. Sending the same bytes to that is still waste, but not so over made mipmaps.
 func (s *writes) redefined(c call) {
 	if c.op() == opMipmap {
-		s.standing = slices.DeleteFunc(s.standing, func(w write) bool { return w.level > 0 })
+		base, last, _ := c.mipmapLevels()
+		s.standing = slices.DeleteFunc(s.standing, func(w write) bool { return w.level > base && w.level <= last })
 		return
 	}
 	_, face := c.target()

@@ -12,7 +12,7 @@ import (
 func decoderOf(f pixel.Format) func(block []byte) color.NRGBA {
 	from, to := codec.Of(f), codec.Of(pixel.RGBA8)
 	if from == nil {
-		return nil
+		return blockDecoderOf(f)
 	}
 	// Floats are taken for light, and all else is shown as it is stored.
 	if f.SRGB() || strings.Contains(f.String(), "FLOAT") {

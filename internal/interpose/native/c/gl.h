@@ -22,8 +22,6 @@ enum rm_gl_op {
 	OP_SWAP,
 	OP_LABEL,
 	OP_NEW_TEXTURES,
-	OP_EXPOSE_TEXTURES,
-	OP_EXPOSE_BUFFERS,
 	OP_DELETE_TEXTURES,
 	OP_DELETE_BUFFERS,
 	OP_DELETE_RENDERBUFFERS,
@@ -34,13 +32,37 @@ enum rm_gl_op {
 	OP_VIEW,
 	OP_IMPORT_TEXTURE,
 	OP_CHANGE_TEXTURE, // in a way that cannot be followed
-	OP_EXPOSE_TEXTURE, // to shaders or drawing, which may change it at any time
+	OP_SAMPLES,        // of an upload, for a thumbnail
 	OP_BUFFER_DATA,
 	OP_BUFFER_STORAGE,
 	OP_BUFFER_SUBDATA,
 	OP_MAP_BUFFER,
 	OP_CHANGE_BUFFER,
 	OP_RENDERBUFFER,
+	OP_BINDS, // a batch of those that follow
+	OP_ACTIVE_TEXTURE,
+	OP_BIND_TEXTURE,
+	OP_BIND_UNIT,
+	OP_BIND_IMAGE,
+	OP_BIND_BUFFER,
+	OP_BIND_INDEXED,
+	OP_TEXEL_BUFFER,
+	OP_BIND_ARRAY,
+	OP_DELETE_ARRAYS,
+	OP_ATTRIBUTE,
+	OP_POINTER,
+	OP_VERTEX_BUFFER,
+	OP_ELEMENT_BUFFER,
+	OP_BIND_FRAMEBUFFER,
+	OP_DELETE_FRAMEBUFFERS,
+	OP_ATTACH_TEXTURE,
+	OP_ATTACH_RENDERBUFFER,
+	OP_DRAW,
+	OP_DISPATCH,
+	OP_CLEAR,
+	OP_BLIT,
+	OP_BLIT_NAMED,
+	OP_READ,
 	// These send no event.
 	OP_GET_PROC,
 	OP_GET_ERROR,
@@ -85,6 +107,7 @@ enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16 };
 struct rm_gl_function {
 	const char *name, *letters;
 	enum rm_gl_op op;
+	int count; // of its arguments
 };
 
 // A call on its way to the driver.
@@ -102,6 +125,7 @@ struct rm_gl_context {
 	bool has_row_length, has_unpack_buffer;
 	uint32_t proven; // a bit for each target that the driver has been seen to know
 	uint32_t error;  // taken from the driver, or made up, and owed to the program
+	void *(*get_proc)(const char *name);
 	uint32_t (*get_error)(void);
 	const char *(*get_string)(uint32_t name);
 	void (*get_integers)(uint32_t name, int32_t *into);
@@ -141,6 +165,21 @@ void rm_gl_rebind_variables(void);
 struct rm_gl_context *rm_gl_current(void);
 uint64_t rm_gl_context_call(struct rm_gl_call *call);
 int32_t rm_gl_integer(const struct rm_gl_context *context, uint32_t name);
+// Finds a function of the current context's, or returns null.
+void *rm_gl_find(const struct rm_gl_context *context, const char *name);
+
+// gl_binds.c
+
+// Adds a call to this thread's batch. Its arguments are those that came in registers.
+void rm_gl_note_bind(const struct rm_gl_function *function, const uint64_t *args);
+// It comes before any other event of the thread.
+void rm_gl_send_binds(void);
+
+// gl_queries.c
+
+// Fills in what the driver makes of a call that gives storage: the levels of its mipmaps, or its count of samples.
+// The error flag must be empty. If not made, the call has yet to be.
+void rm_gl_query_storage(const struct rm_gl_context *context, struct rm_gl_call *call, bool made);
 
 // gl_errors.c
 
@@ -164,6 +203,8 @@ uint64_t rm_gl_object_call(struct rm_gl_call *call);
 // These fill in the words about the data of a call that the driver has taken, and so has read too.
 void rm_gl_note_pixels(const struct rm_gl_context *context, struct rm_gl_call *call);
 void rm_gl_note_bytes(struct rm_gl_call *call);
+// Follows the event of a call for which rm_gl_note_pixels has found the content.
+void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_call *call);
 
 // gl_meminfo.c
 

@@ -27,8 +27,8 @@ int32_t rm_gl_integer(const struct rm_gl_context *context, uint32_t name) {
 }
 
 // Before EGL 1.5, eglGetProcAddress need not know the core functions.
-static void *core_function(void *(*get_proc)(const char *), const char *name) {
-	void *found = get_proc ? get_proc(name) : NULL;
+void *rm_gl_find(const struct rm_gl_context *context, const char *name) {
+	void *found = context->get_proc ? context->get_proc(name) : NULL;
 	return found ? found : rm_gl_behind(name);
 }
 
@@ -36,9 +36,10 @@ static bool find_functions(const void *make_current) {
 	if (found_beside != make_current || found_at != contexts_made) {
 		found_beside = make_current, found_at = contexts_made;
 		void *(*get_proc)(const char *) = rm_gl_beside(make_current, current.egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
-		current.get_error = core_function(get_proc, "glGetError");
-		current.get_string = core_function(get_proc, "glGetString");
-		current.get_integers = core_function(get_proc, "glGetIntegerv");
+		current.get_proc = get_proc;
+		current.get_error = rm_gl_find(&current, "glGetError");
+		current.get_string = rm_gl_find(&current, "glGetString");
+		current.get_integers = rm_gl_find(&current, "glGetIntegerv");
 		current.get_unit_integers = get_proc ? get_proc("glGetIntegerIndexedvEXT") : NULL;
 		current.insert_message = get_proc ? get_proc("glDebugMessageInsert") : NULL;
 	}

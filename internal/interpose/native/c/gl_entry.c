@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const struct rm_gl_function functions[] = {
-#define CALL(name, op, letters) {#name, letters, OP_##op},
+#define CALL(name, op, letters) {#name, letters, OP_##op, sizeof letters - 1},
 #include "gl_calls.h"
 #undef CALL
 };
@@ -100,7 +100,7 @@ static void sort_arguments(struct rm_gl_call *call) {
 	    ['d'] = W_DEPTH,  ['x'] = W_X,     ['y'] = W_Y,     ['z'] = W_Z,     ['f'] = W_FORMAT,   ['k'] = W_TYPE,    ['s'] = W_SAMPLES,
 	    ['c'] = W_SIZE,   ['g'] = W_FLAGS, ['p'] = W_DATA,  ['u'] = W_UNIT,  ['-'] = W_IGNORED,
 	};
-	uint64_t *words = call->words;
+	uint64_t *words = memset(call->words, 0, sizeof call->words);
 	words[W_OP] = call->function->op;
 	words[W_WIDTH] = words[W_HEIGHT] = words[W_DEPTH] = 1;
 	const uint64_t *arg = call->args;
@@ -121,11 +121,13 @@ static _Thread_local uintptr_t outer_frame;
 
 __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *registers, const uint64_t *stack, const void *caller) {
 	struct entry *entry = &entries[number];
-	struct rm_gl_call call = {.real = entry->real};
+	struct rm_gl_call call; // a bind has no need of the words, and comes too often to clear them
+	call.real = entry->real;
 	call.function = number < EXPORTS ? &functions[number] : entry->function;
 	if (!call.real) entry->real = call.real = rm_gl_behind(call.function->name);
 	if (!call.real) return 0;
-	for (int i = 0; call.function->letters[i]; i++) call.args[i] = i < REGISTER_ARGS ? registers[i] : stack[i - REGISTER_ARGS];
+	memcpy(call.args, registers, REGISTER_ARGS * sizeof *registers);
+	for (int i = REGISTER_ARGS; i < RM_GL_MOST_ARGS; i++) call.args[i] = i < call.function->count ? stack[i - REGISTER_ARGS] : 0;
 
 	enum rm_gl_op op = call.function->op;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
@@ -139,7 +141,11 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 		result = rm_gl_get_error(&call, false, caller);
 	} else if (op == OP_GET_INTEGERS || op == OP_GET_INTEGERS64) {
 		rm_gl_get_integers(&call);
+	} else if (op > OP_BINDS) {
+		rm_gl_note_bind(call.function, registers);
+		result = rm_gl_pass(&call);
 	} else {
+		rm_gl_send_binds();
 		sort_arguments(&call);
 		result = op <= OP_SWAP ? rm_gl_context_call(&call) : rm_gl_object_call(&call);
 	}

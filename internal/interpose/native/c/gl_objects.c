@@ -1,16 +1,17 @@
-// The calls on textures, buffers and renderbuffers. Most binds are too many to hook, so the driver is asked what is bound.
+// The calls on textures, buffers and renderbuffers. The driver is asked what is bound, since it may have refused a bind.
 #define _GNU_SOURCE
 #include "gl.h"
 
 #ifdef RM_GL
 #include <string.h>
 
+#include "thumbnail.h"
+
 enum {
 	GL_TEXTURE0 = 0x84C0,
 	GL_TEXTURE_CUBE_MAP = 0x8513,
 	GL_TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515,
 	GL_TEXTURE_CUBE_MAP_NEGATIVE_Z = 0x851A,
-	GL_UNIFORM_BUFFER = 0x8A11,
 };
 
 // Less is not worth a finding, nor the wait for a threaded driver's errors. Package glwatch has the same figure.
@@ -113,16 +114,6 @@ static void send_names(const struct rm_gl_call *call, bool done) {
 	} while (left > 0);
 }
 
-// Binds for shaders to write. They come with each draw, so they are not counted, and the event is short.
-static void send_bind(const struct rm_gl_call *call) {
-	RM_TIMED;
-	const uint64_t *words = call->words;
-	const uint32_t *names = (const uint32_t *)words[W_DATA];
-	if (words[W_NAME]) RM_SEND(".gl-bind", 0, NULL, 0, words[W_OP], true, 0, words[W_NAME]);
-	for (uint64_t i = 0; names && words[W_SIZE] <= NAMES_PER_EVENT && i < words[W_SIZE]; i++)
-		RM_SEND(".gl-bind", 0, NULL, 0, words[W_OP], true, 0, names[i]);
-}
-
 static bool gives_storage(enum rm_gl_op op) {
 	return op == OP_IMAGE || op == OP_STORAGE || op == OP_MIPMAP || op == OP_BUFFER_DATA || op == OP_BUFFER_STORAGE || op == OP_RENDERBUFFER;
 }
@@ -133,8 +124,6 @@ static bool needs_verdict(const struct rm_gl_context *context, const struct rm_g
 	if (target_of(call, &bit) && !(context->proven & bit)) return true;
 	switch (call->function->op) {
 	case OP_CHANGE_TEXTURE:
-	case OP_EXPOSE_TEXTURE:
-	case OP_EXPOSE_TEXTURES:
 	case OP_MAP_BUFFER:
 	case OP_CHANGE_BUFFER: return false;
 	case OP_BUFFER_SUBDATA: return call->words[W_SIZE] >= LEAST_HASHED;
@@ -149,6 +138,7 @@ static bool prepare(struct rm_gl_context *context, struct rm_gl_call *call) {
 	if (!rm_enforcing() || !gives_storage(call->function->op)) return true;
 	struct rm_gl_call question = *call;
 	question.words[W_DONE] = identify(context, &question);
+	if (question.words[W_DONE]) rm_gl_query_storage(context, &question, false);
 	if (!question.words[W_DONE] || rm_gl_send(&question, RM_ASK, NULL, 0)) return true;
 	rm_gl_refuse(context, call->function->name);
 	return false;
@@ -178,9 +168,8 @@ static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 	enum rm_gl_op op = call->function->op;
 	uint64_t *words = call->words;
 	bool taken = !needs_verdict(context, call) || !rm_gl_failed(context);
-	if (op == OP_NEW_TEXTURES || op == OP_EXPOSE_TEXTURES) {
-		// No context has more image units than one event has names, so a longer list was not read.
-		send_names(call, taken && (op == OP_NEW_TEXTURES || words[W_SIZE] <= NAMES_PER_EVENT));
+	if (op == OP_NEW_TEXTURES) {
+		send_names(call, taken);
 		return;
 	}
 	if (!(words[W_DONE] = taken && identify(context, call))) {
@@ -191,6 +180,7 @@ static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 		send_label(call);
 		return;
 	}
+	rm_gl_query_storage(context, call, true);
 	if (op == OP_IMAGE || op == OP_SUBIMAGE) {
 		rm_gl_note_pixels(context, call);
 	} else if (op >= OP_BUFFER_DATA && op <= OP_BUFFER_SUBDATA && words[W_DATA]) {
@@ -198,15 +188,12 @@ static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 		if (words[W_SIZE] >= LEAST_HASHED) rm_gl_note_bytes(call);
 	}
 	rm_gl_send(call, wants_stack(words) || (gives_storage(op) && op != OP_MIPMAP) ? RM_STACK : 0, NULL, 0);
+	if ((op == OP_IMAGE || op == OP_SUBIMAGE) && words[W_CONTENT] && rm_thumbnails()) rm_gl_send_samples(context, call);
 }
 
 uint64_t rm_gl_object_call(struct rm_gl_call *call) {
 	struct rm_gl_context *context = rm_gl_current();
 	enum rm_gl_op op = call->function->op;
-	if (op == OP_EXPOSE_BUFFERS) {
-		if (context && call->words[W_TARGET] != GL_UNIFORM_BUFFER) send_bind(call);
-		return rm_gl_pass(call);
-	}
 	if (!context || (op >= OP_DELETE_TEXTURES && op <= OP_DELETE_RENDERBUFFERS)) {
 		// Told first: afterwards another thread may be given the same names.
 		send_names(call, context);

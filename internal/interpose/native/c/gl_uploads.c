@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hash.h"
+#include "thumbnail.h"
 
 enum {
 	GL_UNPACK_SWAP_BYTES = 0x0CF0,
@@ -149,5 +150,24 @@ void rm_gl_note_pixels(const struct rm_gl_context *context, struct rm_gl_call *c
 		hash_rows(call, unpack_layout(context, call, pixel));
 	else if (compressed && !setting(context, !context->es && context->version >= 42, GL_UNPACK_COMPRESSED_BLOCK_SIZE))
 		rm_gl_note_bytes(call);
+}
+
+void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_call *call) {
+	uint64_t words[W_COUNT];
+	memcpy(words, call->words, sizeof words);
+	if (words[W_LEVEL] || words[W_Z]) return;
+	struct rm_blocks b = {(const void *)words[W_DATA], pixel_bytes(words[W_FORMAT], words[W_TYPE]), words[W_WIDTH], words[W_HEIGHT], 0};
+	if (b.block_bytes) {
+		struct layout l = unpack_layout(context, call, b.block_bytes);
+		b.first = (const char *)b.first + l.start;
+		b.row_stride = l.row_stride;
+	} else { // The compressed formats that can be shown have blocks of 4 by 4.
+		b.columns = (b.columns + 3) / 4;
+		b.rows = (b.rows + 3) / 4;
+		b.block_bytes = words[W_SIZE] / b.columns / b.rows / words[W_DEPTH];
+		b.row_stride = b.columns * b.block_bytes;
+	}
+	words[W_OP] = OP_SAMPLES;
+	rm_send_samples(".gl-samples", words, W_DATA, b);
 }
 #endif
