@@ -25,6 +25,7 @@ const (
 	opView
 	opImportTexture
 	opChangeTexture
+	opExposeTexture
 	opSamples
 	opBufferData
 	opBufferStorage

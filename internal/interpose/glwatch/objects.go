@@ -112,6 +112,8 @@ func (w *Watcher) objectCall(ctx *context, c call) {
 		}
 	case opChangeTexture, opChangeBuffer:
 		w.obscure(n.object)
+	case opExposeTexture:
+		w.expose(n.object)
 	case opSamples:
 		w.paint(n, c)
 	}

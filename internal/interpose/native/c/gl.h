@@ -32,6 +32,7 @@ enum rm_gl_op {
 	OP_VIEW,
 	OP_IMPORT_TEXTURE,
 	OP_CHANGE_TEXTURE, // in a way that cannot be followed
+	OP_EXPOSE_TEXTURE, // to shaders, which may change it at any time
 	OP_SAMPLES,        // of an upload, for a thumbnail
 	OP_BUFFER_DATA,
 	OP_BUFFER_STORAGE,

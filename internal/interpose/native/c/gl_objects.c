@@ -124,6 +124,7 @@ static bool needs_verdict(const struct rm_gl_context *context, const struct rm_g
 	if (target_of(call, &bit) && !(context->proven & bit)) return true;
 	switch (call->function->op) {
 	case OP_CHANGE_TEXTURE:
+	case OP_EXPOSE_TEXTURE:
 	case OP_MAP_BUFFER:
 	case OP_CHANGE_BUFFER: return false;
 	case OP_BUFFER_SUBDATA: return call->words[W_SIZE] >= LEAST_HASHED;
