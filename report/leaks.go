@@ -47,7 +47,11 @@ func (s *Snapshot) leakList(leaks []Leak, noun, state string) string {
 		if s.Run != nil && len(l.Names) > mostNames && len(l.Names) < l.Count { // a run keeps only so many
 			names = text.Names(l.Names[:mostNames], mostNames) + " and more"
 		}
-		fmt.Fprintf(&out, "  %s in %s: %s\n", bytesize.Format(l.Bytes), text.Count(l.Count, kind), names)
+		what := text.Count(l.Count, kind)
+		if !s.Run.sizeless(l.Kind) {
+			what = bytesize.Format(l.Bytes) + " in " + what
+		}
+		fmt.Fprintf(&out, "  %s: %s\n", what, names)
 		if n := len(l.Holds); n > mostNames {
 			fmt.Fprintf(&out, "    still holds %s and more\n", text.Names(l.Holds[:mostNames], mostNames))
 		} else if n > 0 {

@@ -24,6 +24,10 @@ type Run struct {
 	AliveAtExit []Leak `json:"alive_at_exit"`
 	Suppressed  int    `json:"suppressed"` // objects that would be among the Leaks or AliveAtExit
 	Refused     int    `json:"refused"`    // calls that --enforce failed
+	// Objects counts, by kind, those that have no row since only the driver knows their size.
+	Objects []ObjectCount `json:"objects,omitempty"`
+	// NotChecked is what the report says nothing about.
+	NotChecked []Unchecked `json:"not_checked,omitempty"`
 	// Modules are the files in which some call has no line, and whose debug files can supply it later.
 	Modules []Module `json:"modules,omitempty"`
 }
@@ -32,6 +36,20 @@ type Run struct {
 type Module struct {
 	Path    string `json:"path"`
 	BuildID string `json:"build_id"` // in hexadecimal
+}
+
+// ObjectCount is how many objects of one kind a program made and destroyed, such as views or pipelines.
+type ObjectCount struct {
+	Kind      Kind `json:"kind"`
+	Made      int  `json:"made"`
+	Destroyed int  `json:"destroyed"`
+	Peak      int  `json:"peak"` // the most that were not yet destroyed
+}
+
+// Unchecked is something that a program did, and that could not be checked.
+type Unchecked struct {
+	What  string `json:"what"`  // for people
+	Count int    `json:"count"` // of the objects concerned, or 0 if that is not known
 }
 
 // CallCount is how often a program called one of an API's functions.
@@ -80,6 +98,38 @@ func (r *Run) callText() string {
 	return section("Calls", "rl", rows) + text.More(len(r.Calls)-mostFunctions)
 }
 
+func (r *Run) objectText() string {
+	if r == nil {
+		return ""
+	}
+	rows := [][]string{{"made", "destroyed", "peak", "kind"}}
+	for _, c := range r.Objects {
+		rows = append(rows, []string{strconv.Itoa(c.Made), strconv.Itoa(c.Destroyed), strconv.Itoa(c.Peak), text.Escape(string(c.Kind))})
+	}
+	return section("Objects of unknown size", "rrrl", rows)
+}
+
+// sizeless reports whether objects of a kind are only counted.
+func (r *Run) sizeless(kind Kind) bool {
+	return r != nil && slices.ContainsFunc(r.Objects, func(c ObjectCount) bool { return c.Kind == kind })
+}
+
+func (r *Run) uncheckedText() string {
+	if r == nil || len(r.NotChecked) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	out.WriteString("Not checked\n")
+	for _, u := range r.NotChecked {
+		out.WriteString("  " + text.Escape(u.What))
+		if u.Count > 0 {
+			fmt.Fprintf(&out, " (%s)", text.Count(u.Count, "object"))
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
 func (s *Snapshot) aliveText() string {
 	if s.Run == nil {
 		return ""
@@ -87,7 +137,7 @@ func (s *Snapshot) aliveText() string {
 	return s.leakList(s.Run.AliveAtExit, "object", "alive at exit, with their device or context")
 }
 
-// contentSeen is false for a watched program that has uploaded nothing through OpenGL: under Vulkan, content is not seen.
+// contentSeen is false for a watched program that was not seen to upload anything.
 func (s *Snapshot) contentSeen() bool { return s.Run == nil || s.Transfers.Uploaded > 0 }
 
 // cleanText says what an empty list of leaks does not.

@@ -248,6 +248,8 @@ const (
 	LoadOrder FindingKind = "load-order"
 	// Refused is Count calls from one stack that `resmgr run --enforce` failed. Bytes is the most that one asked for.
 	Refused FindingKind = "refused"
+	// Unbound is a watched program's memory that was mostly unbound for long. Stack made what was last bound there.
+	Unbound FindingKind = "unbound"
 )
 
 // Finding is something about a resource that is worth a look.

@@ -25,8 +25,8 @@ func (s *Snapshot) WriteTextTop(w io.Writer, n int) error {
 	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(max(n, 1)), s.sceneText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.callText(),
-		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.adviceText(),
+		s.resourceText(max(n, 1)), s.sceneText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.objectText(), s.Run.callText(),
+		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.Run.uncheckedText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))

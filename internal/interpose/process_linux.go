@@ -72,6 +72,7 @@ func (p *process) resolve(returns []uint64) []symbols.Call {
 
 func (p *process) end() {
 	if p.books != nil {
+		p.vulkan.End()
 		p.opengl.End()
 		p.books.End()
 		delete(p.watcher.processes, p)

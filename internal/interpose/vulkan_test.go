@@ -114,7 +114,7 @@ func TestMemoryCountsOnceWithItsBoundBytes(t *testing.T) {
 	}
 	sky, buffer := rows["sky"], rows["buffer 2"]
 	if len(rows) != 4 || sky.Format != "R8G8B8A8_SRGB" || sky.Width != 512 || sky.Bytes != mib || buffer.Offset != 2*mib || buffer.Block != s.Blocks[0].ID ||
-		rows["memory 1"].Bytes != 5*mib || rows["memory 1"].ContentBytes != 8*mib {
+		rows["memory 1"].Bytes != 6*mib || rows["memory 1"].ContentBytes != 8*mib {
 		t.Errorf("rows %+v", rows)
 	}
 	if len(s.Leaks)+len(s.Run.AliveAtExit) > 0 || calls(s, "vkBindBufferMemory2") != 2 || calls(s, "vkFreeMemory") != 4 {

@@ -15,15 +15,15 @@ import (
 type block struct {
 	id        uint32
 	heap      *Heap
-	size      uint64
 	dedicated bool
-	tenants   map[*Object]bool
-	bound     uint64 // the sum of their ranges, which may overlap
+	tenants   map[*Object]int // with the number of their ranges here
+	coverage
+	slackness
 }
 
-// binding is a range of a block. An image with planes has several.
+// binding is a range of a block. An image with planes has several, and a sparse object one for each page.
 type binding struct {
-	in           *Object
+	in           *Object // nil if the block has been freed, which leaves the size
 	offset, size uint64
 }
 
@@ -32,7 +32,8 @@ func (p *Process) NewBlock(name string, heap *Heap, size uint64, dedicated bool,
 	d := Definition{Name: name, Category: "unbound", Spec: driver.Spec{Size: size}}
 	o := p.add(d, returns, trace.Raw, trace.Where{Bytes: size, InVRAM: heap.DeviceLocal, Resident: true})
 	p.blockID++
-	o.block, o.charged = &block{id: p.blockID, heap: heap, size: size, dedicated: dedicated, tenants: map[*Object]bool{}}, size
+	o.block, o.charged = &block{id: p.blockID, heap: heap, coverage: coverage{size: size}, dedicated: dedicated, tenants: map[*Object]int{}}, size
+	p.timeSlack(o.block)
 	p.blocks[p.blockID] = o
 	p.charge(heap.DeviceLocal, 0, size)
 	return o
@@ -40,75 +41,98 @@ func (p *Process) NewBlock(name string, heap *Heap, size uint64, dedicated bool,
 
 // Bind puts an object of NewUnbound in a range of one of NewBlock.
 func (p *Process) Bind(o, in *Object, offset, size uint64) {
+	p.BindAs(o, len(o.ranges), in, offset, size)
+}
+
+// BindAs is Bind for a range with a number: the next, or one that Unbind has taken.
+func (p *Process) BindAs(o *Object, slot int, in *Object, offset, size uint64) {
 	b := in.block
 	offset = min(offset, b.size)
-	size = min(size, b.size-offset)
-	o.ranges, b.tenants[o] = append(o.ranges, binding{in, offset, size}), true
-	p.setBound(in, b.bound+size)
-	p.place(o)
-}
-
-func (p *Process) setBound(in *Object, bound uint64) {
-	b := in.block
-	p.bound, b.bound, p.changed = p.bound+bound-b.bound, bound, true
-	p.resource(in).Bytes = b.size - min(bound, b.size)
-	p.registry.Placed(in.holder.Resource)
-}
-
-// place records where an object's ranges are.
-func (p *Process) place(o *Object) {
-	where := trace.Where{Resident: true}
-	for _, r := range slices.Backward(o.ranges) {
-		where.Bytes, where.Offset, where.Block, where.InVRAM = where.Bytes+r.size, r.offset, r.in.block.id, r.in.block.heap.DeviceLocal
+	r := binding{in, offset, min(size, b.size-offset)}
+	if slot == len(o.ranges) {
+		o.ranges = append(o.ranges, r)
 	}
-	p.resource(o).Where = where
-	p.registry.Placed(o.holder.Resource)
+	o.ranges[slot] = r
+	p.cover(o, r, 1)
+	b.noteBound(o.site)
+}
+
+// Unbind takes one of an object's ranges out of its block.
+func (p *Process) Unbind(o *Object, slot int) {
+	p.notePeak(false)
+	p.unbindRange(o, slot)
+}
+
+func (p *Process) unbindRange(o *Object, slot int) {
+	if r := o.ranges[slot]; r.in != nil {
+		p.cover(o, r, -1)
+	}
+	o.ranges[slot] = binding{}
 }
 
 func (p *Process) unbind(o *Object) {
-	ranges := o.ranges
-	if o.ranges = nil; len(ranges) > 0 {
-		p.place(o)
+	for slot := range o.ranges {
+		p.unbindRange(o, slot)
 	}
-	for _, r := range ranges {
-		delete(r.in.block.tenants, o)
-		p.setBound(r.in, r.in.block.bound-r.size)
+}
+
+// cover enters a range in the rows of its block and its object, or with a change of -1 takes it out.
+func (p *Process) cover(o *Object, r binding, change int) {
+	b, where := r.in.block, &p.resource(o).Where
+	p.reportSlack(r.in)
+	b.add(r.offset, r.size, change)
+	p.timeSlack(b)
+	if b.tenants[o] += change; b.tenants[o] == 0 {
+		delete(b.tenants, o)
 	}
+	if change < 0 {
+		p.bound, where.Bytes = p.bound-r.size, where.Bytes-r.size
+	} else {
+		p.bound, where.Bytes = p.bound+r.size, where.Bytes+r.size
+	}
+	if where.Bytes == 0 {
+		*where = trace.Where{Resident: true}
+	} else if change > 0 && where.Block == 0 {
+		where.Offset, where.Block, where.InVRAM = r.offset, b.id, b.heap.DeviceLocal
+	} else if change < 0 && where.Block == b.id && b.tenants[o] == 0 {
+		where.Offset, where.Block = 0, 0
+	}
+	p.resource(r.in).Bytes, p.changed = b.size-b.used, true
+	p.registry.Placed(r.in.holder.Resource)
+	p.registry.Placed(o.holder.Resource)
+}
+
+// Aliased reports whether an object shares any of its memory with another.
+func (p *Process) Aliased(o *Object) bool {
+	return slices.ContainsFunc(o.ranges, func(r binding) bool { return r.in != nil && r.in.block.shared(r.offset, r.size) })
 }
 
 // free leaves a block's tenants unbound: Vulkan lets them outlive it.
 func (p *Process) free(o *Object) {
+	p.reportSlack(o)
 	for _, tenant := range oldestFirst(slices.Collect(maps.Keys(o.block.tenants))) {
-		tenant.ranges = slices.DeleteFunc(tenant.ranges, func(r binding) bool { return r.in == o })
-		p.place(tenant)
+		for i, r := range tenant.ranges {
+			if r.in == o {
+				p.cover(tenant, r, -1)
+				tenant.ranges[i].in = nil
+			}
+		}
 	}
-	p.bound -= o.block.bound
 	delete(p.blocks, o.block.id)
+}
+
+// bytes returns what an object takes, or took until its memory was freed.
+func (o *Object) bytes() uint64 {
+	n := o.charged
+	for _, r := range o.ranges {
+		n += r.size
+	}
+	return n
 }
 
 func oldestFirst(objects []*Object) []*Object {
 	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Compare(a.serial, b.serial) })
 	return objects
-}
-
-// coverage returns how many of a block's bytes are bound, counting aliased ones once, and its largest gap.
-func coverage(o *Object) (used, largestFree uint64) {
-	var ranges []binding
-	for tenant := range o.block.tenants {
-		for _, r := range tenant.ranges {
-			if r.in == o {
-				ranges = append(ranges, r)
-			}
-		}
-	}
-	slices.SortFunc(ranges, func(a, b binding) int { return cmp.Compare(a.offset, b.offset) })
-	var end uint64
-	for _, r := range ranges {
-		start := max(r.offset, end)
-		largestFree, end = max(largestFree, start-end), max(start, r.offset+r.size)
-		used += end - start
-	}
-	return used, max(largestFree, o.block.size-end)
 }
 
 func (b *Books) describeBlocks(s *report.Snapshot) {
@@ -118,7 +142,7 @@ func (b *Books) describeBlocks(s *report.Snapshot) {
 	for _, id := range slices.Sorted(maps.Keys(b.blocks)) {
 		o := b.blocks[id]
 		i := slices.Index(b.heaps, o.block.heap)
-		used, largestFree := coverage(o)
+		used, largestFree := o.block.used, o.block.largestGap()
 		s.Blocks = append(s.Blocks, report.Block{ID: id, Heap: i, Size: o.block.size, Used: used, Dedicated: o.block.dedicated})
 		h := &s.Heaps[i]
 		h.Blocks, h.Reserved, h.Used, h.LargestFree = h.Blocks+1, h.Reserved+o.block.size, h.Used+used, max(h.LargestFree, largestFree)

@@ -47,6 +47,7 @@ type Books struct {
 	left     leakSet // by processes that have gone
 	exited   bool    // of its own accord. Until then a trace may be cut off
 	history
+	tallies
 	thumbnails thumbnail.Gallery
 
 	peak        *report.Snapshot
@@ -141,6 +142,7 @@ func (b *Books) head() *report.Snapshot {
 		s.Leaks, run.AliveAtExit = sorted(b.proven.list(!b.exited)), sorted(b.left.list(false))
 	}
 	b.describeBlocks(s)
+	b.describeTallies(s)
 	return s
 }
 

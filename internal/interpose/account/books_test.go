@@ -44,6 +44,7 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 			alive, blocks []*Object
 			charged, free = map[*Object]uint64{}, map[*Object]uint64{} // free is the end of a block's unused start
 			used, peak    uint64
+			home, bound   = map[*Object]*Object{}, map[*Object]uint64{}
 		)
 		for step := range uint64(600) {
 			b.At(1e6 * step)
@@ -61,6 +62,7 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 				if alive = append(alive, o); size <= free[in] {
 					free[in] -= size
 					p.Bind(o, in, free[in], size)
+					home[o], bound[o] = in, size
 				}
 			case op < 9 && len(alive) > 0:
 				i := random.IntN(len(alive))
@@ -73,6 +75,12 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 			peak = max(peak, used)
 			if vram, _ := b.Used(); vram != used {
 				t.Fatalf("seed %d, step %d: %d bytes are charged, want %d", seed, step, vram, used)
+			}
+		}
+		lost := used
+		for _, o := range alive {
+			if !slices.Contains(blocks, home[o]) { // it keeps the size that it had in a block that was freed
+				lost += bound[o]
 			}
 		}
 		p.Leak(alive)
@@ -88,8 +96,8 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 		for _, sample := range s.Timeline {
 			highest = max(highest, sample.VRAM)
 		}
-		if vram := s.Budgets[0]; vram.Peak != peak || vram.Used != peak || rows != peak || highest != peak || leaked != used {
-			t.Errorf("seed %d: %+v, rows %d, timeline %d, leaked %d; want a peak of %d and %d leaked", seed, vram, rows, highest, leaked, peak, used)
+		if vram := s.Budgets[0]; vram.Peak != peak || vram.Used != peak || rows != peak || highest != peak || leaked != lost {
+			t.Errorf("seed %d: %+v, rows %d, timeline %d, leaked %d; want a peak of %d and %d leaked", seed, vram, rows, highest, leaked, peak, lost)
 		}
 		if folded, err := registry.FoldTrace(&recorded); err != nil || !reflect.DeepEqual(folded.Leaks, s.Leaks) || !reflect.DeepEqual(folded.Timeline, s.Timeline) {
 			t.Errorf("seed %d: the trace differs: %v", seed, err)

@@ -55,7 +55,7 @@ func (b *Books) sample() {
 	l := b.ledger
 	b.registry.EndFrame(report.Sample{
 		Frame: b.frames, Micros: uint64((b.now - b.start).Microseconds()),
-		VRAM: max(b.vram, l.VRAM.Used()), RAM: max(b.ram, l.RAM.Used()), Uploaded: b.transfers.Uploaded,
+		VRAM: max(b.vram, l.VRAM.Used()), RAM: max(b.ram, l.RAM.Used()), Uploaded: b.transfers.Uploaded, ReadBack: b.transfers.ReadBack,
 	})
 	b.sampled, b.vram, b.ram, b.unsampled = b.now, 0, 0, false
 }

@@ -44,6 +44,12 @@ func (s *leakSet) group(kind report.Kind, at *site) *leakGroup {
 	return s.index[key]
 }
 
+func (g *leakGroup) add(name string, bytes uint64, at *site) {
+	g.Names, g.Count, g.Bytes = withName(g.Names, name), g.Count+1, g.Bytes+bytes
+	path := g.paths[at]
+	g.paths[at] = report.Path{Count: path.Count + 1, Bytes: path.Bytes + bytes, Stack: at.frames}
+}
+
 func (s *leakSet) list(proven bool) (leaks []report.Leak) {
 	for _, g := range s.groups {
 		l := g.Leak
@@ -79,8 +85,11 @@ func (p *Process) Leak(objects []*Object) { p.abandon(&p.proven, objects) }
 
 func (p *Process) abandon(into *leakSet, objects []*Object) {
 	p.notePeak(true)
-	size := func(o *Object) uint64 { return max(o.charged, p.resource(o).Bytes) }
-	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(size(b), size(a)) })
+	sizes := make(map[*Object]uint64, len(objects))
+	for _, o := range objects {
+		sizes[o] = o.bytes()
+	}
+	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(sizes[b], sizes[a]) })
 	listed := map[*Object]*leakGroup{}
 	for _, o := range objects {
 		if p.excuses.Match([]string{o.holder.Name}, o.site.calls) {
@@ -94,10 +103,7 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 		if g == nil {
 			continue
 		}
-		g.Names, g.Count, g.Bytes = withName(g.Names, o.holder.Name), g.Count+1, g.Bytes+size(o)
-		g.Objects = p.registry.WithObject(g.Objects, o.holder.Resource)
-		path := g.paths[o.site]
-		g.paths[o.site] = report.Path{Count: path.Count + 1, Bytes: path.Bytes + size(o), Stack: o.site.frames}
+		g.add(o.holder.Name, sizes[o], o.site)
 		for _, r := range o.ranges {
 			if memory := listed[r.in]; memory != nil {
 				g.Within, memory.Holds = g.Within+r.size, withName(memory.Holds, o.holder.Name)

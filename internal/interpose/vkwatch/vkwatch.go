@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/interpose/account"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
+	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -36,8 +38,33 @@ type handle struct {
 }
 
 type device struct {
-	heaps   []*account.Heap // by memory type
-	objects map[handle]*account.Object
+	heaps     []*account.Heap // by memory type
+	objects   map[handle]*object
+	counted   counted
+	presented pixel.Format // that of its last swapchain
+
+	// Once the host has signalled a semaphore, a batch that waits for one may be staged after it is submitted.
+	hostSignals bool
+	gated       map[*object]bool // filled by such a batch before that
+}
+
+// object is memory, a buffer, an image or a swapchain.
+type object struct {
+	objectType
+	booked      *account.Object
+	spec        driver.Spec
+	*allocation // if it is memory
+
+	in         *allocation // if it is bound, and not sparse
+	offset     uint64
+	pages      map[page]int // the number of each one's range in the books
+	spareSlots []int
+
+	content  *content // nil until it is first written
+	exposed  string   // why it may change unseen, or empty
+	excepted bool     // it counts among what was not checked
+	linear   bool
+	recorded []uint64 // the stack of a late copy into it
 }
 
 // Watcher follows one process.
@@ -45,6 +72,7 @@ type Watcher struct {
 	books   *account.Process
 	devices map[uint64]*device
 	made    map[objectType]int
+	changed []*object // in content, since the books were told
 }
 
 // New returns one that has seen no device.
@@ -57,14 +85,20 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 	d := w.devices[e.Word(0)]
 	switch {
 	case e.Call == "vkQueuePresentKHR":
-		if !w.books.OverVulkan {
+		if w.tellContents(); !w.books.OverVulkan {
 			w.books.EndFrame()
 		}
 	case e.Call == "vkCreateDevice":
 		w.open(e)
 	case d == nil:
 	case e.Call == "vkDestroyDevice":
-		w.books.Leak(slices.Collect(maps.Values(d.objects)))
+		w.tellContents()
+		var leaked []*account.Object
+		for _, o := range d.objects {
+			leaked = append(leaked, o.booked)
+		}
+		w.books.Leak(leaked)
+		w.books.LeakCounted(d.counted.list(), true)
 		delete(w.devices, e.Word(0))
 	case e.Ask:
 		return w.admit(d, e)
@@ -74,11 +108,19 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 	return true
 }
 
+// End comes before the end of the process's books.
+func (w *Watcher) End() {
+	w.tellContents()
+	for _, key := range slices.Sorted(maps.Keys(w.devices)) {
+		w.books.LeakCounted(w.devices[key].counted.list(), false)
+	}
+}
+
 func (w *Watcher) open(e *stream.Event) {
 	var (
 		heaps []*account.Heap
 		size  uint64
-		d     = &device{objects: map[handle]*account.Object{}}
+		d     = &device{objects: map[handle]*object{}, counted: counted{}, gated: map[*object]bool{}}
 		words = e.Words[min(2, len(e.Words)):]
 	)
 	for ; uint64(len(heaps)) < e.Word(1) && len(words) >= 2; words = words[2:] {
@@ -94,6 +136,7 @@ func (w *Watcher) open(e *stream.Event) {
 		d.heaps = append(d.heaps, heaps[heap])
 	}
 	w.devices[e.Word(0)] = d
+	w.books.NotChecked(driversOwn, 0)
 	w.books.Opened(report.Device{Name: e.Text, API: "vulkan"}, size)
 }
 
@@ -114,68 +157,131 @@ func (w *Watcher) admit(d *device, e *stream.Event) bool {
 }
 
 func (w *Watcher) change(d *device, e *stream.Event) {
-	switch value := e.Word(1); e.Call {
-	case "vkAllocateMemory":
-		if heap := d.heap(e); heap != nil {
-			w.add(d, handle{memory, value}, func(def account.Definition) *account.Object {
-				return w.books.NewBlock(def.Name, heap, e.Word(2), e.Word(4) != 0, e.Stack)
-			})
-		}
-	case "vkCreateBuffer":
-		w.add(d, handle{buffer, value}, func(def account.Definition) *account.Object {
-			def.Spec = driver.Spec{Size: e.Word(2)}
-			return w.books.NewUnbound(def, e.Stack)
-		})
-	case "vkCreateImage":
-		w.add(d, handle{image, value}, func(def account.Definition) *account.Object {
-			def.Spec = imageSpec(e)
-			return w.books.NewUnbound(def, e.Stack)
-		})
-	case "vkCreateSwapchainKHR":
-		w.add(d, handle{swapchain, value}, func(def account.Definition) *account.Object {
-			def.Spec = imageSpec(e)
-			return w.books.NewEstimated(def, swapchainSize(def.Spec), e.Stack)
-		})
-	case "vkFreeMemory":
-		w.destroy(d, handle{memory, value})
-	case "vkDestroyBuffer":
-		w.destroy(d, handle{buffer, value})
-	case "vkDestroyImage":
-		w.destroy(d, handle{image, value})
-	case "vkDestroySwapchainKHR":
-		w.destroy(d, handle{swapchain, value})
+	value := e.Word(1)
+	h := handle{objectType(e.Word(2)), value} // for the events that have a type there
+	switch e.Call {
+	case "vkAllocateMemory", "vkCreateBuffer", "vkCreateImage", "vkCreateSwapchainKHR":
+		w.create(d, e)
+	case "vkFreeMemory", "vkDestroyBuffer", "vkDestroyImage", "vkDestroySwapchainKHR":
+		w.destroy(d, h)
 	case ".vkBindBuffer":
 		w.bind(d, handle{buffer, value}, e)
 	case ".vkBindImage":
 		w.bind(d, handle{image, value}, e)
+	case ".vkMapped":
+		if o := d.objects[handle{memory, value}]; o != nil {
+			w.mapped(o, e.Word(2), e.Word(3))
+		}
+	case ".vkUpload", ".vkMipmap", ".vkWritten", ".vkRecorded", ".vkBindPages":
+		if o := d.objects[h]; o != nil && (h.objectType == buffer || h.objectType == image) {
+			w.follow(d, o, e)
+		}
+	case ".vkReadBack":
+		w.readBack(d, e)
+	case ".vkSignal":
+		for o := range d.gated {
+			w.obscure(o, stagedLate)
+		}
+		clear(d.gated)
+		d.hostSignals = true
+	case ".vkLost":
+		w.books.NotChecked(lostCommands, 0)
+		for _, o := range d.objects {
+			w.expose(o, unreadable)
+		}
+	case ".vkDeferred":
+		w.books.NotChecked(deferred, 0)
 	case "vkSetDebugUtilsObjectNameEXT", "vkDebugMarkerSetObjectNameEXT":
-		h := handle{objectType(e.Word(2)), value}
 		if h.objectType == markerSwapchain && e.Call == "vkDebugMarkerSetObjectNameEXT" {
 			h.objectType = swapchain
 		}
 		if o := d.objects[h]; o != nil && e.Text != "" {
-			w.books.Rename(o, e.Text)
+			w.books.Rename(o.booked, e.Text)
+		}
+		d.counted.rename(h, e.Text)
+	default:
+		if kind := countedKinds[h.objectType]; strings.HasPrefix(e.Call, "vkDestroy") {
+			d.counted.destroy(h)
+		} else if kind != "" {
+			d.counted[h] = append(d.counted[h], w.books.NewCounted(kind, e.Stack))
 		}
 	}
 }
 
-// add numbers objects in order of making, which unlike their handles is the same in the next run.
-func (w *Watcher) add(d *device, h handle, create func(account.Definition) *account.Object) {
-	w.destroy(d, h)
-	w.made[h.objectType]++
-	noun := nouns[h.objectType]
-	d.objects[h] = create(account.Definition{Name: fmt.Sprintf("%s %d", noun, w.made[h.objectType]), Category: noun})
-}
-
-func (w *Watcher) destroy(d *device, h handle) {
-	if o := d.objects[h]; o != nil {
-		w.books.Destroy(o)
-		delete(d.objects, h)
+// follow takes what a command does to a buffer or an image.
+func (w *Watcher) follow(d *device, o *object, e *stream.Event) {
+	switch e.Call {
+	case ".vkBindPages":
+		w.bindPages(d, o, e)
+		return
+	case ".vkRecorded":
+		o.recorded = slices.Clone(e.Stack)
+		return
+	case ".vkUpload":
+		w.upload(d, o, e)
+	case ".vkMipmap":
+		w.mipmap(o, e)
+	case ".vkWritten":
+		if o.exposed == "" {
+			w.obscure(o, onDevice)
+		}
+	}
+	if o.in != nil {
+		o.in.written = true
 	}
 }
 
-func (w *Watcher) bind(d *device, h handle, e *stream.Event) {
-	if o, in := d.objects[h], d.objects[handle{memory, e.Word(2)}]; o != nil && in != nil {
-		w.books.Bind(o, in, e.Word(3), e.Word(4))
+// create numbers objects in order of making, which unlike their handles is the same in the next run.
+func (w *Watcher) create(d *device, e *stream.Event) {
+	o := &object{}
+	var flags, exposed uint64
+	switch e.Call {
+	case "vkAllocateMemory":
+		if d.heap(e) == nil {
+			return
+		}
+		o.objectType, o.spec.Size = memory, e.Word(2)
+		o.allocation = &allocation{compared: map[*object]bool{}, tenants: map[*object]bool{}}
+	case "vkCreateBuffer":
+		o.objectType, o.spec.Size, exposed, flags = buffer, e.Word(2), e.Word(4), e.Word(5)
+	case "vkCreateImage":
+		o.objectType, o.spec, flags, exposed, o.linear = image, imageSpec(e), e.Word(10), e.Word(12), e.Word(13) != 0
+	default:
+		o.objectType, o.spec = swapchain, imageSpec(e)
+		d.presented = o.spec.Format
+	}
+	if exposed != 0 {
+		o.exposed = writable
+	} else if flags&sparseFlags != 0 {
+		o.exposed = aliased
+	}
+	h := handle{o.objectType, e.Word(1)}
+	w.destroy(d, h)
+	w.made[o.objectType]++
+	noun := nouns[o.objectType]
+	def := account.Definition{Name: fmt.Sprintf("%s %d", noun, w.made[o.objectType]), Category: noun, Spec: o.spec}
+	switch o.objectType {
+	case memory:
+		o.booked = w.books.NewBlock(def.Name, d.heap(e), o.spec.Size, e.Word(4) != 0, e.Stack)
+	case swapchain:
+		o.booked = w.books.NewEstimated(def, swapchainSize(o.spec), e.Stack)
+	default:
+		o.booked = w.books.NewUnbound(def, e.Stack)
+	}
+	d.objects[h] = o
+}
+
+func (w *Watcher) destroy(d *device, h handle) {
+	o := d.objects[h]
+	if o == nil {
+		return
+	}
+	w.tellContents()
+	w.books.Destroy(o.booked)
+	delete(d.objects, h)
+	delete(d.gated, o)
+	if o.in != nil {
+		delete(o.in.tenants, o)
+		delete(o.in.compared, o)
 	}
 }

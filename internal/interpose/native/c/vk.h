@@ -11,6 +11,18 @@ enum {
 	RM_VK_ERROR_OUT_OF_DEVICE_MEMORY = -2,
 	RM_VK_ERROR_INITIALIZATION_FAILED = -3,
 	RM_VK_MEMORY_HEAP_DEVICE_LOCAL_BIT = 1,
+	RM_VK_OPERATION_DEFERRED_KHR = 1000268002,
+	RM_VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT = 2,
+	RM_VK_MEMORY_PROPERTY_HOST_CACHED_BIT = 8,
+	RM_VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO = 1000072000,
+	RM_VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO = 1000072001,
+	RM_VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO = 1000207003,
+	RM_VK_OBJECT_TYPE_COMMAND_BUFFER = 6,
+	RM_VK_OBJECT_TYPE_DEVICE_MEMORY = 8,
+	RM_VK_OBJECT_TYPE_BUFFER = 9,
+	RM_VK_OBJECT_TYPE_IMAGE = 10,
+	RM_VK_OBJECT_TYPE_PIPELINE = 19,
+	RM_VK_OBJECT_TYPE_COMMAND_POOL = 25,
 	RM_VK_MAX_MEMORY_TYPES = 32,
 	RM_VK_MAX_MEMORY_HEAPS = 16,
 	RM_VK_LAYER_LINK_INFO = 0,
@@ -44,12 +56,12 @@ typedef struct { RM_VK_HEAD; uint32_t objectType; uint64_t objectHandle; const c
 typedef struct { RM_VK_HEAD; uint32_t objectType; uint64_t object; const char *pObjectName; } rm_VkDebugMarkerObjectNameInfoEXT;
 
 // These three go on, and are only read.
-typedef struct { RM_VK_HEAD; uint32_t flags; uint64_t size; } rm_VkBufferCreateInfo;
+typedef struct { RM_VK_HEAD; uint32_t flags; uint64_t size; uint32_t usage; } rm_VkBufferCreateInfo;
 typedef struct {
 	RM_VK_HEAD;
 	uint32_t flags, imageType, format;
 	struct { uint32_t width, height, depth; } extent;
-	uint32_t mipLevels, arrayLayers, samples;
+	uint32_t mipLevels, arrayLayers, samples, tiling, usage;
 } rm_VkImageCreateInfo;
 typedef struct {
 	RM_VK_HEAD;
@@ -57,8 +69,131 @@ typedef struct {
 	uint64_t surface;
 	uint32_t minImageCount, imageFormat, imageColorSpace;
 	struct { uint32_t width, height; } imageExtent;
-	uint32_t imageArrayLayers;
+	uint32_t imageArrayLayers, imageUsage;
 } rm_VkSwapchainCreateInfoKHR;
+
+typedef struct { int32_t x, y, z; } rm_VkOffset3D;
+typedef struct { uint32_t width, height, depth; } rm_VkExtent3D;
+typedef struct { uint32_t aspectMask, mipLevel, arrayLayer; } rm_VkImageSubresource;
+typedef struct { uint32_t aspectMask, mipLevel, baseArrayLayer, layerCount; } rm_VkImageSubresourceLayers;
+
+// Copies. A region of a command whose name ends in 2 is the older one behind a head.
+typedef struct { uint64_t srcOffset, dstOffset, size; } rm_VkBufferCopy;
+typedef struct { RM_VK_HEAD; uint64_t srcOffset, dstOffset, size; } rm_VkBufferCopy2;
+typedef struct {
+	uint64_t bufferOffset;
+	uint32_t bufferRowLength, bufferImageHeight;
+	rm_VkImageSubresourceLayers imageSubresource;
+	rm_VkOffset3D imageOffset;
+	rm_VkExtent3D imageExtent;
+} rm_VkBufferImageCopy;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t bufferOffset;
+	uint32_t bufferRowLength, bufferImageHeight;
+	rm_VkImageSubresourceLayers imageSubresource;
+	rm_VkOffset3D imageOffset;
+	rm_VkExtent3D imageExtent;
+} rm_VkBufferImageCopy2;
+typedef struct {
+	rm_VkImageSubresourceLayers srcSubresource;
+	rm_VkOffset3D srcOffsets[2];
+	rm_VkImageSubresourceLayers dstSubresource;
+	rm_VkOffset3D dstOffsets[2];
+} rm_VkImageBlit;
+typedef struct {
+	RM_VK_HEAD;
+	rm_VkImageSubresourceLayers srcSubresource;
+	rm_VkOffset3D srcOffsets[2];
+	rm_VkImageSubresourceLayers dstSubresource;
+	rm_VkOffset3D dstOffsets[2];
+} rm_VkImageBlit2;
+typedef struct { RM_VK_HEAD; uint64_t srcBuffer, dstBuffer; uint32_t regionCount; const rm_VkBufferCopy2 *pRegions; } rm_VkCopyBufferInfo2;
+typedef struct { RM_VK_HEAD; uint64_t srcBuffer, dstImage; uint32_t dstImageLayout, regionCount; const rm_VkBufferImageCopy2 *pRegions; } rm_VkCopyBufferToImageInfo2;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t srcImage;
+	uint32_t srcImageLayout;
+	uint64_t dstBuffer;
+	uint32_t regionCount;
+	const rm_VkBufferImageCopy2 *pRegions;
+} rm_VkCopyImageToBufferInfo2;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t srcImage;
+	uint32_t srcImageLayout;
+	uint64_t dstImage;
+	uint32_t dstImageLayout, regionCount;
+	const void *pRegions;
+} rm_VkCopyImageInfo2, rm_VkResolveImageInfo2;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t srcImage;
+	uint32_t srcImageLayout;
+	uint64_t dstImage;
+	uint32_t dstImageLayout, regionCount;
+	const rm_VkImageBlit2 *pRegions;
+	uint32_t filter;
+} rm_VkBlitImageInfo2;
+
+typedef struct { RM_VK_HEAD; uint64_t commandPool; uint32_t level, commandBufferCount; } rm_VkCommandBufferAllocateInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t waitSemaphoreCount;
+	const void *pWaitSemaphores, *pWaitDstStageMask;
+	uint32_t commandBufferCount;
+	void *const *pCommandBuffers;
+	uint32_t signalSemaphoreCount;
+	const void *pSignalSemaphores;
+} rm_VkSubmitInfo;
+typedef struct { RM_VK_HEAD; void *commandBuffer; uint32_t deviceMask; } rm_VkCommandBufferSubmitInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t flags, waitSemaphoreInfoCount;
+	const void *pWaitSemaphoreInfos;
+	uint32_t commandBufferInfoCount;
+	const rm_VkCommandBufferSubmitInfo *pCommandBufferInfos;
+	uint32_t signalSemaphoreInfoCount;
+	const void *pSignalSemaphoreInfos;
+} rm_VkSubmitInfo2;
+
+// Sparse binds.
+typedef struct { uint64_t resourceOffset, size, memory, memoryOffset; uint32_t flags; } rm_VkSparseMemoryBind;
+typedef struct {
+	rm_VkImageSubresource subresource;
+	rm_VkOffset3D offset;
+	rm_VkExtent3D extent;
+	uint64_t memory, memoryOffset;
+	uint32_t flags;
+} rm_VkSparseImageMemoryBind;
+typedef struct { uint64_t buffer; uint32_t bindCount; const rm_VkSparseMemoryBind *pBinds; } rm_VkSparseBufferMemoryBindInfo;
+typedef struct { uint64_t image; uint32_t bindCount; const rm_VkSparseMemoryBind *pBinds; } rm_VkSparseImageOpaqueMemoryBindInfo;
+typedef struct { uint64_t image; uint32_t bindCount; const rm_VkSparseImageMemoryBind *pBinds; } rm_VkSparseImageMemoryBindInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t waitSemaphoreCount;
+	const void *pWaitSemaphores;
+	uint32_t bufferBindCount;
+	const rm_VkSparseBufferMemoryBindInfo *pBufferBinds;
+	uint32_t imageOpaqueBindCount;
+	const rm_VkSparseImageOpaqueMemoryBindInfo *pImageOpaqueBinds;
+	uint32_t imageBindCount;
+	const rm_VkSparseImageMemoryBindInfo *pImageBinds;
+	uint32_t signalSemaphoreCount;
+	const void *pSignalSemaphores;
+} rm_VkBindSparseInfo;
+typedef struct { uint32_t aspectMask; rm_VkExtent3D imageGranularity; uint32_t flags; } rm_VkSparseImageFormatProperties;
+typedef struct {
+	rm_VkSparseImageFormatProperties formatProperties;
+	uint32_t imageMipTailFirstLod;
+	uint64_t imageMipTailSize, imageMipTailOffset, imageMipTailStride;
+} rm_VkSparseImageMemoryRequirements;
+
+// These are newer than the headers that the test has.
+enum { RM_BUFFER_USAGE_2 = 1000470006 };
+struct rm_buffer_usage_2 { RM_VK_HEAD; uint64_t usage; };
+struct rm_map_info { RM_VK_HEAD; uint32_t flags; uint64_t memory, offset, size; };
+struct rm_unmap_info { RM_VK_HEAD; uint32_t flags; uint64_t memory; };
 
 typedef struct {
 	uint32_t apiVersion, driverVersion, vendorID, deviceID, deviceType;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "stream.h"
+#include "vktable.h"
 
 static struct rm_below *_Atomic entries;
 
@@ -64,19 +65,22 @@ void rm_DestroyInstance(void *instance, const void *callbacks) {
 }
 
 // The words are the device, the number of heaps, each heap's size and flags, and each memory type's heap.
-static void tell_device(struct rm_below *instance, void *gpu, void *device) {
+static void tell_device(struct rm_below *instance, void *gpu, struct rm_below *e) {
 	RM_TIMED;
 	rm_VkPhysicalDeviceProperties about;
 	rm_VkPhysicalDeviceMemoryProperties memory;
 	instance->GetPhysicalDeviceProperties(gpu, &about);
 	instance->GetPhysicalDeviceMemoryProperties(gpu, &memory);
-	uint64_t words[2 + 2 * RM_VK_MAX_MEMORY_HEAPS + RM_VK_MAX_MEMORY_TYPES] = {(uintptr_t)device, memory.memoryHeapCount};
+	uint64_t words[2 + 2 * RM_VK_MAX_MEMORY_HEAPS + RM_VK_MAX_MEMORY_TYPES] = {(uintptr_t)e->device, memory.memoryHeapCount};
 	size_t n = 2;
 	for (uint32_t i = 0; i < memory.memoryHeapCount; i++) {
 		words[n++] = memory.memoryHeaps[i].size;
 		words[n++] = memory.memoryHeaps[i].flags;
 	}
-	for (uint32_t i = 0; i < memory.memoryTypeCount; i++) words[n++] = memory.memoryTypes[i].heapIndex;
+	for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
+		words[n++] = memory.memoryTypes[i].heapIndex;
+		e->memory_flags[i] = memory.memoryTypes[i].propertyFlags;
+	}
 	rm_send("vkCreateDevice", 0, about.deviceName, strlen(about.deviceName), words, n);
 }
 
@@ -95,7 +99,8 @@ int32_t rm_CreateDevice(void *gpu, const rm_VkBaseOutStructure *info, const void
 		// It is a device's function from an instance's extension, which some loaders give only by the instance.
 		if (!e->SetDebugUtilsObjectNameEXT)
 			e->SetDebugUtilsObjectNameEXT = (__typeof__(e->SetDebugUtilsObjectNameEXT))instance->lookup(instance->instance, "vkSetDebugUtilsObjectNameEXT");
-		tell_device(instance, gpu, *made);
+		e->device = *made;
+		tell_device(instance, gpu, e);
 	}
 	e->key = result == RM_VK_SUCCESS ? *(void **)*made : NULL;
 	return result;
@@ -106,6 +111,7 @@ void rm_DestroyDevice(void *device, const void *callbacks) {
 	struct rm_below *e = rm_below(device);
 	void (*destroy)(void *, const void *) = e->DestroyDevice;
 	RM_SEND("vkDestroyDevice", 0, NULL, 0, (uintptr_t)device);
+	rm_forget_device(e);
 	e->key = NULL;
 	destroy(device, callbacks);
 }

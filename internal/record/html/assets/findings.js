@@ -13,7 +13,7 @@ function showFindings(s) {
     names(item.names.slice(0, most), most) + " and more" : names(item.names, most);
   const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
   const entry = (tone, kind, item, what) => el("details",
-    el("summary", el("span.badge." + tone, kind), el("b", size(item.bytes)), el("span", what),
+    el("summary", el("span.badge." + tone, kind), !s.run?.objects?.some(c => c.kind === item.kind) && el("b", size(item.bytes)), el("span", what),
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
     el("div", item.names?.length > 3 && el("p.dim", named(item, 200)),
       item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
@@ -43,6 +43,7 @@ function showFindings(s) {
     ["Alive at exit, with their device or context", s.run?.alive_at_exit ?? [], l => entry("warn", "alive", l, held(l))],
     ["Duplicates", s.duplicates, duplicate],
     ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
+    ["Not checked", s.run?.not_checked ?? [], u => el("p.dim", u.what + (u.count ? ` (${count(u.count, "object")})` : ""))],
   ].filter(([, items]) => items.length).map(([title, items, render], i) =>
     el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render))));
 }

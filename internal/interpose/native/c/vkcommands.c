@@ -1,0 +1,170 @@
+// Keeps, for each command buffer, the commands that change buffers and images. Nothing happens until it is submitted.
+#include <stdlib.h>
+#include <string.h>
+
+#include "stream.h"
+#include "vktable.h"
+
+static struct rm_object *recording(void *commands) { return rm_find(rm_below(commands), RM_VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands); }
+
+int32_t rm_AllocateCommandBuffers(void *device, const rm_VkCommandBufferAllocateInfo *info, void **made) {
+	int32_t result = rm_below(device)->AllocateCommandBuffers(device, info, made);
+	RM_TIMED;
+	for (uint32_t i = 0; i < info->commandBufferCount && result == RM_VK_SUCCESS; i++) {
+		struct rm_object *o = rm_remember(rm_below(device), RM_VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)made[i]);
+		if (o) o->commands.pool = info->commandPool;
+	}
+	return result;
+}
+
+void rm_FreeCommandBuffers(void *device, uint64_t pool, uint32_t count, void *const *all) {
+	for (uint32_t i = 0; i < count; i++) rm_forget(rm_below(device), RM_VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)all[i]);
+	rm_below(device)->FreeCommandBuffers(device, pool, count, all);
+}
+
+// One that was reset cannot be submitted before it has begun again.
+int32_t rm_BeginCommandBuffer(void *commands, const void *info) {
+	{
+		RM_TIMED;
+		struct rm_object *o = recording(commands);
+		if (o) o->commands.count = 0, o->commands.lost = false;
+	}
+	return rm_below(commands)->BeginCommandBuffer(commands, info);
+}
+
+static void record(void *commands, struct rm_command c) {
+	RM_TIMED;
+	struct rm_object *o = recording(commands);
+	if (!o) return;
+	if (o->commands.count == o->commands.room) {
+		uint32_t room = 2 * o->commands.room + 4;
+		struct rm_command *list = realloc(o->commands.list, room * sizeof c);
+		if (!list) {
+			o->commands.lost = true;
+			return;
+		}
+		o->commands.list = list, o->commands.room = room;
+	}
+	o->commands.list[o->commands.count++] = c;
+}
+
+// Gives the line that a re-upload is reported at. A stack is dear, so it is taken at an object's 2nd copy, its 4th, and so on.
+static void tell_line(void *commands, uint32_t type, uint64_t handle) {
+	RM_TIMED;
+	struct rm_object *o = rm_find(rm_below(commands), type, handle);
+	uint32_t n = o && !o->exposed ? ++o->copies : 0;
+	if (n > 1 && !(n & (n - 1))) RM_SEND(".vkRecorded", RM_STACK, NULL, 0, (uintptr_t)o->below->device, handle, type);
+}
+
+// In these, regions lie so many bytes apart.
+static void copy_bytes(void *commands, uint64_t from, uint64_t to, uint32_t count, const void *regions, size_t stride) {
+	RM_TIMED;
+	struct rm_command c = {.kind = RM_COPY_BUFFER, .from = from, .to = to};
+	for (uint32_t i = 0; i < count; i++) {
+		memcpy(&c.bytes, (const char *)regions + i * stride, sizeof c.bytes);
+		record(commands, c);
+	}
+	tell_line(commands, RM_VK_OBJECT_TYPE_BUFFER, to);
+}
+
+static void copy_texels(void *commands, int kind, uint64_t from, uint64_t to, uint32_t count, const void *regions, size_t stride) {
+	RM_TIMED;
+	struct rm_command c = {.kind = kind, .from = from, .to = to};
+	for (uint32_t i = 0; i < count; i++) {
+		memcpy(&c.texels, (const char *)regions + i * stride, sizeof c.texels);
+		record(commands, c);
+	}
+	if (kind == RM_COPY_TO_IMAGE) tell_line(commands, RM_VK_OBJECT_TYPE_IMAGE, to);
+}
+
+static void write_image(void *commands, uint64_t from, uint64_t to) { record(commands, (struct rm_command){.kind = RM_WRITE_IMAGE, .from = from, .to = to}); }
+static void write_buffer(void *commands, uint64_t to) { record(commands, (struct rm_command){.kind = RM_WRITE_BUFFER, .to = to}); }
+
+// A blit from one level of an image to a smaller one makes mipmaps, which follow from what was uploaded.
+static void blit(void *commands, uint64_t from, uint64_t to, uint32_t filter, uint32_t count, const void *regions, size_t stride) {
+	for (uint32_t i = 0; i < count; i++) {
+		rm_VkImageBlit r;
+		memcpy(&r, (const char *)regions + i * stride, sizeof r);
+		bool corner = !(r.srcOffsets[0].x | r.srcOffsets[0].y | r.srcOffsets[0].z | r.dstOffsets[0].x | r.dstOffsets[0].y | r.dstOffsets[0].z);
+		if (from == to && corner && r.srcSubresource.mipLevel < r.dstSubresource.mipLevel && r.srcSubresource.baseArrayLayer == r.dstSubresource.baseArrayLayer)
+			record(commands, (struct rm_command){.kind = RM_MIPMAP, .to = to, .mipmap = {r.srcSubresource.mipLevel, filter, r.dstSubresource}});
+		else
+			write_image(commands, from, to);
+	}
+}
+
+void rm_CmdCopyBuffer(void *commands, uint64_t from, uint64_t to, uint32_t count, const rm_VkBufferCopy *regions) {
+	copy_bytes(commands, from, to, count, regions, sizeof *regions);
+	rm_below(commands)->CmdCopyBuffer(commands, from, to, count, regions);
+}
+
+void rm_CmdCopyBufferToImage(void *commands, uint64_t from, uint64_t to, uint32_t layout, uint32_t count, const rm_VkBufferImageCopy *regions) {
+	copy_texels(commands, RM_COPY_TO_IMAGE, from, to, count, regions, sizeof *regions);
+	rm_below(commands)->CmdCopyBufferToImage(commands, from, to, layout, count, regions);
+}
+
+void rm_CmdCopyImageToBuffer(void *commands, uint64_t from, uint32_t layout, uint64_t to, uint32_t count, const rm_VkBufferImageCopy *regions) {
+	copy_texels(commands, RM_COPY_FROM_IMAGE, from, to, count, regions, sizeof *regions);
+	rm_below(commands)->CmdCopyImageToBuffer(commands, from, layout, to, count, regions);
+}
+
+void rm_CmdBlitImage(void *commands, uint64_t from, uint32_t from_layout, uint64_t to, uint32_t to_layout, uint32_t count, const rm_VkImageBlit *regions, uint32_t filter) {
+	blit(commands, from, to, filter, count, regions, sizeof *regions);
+	rm_below(commands)->CmdBlitImage(commands, from, from_layout, to, to_layout, count, regions, filter);
+}
+
+#define BETWEEN_IMAGES(name) \
+	void rm_##name(void *commands, uint64_t from, uint32_t from_layout, uint64_t to, uint32_t to_layout, uint32_t count, const void *regions) { \
+		write_image(commands, from, to); \
+		rm_below(commands)->name(commands, from, from_layout, to, to_layout, count, regions); \
+	}
+BETWEEN_IMAGES(CmdCopyImage)
+BETWEEN_IMAGES(CmdResolveImage)
+
+#define SECOND_FORM_AS(name, Info, follow) \
+	void rm_##name(void *commands, const Info *info) { \
+		follow; \
+		rm_below(commands)->name(commands, info); \
+	}
+#define SECOND_FORM(name, follow) SECOND_FORM_AS(Cmd##name##2, rm_Vk##name##Info2, follow) SECOND_FORM_AS(Cmd##name##2KHR, rm_Vk##name##Info2, follow)
+#define REGIONS(first) info->regionCount, &info->pRegions->first, sizeof *info->pRegions
+SECOND_FORM(CopyBuffer, copy_bytes(commands, info->srcBuffer, info->dstBuffer, REGIONS(srcOffset)))
+SECOND_FORM(CopyBufferToImage, copy_texels(commands, RM_COPY_TO_IMAGE, info->srcBuffer, info->dstImage, REGIONS(bufferOffset)))
+SECOND_FORM(CopyImageToBuffer, copy_texels(commands, RM_COPY_FROM_IMAGE, info->srcImage, info->dstBuffer, REGIONS(bufferOffset)))
+SECOND_FORM(BlitImage, blit(commands, info->srcImage, info->dstImage, info->filter, REGIONS(srcSubresource)))
+SECOND_FORM(CopyImage, write_image(commands, info->srcImage, info->dstImage))
+SECOND_FORM(ResolveImage, write_image(commands, info->srcImage, info->dstImage))
+
+void rm_CmdUpdateBuffer(void *commands, uint64_t to, uint64_t offset, uint64_t size, const void *bytes) {
+	{
+		RM_TIMED;
+		struct rm_command c = {.kind = RM_UPDATE, .to = to, .update = {offset, size, {0}}};
+		rm_hash_rows(bytes, true, &(struct rm_rows){size, 1, size, 1, 0}, c.update.content);
+		record(commands, c);
+		tell_line(commands, RM_VK_OBJECT_TYPE_BUFFER, to);
+	}
+	rm_below(commands)->CmdUpdateBuffer(commands, to, offset, size, bytes);
+}
+
+void rm_CmdFillBuffer(void *commands, uint64_t to, uint64_t offset, uint64_t size, uint32_t value) {
+	write_buffer(commands, to);
+	rm_below(commands)->CmdFillBuffer(commands, to, offset, size, value);
+}
+
+void rm_CmdCopyQueryPoolResults(void *commands, uint64_t pool, uint32_t first, uint32_t count, uint64_t to, uint64_t offset, uint64_t stride, uint32_t flags) {
+	write_buffer(commands, to);
+	rm_below(commands)->CmdCopyQueryPoolResults(commands, pool, first, count, to, offset, stride, flags);
+}
+
+#define CLEAR(name) \
+	void rm_##name(void *commands, uint64_t to, uint32_t layout, const void *value, uint32_t count, const void *ranges) { \
+		write_image(commands, 0, to); \
+		rm_below(commands)->name(commands, to, layout, value, count, ranges); \
+	}
+CLEAR(CmdClearColorImage)
+CLEAR(CmdClearDepthStencilImage)
+
+void rm_CmdExecuteCommands(void *commands, uint32_t count, void *const *secondary) {
+	for (uint32_t i = 0; i < count; i++) record(commands, (struct rm_command){.kind = RM_EXECUTE, .to = (uintptr_t)secondary[i]});
+	rm_below(commands)->CmdExecuteCommands(commands, count, secondary);
+}
