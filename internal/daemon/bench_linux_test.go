@@ -5,9 +5,11 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +17,7 @@ import (
 	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
-const messageSize = 53 // of a Usage or a Grant
+const messageSize = 53 // of a Grant; a Usage has a word more
 
 // echo answers one connection, as the daemon's process would if it did nothing.
 func echo(l net.Listener) {
@@ -77,4 +79,37 @@ func BenchmarkRequest(b *testing.B) {
 	peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(text)[1]), 64)
 	must(b, err)
 	b.ReportMetric(peak/1024, "daemon-MiB")
+}
+
+// BenchmarkIdle measures the CPU time of a daemon's process while 1,000 Managers hold a buffer each and draw nothing.
+func BenchmarkIdle(b *testing.B) {
+	socket := newSocket(b)
+	d := start(b, socket, "daemon", "TEST_CAPACITY="+strconv.Itoa(crowdPool))
+	for range 1000 {
+		c, err := moveIn(socket, 1, 256<<10)
+		must(b, err)
+		b.Cleanup(func() { must(b, c.moveOut()) })
+	}
+	time.Sleep(3 * time.Second) // their last requests lapse
+	before := cpuTime(b, d.Process.Pid)
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(100*float64(cpuTime(b, d.Process.Pid)-before)/float64(b.Elapsed()), "%core")
+}
+
+// cpuTime returns how long the threads of a process have run.
+func cpuTime(tb testing.TB, pid int) (sum time.Duration) {
+	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	if must(tb, err); len(threads) == 0 {
+		tb.Skip("this kernel has no schedstat")
+	}
+	for _, path := range threads {
+		text, err := os.ReadFile(path)
+		must(tb, err)
+		ran, err := time.ParseDuration(strings.Fields(string(text))[0] + "ns")
+		must(tb, err)
+		sum += ran
+	}
+	return sum
 }

@@ -2,7 +2,7 @@
 //
 // A pool is one GPU, and a member a client's standing in it. A session is one
 // connection. A member outlives its session, and its daemon, for as long as its
-// program may yet rejoin. Package share decides; this one carries that out.
+// program may yet rejoin. Package fairshare decides; this one carries that out.
 package daemon
 
 import (
@@ -38,6 +38,7 @@ type Daemon struct {
 	log     *slog.Logger
 	started time.Time
 	callers atomic.Int32
+	queued  atomic.Int32 // between lock and unlock
 	done    chan struct{}
 	working sync.WaitGroup // sessions and reports; added to under mu, while not closed
 	saving  sync.Mutex     // one report is made and written at a time
@@ -49,9 +50,12 @@ type Daemon struct {
 	conns      map[*wire.Conn]struct{}
 	departures []wire.Departure // newest first
 	counters   wire.Counters
+	usages     uint64 // messages heard
 	lastID     uint64
 	unsaved    bool // the roster has changed
 	savedAt    time.Time
+	rosterSize int64 // of its file; 0 if there is none to add to
+	surveyedAt time.Time
 }
 
 // Listen takes the socket. It refuses one that a daemon serves, and replaces a stale one.
@@ -109,7 +113,7 @@ func (d *Daemon) Serve() error {
 			case <-d.done:
 				return
 			case <-ticker.C:
-				d.tick()
+				d.tick(time.Now())
 			}
 		}
 	}()
@@ -172,6 +176,8 @@ func (d *Daemon) serveStatus(w http.ResponseWriter, _ *http.Request) {
 func (d *Daemon) Status() *wire.Status {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.survey(time.Now())
+	d.rebalanceChanged()
 	s := &wire.Status{
 		Clients: []wire.ClientStatus{}, Pools: []wire.PoolStatus{}, Departures: append([]wire.Departure{}, d.departures...),
 		Counters: d.counters, Protocol: wire.Version, PID: os.Getpid(), Started: d.started,

@@ -22,8 +22,10 @@ const (
 
 // history is what a client's trace says is alive.
 type history struct {
-	live   atomic.Int64
-	frames atomic.Uint64
+	live    atomic.Int64
+	frames  atomic.Uint64
+	stirred atomic.Bool // the client's use has changed since this was last cleared
+	vram    uint64      // at the last frame
 
 	fold       registry.Fold
 	stackBytes int
@@ -83,6 +85,10 @@ func (h *history) admit(e *trace.Event) {
 		h.full = h.full || h.fold.TileWords() >= maxTileWords
 	case trace.Frame:
 		h.frames.Store(e.Sample.Frame)
+		if e.Sample.VRAM != h.vram {
+			h.vram = e.Sample.VRAM
+			h.stirred.Store(true)
+		}
 	case trace.End:
 		h.ended = true
 	}

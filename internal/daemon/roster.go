@@ -16,31 +16,58 @@ type entry struct {
 	Hello wire.Hello
 }
 
+func (m *member) entry() entry {
+	e := entry{m.peer, m.hello}
+	e.Hello.Usage, e.Hello.GPUSize = m.usage, m.pool.size
+	e.Hello.Held = max(m.lease, m.usage.Held)
+	return e
+}
+
 func (d *Daemon) rosterPath() string { return d.socket.path + ".clients" }
 
 func (d *Daemon) saveRoster() {
 	if d.closed {
 		return
 	}
-	d.unsaved, d.savedAt = false, time.Now()
+	d.unsaved, d.savedAt, d.rosterSize = false, time.Now(), 0
 	var roster []entry
 	for _, p := range d.pools {
 		for _, m := range p.members {
-			e := entry{m.peer, m.hello}
-			e.Hello.Usage, e.Hello.GPUSize = m.usage, p.size
-			e.Hello.Held = max(m.lease, m.usage.Held)
-			roster = append(roster, e)
+			roster = append(roster, m.entry())
 		}
 	}
 	var err error
 	if len(roster) == 0 {
 		err = os.Remove(d.rosterPath())
 	} else {
-		err = replaceFile(d.rosterPath(), func(f *os.File) error { return json.NewEncoder(f).Encode(roster) })
+		data, _ := json.Marshal(roster) // plain data cannot fail
+		err = replaceFile(d.rosterPath(), func(f *os.File) error {
+			_, err := f.Write(data)
+			return err
+		})
+		if err == nil {
+			d.rosterSize = int64(len(data))
+		}
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.log.Warn("cannot record the clients for a restart", "error", err)
 	}
+}
+
+// addToRoster writes one more entry over the list's closing bracket, so that a join does not cost more in a crowd.
+func (d *Daemon) addToRoster(m *member) {
+	if d.rosterSize > 0 && !d.closed {
+		list, _ := json.Marshal([]entry{m.entry()}) // plain data cannot fail
+		list[0] = ','
+		if f, err := os.OpenFile(d.rosterPath(), os.O_WRONLY, 0); err == nil {
+			_, err = f.WriteAt(list, d.rosterSize-1)
+			if errors.Join(err, f.Close()) == nil {
+				d.rosterSize += int64(len(list)) - 1
+				return
+			}
+		}
+	}
+	d.saveRoster()
 }
 
 func (d *Daemon) loadRoster() {

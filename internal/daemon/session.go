@@ -27,6 +27,7 @@ type session struct {
 
 	trace  []byte // received, and not yet read
 	fault  error  // of the client
+	spoke  bool   // since its hello
 	over   bool
 	second time.Time
 	usages int // in that second
@@ -115,7 +116,9 @@ func (s *session) Read(p []byte) (int, error) {
 		if s.trace = nil; s.over || s.fault != nil {
 			return 0, io.EOF
 		}
-		switch kind, payload := s.receive(); {
+		kind, payload := s.receive()
+		s.spoke = s.spoke || !s.over
+		switch {
 		case s.over:
 		case kind == wire.KindTrace && len(payload) > 0:
 			s.trace = payload

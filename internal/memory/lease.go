@@ -15,10 +15,11 @@ import (
 )
 
 const (
-	shrinkWait  = 2 * time.Second // for other programs to give up what the daemon has asked of them
-	askMemory   = 2 * time.Second // for which a request that was not met counts as demand
-	maxUpdates  = 1000            // in a second, far below what a daemon takes for flooding
-	maxHeadroom = 64 << 20        // of a program that uses next to nothing
+	shrinkWait   = 2 * time.Second        // for other programs to give up what the daemon has asked of them
+	askMemory    = 2 * time.Second        // for which a request that was not met counts as demand
+	reviewPeriod = 250 * time.Millisecond // at which the daemon is told of what Update leaves out
+	maxUpdates   = 1000                   // in a second, far below what a daemon takes for flooding
+	maxHeadroom  = 64 << 20               // of a program that uses next to nothing
 )
 
 var instances atomic.Uint64
@@ -33,14 +34,16 @@ type Lease struct {
 	hello wire.Hello
 	grew  func()
 
-	limit     uint64 // that it keeps to: the Grant's, or in a frame perhaps more
-	inFrame   bool
-	asked     uint64 // the most that a call has lately needed in all
-	askedAt   time.Time
-	requested uint64 // the demand of the last request, or a lower one sent since
-	second    time.Time
-	updates   int  // in that second
-	starved   bool // a wait for others to shrink was in vain, so there is no other until the limit rises
+	limit         uint64 // that it keeps to: the Grant's, or in a frame perhaps more
+	inFrame       bool
+	asked         uint64 // the most that a call has lately needed in all
+	askedAt       time.Time
+	requested     uint64 // the demand of the last request, or a lower one sent since
+	requestedWant uint64 // the same of its want
+	reviewer      *time.Timer
+	second        time.Time
+	updates       int  // in that second
+	starved       bool // a wait for others to shrink was in vain, so there is no other until the limit rises
 }
 
 // Join introduces the Core to the daemon on a socket, if one answers soon. It may unlock.
@@ -53,10 +56,11 @@ func (c *Core) Join(s *Sharing, grew func()) {
 	l.Client = client.Client{Socket: s.Socket, Mu: &c.Mu, Warnings: c.warnings, Hello: l.introduce, Begin: l.begin, Answer: l.answer}
 	c.Lease = l
 	l.Join()
+	l.reviewer = time.AfterFunc(reviewPeriod, l.review)
 }
 
 func (l *Lease) introduce() wire.Hello {
-	l.requested, l.starved = 0, false
+	l.requested, l.requestedWant, l.starved = 0, 0, false
 	l.hello.Usage = l.usage()
 	return l.hello
 }
@@ -65,7 +69,24 @@ func (l *Lease) begin(sink *trace.Sink) {
 	if !l.core.Closed() {
 		l.apply()
 		l.core.Record(sink)
+		l.reviewer.Reset(reviewPeriod)
 	}
+}
+
+// review sends the usage if it has changed, for as long as a daemon is joined. It takes the lock.
+func (l *Lease) review() {
+	l.Mu.Lock()
+	defer l.Mu.Unlock()
+	if !l.Joined() || l.core.Closed() {
+		return
+	}
+	u := l.usage()
+	sent := l.Sent
+	sent.Applied = u.Applied // a grant that changes nothing else needs no answer
+	if u != sent {
+		l.send(u)
+	}
+	l.reviewer.Reset(reviewPeriod)
 }
 
 func (l *Lease) answer(granted bool) {
@@ -111,6 +132,7 @@ func (l *Lease) SetInFrame(open bool) {
 }
 
 // usage asks for a quarter more than is wanted, and keeps that figure until an eighth is left or a half is spare.
+// What it gives as wanted is kept likewise, within an eighth.
 func (l *Lease) usage() wire.Usage {
 	vram := &l.core.Ledger.VRAM
 	if l.asked != 0 && time.Since(l.askedAt) > askMemory {
@@ -122,19 +144,24 @@ func (l *Lease) usage() wire.Usage {
 	if demand < want+headroom/2 || demand > want+2*headroom {
 		demand = want + headroom
 	}
+	demand = min(demand, vram.Most(), fairshare.MaxBytes)
+	told := l.Sent.Want()
+	if told < want || told > want+want/8 {
+		told = want + want/32
+	}
 	return wire.Usage{
 		Request: l.Sent.Request, Applied: l.Grant.Serial, Priority: l.hello.Priority,
 		Held: min(max(l.Grant.Limit, l.limit, vram.Used(), vram.Planned()), fairshare.MaxBytes), Used: min(vram.Used(), fairshare.MaxBytes),
-		Demand: min(demand, vram.Most(), fairshare.MaxBytes),
+		Demand: demand, Spare: demand - min(told, demand),
 	}
 }
 
 func (l *Lease) send(u wire.Usage) {
-	l.requested = min(l.requested, u.Demand)
+	l.requested, l.requestedWant = min(l.requested, u.Demand), min(l.requestedWant, u.Want())
 	l.Send(u)
 }
 
-// Update tells the daemon what it must act on, if anything. The rest waits for a ping.
+// Update tells the daemon what it must act on, if anything. The rest waits for review.
 func (l *Lease) Update() {
 	if l == nil || !l.Joined() {
 		return
@@ -143,7 +170,8 @@ func (l *Lease) Update() {
 	if u.Held > l.Sent.Held && u.Held == l.Grant.Limit {
 		l.Sent.Held = u.Held // the daemon knows what it has granted
 	}
-	if u.Held == l.Sent.Held && u.Demand == l.Sent.Demand && u.Priority == l.Sent.Priority {
+	outgrows := u.Want() > l.Sent.Want() && l.Grant.Target < u.Demand
+	if u.Held == l.Sent.Held && u.Demand == l.Sent.Demand && u.Priority == l.Sent.Priority && !outgrows {
 		return
 	}
 	if now := time.Now(); now.Sub(l.second) > time.Second {
@@ -194,9 +222,13 @@ func (l *Lease) Widen(size uint64, patient bool) bool {
 // ask requests a lease of need bytes, and waits as Widen says. It may unlock.
 func (l *Lease) ask(need uint64, patient bool) {
 	// A daemon that has heard this demand, or gives less than an earlier one, would have no other answer.
-	if u := l.usage(); u.Demand > l.requested && (l.Grant.Target >= l.requested || l.Grant.Answers < u.Request) {
+	// One that has held back only what was spare would, when more is wanted.
+	u := l.usage()
+	unanswered := l.Grant.Answers < u.Request
+	if u.Demand > l.requested && (l.Grant.Target >= l.requested || unanswered) ||
+		u.Want() > l.requestedWant && (l.Grant.Target >= l.requestedWant || unanswered) {
 		u.Request++
-		l.requested = u.Demand
+		l.requested, l.requestedWant = u.Demand, u.Want()
 		l.send(u)
 	} else {
 		l.Update()
@@ -221,6 +253,7 @@ func (l *Lease) Rescue(err error) bool {
 // End returns the lease, if there is one, once the memory is free. It may unlock.
 func (l *Lease) End() {
 	if l != nil {
+		l.reviewer.Stop()
 		l.Client.End()
 	}
 }

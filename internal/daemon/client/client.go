@@ -61,6 +61,7 @@ func (c *Client) Keep() {
 }
 
 // Send tells the daemon the program's usage. It needs a daemon that is joined.
+// The program calls it soon after any change, as the daemon does not ask.
 func (c *Client) Send(u wire.Usage) {
 	c.Sent = u
 	_ = c.conn.SendUsage(u) // listen fails too
@@ -128,6 +129,7 @@ func (c *Client) connect() (err error) {
 	c.unlocked(wire.MarkLeased)
 	c.Sent, c.Grant.Serial = wire.Usage{}, 0
 	c.hello, conn.Under = c.Hello(), c.Mu
+	c.hello.Volunteers = true
 	err = conn.SendHello(&c.hello)
 	for granted := false; err == nil && !granted; {
 		granted, err = c.receive(conn)

@@ -24,6 +24,8 @@ func TestDivide(t *testing.T) {
 		{"only what is given up", []Claim{{Demand: 500, Lease: 110}, {Demand: 500}}, []uint64{60, 60}, []uint64{60, 10}, 0},
 		{"minimums come back first", []Claim{{Demand: 500, Lease: 100}, {Demand: 500}, {Minimum: 20}}, []uint64{50, 50, 20}, []uint64{50, 0, 20}, 0},
 		{"overspent memory is not free", []Claim{{Demand: 500, Lease: 60, Held: 100}, {Demand: 500}}, []uint64{60, 60}, []uint64{60, 20}, 0},
+		{"a need outranks what is spare", []Claim{{Demand: 60, Spare: 28}, {Demand: 500}}, []uint64{35, 85}, []uint64{35, 85}, 0},
+		{"the rest is shared as spare", []Claim{{Demand: 100, Spare: 90}, {Demand: 100, Spare: 36}}, []uint64{51, 69}, []uint64{51, 69}, 0},
 		{"one is stopped", []Claim{{Lease: 80, Fixed: true}, {Demand: 500}, {Demand: 500}}, []uint64{80, 20, 20}, []uint64{80, 20, 20}, 0},
 	} {
 		var targets, limits []uint64
@@ -46,11 +48,15 @@ func TestLeasesNeverExceedThePool(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
 		capacity := 1 + rng.Uint64N(MaxBytes)
-		left, claims := capacity, make([]Claim, 1+rng.IntN(8))
+		left, claims := capacity, make([]Claim, 1+rng.IntN(3*Few))
 		for i := range claims {
 			lease := rng.Uint64N(left/2 + 1)
 			left -= lease
-			claims[i] = Claim{1 + rng.Uint64N(MaxWeight), rng.Uint64N(capacity/3 + 1), rng.Uint64N(capacity), lease, rng.Uint64N(lease*5/4 + 1), rng.IntN(5) == 0}
+			demand := rng.Uint64N(capacity)
+			claims[i] = Claim{
+				Weight: 1 + rng.Uint64N(MaxWeight), Minimum: rng.Uint64N(capacity/3 + 1), Demand: demand, Spare: rng.Uint64N(demand + 1),
+				Target: rng.Uint64N(capacity), Lease: lease, Held: rng.Uint64N(lease*5/4 + 1), Fixed: rng.IntN(5) == 0, Overdue: rng.IntN(5) == 0,
+			}
 		}
 		var leased, targeted uint64
 		for i, s := range Divide(capacity, claims, nil) {

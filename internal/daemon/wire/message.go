@@ -48,6 +48,8 @@ type Hello struct {
 	GPU      string `json:"gpu"`
 	GPUSize  uint64 `json:"gpu_size"`
 	Minimum  uint64 `json:"minimum"`
+	// Volunteers says that it sends a Usage whenever that changes, and needs no ping. The first release does not.
+	Volunteers bool `json:"volunteers,omitempty"`
 	// Watched is the ID of the process that the client speaks for, if that is not its own. It is only shown.
 	Watched int `json:"watched,omitempty"`
 	Usage
@@ -75,11 +77,19 @@ type Usage struct {
 	Used     uint64 `json:"used"`
 	Demand   uint64 `json:"demand"`
 	Priority uint64 `json:"priority"`
+	// Spare is the part of Demand that is only room to grow in, which others' needs outrank.
+	Spare uint64 `json:"spare,omitempty"`
 }
+
+// Want is what the client has a use for now.
+func (u *Usage) Want() uint64 { return u.Demand - u.Spare }
 
 func (u *Usage) check() error {
 	if most := max(u.Held, u.Used, u.Demand); most > fairshare.MaxBytes {
 		return fmt.Errorf("%w: a size of %d bytes is out of range", ErrMalformed, most)
+	}
+	if u.Spare > u.Demand {
+		return fmt.Errorf("%w: %d bytes are spare of a demand of %d", ErrMalformed, u.Spare, u.Demand)
 	}
 	if u.Priority < 1 || u.Priority > fairshare.MaxWeight {
 		return fmt.Errorf("%w: priority %d is not between 1 and %d", ErrMalformed, u.Priority, fairshare.MaxWeight)
@@ -98,7 +108,10 @@ type Grant struct {
 	ReadsTiles bool
 }
 
-type words [6]uint64
+// words are those of a message. The first release sends and reads only the first six.
+type words [7]uint64
+
+const leastBytes = 6 * 8
 
 func (w words) encode() (b [8 * len(words{})]byte) {
 	for i, v := range w {
@@ -109,10 +122,10 @@ func (w words) encode() (b [8 * len(words{})]byte) {
 
 // decode passes over further bytes, which are for later additions.
 func decode(b []byte) (w words, err error) {
-	if len(b) < 8*len(w) {
-		return w, fmt.Errorf("%w: it has %d bytes, and needs %d", ErrMalformed, len(b), 8*len(w))
+	if len(b) < leastBytes {
+		return w, fmt.Errorf("%w: it has %d bytes, and needs %d", ErrMalformed, len(b), leastBytes)
 	}
-	for i := range w {
+	for i := range min(len(w), len(b)/8) {
 		w[i] = binary.LittleEndian.Uint64(b[8*i:])
 	}
 	return w, nil
@@ -120,7 +133,7 @@ func decode(b []byte) (w words, err error) {
 
 // SendUsage sends one.
 func (c *Conn) SendUsage(u Usage) error {
-	b := words{u.Request, u.Applied, u.Held, u.Used, u.Demand, u.Priority}.encode()
+	b := words{u.Request, u.Applied, u.Held, u.Used, u.Demand, u.Priority, u.Spare}.encode()
 	return c.Send(KindUsage, b[:])
 }
 
@@ -130,7 +143,7 @@ func ParseUsage(b []byte) (Usage, error) {
 	if err != nil {
 		return Usage{}, err
 	}
-	u := Usage{w[0], w[1], w[2], w[3], w[4], w[5]}
+	u := Usage{w[0], w[1], w[2], w[3], w[4], w[5], w[6]}
 	return u, u.check()
 }
 
@@ -144,7 +157,7 @@ func (c *Conn) SendGrant(g Grant) error {
 		w[5] |= 2
 	}
 	b := w.encode()
-	return c.Send(KindGrant, b[:])
+	return c.Send(KindGrant, b[:leastBytes])
 }
 
 // ParseGrant decodes one.
