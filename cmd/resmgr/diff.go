@@ -15,6 +15,7 @@ type diffFlags struct {
 	maxGrowth  string
 	failOnLeak bool
 	format     format
+	debug      debugFlag
 }
 
 func diffCommand() *cobra.Command {
@@ -42,6 +43,7 @@ file that cannot be read, or --max-growth with a report that is incomplete.`,
 	cmd.Flags().StringVar(&f.maxGrowth, "max-growth", "", "the `LIMIT` of growth, as a size or a percentage")
 	cmd.Flags().BoolVar(&f.failOnLeak, "fail-on-leak", false, "exit 1 if a line leaks more than it did")
 	f.format.register(cmd)
+	f.debug.register(cmd)
 	return cmd
 }
 
@@ -60,9 +62,13 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case (oldTable == nil) != (newTable == nil):
+	if (oldTable == nil) != (newTable == nil) {
 		return fmt.Errorf("only one of %s and %s is a table of levels by profiles; run both checks with the same flags", paths[0], paths[1])
+	}
+	if err := f.debug.resolve(before, after); err != nil {
+		return err
+	}
+	switch {
 	case oldTable != nil && limited:
 		return f.tables(cmd, paths, oldTable.Cells(), newTable.Cells(), &limit)
 	case oldTable != nil:

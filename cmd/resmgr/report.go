@@ -7,16 +7,21 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/cli/check"
+	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/report"
 )
 
-type reportFlags struct{ format, output, at string }
+type reportFlags struct {
+	format, output, at string
+	debug              debugFlag
+}
 
 func reportCommand() *cobra.Command {
 	var f reportFlags
@@ -33,6 +38,7 @@ otherwise. Leaks, findings and the timeline always cover the whole run.
 Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 		Example: `  RESMGR_TRACE=run.trace ./game
   resmgr report run.trace -o run.html
+  resmgr report stripped.trace --debug game.debug
   resmgr report run.trace --at 600 -o vram.pprof && go tool pprof -top vram.pprof`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -45,6 +51,7 @@ Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: text, json, html, pprof or csv (default: by the name given to -o, else text)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, not to standard output")
 	cmd.Flags().StringVar(&f.at, "at", "", "the `MOMENT` of a trace: end, peak or a frame's number (default: end for text and json, else peak)")
+	f.debug.register(cmd)
 	complete(cmd, "format", reportFormats, cobra.ShellCompDirectiveNoFileComp)
 	complete(cmd, "at", []string{"end", "peak"}, cobra.ShellCompDirectiveNoFileComp)
 	return cmd
@@ -72,6 +79,9 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if err := f.debug.resolve(s); err != nil {
+		return err
+	}
 	write := func(w io.Writer) error { return reportWriters[format](w, s) }
 	if table != nil {
 		write = map[string]func(io.Writer) error{"text": table.WriteText, "json": table.WriteJSON, "html": table.WriteHTML}[format]
@@ -88,6 +98,27 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	}
 	w := bufio.NewWriter(file)
 	return cmp.Or(write(w), w.Flush(), file.Close())
+}
+
+// debugFlag is --debug: where the debug files of a program that ran stripped are.
+type debugFlag []string
+
+func (d *debugFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar((*[]string)(d), "debug", nil, "find the lines of a program that ran stripped in `PATH`: its debug file, an unstripped copy, or a folder of such; may be repeated")
+}
+
+// resolve takes what openResult has returned, which is nil for a table.
+func (d *debugFlag) resolve(runs ...*report.Snapshot) error {
+	if len(*d) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(runs, func(s *report.Snapshot) bool { return s != nil && s.Run != nil }) {
+		return errors.New("--debug is for a trace or a JSON report that resmgr run wrote")
+	}
+	if err := symbols.ResolveLater(*d, runs...); err != nil {
+		return fmt.Errorf("--debug: %w", err)
+	}
+	return nil
 }
 
 // openResult returns a file's one report, or else the table that check has written there.

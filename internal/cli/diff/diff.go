@@ -56,16 +56,16 @@ func Compare(before, after *report.Snapshot) *Diff {
 		d.Peaks = append(d.Peaks, Change{Name: name, Old: max(a.Peak, a.Used), New: max(b.Peak, b.Used)}.measured())
 		d.Used = append(d.Used, Change{Name: name, Old: a.Used, New: b.Used}.measured())
 	}
-	lines := newLines(after)
+	lines := newLines(before, after)
 	all, categories, names, sites := tally{}, tally{}, tally{}, tally{}
 	for i, s := range []*report.Snapshot{before, after} {
 		for _, r := range s.Resources {
 			isNew := i == 1
 			all.add("resources", r.Bytes, isNew)
 			categories.add(r.Category, r.Bytes, isNew)
-			names.add(r.Name, r.Bytes, isNew)
+			names.add(nameIn(s, r.Name), r.Bytes, isNew)
 			if at, ok := madeAt(s, r); ok {
-				sites.add(lineName(lines.find(at, r.Name)), r.Bytes, isNew)
+				sites.add(lineName(lines.find(s, at, r.Name)), r.Bytes, isNew)
 			}
 		}
 	}
@@ -130,20 +130,24 @@ func (t tally) changes() []Change {
 	return all
 }
 
-func newLeaks(before, after *report.Snapshot, lines lines) []report.Leak {
+func newLeaks(before, after *report.Snapshot, lines *lines) []report.Leak {
 	type key struct {
 		kind report.Kind
-		at   report.Frame
+		at   place
 	}
+	// known is how many more a line leaked before than it does now.
 	known := map[key]int{}
+	for _, l := range after.Leaks {
+		known[key{l.Kind, placeOf(top(l.Stack))}] -= l.Count
+	}
 	for _, l := range before.Leaks {
 		if !before.CutOff {
-			known[key{l.Kind, lines.find(top(l.Stack), l.Names...)}] += l.Count
+			known[key{l.Kind, placeOf(lines.find(before, top(l.Stack), l.Names...))}] += l.Count
 		}
 	}
 	found := []report.Leak{}
 	for _, l := range after.Leaks {
-		if !after.CutOff && l.Count > known[key{l.Kind, top(l.Stack)}] {
+		if !after.CutOff && known[key{l.Kind, placeOf(top(l.Stack))}] < 0 {
 			l.Names, l.Stack = append([]string{}, l.Names...), append([]report.Frame{}, l.Stack...)
 			found = append(found, l)
 		}

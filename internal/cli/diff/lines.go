@@ -2,56 +2,112 @@ package diff
 
 import (
 	"fmt"
+	"path"
+	"regexp"
+	"strings"
 
 	"github.com/resmgr/resmgr/report"
 )
 
 // lines finds a line of an old build in a new one. An edit above a line changes
 // its number, and a checkout its path, so it is known by its function and by the
-// name of something that it made. A key with no line or no name stands for any.
-type lines map[lineKey]report.Frame
+// name of something that it made.
+type lines struct {
+	byKey map[lineKey]report.Frame
+	// unmoved says that a watched program still has every line at which it leaked. Its objects' names
+	// are mostly numbers, which its threads may deal out differently each time, so lines count for more.
+	unmoved bool
+}
 
+// lineKey with no line or no name stands for any.
 type lineKey struct {
-	function string
-	line     int
-	name     string
-	named    bool
+	at    place
+	name  string
+	named bool
 }
 
-const ranks = 3
+// place is a call, less what may differ between two runs of one program.
+type place struct {
+	function, file string
+	line           int
+}
 
-// keys has the surest first.
+// placeOf leaves out the folder of a call's module, and the address of generated code.
+func placeOf(at report.Frame) place {
+	switch {
+	case at.Line != 0:
+		return place{at.Func, at.File, at.Line}
+	case strings.HasPrefix(at.File, "0x"):
+		return place{function: at.Func}
+	}
+	return place{function: at.Func, file: path.Base(at.File)}
+}
+
+// The ranks of a line's keys, the surest first.
+const (
+	byBoth = iota
+	byName
+	byLine
+	ranks
+)
+
 func keys(at report.Frame, name string) [ranks]lineKey {
-	return [...]lineKey{{at.Func, at.Line, name, true}, {at.Func, 0, name, true}, {at.Func, at.Line, "", false}}
+	exact := placeOf(at)
+	if exact.line != 0 {
+		exact.file = ""
+	}
+	around := place{function: at.Func}
+	if at.Func == "" {
+		around.file, _, _ = strings.Cut(exact.file, "+0x")
+	}
+	return [...]lineKey{byBoth: {exact, name, true}, byName: {around, name, true}, byLine: {at: exact}}
 }
 
-func newLines(s *report.Snapshot) lines {
-	all := lines{}
+var processPrefix = regexp.MustCompile(`^[^/]*\[\d+\]/`)
+
+// nameIn leaves out which process of a run an object is in: they may start in any order.
+func nameIn(s *report.Snapshot, name string) string {
+	if s.Run == nil || s.Run.Processes < 2 {
+		return name
+	}
+	return processPrefix.ReplaceAllString(name, "")
+}
+
+func newLines(before, after *report.Snapshot) *lines {
+	l := &lines{byKey: map[lineKey]report.Frame{}, unmoved: after.Run != nil}
 	add := func(at report.Frame, name string) {
-		for _, k := range keys(at, name) {
-			if _, known := all[k]; !known {
-				all[k] = at
+		for _, k := range keys(at, nameIn(after, name)) {
+			if _, known := l.byKey[k]; !known {
+				l.byKey[k] = at
 			}
 		}
 	}
-	for _, r := range s.Resources {
-		if at, ok := madeAt(s, r); ok {
+	for _, r := range after.Resources {
+		if at, ok := madeAt(after, r); ok {
 			add(at, r.Name)
 		}
 	}
-	for _, l := range s.Leaks {
-		for _, name := range l.Names {
-			add(top(l.Stack), name)
+	for _, leak := range after.Leaks {
+		for _, name := range leak.Names {
+			add(top(leak.Stack), name)
 		}
 	}
-	return all
+	for _, leak := range before.Leaks {
+		_, kept := l.byKey[keys(top(leak.Stack), "")[byLine]]
+		l.unmoved = l.unmoved && kept
+	}
+	return l
 }
 
-// find returns the new build's line for one that made these names, or that line itself if it is gone.
-func (l lines) find(at report.Frame, names ...string) report.Frame {
-	for rank := range ranks {
+// find returns the new build's line for one that made these names in s, or that line itself if it is gone.
+func (l *lines) find(s *report.Snapshot, at report.Frame, names ...string) report.Frame {
+	order := [ranks]int{byBoth, byName, byLine}
+	if l.unmoved {
+		order = [ranks]int{byBoth, byLine, byName}
+	}
+	for _, rank := range order {
 		for _, name := range names {
-			if now, ok := l[keys(at, name)[rank]]; ok {
+			if now, ok := l.byKey[keys(at, nameIn(s, name))[rank]]; ok {
 				return now
 			}
 		}
@@ -73,4 +129,13 @@ func madeAt(s *report.Snapshot, r report.Resource) (report.Frame, bool) {
 	return top(s.Stacks[r.Stack]), len(s.Stacks[r.Stack]) > 0
 }
 
-func lineName(f report.Frame) string { return fmt.Sprintf("%s:%d (%s)", f.File, f.Line, f.Func) }
+func lineName(f report.Frame) string {
+	name := f.File
+	if f.Line != 0 {
+		name += fmt.Sprintf(":%d", f.Line)
+	}
+	if f.Func != "" {
+		name += " (" + f.Func + ")"
+	}
+	return name
+}

@@ -11,7 +11,7 @@ import (
 // debugFile returns the file that has the DWARF for the one at path: itself,
 // if there is no other. It looks where GDB does, and refuses another build's.
 func (f *Files) debugFile(path string, file *elfFile) *elfFile {
-	if file.Section(".debug_info") != nil || file.Section(".zdebug_info") != nil {
+	if file.hasDWARF() {
 		return file
 	}
 	root := cmp.Or(f.debugDir, "/usr/lib/debug")
@@ -56,6 +56,10 @@ func (f *Files) byDebugLink(root, path string, file *elfFile) *elfFile {
 		}
 	}
 	return nil
+}
+
+func (f *elfFile) hasDWARF() bool {
+	return f.Section(".debug_info") != nil || f.Section(".zdebug_info") != nil
 }
 
 // buildID returns the file's ID in hexadecimal, or "".

@@ -15,19 +15,27 @@ type debugInfo struct {
 	lines  []byte  // the section of line tables
 	units  []*unit // by offset
 	byAddr spans[*unit]
+
+	// For reading the units of -gsplit-dwarf.
+	open                   func(path string) *elfFile
+	info, addrs, oldRanges []byte
+
+	// If this is one of those: its lists of ranges, and the first address of its skeleton.
+	splitLists []byte
+	splitBase  uint64
 }
 
 // readDebugInfo returns nil if the file has none. Unlike elf.File.DWARF it
 // copies no section, and leaves out those that describe variables and macros.
-func readDebugInfo(file *elfFile) *debugInfo {
+func readDebugInfo(file *elfFile, open func(path string) *elfFile) *debugInfo {
 	section := func(name string) []byte {
 		if data := file.section(".debug_" + name); data != nil {
 			return data
 		}
 		return file.section(".zdebug_" + name)
 	}
-	lines := section("line")
-	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), lines, nil, section("ranges"), section("str"))
+	lines, info, oldRanges := section("line"), section("info"), section("ranges")
+	data, err := dwarf.New(section("abbrev"), nil, nil, info, lines, nil, oldRanges, section("str"))
 	if err != nil {
 		return nil
 	}
@@ -36,7 +44,7 @@ func readDebugInfo(file *elfFile) *debugInfo {
 			return nil
 		}
 	}
-	d := &debugInfo{file: file, data: data, lines: lines}
+	d := &debugInfo{file: file, data: data, lines: lines, open: open, info: info, addrs: section("addr"), oldRanges: oldRanges}
 	// At a number that never ends the reader gives null entries for ever.
 	const maxPadding = 1 << 12
 	for r, padding := data.Reader(), 0; padding < maxPadding; r.SkipChildren() {
@@ -63,6 +71,9 @@ func readDebugInfo(file *elfFile) *debugInfo {
 // described, at or near address 0, and could cover code that was kept.
 func (d *debugInfo) ranges(e *dwarf.Entry) [][2]uint64 {
 	ranges, _ := d.data.Ranges(e)
+	for i, base := 0, d.missingBase(e); i < len(ranges); i++ {
+		ranges[i] = [2]uint64{base + ranges[i][0], base + ranges[i][1]}
+	}
 	return slices.DeleteFunc(ranges, func(r [2]uint64) bool { return !d.file.isCode(r[0]) })
 }
 
@@ -73,10 +84,14 @@ func (d *debugInfo) frames(addr uint64) []report.Frame {
 		return nil
 	}
 	d.readLines(u)
-	d.readFuncs(u)
+	withFuncs := u
+	if split := d.split(u); split != nil {
+		d, withFuncs = split, split.units[0]
+	}
+	d.readFuncs(withFuncs)
 	at, _ := u.lines.find(addr)
 	frame := report.Frame{File: u.path(at.file), Line: at.line}
-	fn, ok := u.funcs.find(addr)
+	fn, ok := withFuncs.funcs.find(addr)
 	if !ok {
 		return []report.Frame{frame}
 	}

@@ -15,6 +15,7 @@ type Files struct {
 	Skip *Patterns
 
 	objects  map[string][]*object // by path: each file that has been there
+	shared   map[string]*elfFile  // by path: those of -gsplit-dwarf
 	mappings [][]byte
 	debugDir string // empty for the system's
 }
@@ -29,7 +30,7 @@ func (f *Files) Close() {
 	for _, data := range f.mappings {
 		unmapFile(data)
 	}
-	f.objects, f.mappings = nil, nil
+	f.objects, f.shared, f.mappings = nil, nil, nil
 }
 
 // open returns an object that knows nothing if path cannot be read as ELF.
@@ -45,7 +46,7 @@ func (f *Files) open(path string) *object {
 	}
 	o := &object{info: info}
 	if file := f.openELF(path); file != nil {
-		o.read(file, f.debugFile(path, file))
+		o.read(f, file, f.debugFile(path, file))
 	}
 	if f.objects == nil {
 		f.objects = map[string][]*object{}
@@ -57,6 +58,7 @@ func (f *Files) open(path string) *object {
 // elfFile is an ELF file in memory, where only the pages that are read cost anything.
 type elfFile struct {
 	*elf.File
+	path string
 	data []byte
 }
 
@@ -79,7 +81,18 @@ func (f *Files) openELF(path string) *elfFile {
 		return nil
 	}
 	f.mappings = append(f.mappings, data)
-	return &elfFile{file, data}
+	return &elfFile{file, path, data}
+}
+
+// openShared is openELF for a file that each of a program's units may ask for.
+func (f *Files) openShared(path string) *elfFile {
+	if f.shared == nil {
+		f.shared = map[string]*elfFile{}
+	}
+	if f.shared[path] == nil {
+		f.shared[path] = f.openELF(path)
+	}
+	return f.shared[path]
 }
 
 // section returns a section's content, or nil if it is absent or damaged.
@@ -96,6 +109,16 @@ func (f *elfFile) section(name string) []byte {
 		return nil
 	}
 	return f.data[s.Offset:][:s.FileSize:s.FileSize]
+}
+
+// bytesAt returns the rest of the section that is loaded at addr, or nil.
+func (f *elfFile) bytesAt(addr uint64) []byte {
+	for _, s := range f.Sections {
+		if s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOBITS && addr >= s.Addr && addr-s.Addr < s.Size {
+			return f.section(s.Name)[addr-s.Addr:]
+		}
+	}
+	return nil
 }
 
 // isCode reports whether addr lies in a section of instructions.

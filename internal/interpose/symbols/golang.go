@@ -11,7 +11,7 @@ import (
 func readGoTable(file *elfFile) *gosym.Table {
 	for _, name := range []string{".gopclntab", ".data.rel.ro.gopclntab"} {
 		if data := file.section(name); data != nil {
-			if text := goText(file, name); text != 0 {
+			if text := goText(file, name); file.isCode(text) {
 				table, _ := gosym.NewTable(nil, gosym.NewLineTable(data, text))
 				return table
 			}
@@ -33,7 +33,7 @@ func goText(file *elfFile, table string) uint64 {
 	return file.pointer(table, inHeader)
 }
 
-// pointer returns the nth word of a section of a 64-bit file if it points to code, or else 0.
+// pointer returns the nth word of a section of a 64-bit file, or 0.
 func (f *elfFile) pointer(section string, n uint64) uint64 {
 	data := f.section(section)
 	if f.Class != elf.ELFCLASS64 || uint64(len(data)) < 8*n+8 {
@@ -47,19 +47,25 @@ func (f *elfFile) pointer(section string, n uint64) uint64 {
 			word = f.ByteOrder.Uint64(entries[16:])
 		}
 	}
-	if !f.isCode(word) {
-		return 0
-	}
 	return word
 }
 
-func goFrame(table *gosym.Table, addr uint64) report.Frame {
-	if table == nil {
-		return report.Frame{}
+// goFrames returns the calls at addr, innermost first, or nil. Either table may be nil.
+func goFrames(table *gosym.Table, inlines *goInlines, addr uint64) (frames []report.Frame) {
+	for table != nil && len(frames) < maxLinks {
+		file, line, fn := table.PCToLine(addr)
+		if fn == nil {
+			break
+		}
+		frames = append(frames, report.Frame{Func: fn.Name, File: file, Line: line})
+		if inlines == nil {
+			break
+		}
+		name, call, inlined := inlines.inlinedAt(addr)
+		if !inlined {
+			break
+		}
+		frames[len(frames)-1].Func, addr = name, call
 	}
-	file, line, fn := table.PCToLine(addr)
-	if fn == nil {
-		return report.Frame{}
-	}
-	return report.Frame{Func: fn.Name, File: file, Line: line}
+	return frames
 }

@@ -17,14 +17,16 @@ type object struct {
 	cache   map[uint64][]report.Frame // nil if the file could not be read
 	dwarf   func() *debugInfo
 	golang  func() *gosym.Table
+	inlines func() *goInlines
 	symbols func() spans[string]
 }
 
-func (o *object) read(file, debug *elfFile) {
+func (o *object) read(files *Files, file, debug *elfFile) {
 	o.cache = map[uint64][]report.Frame{}
 	o.buildID = guarded(file.buildID)
-	o.dwarf = lazy(func() *debugInfo { return readDebugInfo(debug) })
+	o.dwarf = lazy(func() *debugInfo { return readDebugInfo(debug, files.openShared) })
 	o.golang = lazy(func() *gosym.Table { return readGoTable(file) })
+	o.inlines = lazy(func() *goInlines { return readGoInlines(file) })
 	o.symbols = lazy(func() spans[string] { return readSymbols(file, debug) })
 }
 
@@ -51,7 +53,10 @@ func (o *object) lookUp(addr uint64) []report.Frame {
 		frames = guarded(func() []report.Frame { return info.frames(addr) })
 	}
 	if frames == nil {
-		frames = []report.Frame{guarded(func() report.Frame { return goFrame(o.golang(), addr) })}
+		frames = guarded(func() []report.Frame { return goFrames(o.golang(), o.inlines(), addr) })
+	}
+	if frames == nil {
+		frames = []report.Frame{{}}
 	}
 	// Debug information that is only meant for lines gives no name, or none of its scopes.
 	if outer := &frames[len(frames)-1]; !strings.ContainsAny(outer.Func, ":.") {

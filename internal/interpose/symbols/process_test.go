@@ -107,3 +107,25 @@ func TestSymbolName(t *testing.T) {
 		}
 	}
 }
+
+func TestBindingsKnownByMoreThanTheirNames(t *testing.T) {
+	const goGL = "/mod/github.com/go-gl/gl@v0.0.0/v3.3-core/gl/package.go"
+	for name, binding := range map[string][]report.Frame{
+		"an inlined closure": {{Func: "main.load.TexImage2D.func1", File: goGL, Line: 1}},
+		"stripped cgo":       {{File: "game+0x1"}, {File: "game+0x2"}, {Func: "runtime.asmcgocall"}, {Func: "github.com/go-gl/gl/v2.1/gl.TexImage2D"}},
+		"Rust's gl":          {{Func: "gl::bindings::TexImage2D", File: "out/bindings.rs", Line: 1}},
+		"gl_generator":       {{Func: "game::gl::Gl::TexImage2D", File: "out/gl.rs", Line: 1}},
+		"SDL, linked in":     {{Func: "GL_CreateTexture", File: "src/render/opengl/SDL_render_gl.c", Line: 1}, {Func: "SDL_CreateTexture_REAL"}},
+	} {
+		own := report.Frame{Func: "gl::Upload", File: "gl.cpp", Line: 7}
+		frames := append(slices.Clone(binding), own)
+		var sites []site
+		for i := range frames {
+			sites = append(sites, site{ret: uint64(i), module: &module{}})
+		}
+		got := trim(sites, func(calls []Call, s site) []Call { return append(calls, Call{Frame: frames[s.ret]}) }, nil)
+		if len(got) != 1 || got[0].Frame != own {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

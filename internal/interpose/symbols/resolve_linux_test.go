@@ -42,6 +42,10 @@ func TestFileAndLine(t *testing.T) {
 		"gcc -g -O2 -flto",
 		"gcc -g -O2 -fPIE -pie -ffunction-sections -Wl,--gc-sections",
 		"gcc -gdwarf-5 -gdwarf64",
+		"gcc -g -gsplit-dwarf",
+		"gcc -g -O2 -gsplit-dwarf",
+		"g++ -g -O2 -gsplit-dwarf -gz",
+		"g++ -gdwarf-4 -O2 -gsplit-dwarf",
 		"g++ -gdwarf-4",
 		"g++ -gdwarf-5 -O2",
 		"g++ -g -O2 -flto",
@@ -63,7 +67,7 @@ func TestFileAndLine(t *testing.T) {
 // These builds name functions in the symbol table alone, or there alone in full.
 func TestSparseDebugInformation(t *testing.T) {
 	r := newRig(t)
-	for _, command := range []string{"g++ -g1", "g++ -g -gsplit-dwarf", "clang++ -gline-tables-only"} {
+	for _, command := range []string{"g++ -g1", "clang++ -gline-tables-only"} {
 		t.Run(command, func(t *testing.T) {
 			r := r.in(t)
 			r.expect(r.files(), r.record(r.build(command, "engine.cpp")), map[string][]string{"own": engineStacks["own"]})
@@ -241,5 +245,24 @@ func TestDamagedFile(t *testing.T) {
 	}
 	for at := range uint64(64) {
 		try(at, []byte{0xff})
+	}
+}
+
+func TestSplitDebugInformation(t *testing.T) {
+	r := newRig(t)
+	// In one section, ranges count from the unit's first address.
+	const flags = " -O2 -gsplit-dwarf -fno-toplevel-reorder -fno-reorder-functions -fno-reorder-blocks-and-partition testdata/plugin.c"
+	r.expect(r.files(), r.record(r.build("gcc -gdwarf-5"+flags, "game.c")), gameStacks)
+	exe := r.build("gcc -gdwarf-4"+flags, "game.c")
+	rec, dwo := r.record(exe), exe+"-game.dwo"
+	r.expect(r.files(), rec, gameStacks)
+
+	r.tool("dwp", "-o", exe+".dwp", exe+"-plugin.dwo", dwo)
+	r.check(os.Rename(r.build("gcc -gdwarf-4 -gsplit-dwarf testdata/plugin.c", "game.c")+"-game.dwo", dwo))
+	r.expect(r.files(), rec, gameStacks)
+
+	r.check(os.Remove(exe + ".dwp"))
+	if got := funcsOf(rec.process(r.files()).Resolve(rec.stacks["inlined"])); !slices.Equal(got, []string{"outer", "main"}) {
+		t.Errorf("with another build's .dwo: got %q", got)
 	}
 }

@@ -35,11 +35,12 @@ var (
 		`(\(anonymous namespace\)::)?[vV]ma[A-Z]`, `vma::`,
 		`<?(ash|erupt|vulkanalia|vk_mem|glow|gleam)::`, `glad_`, `epoxy_`,
 		`_cgo_`, `.*\._Cfunc_`, `runtime\.(asm)?cgocall`, `glow[A-Z]`, `callVk[A-Z]`,
-		`github\.com/(go-gl/gl|vulkan-go/vulkan|goki/vulkan|ebitengine/purego|hajimehoshi/ebiten/v2/internal/graphicsdriver/opengl/gl)[./]`,
 		`syscall15X?(\.abi0)?$`, `reflect\.(callReflect|makeFuncStub)`, // purego's way to C, and to the functions that it makes
 		// The standard library constructs vk::raii objects for make_unique and emplace_back.
 		`<?(std|__gnu_cxx|core::(ops|option|result|iter))::`,
 	)
+	// goBinding matches their functions and also their files, since a closure that is inlined is named after its caller.
+	goBinding = regexp.MustCompile(`github\.com/(go-gl/gl|vulkan-go/vulkan|goki/vulkan|ebitengine/purego|hajimehoshi/ebiten/.*/opengl/gl)[./@]`)
 	// rustGL matches what gl_generator writes: the crate gl, or a module of that name.
 	rustGL = regexp.MustCompile(`(^|::)gl::(bindings::|Gl::|Gles2::)?[A-Z]\w*$`)
 	// These match libraries that make objects when a program asks for one of theirs.
@@ -86,7 +87,8 @@ func isWrapper(c Call) bool {
 		// Engines have namespaces of this name too.
 		return c.Line == 0 || strings.HasPrefix(file, "vulkan") && strings.HasSuffix(file, ".hpp")
 	}
-	return file == "vk_mem_alloc.h" || wrapperFunc.MatchString(c.Func) || path.Ext(file) == ".rs" && rustGL.MatchString(c.Func)
+	return file == "vk_mem_alloc.h" || wrapperFunc.MatchString(c.Func) ||
+		goBinding.MatchString(c.Func) || goBinding.MatchString(c.File) || path.Ext(file) == ".rs" && rustGL.MatchString(c.Func)
 }
 
 func isLibrary(c Call) bool {
@@ -145,6 +147,14 @@ func pastDriver(sites []site) []site {
 	return sites[start:]
 }
 
+// inCgoStub reports whether the calls before calls[i] are all that cgo and a binding put between Go and
+// an API, in a program that has lost the names of its C functions, as under `go run`.
+func inCgoStub(calls []Call, i int) bool {
+	const stubs = 2
+	return i <= stubs && strings.HasPrefix(calls[i].Func, "runtime.asmcgocall") &&
+		!slices.ContainsFunc(calls[:i], func(c Call) bool { return c.Func != "" })
+}
+
 // collect resolves sites, less the leading calls that skip names and the trailing scaffolding.
 func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bool) []Call {
 	var calls []Call
@@ -159,6 +169,9 @@ func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bo
 			continue
 		}
 		calls = resolve(calls, s)
+		if inCgoStub(calls, from) && skip(calls[from]) {
+			calls, from = calls[from:], 0
+		}
 		for from == 0 && len(calls) > 0 && skip(calls[0]) {
 			calls = calls[1:]
 		}

@@ -13,6 +13,9 @@ type unit struct {
 	lines    spans[position]
 	files    []*dwarf.LineFile
 
+	hasSplit bool
+	split    *debugInfo
+
 	funcs  spans[dwarf.Offset]
 	scopes map[dwarf.Offset]*scope // around each function that has no mangled name; nil until funcs is read
 }
