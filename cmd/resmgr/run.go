@@ -48,7 +48,8 @@ Exit status: the program's. If that is 0, it becomes 1 for a finding that --fail
 and 2 if --fail-on could not judge or a report could not be written. 2 if the program did not start.`,
 		Example: `  resmgr run -- ./game --level 3
   resmgr run --profile steam-deck --fail-on leak,budget --report run.html -- ./game
-  resmgr run --profile desktop-2gb --enforce -- ./game`,
+  resmgr run --profile desktop-2gb --enforce -- ./game
+  resmgr run --priority 4 --minimum 512MiB -- ./editor`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || args[0] == "" {
 				return usageError(cmd, errors.New("name the program to run, after --"))
@@ -60,7 +61,7 @@ and 2 if --fail-on could not judge or a report could not be written. 2 if the pr
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringArrayVar(&f.profiles, "profile", nil, "the budgets, as a built-in `NAME` or a TOML file (default: $"+profileVariable+", or the device's own size)")
-	flags.BoolVar(&f.enforce, "enforce", false, "show the program the profile's heap sizes, and give it out-of-memory errors past them")
+	flags.BoolVar(&f.enforce, "enforce", false, "show the program the profile's heap sizes, and give it out-of-memory errors past them or past its lease from a daemon")
 	flags.StringSliceVar(&f.failOn, "fail-on", nil, "turn a status of 0 into 1 for these `KINDS`: leak, budget, alive (at exit), growing, duplicate")
 	flags.StringVar(&f.report, "report", "", "write the report to `FILE` too")
 	flags.StringVar(&f.format, "format", "", "the `FORMAT` of --report, or else of standard error: text, json, html, pprof or csv (default: by the file's name, else json)")
@@ -71,6 +72,7 @@ and 2 if --fail-on could not judge or a report could not be written. 2 if the pr
 	flags.BoolVar(&f.noPreload, "no-preload", false, "preload nothing, and so watch Vulkan alone")
 	flags.BoolVar(&f.thumbnails, "thumbnails", false, "give the page, the JSON report and the trace a small picture of each texture")
 	f.socket.register(cmd)
+	registerClaim(cmd)
 	complete(cmd, "profile", budget.Profiles(), cobra.ShellCompDirectiveDefault)
 	complete(cmd, "fail-on", failKinds, cobra.ShellCompDirectiveNoFileComp)
 	complete(cmd, "format", reportFormats, cobra.ShellCompDirectiveNoFileComp)
@@ -108,8 +110,11 @@ func (f *runFlags) options(cmd *cobra.Command, args []string) (interpose.Options
 	if len(profiles) > 1 {
 		return opt, usageError(cmd, errors.New("a run takes one profile"))
 	}
-	if opt.Profile = profiles[0]; f.enforce && opt.Profile.VRAM.Limit|opt.Profile.Unified == 0 {
-		return opt, usageError(cmd, errors.New("--enforce needs a --profile that limits vram"))
+	if opt.Claim, err = readClaim(cmd); err != nil {
+		return opt, usageError(cmd, err)
+	}
+	if opt.Profile = profiles[0]; f.enforce && opt.Profile.VRAM.Limit|opt.Profile.Unified == 0 && !daemonAnswers(cmd.Context(), opt.Socket) {
+		return opt, usageError(cmd, fmt.Errorf("--enforce needs a --profile that limits vram, or a daemon, and none answers on %s", opt.Socket))
 	}
 	if opt.Skip, err = symbols.ParsePatterns(f.skip); err != nil {
 		return opt, usageError(cmd, fmt.Errorf("--skip: %w", err))

@@ -22,6 +22,7 @@ const (
 	manifest           = `{"file_format_version": "1.1.2", "layer": {
 	"name": "` + layerName + `", "type": "GLOBAL", "library_path": %s, "api_version": "1.4.0", "implementation_version": "1",
 	"description": "Watches GPU memory for resmgr run", "disable_environment": {"RESMGR_RUN_NO_LAYER": "1"},
+	"device_extensions": [{"name": "VK_EXT_memory_budget", "spec_version": "1"}],
 	"functions": {"vkNegotiateLoaderLayerInterfaceVersion": "resmgrNegotiateLayer"}}}
 `
 )
@@ -87,6 +88,16 @@ func environment(opt *Options, folder string, books *account.Books) ([]string, e
 	}
 	if env.set(thumbnailsVariable, ""); opt.Thumbnails {
 		env.set(thumbnailsVariable, "1")
+	}
+	// A Manager in the program claims its own lease.
+	if opt.Claim.Name != "" {
+		env.set("RESMGR_NAME", opt.Claim.Name)
+	}
+	if opt.Claim.Priority != 0 {
+		env.set("RESMGR_PRIORITY", fmt.Sprint(opt.Claim.Priority))
+	}
+	if opt.Claim.Minimum != 0 {
+		env.set("RESMGR_MINIMUM", fmt.Sprint(opt.Claim.Minimum))
 	}
 	if env.set(enforceVariable, ""); opt.Enforce {
 		vram, vramReserved, ram, ramReserved := books.Limits()

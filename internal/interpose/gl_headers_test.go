@@ -49,12 +49,12 @@ func TestGLHooksMatchTheHeaders(t *testing.T) {
 	prototypes["glXGetProcAddress"] = []string{"const GLubyte *procname"}
 	prototypes["glXGetProcAddressARB"] = prototypes["glXGetProcAddress"]
 	names := map[rune]string{
-		't': "target|writetarget|dsttarget|identifier|type|pname", 'n': "texture|buffer|renderbuffer|writebuffer|dstname|name|object|readframebuffer",
+		't': "target|writetarget|dsttarget|identifier|type|pname|attribute", 'n': "texture|buffer|renderbuffer|writebuffer|dstname|name|object|readframebuffer",
 		'o': "(orig)?texture|array|vaobj|(draw)?framebuffer",
 		'l': "levels?", 'i': "(internal)?format", 'w': "width", 'h': "height", 'd': "depth", 'x': "xoffset", 'y': "yoffset", 'z': "zoffset",
 		'f': "format", 'k': "type", 's': "samples", 'c': "n|count|length|imagesize", 'g': "usage|flags|access", 'u': "(tex)?unit|texture|(binding)?index|first|attachment",
 		'T': "dpy", 'N': "ctx", 'O': "share_?(list|context)", 'X': "offset", 'C': "size", '-': `\w+`,
-		'P': "pixels|data|bits|img|label|textures|buffers|renderbuffers|framebuffers|arrays|procname|params",
+		'P': "pixels|data|bits|img|label|textures|buffers|renderbuffers|framebuffers|arrays|procname|params|value",
 	}
 	wide := regexp.MustCompile(`\*|ptr|Context|Display`)
 	floating := regexp.MustCompile(`(float|double) \w`)
@@ -86,10 +86,10 @@ func TestGLConstantsMatchTheHeaders(t *testing.T) {
 		return n
 	}
 	defined := map[string]uint64{}
-	for _, m := range regexp.MustCompile(`#define\s+(GL_\w+)\s+(0x[[:xdigit:]]+)\b`).FindAllStringSubmatch(glHeaders(t), -1) {
+	for _, m := range regexp.MustCompile(`#define\s+(GLX?_\w+)\s+(0x[[:xdigit:]]+)\b`).FindAllStringSubmatch(glHeaders(t), -1) {
 		defined[m[1]] = number(m[2])
 	}
-	hex, name, checked := regexp.MustCompile(`\b0x[[:xdigit:]]+`), regexp.MustCompile(`\bGL_\w+`), 0
+	hex, name, checked := regexp.MustCompile(`\b0x[[:xdigit:]]+`), regexp.MustCompile(`\bGLX?_\w+`), 0
 	for line := range strings.Lines(joined(t, "native/c/gl*.c", "glwatch/*.go", "../formats/gl.go", "../formats/gltable.go")) {
 		values, names := hex.FindAllString(line, -1), name.FindAllString(line, -1)
 		for i, value := range values {

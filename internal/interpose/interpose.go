@@ -23,7 +23,7 @@ type Options struct {
 	Env                   []string
 
 	Profile budget.Profile
-	// Enforce shows the program the profile's limits, and fails what exceeds them.
+	// Enforce shows the program the profile's limits, and fails what exceeds them or its lease.
 	Enforce      bool
 	Suppressions *symbols.Suppressions
 	// Skip matches the calls of wrappers, whose callers are reported in their place.
@@ -33,10 +33,18 @@ type Options struct {
 	// Thumbnails gives the report small pictures of what was uploaded to textures.
 	Thumbnails bool
 	Trace      io.Writer // may be nil
-	Socket     string    // a daemon's, to appear in its status; empty for none
+	Socket     string    // a daemon's, to take a lease from; empty for none
+	Claim      Claim
 	Warn       func(message string)
 	// Library is the interposers' file, or empty for the one that native.Find gives.
 	Library string
+}
+
+// Claim is how a run stands in a daemon's pool. A field that is set also goes to the program, as its RESMGR_ variable.
+type Claim struct {
+	Name     string // by default that of the process that uses the GPU
+	Priority int    // by default 1
+	Minimum  uint64
 }
 
 // Result is how a run went.

@@ -13,10 +13,11 @@ import (
 // process takes the events of one ring. Its watcher's lock guards it.
 type process struct {
 	watcher *watcher
+	ring    *stream.Ring
 	pid     int
 	name    string
 	modules *symbols.Process
-	leased  bool // it has joined a daemon itself
+	standing
 
 	// These are nil until its first call of an API.
 	books  *account.Process
@@ -24,7 +25,7 @@ type process struct {
 	opengl *glwatch.Watcher
 }
 
-func (p *process) take(e *stream.Event) (answer stream.Answer) {
+func (p *process) take(e *stream.Event) (allowed bool) {
 	w := p.watcher
 	if p.modules == nil {
 		p.modules = w.files.NewProcess()
@@ -36,21 +37,22 @@ func (p *process) take(e *stream.Event) (answer stream.Answer) {
 		if p.modules.Map(e.Text, e.Word(0), e.Word(1), e.Word(2)); p.books != nil {
 			p.books.ForgetStacks()
 		}
-	case ".sync":
+	case ".budget":
+		w.lease.budgetRead(p, e.Text, e.Word(0))
 	default:
-		if answer.Refused = !p.enter(e); answer.Refused {
+		if !p.enter(e) {
 			p.books.Refused(e.Call, e.Stack)
+			return false
 		}
 	}
-	answer.VRAM, answer.RAM = w.books.Used()
-	return answer
+	return true
 }
 
 func (p *process) enter(e *stream.Event) (allowed bool) {
 	if w := p.watcher; p.books == nil {
 		p.books = w.books.NewProcess(p.name, p.pid, p.resolve, w.opt.Suppressions)
 		p.vulkan, p.opengl = vkwatch.New(p.books), glwatch.New(p.books)
-		w.processes[p] = true
+		w.lease.add(p)
 	}
 	p.books.At(e.Nanos)
 	p.books.Settle(e.Thread)
@@ -75,6 +77,6 @@ func (p *process) end() {
 		p.vulkan.End()
 		p.opengl.End()
 		p.books.End()
-		delete(p.watcher.processes, p)
 	}
+	p.watcher.lease.remove(p)
 }

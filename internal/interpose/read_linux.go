@@ -21,7 +21,7 @@ type source struct {
 
 // add needs ringsMu.
 func (w *watcher) add(ring *stream.Ring) {
-	s := &source{ring: ring, process: &process{watcher: w, pid: ring.PID}, done: make(chan struct{})}
+	s := &source{ring: ring, process: &process{watcher: w, ring: ring, pid: ring.PID}, done: make(chan struct{})}
 	w.sources = append(w.sources, s)
 	w.running.Go(func() {
 		for !closed(s.done) {
@@ -40,7 +40,7 @@ func (w *watcher) add(ring *stream.Ring) {
 func (w *watcher) read() {
 	tick := time.NewTicker(poll)
 	defer tick.Stop()
-	for stopping := false; !stopping; w.readAll(stopping) {
+	for stopping := false; !stopping; {
 		select {
 		case <-w.stop:
 			stopping = true
@@ -50,6 +50,10 @@ func (w *watcher) read() {
 		case <-w.asked:
 		case <-tick.C:
 		}
+		w.readAll(stopping)
+		w.mu.Lock()
+		w.lease.update()
+		w.mu.Unlock()
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/daemon/client"
 	"github.com/resmgr/resmgr/internal/interpose/account"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
@@ -35,17 +34,21 @@ type watcher struct {
 	mu         lock.Lock // guards all below
 	books      *account.Books
 	files      symbols.Files
-	daemon     *client.Client    // nil until the program has a GPU
-	processes  map[*process]bool // those that use an API now
+	lease      *lease
 	incomplete bool
 	ownTime    time.Duration
 }
 
 func newWatcher(opt *Options, folder string) *watcher {
-	return &watcher{
+	w := &watcher{
 		opt: opt, folder: folder, files: symbols.Files{Skip: opt.Skip}, books: account.New(opt.Command, opt.Profile),
-		stop: make(chan struct{}), asked: make(chan struct{}, 1), processes: map[*process]bool{},
+		stop: make(chan struct{}), asked: make(chan struct{}, 1),
 	}
+	w.lease = newLease(w)
+	if opt.Enforce {
+		w.books.Enforce(w.lease.room)
+	}
+	return w
 }
 
 func (w *watcher) start() {
@@ -59,7 +62,7 @@ func (w *watcher) start() {
 	w.every(poll, func() {
 		w.discover()
 		// A process that waits gives up once it sees no progress, which is right only if there is none.
-		if work := w.work.Load(); work != seen || w.resolving.Load() {
+		if work := w.work.Load(); work != seen || w.resolving.Load() || w.lease.waiting.Load() {
 			seen = work
 			w.pulse()
 		}
@@ -69,9 +72,6 @@ func (w *watcher) start() {
 		defer w.mu.Unlock()
 		w.books.Flush()
 	})
-	if w.opt.Socket != "" {
-		w.every(100*time.Millisecond, w.tellDaemon)
-	}
 }
 
 func (w *watcher) every(period time.Duration, do func()) {
@@ -145,9 +145,7 @@ func (w *watcher) finish(r *Result, how string, killed bool) {
 	w.running.Wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.daemon != nil {
-		defer w.daemon.End() // after the end of the trace
-	}
+	defer w.lease.end() // after the end of the trace
 	w.files.Close()
 	if abandoned || w.incomplete {
 		how += ", and was not watched to its end"

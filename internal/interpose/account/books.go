@@ -42,6 +42,8 @@ type Books struct {
 	objects int
 	bound   uint64 // bytes of objects that lie in blocks
 
+	lease LeaseRoom // nil unless limits are enforced
+
 	sizeless bool // the profile leaves the limit to the device
 	proven   leakSet
 	left     leakSet // by processes that have gone
@@ -81,6 +83,32 @@ func (b *Books) Limits() (vram, vramReserved, ram, ramReserved uint64) {
 	return l.VRAM.Limit(), l.VRAM.SetAside(), cmp.Or(l.RAM.Limit(), l.Profile.Unified), l.RAM.SetAside()
 }
 
+// LeaseRoom returns how much more vram a process may take, once it has tried to get so many bytes. It may unlock.
+type LeaseRoom func(p *Process, bytes uint64) uint64
+
+// Enforce has Admit keep to a lease too, and gives heaps the sizes that the program is shown.
+func (b *Books) Enforce(lease LeaseRoom) { b.lease = lease }
+
+// room returns how many bytes of an account a process may take, and what bounds that. It may unlock.
+func (p *Process) room(a *ledger.Account, bytes uint64) (room uint64, bound string) {
+	if p.lease != nil && a == &p.ledger.VRAM && bytes <= a.Room() {
+		if room := p.lease(p, bytes); room < bytes {
+			return room, "the lease"
+		}
+	}
+	return a.Room(), a.Name
+}
+
+// Admitted returns the vram that Admit has allowed the process, and that is not charged yet.
+func (p *Process) Admitted() (bytes uint64) {
+	for _, kept := range p.promises {
+		if kept.account == &p.ledger.VRAM {
+			bytes += kept.bytes
+		}
+	}
+	return bytes
+}
+
 // Used returns what the program holds of vram and of ram.
 func (b *Books) Used() (vram, ram uint64) {
 	l := b.ledger
@@ -103,6 +131,11 @@ func (b *Books) Opened(device report.Device, size uint64) {
 
 // Heap returns the same heap for all devices of one GPU.
 func (b *Books) Heap(gpu string, index int, size uint64, deviceLocal bool) *Heap {
+	if profile := &b.ledger.Profile; b.lease != nil && deviceLocal {
+		size = min(size, cmp.Or(profile.VRAM.Limit, profile.Unified, size))
+	} else if b.lease != nil {
+		size = min(size, cmp.Or(profile.RAM.Limit, profile.Unified, size))
+	}
 	want := Heap{gpu, index, size, deviceLocal}
 	if i := slices.IndexFunc(b.heaps, func(h *Heap) bool { return *h == want }); i >= 0 {
 		return b.heaps[i]

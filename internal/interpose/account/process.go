@@ -95,9 +95,9 @@ func (b *Books) account(inVRAM bool) *ledger.Account {
 func (p *Process) Admit(thread uint32, bytes uint64, inVRAM bool) bool {
 	p.Settle(thread)
 	a := p.account(inVRAM)
-	if bytes > a.Room() {
+	if room, bound := p.room(a, bytes); bytes > room {
 		p.run.Refused++
-		p.refusal = report.Finding{Kind: report.Refused, Count: 1, Bytes: bytes, Detail: fmt.Sprintf("%s had %s left", a.Name, bytesize.Format(a.Room()))}
+		p.refusal = report.Finding{Kind: report.Refused, Count: 1, Bytes: bytes, Detail: fmt.Sprintf("%s had %s left", bound, bytesize.Format(room))}
 		return false
 	}
 	a.Promise(bytes)

@@ -24,14 +24,16 @@ type shared struct {
 	head, ownNanos    atomic.Uint64
 	doorbell, lost    atomic.Uint32
 	pid               uint32
-	_                 [36]byte
+	freeing           atomic.Uint32
+	_                 [32]byte
 	tail              atomic.Uint64
 	used              [2]atomic.Uint64
+	lease             atomic.Uint64
 	progress, refused atomic.Uint32
 }
 
 // Ring is the events of one process, from its first call of an API until it ends or runs another program.
-// Any goroutine may call Pulse and Ended; one may Wait, and one do the rest.
+// Any goroutine may call Pulse, Ended, Freeing and Show; one may Wait, and one do the rest.
 type Ring struct {
 	PID int
 
@@ -85,10 +87,14 @@ func (r *Ring) Lost() bool { return r.shared.lost.Load() != 0 }
 // OwnTime returns the time spent in the interposers, if they were built with RM_TIMING.
 func (r *Ring) OwnTime() time.Duration { return time.Duration(r.shared.ownNanos.Load()) }
 
-// Answer is what a question is told.
-type Answer struct {
-	Refused   bool
-	VRAM, RAM uint64 // in use
+// Freeing reports whether the process has told of the end of memory that its driver has yet to free.
+func (r *Ring) Freeing() bool { return r.shared.freeing.Load() != 0 }
+
+// Show sets what the process sees of its budgets: the use of vram and ram, and its lease or 0.
+func (r *Ring) Show(vram, ram, lease uint64) {
+	r.shared.used[0].Store(vram)
+	r.shared.used[1].Store(ram)
+	r.shared.lease.Store(lease)
 }
 
 // Fetch takes all that has been written so far, for Next.
@@ -112,19 +118,17 @@ func (r *Ring) Pending() (nanos uint64, ok bool) {
 	return nanos, len(r.pending) > 0
 }
 
-// Next passes on the pending event.
-func (r *Ring) Next(take func(*Event) Answer) error {
+// Next passes on the pending event, and the answer back if it is a question.
+func (r *Ring) Next(take func(*Event) (allowed bool)) error {
 	size, err := r.decoder.decode(r.pending)
 	if err != nil {
 		r.pending = nil
 		return err
 	}
-	answer := take(&r.decoder.event)
+	allowed := take(&r.decoder.event)
 	r.pending, r.tail = r.pending[size:], r.tail+uint64(size)
 	if r.decoder.event.Ask {
-		r.shared.used[0].Store(answer.VRAM)
-		r.shared.used[1].Store(answer.RAM)
-		if r.shared.refused.Store(0); answer.Refused {
+		if r.shared.refused.Store(0); !allowed {
 			r.shared.refused.Store(1)
 		}
 	}

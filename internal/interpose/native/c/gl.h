@@ -69,6 +69,7 @@ enum rm_gl_op {
 	OP_GET_ERROR,
 	OP_GET_INTEGERS,
 	OP_GET_INTEGERS64,
+	OP_QUERY_RENDERER,
 };
 
 enum rm_gl_word {
@@ -210,5 +211,6 @@ void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_
 // gl_meminfo.c
 
 void rm_gl_get_integers(const struct rm_gl_call *call);
+uint64_t rm_gl_query_renderer(const struct rm_gl_call *call);
 
 #endif

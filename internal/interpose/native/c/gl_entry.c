@@ -141,6 +141,8 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 		result = rm_gl_get_error(&call, false, caller);
 	} else if (op == OP_GET_INTEGERS || op == OP_GET_INTEGERS64) {
 		rm_gl_get_integers(&call);
+	} else if (op == OP_QUERY_RENDERER) {
+		result = rm_gl_query_renderer(&call);
 	} else if (op > OP_BINDS) {
 		rm_gl_note_bind(call.function, registers);
 		result = rm_gl_pass(&call);

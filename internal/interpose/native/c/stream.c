@@ -3,10 +3,7 @@
 #include "stream.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -27,28 +24,10 @@ struct record {
 };
 
 static _Thread_local uint32_t thread;
-static bool enforcing;
-static struct rm_budget budgets[2];
 
 static void forked(void) { thread = 0; }
 
-__attribute__((constructor)) static void start(void) {
-	const char *limits = getenv("RESMGR_RUN_ENFORCE");
-	enforcing = limits && sscanf(limits, "%" SCNu64 " %" SCNu64 " %" SCNu64 " %" SCNu64, &budgets[0].limit,
-	                             &budgets[0].reserved, &budgets[1].limit, &budgets[1].reserved) == 4;
-	pthread_atfork(NULL, NULL, forked);
-}
-
-bool rm_enforcing(void) { return enforcing; }
-
-void rm_budgets(struct rm_budget *vram, struct rm_budget *ram) {
-	RM_SEND(".sync", RM_ASK, NULL, 0, 0);
-	struct rm_shared *s = rm_ring();
-	*vram = budgets[0];
-	*ram = budgets[1];
-	vram->used = s ? s->used[0] : 0;
-	ram->used = s ? s->used[1] : 0;
-}
+__attribute__((constructor)) static void start(void) { pthread_atfork(NULL, NULL, forked); }
 
 bool rm_send(const char *call, unsigned flags, const char *text, size_t text_len, const uint64_t *words, size_t count) {
 	RM_TIMED;

@@ -21,15 +21,31 @@ bool rm_send(const char *call, unsigned flags, const char *text, size_t text_len
 #define RM_SEND(call, flags, text, text_len, ...) \
 	rm_send(call, flags, text, text_len, (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / 8)
 
-// One of the target's two budgets. A limit of 0 is none.
+// One of the run's two budgets. Where there is no bound, its figure is 0.
 struct rm_budget {
-	uint64_t limit, reserved, used;
+	uint64_t limit;   // the target's, under --enforce
+	uint64_t allowed; // that less what the target reserves, or the lease if that is lower
+	uint64_t size;    // the lease if it is what is allowed, and else the limit
+	uint64_t used;
 };
 
 // Reports whether --enforce is on.
 bool rm_enforcing(void);
-// Gives the budgets, with every event so far counted.
+// Gives the budgets as they were last heard of, and does not wait.
 void rm_budgets(struct rm_budget *vram, struct rm_budget *ram);
+// Says that the program reads its budget, and waits until every event so far is counted. gpu is null for the
+// one that it has opened, and the size may be 0.
+void rm_ask_budgets(const char *gpu, uint64_t size);
+// Reports whether rm_ask_budgets has not been called yet, or not since rm_use_changed.
+bool rm_budgets_stale(void);
+// It is to be called after an event that takes or frees memory.
+void rm_use_changed(void);
+
+// RM_FREEING starts a block that tells of memory's end and then frees it. Until the block ends, no lease is
+// given back, so no other program gets that memory.
+struct rm_shared *rm_freeing_start(void);
+void rm_freeing_stop(struct rm_shared *const *ring);
+#define RM_FREEING __attribute__((cleanup(rm_freeing_stop))) struct rm_shared *const rm_freeing = rm_freeing_start()
 
 // RM_TIMED adds the rest of its block to the time spent in the interposers, in a build with RM_TIMING. Blocks may nest,
 // and none may hold the call that is being passed on.

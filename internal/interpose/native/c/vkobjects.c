@@ -27,6 +27,7 @@ int32_t rm_AllocateMemory(void *device, const rm_VkMemoryAllocateInfo *info, con
 	if (o) o->memory.size = info->allocationSize, o->memory.cached = flags & RM_VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 	const rm_VkMemoryDedicatedAllocateInfo *only = rm_vk_find(info, RM_VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
 	RM_SEND("vkAllocateMemory", RM_STACK, NULL, 0, DEVICE, MADE, info->allocationSize, info->memoryTypeIndex, only && (only->image || only->buffer));
+	rm_use_changed();
 	return result;
 }
 
@@ -66,19 +67,21 @@ int32_t rm_CreateSwapchainKHR(void *device, const rm_VkSwapchainCreateInfoKHR *i
 	RM_TIMED;
 	if (result == RM_VK_SUCCESS) below->GetSwapchainImagesKHR(device, *made, &images, NULL);
 	tell_swapchain(RM_STACK, device, MADE, info, images);
+	rm_use_changed();
 	return result;
 }
 
-#define DESTROY(name, type) \
+#define DESTROY(name, type, ...) \
 	void rm_##name(void *device, uint64_t object, const void *callbacks) { \
+		__VA_ARGS__; \
 		RM_SEND("vk" #name, 0, NULL, 0, DEVICE, object, type); \
 		rm_forget(rm_below(device), type, object); \
 		rm_below(device)->name(device, object, callbacks); \
 	}
-DESTROY(FreeMemory, RM_VK_OBJECT_TYPE_DEVICE_MEMORY)
+DESTROY(FreeMemory, RM_VK_OBJECT_TYPE_DEVICE_MEMORY, RM_FREEING)
 DESTROY(DestroyBuffer, RM_VK_OBJECT_TYPE_BUFFER)
 DESTROY(DestroyImage, RM_VK_OBJECT_TYPE_IMAGE)
-DESTROY(DestroySwapchainKHR, 1000001000)
+DESTROY(DestroySwapchainKHR, 1000001000, RM_FREEING)
 DESTROY(DestroyPipeline, RM_VK_OBJECT_TYPE_PIPELINE)
 
 #define CREATE(name, type) \
