@@ -130,7 +130,7 @@ func (s *Snapshot) duplicateText() string {
 		}
 		if i < mostDuplicates {
 			rows = append(rows, []string{bytesize.Format(d.Bytes), held, text.Names(d.Names, mostNames)})
-			lines = append(lines, s.duplicateStack(d))
+			lines = append(lines, s.duplicateStack(d)+objectText(d.Objects))
 		}
 	}
 	var costs []string

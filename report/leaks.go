@@ -57,7 +57,7 @@ func (s *Snapshot) leakList(leaks []Leak, noun, state string) string {
 		} else if n > 0 {
 			fmt.Fprintf(&out, "    still holds %s\n", text.Names(l.Holds, mostNames))
 		}
-		out.WriteString(l.pathText())
+		out.WriteString(l.pathText() + objectText(l.Objects))
 	}
 	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
 }

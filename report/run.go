@@ -59,11 +59,8 @@ type CallCount struct {
 }
 
 // takingMemory leaves out of the resources a watched program's memory that is all bound.
-func (s *Snapshot) takingMemory() []Resource {
-	if s.Run == nil {
-		return s.Resources
-	}
-	return slices.DeleteFunc(slices.Clone(s.Resources), func(r Resource) bool { return r.Kind == Memory && r.Bytes == 0 })
+func (s *Snapshot) takingMemory() []*Resource {
+	return s.resourcesThat(func(r *Resource) bool { return s.Run == nil || r.Kind != Memory || r.Bytes > 0 })
 }
 
 func (s *Snapshot) runRows() (rows [][]string) {

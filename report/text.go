@@ -139,11 +139,15 @@ func (s *Snapshot) resourceText(most int) string {
 	if len(s.Resources) == 0 {
 		return "No resources\n"
 	}
-	rows := [][]string{{"size", "in", "shape", "format", "name"}}
+	rows, align := [][]string{{"size", "in", "shape", "format", "name"}}, "rllll"
+	lives := slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.Life != nil })
+	if lives {
+		rows[0], align = slices.Insert(rows[0], 4, "usage", "made in frame", "last used"), "rllllrrl"
+	}
 	var total uint64
 	note := ""
 	all := s.takingMemory()
-	for i, r := range largestFirst(all, func(r Resource) uint64 { return r.Bytes }) {
+	for i, r := range largestFirst(all, func(r *Resource) uint64 { return r.Bytes }) {
 		total += r.Bytes
 		if i >= most {
 			continue
@@ -162,18 +166,35 @@ func (s *Snapshot) resourceText(most int) string {
 		if len(r.Aliases) > 0 {
 			name += " (also " + text.Names(r.Aliases, 2) + ")"
 		}
-		rows = append(rows, []string{size, text.Escape(string(r.Where)), shape(r), text.Escape(cmp.Or(r.Format, "-")), name})
+		row := []string{size, text.Escape(string(r.Where)), shape(*r), text.Escape(cmp.Or(r.Format, "-"))}
+		if lives {
+			row = append(row, r.lifeCells()...)
+		}
+		rows = append(rows, append(row, name))
 	}
 	when := ""
 	if n := len(s.Timeline); s.Run != nil && s.Run.Ended != "" && (n == 0 || s.Frame >= s.Timeline[n-1].Frame) {
 		when = " at the peak"
 	}
 	title := fmt.Sprintf("Largest resources%s (%s in %s)", when, bytesize.Format(total), text.Count(len(all), "resource"))
-	return section(title, "rllll", rows) + text.More(len(all)-most) + note
+	return section(title, align, rows) + text.More(len(all)-most) + note
+}
+
+// resourcesThat picks some without copying them, as there may be 100,000.
+func (s *Snapshot) resourcesThat(pass func(*Resource) bool) (picked []*Resource) {
+	for i := range s.Resources {
+		if pass(&s.Resources[i]) {
+			picked = append(picked, &s.Resources[i])
+		}
+	}
+	return picked
 }
 
 // computedText sums the sizes that no load has shown, by what they were computed from.
 func (s *Snapshot) computedText() string {
+	if len(s.Files) == 0 {
+		return ""
+	}
 	sizes := map[string]uint64{}
 	for _, r := range s.Resources {
 		sizes[r.Name] = r.Bytes
@@ -194,11 +215,11 @@ func (s *Snapshot) computedText() string {
 
 // evictedText lists what eviction has touched, the costliest to bring back first.
 func (s *Snapshot) evictedText() string {
-	evicted := slices.DeleteFunc(largestFirst(s.Resources, func(r Resource) uint64 { return r.Uploaded }), func(r Resource) bool { return r.Evictions == 0 })
+	evicted := largestFirst(s.resourcesThat(func(r *Resource) bool { return r.Evictions > 0 }), func(r *Resource) uint64 { return r.Uploaded })
 	rows := [][]string{{"uploaded", "read back", "evictions", "now in", "shape", "name"}}
 	for _, r := range evicted[:min(len(evicted), mostResources)] {
 		rows = append(rows, []string{
-			bytesize.Format(r.Uploaded), bytesize.Format(r.ReadBack), strconv.Itoa(r.Evictions), text.Escape(string(r.Where)), shape(r), text.Name(r.Name),
+			bytesize.Format(r.Uploaded), bytesize.Format(r.ReadBack), strconv.Itoa(r.Evictions), text.Escape(string(r.Where)), shape(*r), text.Name(r.Name),
 		})
 	}
 	return section("Evicted at some time ("+text.Count(len(evicted), "resource")+")", "rrrlll", rows) + text.More(len(evicted)-mostResources)
@@ -250,10 +271,9 @@ type group[K comparable] struct {
 }
 
 // sumBy groups the resources that have a key, the largest group first.
-func sumBy[K comparable](resources []Resource, keyOf func(*Resource) (K, bool)) (all []group[K], total uint64) {
+func sumBy[K comparable](resources []*Resource, keyOf func(*Resource) (K, bool)) (all []group[K], total uint64) {
 	index := map[K]int{}
-	for n := range resources {
-		r := &resources[n]
+	for _, r := range resources {
 		key, ok := keyOf(r)
 		if !ok {
 			continue

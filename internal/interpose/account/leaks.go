@@ -104,6 +104,7 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 			continue
 		}
 		g.add(o.holder.Name, sizes[o], o.site)
+		g.Objects = p.registry.WithObject(g.Objects, o.holder.Resource)
 		for _, r := range o.ranges {
 			if memory := listed[r.in]; memory != nil {
 				g.Within, memory.Holds = g.Within+r.size, withName(memory.Holds, o.holder.Name)

@@ -73,7 +73,7 @@ func write[T any](w io.Writer, shown T, live bool) error {
 		connect = "'self'"
 	}
 	style := asset("page.css")
-	script := asset("dom.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "residency.js", "table.js", "levels.js", "main.js")
+	script := asset("dom.js", "life.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "residency.js", "table.js", "levels.js", "main.js")
 	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
 	return err
 }
@@ -112,8 +112,8 @@ func dataOf(s *report.Snapshot) *data {
 			r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
 			r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, ranks[i],
 		}
-		if r.Virtual != nil || r.Atlas != nil {
-			d.Rows[i] = append(d.Rows[i], r.ContentBytes, r.Virtual, r.Atlas)
+		if r.Virtual != nil || r.Atlas != nil || r.Life != nil {
+			d.Rows[i] = append(d.Rows[i], r.ContentBytes, r.Virtual, r.Atlas, r.Life)
 		}
 	}
 	return d

@@ -61,7 +61,7 @@ const highest = (items, of) => items.reduce((most, item) => Math.max(most, of(it
 const clamp = (n, low, high) => Math.max(low, Math.min(n, high));
 const nameOf = name => name || "(unnamed)";
 const placeOf = where => ({ vram: "VRAM", ram: "RAM" })[where] ?? where;
-const siteOf = stack => stack?.length ? `${stack[0].file.split(/[\\/]/).pop()}:${stack[0].line}` : "";
+const siteOf = stack => stack?.length ? stack[0].file.split(/[\\/]/).pop() + (stack[0].line ? `:${stack[0].line}` : "") : "";
 const stackList = stack => stack?.length > 0 &&
   el("ol.stack", stack.map(f => el("li", f.line ? `${f.file}:${f.line} ` : `${f.file} `, el("span.dim", f.func))));
 

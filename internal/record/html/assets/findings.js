@@ -15,7 +15,7 @@ function showFindings(s) {
   const entry = (tone, kind, item, what) => el("details",
     el("summary", el("span.badge." + tone, kind), !s.run?.objects?.some(c => c.kind === item.kind) && el("b", size(item.bytes)), el("span", what),
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
-    el("div", item.names?.length > 3 && el("p.dim", named(item, 200)),
+    el("div", item.objects?.length > 0 && el("div.objects", item.objects.map(objectCard)), item.names?.length > 3 && el("p.dim", named(item, 200)),
       item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
       item.paths?.length > 0 ? some(item.paths, 8, path) : stackList(item.stack) || el("p.dim", "No stack was recorded."),
       item.through?.length > 0 && [el("p.dim", "By way of"), stackList(item.through)]));

@@ -2,16 +2,21 @@
 
 const rowHeight = 26; // as in page.css
 const columns = [
-  { title: "Name", text: r => nameOf(r.name), order: r => r.rank },
+  { title: "Name", text: r => [thumbnailOf(r), nameOf(r.name)], order: r => r.rank },
   { title: "Category", text: r => r.category && key(table.s.colors.get(r.category), r.category), order: r => r.category },
   { title: "Size", text: sizeOf, order: r => r.bytes, numeric: true },
   { title: "In", text: r => placeOf(r.where), order: r => r.where },
   { title: "Format", text: r => r.format, order: r => r.format },
   { title: "Shape", text: shapeOf, order: r => r.width * r.height * (r.depth || 1) },
   { title: "Uploaded", text: r => r.uploaded && size(r.uploaded), order: r => r.uploaded, numeric: true },
-  { title: "Evictions", text: r => r.evictions && number(r.evictions), order: r => r.evictions, numeric: true },
+  { title: "Evictions", text: r => r.evictions && number(r.evictions), order: r => r.evictions, numeric: true, watched: false },
+  { title: "Usage", text: usageOf, order: usageOf, watched: true },
+  { title: "Made", text: r => r.life && number(r.life.made), order: r => r.life?.made ?? 0, numeric: true, watched: true },
+  { title: "Last used", text: r => r.life?.last_used && number(r.life.last_used), order: r => r.life?.last_used ?? 0, numeric: true, watched: true },
   { title: "Created at", text: r => table.s.sites[r.stack], order: r => table.s.sites[r.stack] ?? "" },
 ];
+// Some columns are only for a watched program, and some only for others.
+const shows = c => c.watched !== !table.s.run;
 // scope is what the treemap shows; rows is the part of it that matches, in order.
 const table = { s: null, scope: [], rows: [], column: columns[2], descending: true, selected: null };
 
@@ -26,7 +31,7 @@ function sorted(s, column, descending) {
 }
 
 const searchText = (s, r) => r.text ??=
-  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.virtual && "virtual", r.where, r.format, s.sites[r.stack],
+  plain([nameOf(r.name), r.aliases?.join(" "), r.category, r.kind, r.virtual && "virtual", r.where, r.format, usageOf(r), s.sites[r.stack],
     r.files?.map(f => f.path).join(" ")].join(" ")).toLowerCase();
 
 // prepareSearch works ahead in slices, so that the first key need not wait.
@@ -47,7 +52,8 @@ function listResources(s, scope) {
   table.rows = sorted(s, table.column, table.descending).filter(r => inScope[r.index] && words.every(w => searchText(s, r).includes(w)));
   fill($("count"), table.rows.length < s.resources.length && `${number(table.rows.length)} of `, count(s.resources.length, "resource"),
     `, ${size(sum(table.rows, r => r.bytes))}`, scope.length < s.resources.length && ", within the treemap's view");
-  columns.forEach((c, i) => attrs($("columns").children[i], { "aria-sort": c !== table.column ? "none" : table.descending ? "descending" : "ascending" }));
+  columns.forEach((c, i) => attrs($("columns").children[i], { "aria-sort": c !== table.column ? "none" : table.descending ? "descending" : "ascending" }).hidden = !shows(c));
+  $("grid").classList.toggle("watched", !!s.run);
   attrs($("grid"), { "aria-rowcount": table.rows.length + 1 }).hidden = $("search").hidden = !s.resources.length;
   css($("rows"), { height: table.rows.length * rowHeight + "px" });
   select(table.selected);
@@ -57,7 +63,7 @@ function drawRows() {
   const grid = $("grid"), first = Math.max(Math.floor(grid.scrollTop / rowHeight) - 8, 0);
   grid.removeAttribute("aria-activedescendant");
   fill($("rows"), table.rows.slice(first, first + 36).map((r, i) => {
-    const row = el("div.row", columns.map(c => attrs(el(c.numeric ? "div.num" : "div", c.text(r)), { role: "gridcell" })));
+    const row = el("div.row", columns.filter(shows).map(c => attrs(el(c.numeric ? "div.num" : "div", c.text(r)), { role: "gridcell" })));
     if (r === table.selected) attrs(grid, { "aria-activedescendant": row.id = "selected" });
     row.onclick = () => select(r);
     return css(attrs(row, { role: "row", "aria-rowindex": first + i + 2, "aria-selected": r === table.selected }), { top: (first + i) * rowHeight + "px" });
@@ -68,11 +74,12 @@ function select(r) {
   table.selected = r;
   drawRows();
   fill($("detail"), r ? [
-    el("b", nameOf(r.name)), r.aliases?.length > 0 && el("p", "Also shared as " + r.aliases.map(nameOf).join(", ")),
+    thumbnailOf(r), el("b", nameOf(r.name)), r.aliases?.length > 0 && el("p", "Also shared as " + r.aliases.map(nameOf).join(", ")),
     el("p.dim", [
       count(r.bytes, "byte") + (r.estimated ? " (estimated)" : "") + ` in ${placeOf(r.where)}`, shapeOf(r), r.format,
       r.block && `block ${r.block}, offset ${number(r.offset)}`, r.uploaded && `${size(r.uploaded)} uploaded`, r.readBack && `${size(r.readBack)} read back`,
     ].filter(Boolean).join(" · ")),
+    r.life && el("p.dim", lifeOf(r)),
     r.files && el("p.files", "From " + [...new Set(r.files.map(f => f.path + (f.computed ? ` (size computed from ${f.computed_from})` : "")))].join(", ")),
     r.virtual && residencyOf(r), r.atlas && atlasOf(r), stackList(table.s.stacks[r.stack]),
   ] : el("span.dim", table.rows.length ? "Select a row for its stack." : table.s.resources.length ? "Nothing matches." : "There are no resources."));
