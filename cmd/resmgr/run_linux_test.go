@@ -120,6 +120,9 @@ func (h runHome) badInput() {
 		"./script":                          "interpreter",
 		"/":                                 "folder",
 		"--enforce ./play say":              "needs a --profile",
+		"--priority 0 ./play say":           `--priority: "0" is not a whole number from 1 to 1000`,
+		"--minimum lots ./play say":         `--minimum: size "lots"`,
+		"--minimum 9PiB ./play say":         "more than any GPU has",
 		"--fail-on leaks ./play say":        `did you mean "leak"`,
 		"--format pprof ./play say":         "binary",
 		"--profile swich ./play say":        "switch",
@@ -275,18 +278,28 @@ func (h runHome) daemon() {
 		h.Errorf("kept %q:\n%s", kept, &out)
 	}
 
-	// A program with a lease of its own counts once.
-	cmd, input, _, _ = h.waiting("sharer")
+	// A flag outranks its variable, and with a daemon --enforce needs no profile.
+	claiming := h
+	claiming.env = []string{"RESMGR_NAME=baker", "RESMGR_PRIORITY=7", "RESMGR_MINIMUM=1 MiB"}
+	cmd, input, _, _ = claiming.waiting("--enforce --priority 3 ./play open take=8 say read give close")
+	await(h.T, home.status("json"), `(?s)"clients": \[.*"name": "baker".*"priority": 3,.*"used": 8388608.*"minimum": 1048576`)
+	input.Close()
+	succeed(h.T, cmd.Wait())
+	claiming.env = []string{"RESMGR_PRIORITY=high"}
+	claiming.want("exit status 2", `RESMGR_PRIORITY: "high"`, "./play say")
+
+	// A program with a lease of its own counts once, and so does its minimum.
+	cmd, input, _, _ = h.waiting("--enforce --minimum 4096 sharer")
 	var status wire.Status
 	await(h.T, func() string {
 		succeed(h.T, json.Unmarshal([]byte(home.status("json")()), &status))
 		var seen []string
 		for _, c := range status.Clients {
-			seen = append(seen, fmt.Sprintf("%s: uses %t, has the buffer %t", c.Name, c.Used > 0, c.Resources > 0))
+			seen = append(seen, fmt.Sprintf("%s: uses %t, has the buffer %t, keeps %d", c.Name, c.Used+c.Lease > 0, c.Resources > 0, c.Minimum))
 		}
 		slices.Sort(seen)
 		return strings.Join(seen, "; ")
-	}, "itself: uses true.*sharer: uses false, has the buffer true")
+	}, "itself: uses true.*keeps 4096; sharer: uses false, has the buffer true, keeps 0")
 	input.Close()
 	succeed(h.T, cmd.Wait())
 }
