@@ -51,9 +51,11 @@ const (
 	writable     = "uploads to objects that shaders, a map or another process may write"
 	aliased      = "uploads to sparse objects, and to those that share their memory"
 	unreadable   = "uploads from staging memory that could not be read, or that the GPU may write"
+	strange      = "uploads to images of a format that resmgr does not know"
 	onDevice     = "content that is copied, blitted or cleared on the device"
 	stagedLate   = "uploads that may have been staged after they were submitted"
 	lostCommands = "some command buffers, for want of memory to follow them"
+	addressed    = "the use of buffers through their addresses"
 	deferred     = "pipelines whose making was deferred"
 )
 
@@ -161,6 +163,9 @@ func (w *Watcher) upload(d *device, o *object, e *stream.Event) {
 	case o.exposed != "":
 		w.obscure(o, o.exposed)
 		return
+	case o.spec.Size == 0:
+		w.obscure(o, strange)
+		return
 	case e.Word(wContent) == unread:
 		w.obscure(o, unreadable)
 		return
@@ -251,7 +256,7 @@ func (w *Watcher) readBack(d *device, e *stream.Event) {
 func (w *Watcher) obscure(o *object, why string) {
 	c := o.filled()
 	c.planes, c.obscured = nil, true
-	if !o.excepted && o.spec.Size >= leastFinding {
+	if !o.excepted && (o.spec.Size >= leastFinding || o.spec.Size == 0) {
 		o.excepted = true
 		w.books.NotChecked(why, 1)
 	}

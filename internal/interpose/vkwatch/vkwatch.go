@@ -10,6 +10,7 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/interpose/account"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -38,9 +39,10 @@ type handle struct {
 }
 
 type device struct {
-	heaps     []*account.Heap // by memory type
-	objects   map[handle]*object
-	counted   counted
+	heaps   []*account.Heap // by memory type
+	objects map[handle]*object
+	counted counted
+	holders
 	presented pixel.Format // that of its last swapchain
 
 	// Once the host has signalled a semaphore, a batch that waits for one may be staged after it is submitted.
@@ -51,7 +53,8 @@ type device struct {
 // object is memory, a buffer, an image or a swapchain.
 type object struct {
 	objectType
-	booked      *account.Object
+	booked      *account.Object // nil once it is destroyed
+	usedIn      uint64          // the frame, from 1
 	spec        driver.Spec
 	*allocation // if it is memory
 
@@ -120,7 +123,7 @@ func (w *Watcher) open(e *stream.Event) {
 	var (
 		heaps []*account.Heap
 		size  uint64
-		d     = &device{objects: map[handle]*object{}, counted: counted{}, gated: map[*object]bool{}}
+		d     = &device{objects: map[handle]*object{}, counted: counted{}, holders: newHolders(), gated: map[*object]bool{}}
 		words = e.Words[min(2, len(e.Words)):]
 	)
 	for ; uint64(len(heaps)) < e.Word(1) && len(words) >= 2; words = words[2:] {
@@ -172,7 +175,11 @@ func (w *Watcher) change(d *device, e *stream.Event) {
 		if o := d.objects[handle{memory, value}]; o != nil {
 			w.mapped(o, e.Word(2), e.Word(3))
 		}
-	case ".vkUpload", ".vkMipmap", ".vkWritten", ".vkRecorded", ".vkBindPages":
+	case ".vkUse":
+		w.use(d, e.Words[1:])
+	case ".vkHolds", ".vkCopySet", ".vkNewSets", ".vkFreeSets", ".vkResetPool":
+		d.hold(e)
+	case ".vkUpload", ".vkSamples", ".vkMipmap", ".vkWritten", ".vkRecorded", ".vkBindPages":
 		if o := d.objects[h]; o != nil && (h.objectType == buffer || h.objectType == image) {
 			w.follow(d, o, e)
 		}
@@ -202,6 +209,9 @@ func (w *Watcher) change(d *device, e *stream.Event) {
 	default:
 		if kind := countedKinds[h.objectType]; strings.HasPrefix(e.Call, "vkDestroy") {
 			d.counted.destroy(h)
+			if len(d.counted[h]) == 0 {
+				d.forget(h)
+			}
 		} else if kind != "" {
 			d.counted[h] = append(d.counted[h], w.books.NewCounted(kind, e.Stack))
 		}
@@ -213,6 +223,9 @@ func (w *Watcher) follow(d *device, o *object, e *stream.Event) {
 	switch e.Call {
 	case ".vkBindPages":
 		w.bindPages(d, o, e)
+		return
+	case ".vkSamples":
+		w.paint(o, e)
 		return
 	case ".vkRecorded":
 		o.recorded = slices.Clone(e.Stack)
@@ -234,7 +247,10 @@ func (w *Watcher) follow(d *device, o *object, e *stream.Event) {
 // create numbers objects in order of making, which unlike their handles is the same in the next run.
 func (w *Watcher) create(d *device, e *stream.Event) {
 	o := &object{}
-	var flags, exposed uint64
+	var (
+		flags, exposed uint64
+		usage          trace.Usage
+	)
 	switch e.Call {
 	case "vkAllocateMemory":
 		if d.heap(e) == nil {
@@ -244,11 +260,15 @@ func (w *Watcher) create(d *device, e *stream.Event) {
 		o.allocation = &allocation{compared: map[*object]bool{}, tenants: map[*object]bool{}}
 	case "vkCreateBuffer":
 		o.objectType, o.spec.Size, exposed, flags = buffer, e.Word(2), e.Word(4), e.Word(5)
+		if usage = usageOf(e.Word(3), bufferUsages); e.Word(3)&byAddress != 0 {
+			w.books.NotChecked(addressed, 1)
+		}
 	case "vkCreateImage":
 		o.objectType, o.spec, flags, exposed, o.linear = image, imageSpec(e), e.Word(10), e.Word(12), e.Word(13) != 0
+		usage = usageOf(e.Word(11), imageUsages)
 	default:
 		o.objectType, o.spec = swapchain, imageSpec(e)
-		d.presented = o.spec.Format
+		d.presented, usage = o.spec.Format, usageOf(e.Word(11), imageUsages)|trace.Presented
 	}
 	if exposed != 0 {
 		o.exposed = writable
@@ -259,7 +279,7 @@ func (w *Watcher) create(d *device, e *stream.Event) {
 	w.destroy(d, h)
 	w.made[o.objectType]++
 	noun := nouns[o.objectType]
-	def := account.Definition{Name: fmt.Sprintf("%s %d", noun, w.made[o.objectType]), Category: noun, Spec: o.spec}
+	def := account.Definition{Name: fmt.Sprintf("%s %d", noun, w.made[o.objectType]), Category: noun, Spec: o.spec, Usage: usage}
 	switch o.objectType {
 	case memory:
 		o.booked = w.books.NewBlock(def.Name, d.heap(e), o.spec.Size, e.Word(4) != 0, e.Stack)
@@ -278,6 +298,7 @@ func (w *Watcher) destroy(d *device, h handle) {
 	}
 	w.tellContents()
 	w.books.Destroy(o.booked)
+	o.booked = nil
 	delete(d.objects, h)
 	delete(d.gated, o)
 	if o.in != nil {

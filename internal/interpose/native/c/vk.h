@@ -3,6 +3,7 @@
 #ifndef RM_VK_H
 #define RM_VK_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -21,6 +22,15 @@ enum {
 	RM_VK_OBJECT_TYPE_DEVICE_MEMORY = 8,
 	RM_VK_OBJECT_TYPE_BUFFER = 9,
 	RM_VK_OBJECT_TYPE_IMAGE = 10,
+	RM_VK_OBJECT_TYPE_BUFFER_VIEW = 13,
+	RM_VK_OBJECT_TYPE_IMAGE_VIEW = 14,
+	RM_VK_OBJECT_TYPE_RENDER_PASS = 18,
+	RM_VK_OBJECT_TYPE_DESCRIPTOR_SET = 23,
+	RM_VK_OBJECT_TYPE_FRAMEBUFFER = 24,
+	RM_VK_OBJECT_TYPE_SWAPCHAIN_KHR = 1000001000,
+	RM_VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE = 1000085000,
+	RM_VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT = 1,
+	RM_VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO = 1000108003,
 	RM_VK_OBJECT_TYPE_PIPELINE = 19,
 	RM_VK_OBJECT_TYPE_COMMAND_POOL = 25,
 	RM_VK_MAX_MEMORY_TYPES = 32,
@@ -189,9 +199,55 @@ typedef struct {
 	uint64_t imageMipTailSize, imageMipTailOffset, imageMipTailStride;
 } rm_VkSparseImageMemoryRequirements;
 
+// What commands use.
+typedef struct { RM_VK_HEAD; uint32_t flags; uint64_t image; } rm_VkImageViewCreateInfo;
+typedef struct { RM_VK_HEAD; uint32_t flags; uint64_t buffer; } rm_VkBufferViewCreateInfo;
+typedef struct { RM_VK_HEAD; uint32_t flags; uint64_t renderPass; uint32_t attachmentCount; const uint64_t *pAttachments; } rm_VkFramebufferCreateInfo;
+typedef struct { uint32_t dstBinding, dstArrayElement, descriptorCount, descriptorType; size_t offset, stride; } rm_VkDescriptorUpdateTemplateEntry;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t flags, descriptorUpdateEntryCount;
+	const rm_VkDescriptorUpdateTemplateEntry *pDescriptorUpdateEntries;
+} rm_VkDescriptorUpdateTemplateCreateInfo;
+typedef struct { RM_VK_HEAD; uint64_t descriptorPool; uint32_t descriptorSetCount; const void *pSetLayouts; } rm_VkDescriptorSetAllocateInfo;
+typedef struct { uint64_t sampler, imageView; uint32_t imageLayout; } rm_VkDescriptorImageInfo;
+typedef struct { uint64_t buffer, offset, range; } rm_VkDescriptorBufferInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t dstSet;
+	uint32_t dstBinding, dstArrayElement, descriptorCount, descriptorType;
+	const rm_VkDescriptorImageInfo *pImageInfo;
+	const rm_VkDescriptorBufferInfo *pBufferInfo;
+	const uint64_t *pTexelBufferView;
+} rm_VkWriteDescriptorSet;
+typedef struct {
+	RM_VK_HEAD;
+	uint64_t srcSet;
+	uint32_t srcBinding, srcArrayElement;
+	uint64_t dstSet;
+	uint32_t dstBinding, dstArrayElement, descriptorCount;
+} rm_VkCopyDescriptorSet;
+typedef struct { RM_VK_HEAD; uint64_t renderPass, framebuffer; uint32_t rest[5]; const void *pClearValues; } rm_VkRenderPassBeginInfo;
+typedef struct { RM_VK_HEAD; uint32_t attachmentCount; const uint64_t *pAttachments; } rm_VkRenderPassAttachmentBeginInfo;
+typedef struct { RM_VK_HEAD; uint64_t imageView; uint32_t imageLayout, resolveMode; uint64_t resolveImageView; uint32_t rest[7]; } rm_VkRenderingAttachmentInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t flags, rest[6], colorAttachmentCount;
+	const rm_VkRenderingAttachmentInfo *pColorAttachments, *pDepthAttachment, *pStencilAttachment;
+} rm_VkRenderingInfo;
+typedef struct {
+	RM_VK_HEAD;
+	uint32_t waitSemaphoreCount;
+	const void *pWaitSemaphores;
+	uint32_t swapchainCount;
+	const uint64_t *pSwapchains;
+	const void *pImageIndices, *pResults;
+} rm_VkPresentInfoKHR;
+
 // These are newer than the headers that the test has.
 enum { RM_BUFFER_USAGE_2 = 1000470006 };
 struct rm_buffer_usage_2 { RM_VK_HEAD; uint64_t usage; };
+struct rm_bind_sets_info { RM_VK_HEAD; uint32_t stages; uint64_t layout; uint32_t first, count; const uint64_t *sets; };
 struct rm_map_info { RM_VK_HEAD; uint32_t flags; uint64_t memory, offset, size; };
 struct rm_unmap_info { RM_VK_HEAD; uint32_t flags; uint64_t memory; };
 

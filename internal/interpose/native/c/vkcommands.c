@@ -1,11 +1,9 @@
-// Keeps, for each command buffer, the commands that change buffers and images. Nothing happens until it is submitted.
+// Keeps, for each command buffer, the commands that change buffers and images, and what it uses. Nothing happens until it is submitted.
 #include <stdlib.h>
 #include <string.h>
 
 #include "stream.h"
 #include "vktable.h"
-
-static struct rm_object *recording(void *commands) { return rm_find(rm_below(commands), RM_VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands); }
 
 int32_t rm_AllocateCommandBuffers(void *device, const rm_VkCommandBufferAllocateInfo *info, void **made) {
 	int32_t result = rm_below(device)->AllocateCommandBuffers(device, info, made);
@@ -26,26 +24,41 @@ void rm_FreeCommandBuffers(void *device, uint64_t pool, uint32_t count, void *co
 int32_t rm_BeginCommandBuffer(void *commands, const void *info) {
 	{
 		RM_TIMED;
-		struct rm_object *o = recording(commands);
-		if (o) o->commands.count = 0, o->commands.lost = false;
+		struct rm_recording *r = rm_recording(commands);
+		if (r) r->command_count = r->use_count = 0, r->lost = false;
 	}
 	return rm_below(commands)->BeginCommandBuffer(commands, info);
 }
 
+// Returns a list with room for one more, or null.
+static void *with_room(struct rm_recording *r, void *list, size_t item, uint32_t count, uint32_t *room) {
+	if (count < *room) return list;
+	if ((list = realloc(list, (2 * (size_t)count + 4) * item)))
+		*room = 2 * count + 4;
+	else
+		r->lost = true;
+	return list;
+}
+
+void rm_note_use(void *commands, uint32_t type, uint64_t handle) {
+	struct rm_recording *r = handle ? rm_recording(commands) : NULL;
+	if (!r) return;
+	uint32_t *recent = &r->recent[handle * 0x9E3779B97F4A7C15 >> 58];
+	if (*recent < r->use_count && r->uses[*recent].handle == handle && r->uses[*recent].type == type) return;
+	struct rm_use *uses = with_room(r, r->uses, sizeof *uses, r->use_count, &r->use_room);
+	if (!uses) return;
+	r->uses = uses, *recent = r->use_count;
+	uses[r->use_count++] = (struct rm_use){type, handle};
+}
+
 static void record(void *commands, struct rm_command c) {
 	RM_TIMED;
-	struct rm_object *o = recording(commands);
-	if (!o) return;
-	if (o->commands.count == o->commands.room) {
-		uint32_t room = 2 * o->commands.room + 4;
-		struct rm_command *list = realloc(o->commands.list, room * sizeof c);
-		if (!list) {
-			o->commands.lost = true;
-			return;
-		}
-		o->commands.list = list, o->commands.room = room;
-	}
-	o->commands.list[o->commands.count++] = c;
+	struct rm_recording *r = rm_recording(commands);
+	struct rm_command *list = r ? with_room(r, r->commands, sizeof c, r->command_count, &r->command_room) : NULL;
+	if (!list) return;
+	r->commands = list;
+	list[r->command_count++] = c;
+	rm_note_use(commands, c.kind == RM_COPY_BUFFER || c.kind == RM_COPY_TO_IMAGE ? RM_VK_OBJECT_TYPE_BUFFER : RM_VK_OBJECT_TYPE_IMAGE, c.from);
 }
 
 // Gives the line that a re-upload is reported at. A stack is dear, so it is taken at an object's 2nd copy, its 4th, and so on.

@@ -101,7 +101,38 @@
 	RM_COUNTED(RM_COUNTED_HOOKS, X) \
 	X(int32_t, CreateRenderPass2, void *, const void *, const void *, uint64_t *) \
 	X(int32_t, CreateRenderPass2KHR, void *, const void *, const void *, uint64_t *) \
-	X(int32_t, QueuePresentKHR, void *, const void *)
+	X(int32_t, AllocateDescriptorSets, void *, const rm_VkDescriptorSetAllocateInfo *, uint64_t *) \
+	X(int32_t, FreeDescriptorSets, void *, uint64_t, uint32_t, const uint64_t *) \
+	X(int32_t, ResetDescriptorPool, void *, uint64_t, uint32_t) \
+	X(void, UpdateDescriptorSets, void *, uint32_t, const rm_VkWriteDescriptorSet *, uint32_t, const rm_VkCopyDescriptorSet *) \
+	X(void, UpdateDescriptorSetWithTemplate, void *, uint64_t, uint64_t, const void *) \
+	X(void, UpdateDescriptorSetWithTemplateKHR, void *, uint64_t, uint64_t, const void *) \
+	X(void, CmdPushDescriptorSet, void *, uint32_t, uint64_t, uint32_t, uint32_t, const rm_VkWriteDescriptorSet *) \
+	X(void, CmdPushDescriptorSetKHR, void *, uint32_t, uint64_t, uint32_t, uint32_t, const rm_VkWriteDescriptorSet *) \
+	X(void, CmdPushDescriptorSetWithTemplate, void *, uint64_t, uint64_t, uint32_t, const void *) \
+	X(void, CmdPushDescriptorSetWithTemplateKHR, void *, uint64_t, uint64_t, uint32_t, const void *) \
+	X(void, CmdBindDescriptorSets, void *, uint32_t, uint64_t, uint32_t, uint32_t, const uint64_t *, uint32_t, const void *) \
+	X(void, CmdBindDescriptorSets2, void *, const struct rm_bind_sets_info *) \
+	X(void, CmdBindDescriptorSets2KHR, void *, const struct rm_bind_sets_info *) \
+	X(void, CmdBindVertexBuffers, void *, uint32_t, uint32_t, const uint64_t *, const void *) \
+	X(void, CmdBindVertexBuffers2, void *, uint32_t, uint32_t, const uint64_t *, const void *, const void *, const void *) \
+	X(void, CmdBindVertexBuffers2EXT, void *, uint32_t, uint32_t, const uint64_t *, const void *, const void *, const void *) \
+	X(void, CmdBindIndexBuffer, void *, uint64_t, uint64_t, uint32_t) \
+	X(void, CmdBindIndexBuffer2, void *, uint64_t, uint64_t, uint64_t, uint32_t) \
+	X(void, CmdBindIndexBuffer2KHR, void *, uint64_t, uint64_t, uint64_t, uint32_t) \
+	X(void, CmdDispatchIndirect, void *, uint64_t, uint64_t) \
+	X(void, CmdBeginRenderPass, void *, const rm_VkRenderPassBeginInfo *, uint32_t) \
+	X(void, CmdBeginRenderPass2, void *, const rm_VkRenderPassBeginInfo *, const void *) \
+	X(void, CmdBeginRenderPass2KHR, void *, const rm_VkRenderPassBeginInfo *, const void *) \
+	X(void, CmdBeginRendering, void *, const rm_VkRenderingInfo *) \
+	X(void, CmdBeginRenderingKHR, void *, const rm_VkRenderingInfo *) \
+	X(void, CmdDrawIndirect, void *, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(void, CmdDrawIndirectCount, void *, uint64_t, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(void, CmdDrawIndirectCountKHR, void *, uint64_t, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(void, CmdDrawIndexedIndirect, void *, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(void, CmdDrawIndexedIndirectCount, void *, uint64_t, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(void, CmdDrawIndexedIndirectCountKHR, void *, uint64_t, uint64_t, uint64_t, uint64_t, uint32_t, uint32_t) \
+	X(int32_t, QueuePresentKHR, void *, const rm_VkPresentInfoKHR *)
 
 // Those that it only calls.
 #define RM_DEVICE_QUERIES(X) \

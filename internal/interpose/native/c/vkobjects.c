@@ -81,19 +81,20 @@ int32_t rm_CreateSwapchainKHR(void *device, const rm_VkSwapchainCreateInfoKHR *i
 DESTROY(FreeMemory, RM_VK_OBJECT_TYPE_DEVICE_MEMORY, RM_FREEING)
 DESTROY(DestroyBuffer, RM_VK_OBJECT_TYPE_BUFFER)
 DESTROY(DestroyImage, RM_VK_OBJECT_TYPE_IMAGE)
-DESTROY(DestroySwapchainKHR, 1000001000, RM_FREEING)
+DESTROY(DestroySwapchainKHR, RM_VK_OBJECT_TYPE_SWAPCHAIN_KHR, RM_FREEING)
 DESTROY(DestroyPipeline, RM_VK_OBJECT_TYPE_PIPELINE)
 
 #define CREATE(name, type) \
 	int32_t rm_##name(void *device, const void *info, const void *callbacks, uint64_t *made) { \
 		int32_t result = rm_below(device)->name(device, info, callbacks, made); \
 		RM_SEND("vk" #name, RM_STACK, NULL, 0, DEVICE, MADE, type); \
+		rm_note_made(device, type, MADE, info); \
 		return result; \
 	}
 #define COUNTED(unused, name, type) CREATE(Create##name, type) DESTROY(Destroy##name, type)
 RM_COUNTED(COUNTED, )
-CREATE(CreateRenderPass2, 18)
-CREATE(CreateRenderPass2KHR, 18)
+CREATE(CreateRenderPass2, RM_VK_OBJECT_TYPE_RENDER_PASS)
+CREATE(CreateRenderPass2KHR, RM_VK_OBJECT_TYPE_RENDER_PASS)
 
 // A call that fails may still have made some, and leaves the others null.
 static void tell_pipelines(const char *call, void *device, uint32_t count, const uint64_t *made) {
@@ -174,7 +175,9 @@ BIND_MANY(BindImageMemory2KHR, rm_VkBindImageMemoryInfo, tell_image)
 NAME(SetDebugUtilsObjectNameEXT, rm_VkDebugUtilsObjectNameInfoEXT, objectHandle)
 NAME(DebugMarkerSetObjectNameEXT, rm_VkDebugMarkerObjectNameInfoEXT, object)
 
-int32_t rm_QueuePresentKHR(void *queue, const void *info) {
+int32_t rm_QueuePresentKHR(void *queue, const rm_VkPresentInfoKHR *info) {
+	for (uint32_t i = 0; i < info->swapchainCount; i++)
+		RM_SEND(".vkUse", 0, NULL, 0, (uintptr_t)rm_below(queue)->device, RM_VK_OBJECT_TYPE_SWAPCHAIN_KHR, info->pSwapchains[i]);
 	RM_SEND("vkQueuePresentKHR", 0, NULL, 0, 0);
 	return rm_below(queue)->QueuePresentKHR(queue, info);
 }

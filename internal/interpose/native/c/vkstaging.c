@@ -78,7 +78,8 @@ __attribute__((target("sse4.1"))) static void fetch(unsigned char *to, const uns
 #define fetch memcpy
 #endif
 
-void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, uint64_t content[3]) {
+void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, void *words) {
+	uint64_t *content = words;
 	struct rm_hash hash;
 	unsigned char fetched[PIECE];
 	bool zeros = true, packed = rows->pitch == rows->size;
@@ -96,9 +97,9 @@ void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows 
 	rm_hash_end(&hash, &content[1], &content[2]);
 }
 #else
-void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, uint64_t content[3]) {
+void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, void *content) {
 	(void)start, (void)cached, (void)rows;
-	content[0] = RM_UNREAD;
+	*(uint64_t *)content = RM_UNREAD;
 }
 #endif
 
@@ -113,19 +114,18 @@ static bool span_of(const struct rm_rows *r, uint64_t *span) {
 }
 
 // Most programs have unmapped the memory by now, and the layer maps it for a moment. Vulkan allows no second map.
-void rm_hash_staged(struct rm_object *buffer, uint64_t offset, const struct rm_rows *rows, uint64_t content[3]) {
+void rm_read_staged(struct rm_object *buffer, uint64_t offset, const struct rm_rows *rows, rm_reader *read, void *context) {
 	struct rm_below *below = buffer->below;
 	uint64_t span, at = buffer->buffer.offset + offset;
-	content[0] = RM_UNREAD;
 	if (!span_of(rows, &span) || !within(offset, span, buffer->buffer.size)) return;
 	struct rm_object *o = lock_memory(below, buffer->buffer.memory);
 	if (!o) return;
 	struct rm_mapping *m = o->memory.mapping;
 	void *start;
 	if (m->start) {
-		if (at >= m->offset && within(at - m->offset, span, m->size)) rm_hash_rows(m->start + (at - m->offset), o->memory.cached, rows, content);
+		if (at >= m->offset && within(at - m->offset, span, m->size)) read(m->start + (at - m->offset), o->memory.cached, rows, context);
 	} else if (within(at, span, o->memory.size) && below->MapMemory(below->device, o->handle, 0, UINT64_MAX, 0, &start) == RM_VK_SUCCESS) {
-		rm_hash_rows((unsigned char *)start + at, o->memory.cached, rows, content);
+		read((unsigned char *)start + at, o->memory.cached, rows, context);
 		below->UnmapMemory(below->device, o->handle);
 	}
 	pthread_mutex_unlock(&m->lock);

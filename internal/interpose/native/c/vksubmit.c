@@ -1,6 +1,9 @@
-// Tells what submitted commands do to buffers and images, and what sparse binds do. It does so before the call, after
-// which another thread may see the work done and reuse its staging memory.
+// Tells what submitted commands do to buffers and images. It does so before the call, after which
+// another thread may see the work done and reuse its staging memory.
+#include <string.h>
+
 #include "stream.h"
+#include "thumbnail.h"
 #include "vktable.h"
 
 #define DEVICE (uintptr_t) below->device
@@ -38,7 +41,7 @@ static void copy_bytes(struct batch b, const struct rm_command *c, struct rm_obj
 		return;
 	}
 	uint64_t content[3] = {RM_UNREAD};
-	if (!from->exposed && !to->exposed) rm_hash_staged(from, c->bytes.srcOffset, &(struct rm_rows){c->bytes.size, 1, c->bytes.size, 1, 0}, content);
+	if (!from->exposed && !to->exposed) rm_read_staged(from, c->bytes.srcOffset, &(struct rm_rows){c->bytes.size, 1, c->bytes.size, 1, 0}, rm_hash_rows, content);
 	tell_bytes(b, c->from, c->to, c->bytes.dstOffset, c->bytes.size, content);
 }
 
@@ -47,7 +50,16 @@ static uint32_t layers_of(const struct rm_object *image, const rm_VkImageSubreso
 	return s->layerCount < rest ? s->layerCount : rest;
 }
 
-static uint64_t blocks(uint64_t texels, uint32_t side) { return (texels + side - 1) / side; }
+struct picture {
+	uint64_t block_bytes, words[12];
+};
+
+static void sample(const unsigned char *start, bool cached, const struct rm_rows *rows, void *context) {
+	struct picture *p = context;
+	(void)cached;
+	rm_send_samples(".vkSamples", p->words, sizeof p->words / sizeof *p->words,
+	                (struct rm_blocks){start, p->block_bytes, rows->size / p->block_bytes, rows->count, rows->pitch});
+}
 
 // Each layer is hashed by itself and without the padding of its rows, so that how it was staged does not matter.
 static void copy_to_image(struct batch b, const struct rm_command *c) {
@@ -62,15 +74,19 @@ static void copy_to_image(struct batch b, const struct rm_command *c) {
 	const rm_VkImageSubresourceLayers *s = &r->imageSubresource;
 	struct rm_block block = rm_format_block(to->image.format);
 	struct rm_rows rows = {
-	    .size = blocks(r->imageExtent.width, block.width) * block.bytes,
-	    .count = blocks(r->imageExtent.height, block.height),
-	    .pitch = blocks(r->bufferRowLength ? r->bufferRowLength : r->imageExtent.width, block.width) * block.bytes,
+	    .size = rm_blocks_in(r->imageExtent.width, block.width) * block.bytes,
+	    .count = rm_blocks_in(r->imageExtent.height, block.height),
+	    .pitch = rm_blocks_in(r->bufferRowLength ? r->bufferRowLength : r->imageExtent.width, block.width) * block.bytes,
 	    .slices = r->imageExtent.depth,
 	};
-	rows.slice_pitch = blocks(r->bufferImageHeight ? r->bufferImageHeight : r->imageExtent.height, block.height) * rows.pitch;
+	rows.slice_pitch = rm_blocks_in(r->bufferImageHeight ? r->bufferImageHeight : r->imageExtent.height, block.height) * rows.pitch;
+	if (rm_thumbnails() && !s->mipLevel && !s->baseArrayLayer && !r->imageOffset.z) {
+		struct picture p = {block.bytes, {DEVICE, c->to, IMAGE, s->aspectMask, 0, 0, r->imageExtent.width, r->imageExtent.height, 1, r->imageOffset.x, r->imageOffset.y, 0}};
+		rm_read_staged(from, r->bufferOffset, &rows, sample, &p);
+	}
 	for (uint32_t i = 0; i < layers_of(to, s); i++) {
 		uint64_t content[3] = {RM_UNREAD};
-		if (!from->exposed && !to->exposed) rm_hash_staged(from, r->bufferOffset + i * rows.slices * rows.slice_pitch, &rows, content);
+		if (!from->exposed && !to->exposed) rm_read_staged(from, r->bufferOffset + i * rows.slices * rows.slice_pitch, &rows, rm_hash_rows, content);
 		RM_SEND(".vkUpload", 0, NULL, 0, DEVICE, c->to, IMAGE, s->aspectMask, s->mipLevel, s->baseArrayLayer + i, r->imageExtent.width, r->imageExtent.height,
 		        r->imageExtent.depth, r->imageOffset.x, r->imageOffset.y, r->imageOffset.z, c->from, b.gated, content[0], content[1], content[2]);
 	}
@@ -92,15 +108,27 @@ static void make_mipmap(struct rm_below *below, const struct rm_command *c) {
 		RM_SEND(".vkMipmap", 0, NULL, 0, DEVICE, c->to, IMAGE, s->aspectMask, s->mipLevel, s->baseArrayLayer + i, c->mipmap.from_level, c->mipmap.filter);
 }
 
+static void tell_uses(struct rm_below *below, const struct rm_recording *r) {
+	enum { MOST = 127 };
+	uint64_t words[1 + 2 * MOST];
+	words[0] = DEVICE;
+	for (uint32_t i = 0, n; i < r->use_count; i += n) {
+		n = r->use_count - i < MOST ? r->use_count - i : MOST;
+		memcpy(words + 1, r->uses + i, n * sizeof *r->uses);
+		rm_send(".vkUse", 0, NULL, 0, words, 1 + 2 * n);
+	}
+}
+
 static void play(struct batch b, uint64_t commands, int depth) {
 	struct rm_below *below = b.below;
-	struct rm_object *o = rm_find(below, RM_VK_OBJECT_TYPE_COMMAND_BUFFER, commands);
-	if (!o || o->commands.lost || depth == MOST_NESTING) {
+	const struct rm_recording *r = rm_recording((void *)(uintptr_t)commands);
+	if (!r || r->lost || depth == MOST_NESTING) {
 		RM_SEND(".vkLost", 0, NULL, 0, DEVICE, commands);
 		return;
 	}
-	for (uint32_t i = 0; i < o->commands.count; i++) {
-		const struct rm_command *c = &o->commands.list[i];
+	tell_uses(below, r);
+	for (uint32_t i = 0; i < r->command_count; i++) {
+		const struct rm_command *c = &r->commands[i];
 		bool to_buffer = c->kind == RM_COPY_BUFFER || c->kind == RM_COPY_FROM_IMAGE || c->kind == RM_UPDATE || c->kind == RM_WRITE_BUFFER;
 		struct rm_object *buffer = to_buffer ? rm_find(below, BUFFER, c->to) : NULL;
 		if (buffer) buffer->written = true;
@@ -144,49 +172,3 @@ int32_t rm_QueueSubmit(void *queue, uint32_t count, const rm_VkSubmitInfo *all, 
 	}
 WITH_SUFFIX()
 WITH_SUFFIX(KHR)
-
-// A sparse bind is told as a row of pages: which row of the object, the first page, the bytes, and where they lie.
-// A buffer, and an image's opaque range, are row 0.
-static void tell_opaque(struct rm_below *below, uint32_t type, uint64_t handle, uint32_t count, const rm_VkSparseMemoryBind *binds) {
-	enum { METADATA = 1 };
-	rm_VkMemoryRequirements needs;
-	(type == BUFFER ? below->GetBufferMemoryRequirements : below->GetImageMemoryRequirements)(below->device, handle, &needs);
-	for (uint32_t i = 0; i < count && needs.alignment; i++)
-		RM_SEND(".vkBindPages", 0, NULL, 0, DEVICE, handle, type, binds[i].flags & METADATA, 0, binds[i].resourceOffset / needs.alignment, needs.alignment,
-		        binds[i].size, binds[i].memory, binds[i].memoryOffset);
-}
-
-static void tell_tiles(struct rm_below *below, const rm_VkSparseImageMemoryBindInfo *info) {
-	rm_VkMemoryRequirements needs;
-	rm_VkSparseImageMemoryRequirements aspects[4];
-	uint32_t count = 4;
-	below->GetImageMemoryRequirements(below->device, info->image, &needs);
-	below->GetImageSparseMemoryRequirements(below->device, info->image, &count, aspects);
-	for (uint32_t i = 0; i < info->bindCount; i++) {
-		const rm_VkSparseImageMemoryBind *b = &info->pBinds[i];
-		rm_VkExtent3D tile = {0};
-		for (uint32_t a = 0; a < count; a++)
-			if (aspects[a].formatProperties.aspectMask & b->subresource.aspectMask) tile = aspects[a].formatProperties.imageGranularity;
-		if (!tile.width || !tile.height || !tile.depth) continue;
-		uint64_t plane = (uint64_t)b->subresource.arrayLayer << 32 | b->subresource.mipLevel << 24 | b->subresource.aspectMask << 1;
-		uint64_t bytes = blocks(b->extent.width, tile.width) * needs.alignment, at = b->memoryOffset;
-		for (uint64_t z = 0; z < blocks(b->extent.depth, tile.depth); z++)
-			for (uint64_t y = 0; y < blocks(b->extent.height, tile.height); y++, at += bytes)
-				RM_SEND(".vkBindPages", 0, NULL, 0, DEVICE, info->image, IMAGE, plane, (b->offset.z / tile.depth + z) << 32 | (b->offset.y / tile.height + y),
-				        b->offset.x / tile.width, needs.alignment, bytes, b->memory, at);
-	}
-}
-
-int32_t rm_QueueBindSparse(void *queue, uint32_t count, const rm_VkBindSparseInfo *all, uint64_t fence) {
-	struct rm_below *below = rm_below(queue);
-	RM_SEND("vkQueueBindSparse", 0, NULL, 0, DEVICE);
-	for (uint32_t n = 0; n < count; n++) {
-		RM_TIMED;
-		const rm_VkBindSparseInfo *s = &all[n];
-		for (uint32_t i = 0; i < s->bufferBindCount; i++) tell_opaque(below, BUFFER, s->pBufferBinds[i].buffer, s->pBufferBinds[i].bindCount, s->pBufferBinds[i].pBinds);
-		for (uint32_t i = 0; i < s->imageOpaqueBindCount; i++)
-			tell_opaque(below, IMAGE, s->pImageOpaqueBinds[i].image, s->pImageOpaqueBinds[i].bindCount, s->pImageOpaqueBinds[i].pBinds);
-		for (uint32_t i = 0; i < s->imageBindCount; i++) tell_tiles(below, &s->pImageBinds[i]);
-	}
-	return below->QueueBindSparse(queue, count, all, fence);
-}

@@ -12,6 +12,8 @@ static struct table {
 	size_t size, count;
 } resources = {.lock = PTHREAD_MUTEX_INITIALIZER}, recordings = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static _Atomic uint64_t releases; // of command buffers
+
 static struct table *table_of(uint32_t type) { return type == RM_VK_OBJECT_TYPE_COMMAND_BUFFER ? &recordings : &resources; }
 
 static struct rm_object **bucket(struct table *t, uint64_t handle) { return &t->buckets[(handle * 0x9E3779B97F4A7C15 >> 32) & (t->size - 1)]; }
@@ -35,15 +37,21 @@ static void grow(struct table *t) {
 }
 
 static void release(struct rm_object *o) {
-	if (o->type == RM_VK_OBJECT_TYPE_COMMAND_BUFFER) free(o->commands.list);
+	if (o->type == RM_VK_OBJECT_TYPE_COMMAND_BUFFER) {
+		releases++;
+		free(o->commands.recorded->commands);
+		free(o->commands.recorded->uses);
+	}
+	if (o->type == RM_VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE) free(o->update.entries);
 	free(o);
 }
 
 struct rm_object *rm_remember(struct rm_below *below, uint32_t type, uint64_t handle) {
-	bool memory = type == RM_VK_OBJECT_TYPE_DEVICE_MEMORY;
-	struct rm_object *o = handle ? calloc(1, sizeof *o + (memory ? sizeof(struct rm_mapping) : 0)) : NULL;
+	bool memory = type == RM_VK_OBJECT_TYPE_DEVICE_MEMORY, commands = type == RM_VK_OBJECT_TYPE_COMMAND_BUFFER;
+	struct rm_object *o = handle ? calloc(1, sizeof *o + (memory ? sizeof(struct rm_mapping) : commands ? sizeof(struct rm_recording) : 0)) : NULL;
 	if (!o) return NULL;
 	o->below = below, o->type = type, o->handle = handle;
+	if (commands) o->commands.recorded = (struct rm_recording *)(o + 1);
 	if (memory) {
 		o->memory.mapping = (struct rm_mapping *)(o + 1);
 		pthread_mutex_init(&o->memory.mapping->lock, NULL);
@@ -76,6 +84,16 @@ static struct rm_object *look_up(struct rm_below *below, uint32_t type, uint64_t
 }
 
 struct rm_object *rm_find(struct rm_below *below, uint32_t type, uint64_t handle) { return look_up(below, type, handle, false); }
+
+struct rm_recording *rm_recording(void *commands) {
+	static _Thread_local struct { void *commands; uint64_t releases; struct rm_recording *recorded; } last;
+	uint64_t now = releases;
+	if (last.commands != commands || last.releases != now || !last.recorded) {
+		struct rm_object *o = rm_find(rm_below(commands), RM_VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands);
+		last.commands = commands, last.releases = now, last.recorded = o ? o->commands.recorded : NULL;
+	}
+	return last.recorded;
+}
 
 // Forgets the command buffers of a pool, or with 0 all of a device's objects.
 static void sweep(struct table *t, struct rm_below *below, uint64_t pool) {

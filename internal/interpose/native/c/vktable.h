@@ -20,6 +20,19 @@ struct rm_command {
 	};
 };
 
+struct rm_use {
+	uint64_t type, handle;
+};
+
+// What a command buffer holds.
+struct rm_recording {
+	struct rm_command *commands;
+	struct rm_use *uses;
+	uint32_t command_count, command_room, use_count, use_room;
+	uint32_t recent[64]; // indices of uses, by a hash, to pass over repeats
+	bool lost;           // there was no memory for some
+};
+
 // Vulkan's rules keep an object alive while a call names it, so a pointer to one needs no lock.
 struct rm_object {
 	struct rm_object *next;
@@ -33,7 +46,8 @@ struct rm_object {
 		struct { uint64_t size; bool cached; _Atomic bool was_mapped; struct rm_mapping *mapping; } memory; // only if the host can map it
 		struct { uint64_t size, memory, offset; bool only_copied; } buffer;
 		struct { uint32_t format, layers; } image;
-		struct { uint64_t pool; struct rm_command *list; uint32_t count, room; bool lost; } commands;
+		struct { uint64_t pool; struct rm_recording *recorded; } commands;
+		struct { rm_VkDescriptorUpdateTemplateEntry *entries; uint32_t count; } update; // a template
 	};
 };
 
@@ -51,6 +65,13 @@ struct rm_object *rm_find(struct rm_below *below, uint32_t type, uint64_t handle
 void rm_forget(struct rm_below *below, uint32_t type, uint64_t handle);
 void rm_forget_device(struct rm_below *below);
 
+// Returns what a command buffer holds, or null. It takes no lock if this thread's last call was for the same.
+struct rm_recording *rm_recording(void *commands);
+// Says that a command buffer uses an object, which may be 0.
+void rm_note_use(void *commands, uint32_t type, uint64_t handle);
+// Follows the making of an object that is only counted, which is 0 if that failed.
+void rm_note_made(void *device, uint32_t type, uint64_t made, const void *info);
+
 // The first word of some content. The other two are its hash.
 enum { RM_UNREAD, RM_ZEROS, RM_HASHED };
 
@@ -59,10 +80,11 @@ struct rm_rows {
 	uint64_t size, count, pitch, slices, slice_pitch;
 };
 
-// Gives the content of rows in the host's memory.
-void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, uint64_t content[3]);
-// Gives that of rows in a buffer, or RM_UNREAD.
-void rm_hash_staged(struct rm_object *buffer, uint64_t offset, const struct rm_rows *rows, uint64_t content[3]);
+// Gives the content of rows in the host's memory, in three words.
+void rm_hash_rows(const unsigned char *start, bool cached, const struct rm_rows *rows, void *content);
+// Shows rows in a buffer to a function, if they can be read.
+typedef void rm_reader(const unsigned char *start, bool cached, const struct rm_rows *rows, void *context);
+void rm_read_staged(struct rm_object *buffer, uint64_t offset, const struct rm_rows *rows, rm_reader *read, void *context);
 
 struct rm_block {
 	uint32_t width, height, bytes;
@@ -70,5 +92,7 @@ struct rm_block {
 
 // Returns a format's block of texels. It has no bytes if the format is unknown, or has several planes or aspects.
 struct rm_block rm_format_block(uint32_t format);
+
+static inline uint64_t rm_blocks_in(uint64_t texels, uint32_t side) { return (texels + side - 1) / side; }
 
 #endif
