@@ -26,11 +26,13 @@ const (
 	opImportTexture
 	opChangeTexture
 	opExposeTexture
+	opGetTexture
 	opSamples
 	opBufferData
 	opBufferStorage
 	opBufferSubdata
 	opMapBuffer
+	opGetBuffer
 	opChangeBuffer
 	opRenderbuffer
 	opBinds

@@ -37,6 +37,8 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 		w.contextCall(c)
 	case ctx != nil && c.op() == opBinds:
 		w.bindCalls(ctx, c)
+	case ctx != nil && (c.op() == opGetTexture || c.op() == opGetBuffer):
+		w.readBack(ctx, c)
 	case ctx != nil && c.kind() != none:
 		w.objectCall(ctx, c)
 	}

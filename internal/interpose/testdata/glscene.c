@@ -232,12 +232,26 @@ static void draws(void) {
 	}
 }
 
+// It fetches 64 KiB, 16 KiB and 1 KiB of a texture, 4 KiB of a buffer, and 768 bytes of the window.
+static void fetch(void) {
+	static unsigned char into[1 << 16];
+	GLuint picture = rgba("picture", 0, 128, 128, noise);
+	glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, into);
+	EXT(glGetTextureImage)(picture, 0, GL_RED, GL_UNSIGNED_BYTE, sizeof into, into);
+	EXT(glGetTextureSubImage)(picture, 0, 8, 8, 0, 16, 16, 1, GL_RGBA, GL_UNSIGNED_BYTE, sizeof into, into);
+	buffer(GL_ARRAY_BUFFER, "mesh", 8192, noise);
+	glGetBufferSubData(GL_ARRAY_BUFFER, 100, 4096, into);
+	glGetBufferSubData(GL_ARRAY_BUFFER, 8000, 4096, into);
+	MUST(glGetError() == GL_INVALID_VALUE);
+	glReadPixels(0, 0, 16, 16, GL_RGB, GL_UNSIGNED_BYTE, into);
+}
+
 int main(int argc, char **argv) {
 	static const struct {
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {{"levels", levels}, {"samples", samples},   {"tight", tight}, {"invalidate", invalidate},
-	              {"lives", lives},   {"pictures", pictures}, {"crowd", crowd}, {"draws", draws}};
+	              {"lives", lives},   {"pictures", pictures}, {"crowd", crowd}, {"draws", draws}, {"fetch", fetch}};
 	MUST(argc > 1);
 	es = strcmp(argv[1], "es") == 0;
 	for (size_t i = 0; i < sizeof noise; i++) noise[i] = (unsigned char)(random() >> 8);

@@ -33,11 +33,13 @@ enum rm_gl_op {
 	OP_IMPORT_TEXTURE,
 	OP_CHANGE_TEXTURE, // in a way that cannot be followed
 	OP_EXPOSE_TEXTURE, // to shaders, which may change it at any time
+	OP_GET_TEXTURE,    // or with no name and no target, pixels of a framebuffer
 	OP_SAMPLES,        // of an upload, for a thumbnail
 	OP_BUFFER_DATA,
 	OP_BUFFER_STORAGE,
 	OP_BUFFER_SUBDATA,
 	OP_MAP_BUFFER,
+	OP_GET_BUFFER,
 	OP_CHANGE_BUFFER,
 	OP_RENDERBUFFER,
 	OP_BINDS, // a batch of those that follow
@@ -205,6 +207,8 @@ uint64_t rm_gl_object_call(struct rm_gl_call *call);
 // These fill in the words about the data of a call that the driver has taken, and so has read too.
 void rm_gl_note_pixels(const struct rm_gl_context *context, struct rm_gl_call *call);
 void rm_gl_note_bytes(struct rm_gl_call *call);
+// Sets W_SIZE to the bytes of a pixel that is fetched, or 0 if it is compressed, and W_FLAGS to whether a whole level is.
+void rm_gl_note_fetch(struct rm_gl_call *call);
 // Follows the event of a call for which rm_gl_note_pixels has found the content.
 void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_call *call);
 

@@ -108,6 +108,15 @@ static void sort_arguments(struct rm_gl_call *call) {
 		words[word_of[*letter | ' ']] = *letter >= 'a' ? (uint64_t)(int32_t)*arg : *arg;
 }
 
+static void send_read(struct rm_gl_call *call) {
+	RM_TIMED;
+	sort_arguments(call);
+	rm_gl_note_fetch(call);
+	call->words[W_OP] = OP_GET_TEXTURE;
+	call->words[W_DONE] = rm_gl_current() != NULL;
+	rm_gl_send(call, 0, NULL, 0);
+}
+
 static uint64_t get_proc(const struct rm_gl_call *call, const void *caller) {
 	void *found = (void *)rm_gl_pass(call);
 	RM_TIMED;
@@ -145,6 +154,7 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 		result = rm_gl_query_renderer(&call);
 	} else if (op > OP_BINDS) {
 		rm_gl_note_bind(call.function, registers);
+		if (op == OP_READ) send_read(&call);
 		result = rm_gl_pass(&call);
 	} else {
 		rm_gl_send_binds();

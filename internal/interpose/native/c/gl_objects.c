@@ -184,6 +184,8 @@ static void report(struct rm_gl_context *context, struct rm_gl_call *call) {
 	rm_gl_query_storage(context, call, true);
 	if (op == OP_IMAGE || op == OP_SUBIMAGE) {
 		rm_gl_note_pixels(context, call);
+	} else if (op == OP_GET_TEXTURE) {
+		rm_gl_note_fetch(call);
 	} else if (op >= OP_BUFFER_DATA && op <= OP_BUFFER_SUBDATA && words[W_DATA]) {
 		words[W_UPLOADED] = words[W_SIZE];
 		if (words[W_SIZE] >= LEAST_HASHED) rm_gl_note_bytes(call);

@@ -152,6 +152,11 @@ void rm_gl_note_pixels(const struct rm_gl_context *context, struct rm_gl_call *c
 		rm_gl_note_bytes(call);
 }
 
+void rm_gl_note_fetch(struct rm_gl_call *call) {
+	call->words[W_SIZE] = pixel_bytes(call->words[W_FORMAT], call->words[W_TYPE]);
+	call->words[W_FLAGS] = !strchr(call->function->letters, 'w');
+}
+
 void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_call *call) {
 	uint64_t words[W_COUNT];
 	memcpy(words, call->words, sizeof words);
