@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
@@ -59,7 +60,10 @@ func (s *Snapshot) leakList(leaks []Leak, noun, state string) string {
 		}
 		out.WriteString(l.pathText() + objectText(l.Objects))
 	}
-	return fmt.Sprintf("%s, %s %s\n%s", text.Count(count, noun), bytesize.Format(total), state, out.String())
+	if slices.ContainsFunc(leaks, func(l Leak) bool { return !s.Run.sizeless(l.Kind) }) {
+		state = bytesize.Format(total) + " " + state
+	}
+	return fmt.Sprintf("%s, %s\n%s", text.Count(count, noun), state, out.String())
 }
 
 // pathText has the calls that all of a leak's handles have in common, and then those of each path.

@@ -290,6 +290,24 @@ static void samplers(int count, int leaked) {
 	free(made);
 }
 
+// 100,000 live objects: images that are bound and given a view each, or buffers that are bound.
+static void crowd(int with_views) {
+	VkDeviceMemory under = memory(512 * MiB);
+	for (VkDeviceSize i = 0; i < (with_views ? 50000 : 100000); i++) {
+		VkImage shown;
+		VkImageView view;
+		VkBuffer bytes;
+		if (with_views) {
+			MUST(vkCreateImage(device, IMAGE(RGBA, 4, 1, 1, 0), NULL, &shown));
+			MUST(vkBindImageMemory(device, shown, under, 4096 * i));
+			MUST(vkCreateImageView(device, INFO(ImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, NULL, 0, shown, VK_IMAGE_VIEW_TYPE_2D, RGBA, {0}, {COLOUR, 0, 1, 0, 1}), NULL, &view));
+		} else {
+			MUST(vkCreateBuffer(device, BUFFER(1000, 0), NULL, &bytes));
+			MUST(vkBindBufferMemory(device, bytes, under, 4096 * i));
+		}
+	}
+}
+
 static void small(void) {
 	static const uint32_t nothing[] = {0x07230203, 0x10000, 0, 5, 0, 0x20011, 1, 0x3000E, 0, 1, 0x5000F, 5, 1, 0x6E69616D, 0, 0x60010, 1, 17, 1, 1, 1,
 	                                   0x20013, 2, 0x30021, 3, 2, 0x50036, 2, 1, 0, 3, 0x200F8, 4, 0x100FD, 0x10038}; // an empty compute shader
@@ -353,7 +371,9 @@ int main(int argc, char **argv) {
 	open_device(!strcmp(argv[1], "sparse"));
 #define STEP(name) if (!strcmp(argv[1], #name)) name()
 	STEP(alike); STEP(unlike); STEP(again); STEP(late); STEP(fetch); STEP(use); STEP(orphan); STEP(alias); STEP(sparse); STEP(small);
-	if (!strcmp(argv[1], "many")) samplers(100000, 100000);
+	if (!strcmp(argv[1], "samplers")) samplers(100000, 100000);
+	if (!strcmp(argv[1], "views")) crowd(1);
+	if (!strcmp(argv[1], "buffers")) crowd(0);
 	close_device();
 	return 0;
 }
