@@ -26,6 +26,8 @@ const (
 type standing struct {
 	ownLease bool   // it has joined a daemon itself, and counts there alone
 	readsGPU string // the pool whose budget it last read, or empty if it reads none
+	// freeing is the vram, by thread, that has left the books and that the driver has yet to free.
+	freeing map[uint32]uint64
 }
 
 // lease is the run's share of a daemon's pool. The watcher's lock guards it. Only the goroutine that
@@ -38,7 +40,6 @@ type lease struct {
 	hello     wire.Hello
 	processes []*process // those that use a GPU now, oldest first
 	appetite  appetite
-	held      uint64 // as the daemon was last told
 	updated   time.Time
 	sent      time.Time
 	starved   bool // a wait for others to shrink was in vain, so there is no other until the limit is above starvedAt
@@ -119,7 +120,6 @@ func (l *lease) join(gpu string, size uint64) {
 	c.Hello = func() wire.Hello {
 		h := l.hello
 		h.GPUSize, h.Usage = cmp.Or(h.GPUSize, assumedSize), l.usage()
-		l.held = h.Held
 		return h
 	}
 	c.Begin, c.Answer = l.books.Record, func(bool) {
@@ -130,8 +130,6 @@ func (l *lease) join(gpu string, size uint64) {
 		// The daemon keeps the lease for the next connection, unless that is to another pool.
 		if l.daemon.End(); h.GPU == l.hello.GPU {
 			c.Grant = l.daemon.Grant
-		} else {
-			l.held = 0
 		}
 	}
 	l.daemon, l.hello = c, h
@@ -160,14 +158,18 @@ func (l *lease) binds(p *process) bool {
 	return capacity != 0 && (l.hello.GPUSize != 0 || capacity != assumedSize)
 }
 
-// taken returns the vram that counts against the lease, and how much more has been admitted.
-func (l *lease) taken() (used, admitted uint64) {
+// taken returns the vram that counts against the lease, and how much more is on its way in or out.
+func (l *lease) taken() (used, moving uint64) {
 	for _, p := range l.processes {
-		if !p.ownLease && p.books != nil {
-			used, admitted = used+p.books.VRAM(), admitted+p.books.Admitted()
+		if p.ownLease || p.books == nil {
+			continue
+		}
+		used, moving = used+p.books.VRAM(), moving+p.books.Admitted()
+		for _, bytes := range p.freeing {
+			moving += bytes
 		}
 	}
-	return min(used, fairshare.MaxBytes), min(admitted, fairshare.MaxBytes)
+	return min(used, fairshare.MaxBytes), min(moving, fairshare.MaxBytes)
 }
 
 // show gives each process its figures.
@@ -185,19 +187,16 @@ func (l *lease) show() {
 }
 
 func (l *lease) usage() wire.Usage {
-	used, admitted := l.taken()
+	used, moving := l.taken()
 	grant := l.daemon.Grant
 	u := wire.Usage{
 		Request: l.daemon.Sent.Request, Applied: grant.Serial, Priority: uint64(max(l.opt.Claim.Priority, 1)),
-		Used: used, Held: min(max(used+admitted, grant.Limit), fairshare.MaxBytes),
+		Used: used, Held: min(max(used+moving, grant.Limit), fairshare.MaxBytes),
 	}
-	n := need{taken: used + admitted, most: l.most(), priority: u.Priority, grant: grant}
+	n := need{taken: used + moving, most: l.most(), priority: u.Priority, grant: grant}
 	for _, p := range l.processes {
 		if !p.ownLease {
 			n.active, n.readsBudget = true, n.readsBudget || p.readsGPU != ""
-		}
-		if p.ring.Freeing() {
-			u.Held = max(u.Held, l.held)
 		}
 	}
 	u.Demand = l.appetite.demand(n, time.Now())
@@ -218,7 +217,7 @@ func (l *lease) send(u wire.Usage) {
 	if u.Demand > l.daemon.Sent.Demand {
 		u.Request++
 	}
-	l.held, l.sent = u.Held, time.Now()
+	l.sent = time.Now()
 	l.daemon.Send(u)
 }
 
@@ -266,8 +265,8 @@ func (l *lease) room(books *account.Process, bytes uint64) uint64 {
 		return math.MaxUint64
 	}
 	c := l.daemon
-	used, admitted := l.taken()
-	taken := used + admitted
+	used, moving := l.taken()
+	taken := used + moving
 	if need := taken + bytes; bytes <= l.most() && need > c.Grant.Limit && need <= l.most() {
 		l.appetite.lacked(need, time.Now())
 		enough := func(g wire.Grant) bool { return g.Limit >= need || g.Target < need }

@@ -55,7 +55,7 @@ func (p *sharedPool) mostHeld() uint64 {
 
 func (p *sharedPool) await(what string, done func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(15 * time.Second); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("still waiting until %s: %+v", what, p.Status().Clients)
 		}
@@ -110,9 +110,9 @@ func (p *sharedPool) start(opt interpose.Options, command ...string) *tenant {
 	return t
 }
 
-func (p *sharedPool) vklease(opt interpose.Options, mode string) *tenant {
+func (p *sharedPool) vklease(opt interpose.Options, mode string, chunkMiB int) *tenant {
 	need(p, "vulkaninfo")
-	return p.start(opt, fixture(p, "vklease", "-lvulkan"), mode, "2", filepath.Join(p.dir, "tally"))
+	return p.start(opt, fixture(p, "vklease", "-lvulkan"), mode, strconv.Itoa(chunkMiB), filepath.Join(p.dir, "tally"))
 }
 
 func (t *tenant) output() string { return contents(t.pool, t.path) }
@@ -137,9 +137,9 @@ func TestAFollowerGivesWayAndGrowsBack(t *testing.T) {
 	for _, enforce := range []bool{false, true} {
 		t.Run(fmt.Sprint("enforce=", enforce), func(t *testing.T) {
 			p := newSharedPool(t)
-			game := p.vklease(interpose.Options{Enforce: enforce, Claim: interpose.Claim{Name: "game"}}, "follow")
+			game := p.vklease(interpose.Options{Enforce: enforce, Claim: interpose.Claim{Name: "game"}}, "follow", 2)
 			game.awaitHolding(56)
-			editor := p.vklease(interpose.Options{Enforce: enforce, Claim: interpose.Claim{Name: "editor", Priority: 3}}, "follow")
+			editor := p.vklease(interpose.Options{Enforce: enforce, Claim: interpose.Claim{Name: "editor", Priority: 3}}, "follow", 2)
 			game.awaitHolding(14)
 			editor.awaitHolding(42)
 			if g, e := p.client("game"), p.client("editor"); g.Target/mib != 16 || e.Target/mib < 47 || e.Priority != 3 {
@@ -157,9 +157,9 @@ func TestAFollowerGivesWayAndGrowsBack(t *testing.T) {
 
 func TestAMinimumIsKeptFromAHigherPriority(t *testing.T) {
 	p := newSharedPool(t)
-	game := p.vklease(interpose.Options{Claim: interpose.Claim{Minimum: 32 * mib}}, "follow")
+	game := p.vklease(interpose.Options{Claim: interpose.Claim{Minimum: 32 * mib}}, "follow", 2)
 	game.awaitHolding(56)
-	editor := p.vklease(interpose.Options{Claim: interpose.Claim{Priority: 100, Minimum: 48 * mib}}, "follow")
+	editor := p.vklease(interpose.Options{Claim: interpose.Claim{Priority: 100, Minimum: 48 * mib}}, "follow", 2)
 	editor.awaitHolding(28)
 	game.awaitHolding(28)
 	if !strings.Contains(editor.output(), "warning: a minimum of 48.0 MiB cannot be met") {
@@ -171,14 +171,14 @@ func TestGreedyProgramsNeverHoldMoreThanThePool(t *testing.T) {
 	p := newSharedPool(t)
 	var greedy []*tenant
 	for range 3 {
-		greedy = append(greedy, p.vklease(interpose.Options{Enforce: true}, "greedy"))
+		greedy = append(greedy, p.vklease(interpose.Options{Enforce: true}, "greedy", 4))
 	}
 	struggle := func() {
 		for _, g := range greedy {
 			before := len(g.output())
 			p.await("each has had memory, and been refused", func() bool {
 				since := g.output()[before:]
-				return strings.Count(since, "refused") >= 10 && strings.Count(since, "holds") >= 10
+				return strings.Count(since, "refused") >= 4 && strings.Count(since, "holds") >= 4
 			})
 		}
 	}
@@ -209,11 +209,11 @@ func TestALeaseGrowsForWhatFitsThePool(t *testing.T) {
 
 func TestAFollowerOutlastsItsDaemon(t *testing.T) {
 	p := newSharedPool(t)
-	game := p.vklease(interpose.Options{Enforce: true}, "follow")
+	game := p.vklease(interpose.Options{Enforce: true}, "follow", 2)
 	game.awaitHolding(56)
 	check(t, p.Close())
 	p.serve()
-	editor := p.vklease(interpose.Options{Enforce: true}, "follow")
+	editor := p.vklease(interpose.Options{Enforce: true}, "follow", 2)
 	game.awaitHolding(28)
 	editor.awaitHolding(28)
 	check(t, p.Close())

@@ -39,6 +39,12 @@ func (p *process) take(e *stream.Event) (allowed bool) {
 		}
 	case ".budget":
 		w.lease.budgetRead(p, e.Text, e.Word(0))
+	case ".freed":
+		delete(p.freeing, e.Thread)
+	case "vkFreeMemory", "vkDestroySwapchainKHR", "vkDestroyDevice":
+		before := p.vram()
+		p.enter(e)
+		p.freeing[e.Thread] = before - p.vram()
 	default:
 		if !p.enter(e) {
 			p.books.Refused(e.Call, e.Stack)
@@ -64,6 +70,13 @@ func (p *process) enter(e *stream.Event) (allowed bool) {
 		return p.vulkan.Take(e)
 	}
 	return p.opengl.Take(e)
+}
+
+func (p *process) vram() uint64 {
+	if p.books == nil {
+		return 0
+	}
+	return p.books.VRAM()
 }
 
 func (p *process) resolve(returns []uint64) []symbols.Call {

@@ -21,7 +21,7 @@ type source struct {
 
 // add needs ringsMu.
 func (w *watcher) add(ring *stream.Ring) {
-	s := &source{ring: ring, process: &process{watcher: w, ring: ring, pid: ring.PID}, done: make(chan struct{})}
+	s := &source{ring: ring, process: &process{watcher: w, ring: ring, pid: ring.PID, standing: standing{freeing: map[uint32]uint64{}}}, done: make(chan struct{})}
 	w.sources = append(w.sources, s)
 	w.running.Go(func() {
 		for !closed(s.done) {

@@ -24,8 +24,7 @@ type shared struct {
 	head, ownNanos    atomic.Uint64
 	doorbell, lost    atomic.Uint32
 	pid               uint32
-	freeing           atomic.Uint32
-	_                 [32]byte
+	_                 [36]byte
 	tail              atomic.Uint64
 	used              [2]atomic.Uint64
 	lease             atomic.Uint64
@@ -33,7 +32,7 @@ type shared struct {
 }
 
 // Ring is the events of one process, from its first call of an API until it ends or runs another program.
-// Any goroutine may call Pulse, Ended, Freeing and Show; one may Wait, and one do the rest.
+// Any goroutine may call Pulse, Ended and Show; one may Wait, and one do the rest.
 type Ring struct {
 	PID int
 
@@ -86,9 +85,6 @@ func (r *Ring) Lost() bool { return r.shared.lost.Load() != 0 }
 
 // OwnTime returns the time spent in the interposers, if they were built with RM_TIMING.
 func (r *Ring) OwnTime() time.Duration { return time.Duration(r.shared.ownNanos.Load()) }
-
-// Freeing reports whether the process has told of the end of memory that its driver has yet to free.
-func (r *Ring) Freeing() bool { return r.shared.freeing.Load() != 0 }
 
 // Show sets what the process sees of its budgets: the use of vram and ram, and its lease or 0.
 func (r *Ring) Show(vram, ram, lease uint64) {

@@ -30,9 +30,20 @@ struct hoard {
 	int count;
 };
 
+static void *allocate(void *data, size_t size, size_t alignment, VkSystemAllocationScope scope) { return calloc(1, size); }
+static void *reallocate(void *data, void *old, size_t size, size_t alignment, VkSystemAllocationScope scope) { return realloc(old, size); }
+
+static void free_slowly(void *data, void *memory) {
+	poll(NULL, 0, 30);
+	free(memory);
+}
+
+// With these, vkFreeMemory takes longer than a daemon needs to pass the memory on.
+static const VkAllocationCallbacks slow = {NULL, allocate, reallocate, free_slowly}, *callbacks;
+
 static bool take(struct hoard *h) {
 	VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, chunk << 20, 0};
-	if (h->count == MOST || vkAllocateMemory(device, &info, NULL, &h->chunks[h->count]) != VK_SUCCESS) return false;
+	if (h->count == MOST || vkAllocateMemory(device, &info, callbacks, &h->chunks[h->count]) != VK_SUCCESS) return false;
 	uint64_t all = tally[0] += chunk;
 	for (uint64_t most = tally[1]; all > most && !atomic_compare_exchange_weak(&tally[1], &most, all);) continue;
 	h->count++;
@@ -42,7 +53,7 @@ static bool take(struct hoard *h) {
 
 static void keep(struct hoard *h, int count) {
 	while (h->count > count) {
-		vkFreeMemory(device, h->chunks[--h->count], NULL);
+		vkFreeMemory(device, h->chunks[--h->count], callbacks);
 		tally[0] -= chunk;
 		printf("holds %lu\n", own -= chunk);
 	}
@@ -101,6 +112,7 @@ int main(int argc, char **argv) {
 		follow();
 	} else {
 		pthread_t other;
+		callbacks = &slow;
 		pthread_create(&other, NULL, grab, NULL);
 		grab(NULL);
 		pthread_join(other, NULL);

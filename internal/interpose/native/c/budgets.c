@@ -38,13 +38,7 @@ void rm_budgets(struct rm_budget *vram, struct rm_budget *ram) {
 	if (lease && (!vram->allowed || lease < vram->allowed)) vram->allowed = vram->size = lease;
 }
 
-struct rm_shared *rm_freeing_start(void) {
-	struct rm_shared *s = rm_ring();
-	if (s) s->freeing++;
-	return s;
-}
-
-void rm_freeing_stop(struct rm_shared *const *ring) {
-	if (*ring) (*ring)->freeing--;
+void rm_freed(void) {
+	RM_SEND(".freed", 0, NULL, 0, 0);
 	rm_use_changed();
 }

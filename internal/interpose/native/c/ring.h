@@ -15,8 +15,7 @@ struct rm_shared {
 	_Atomic uint32_t doorbell; // rises when it waits, or soon will
 	_Atomic uint32_t lost;     // it found the ring full and the reader stalled, and writes no more
 	uint32_t pid;
-	_Atomic uint32_t freeing; // threads that have told of memory's end, which the driver has yet to free
-	char gap[32];
+	char gap[36];
 	// The reader writes these.
 	_Atomic uint64_t tail;     // bytes ever read
 	_Atomic uint64_t used[2];  // of vram and ram

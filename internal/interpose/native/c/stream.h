@@ -38,14 +38,10 @@ void rm_budgets(struct rm_budget *vram, struct rm_budget *ram);
 void rm_ask_budgets(const char *gpu, uint64_t size);
 // Reports whether rm_ask_budgets has not been called yet, or not since rm_use_changed.
 bool rm_budgets_stale(void);
-// It is to be called after an event that takes or frees memory.
+// It is to be called after an event that takes memory.
 void rm_use_changed(void);
-
-// RM_FREEING starts a block that tells of memory's end and then frees it. Until the block ends, no lease is
-// given back, so no other program gets that memory.
-struct rm_shared *rm_freeing_start(void);
-void rm_freeing_stop(struct rm_shared *const *ring);
-#define RM_FREEING __attribute__((cleanup(rm_freeing_stop))) struct rm_shared *const rm_freeing = rm_freeing_start()
+// It is to be called once the driver has freed memory whose end this thread has told of. Until then that counts against the lease.
+void rm_freed(void);
 
 // RM_TIMED adds the rest of its block to the time spent in the interposers, in a build with RM_TIMING. Blocks may nest,
 // and none may hold the call that is being passed on.

@@ -110,11 +110,11 @@ void rm_DestroyDevice(void *device, const void *callbacks) {
 	if (!device) return;
 	struct rm_below *e = rm_below(device);
 	void (*destroy)(void *, const void *) = e->DestroyDevice;
-	RM_FREEING;
 	RM_SEND("vkDestroyDevice", 0, NULL, 0, (uintptr_t)device);
 	rm_forget_device(e);
 	e->key = NULL;
 	destroy(device, callbacks);
+	rm_freed();
 }
 
 // A function that the layer below lacks stays null.

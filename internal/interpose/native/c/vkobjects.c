@@ -73,15 +73,15 @@ int32_t rm_CreateSwapchainKHR(void *device, const rm_VkSwapchainCreateInfoKHR *i
 
 #define DESTROY(name, type, ...) \
 	void rm_##name(void *device, uint64_t object, const void *callbacks) { \
-		__VA_ARGS__; \
 		RM_SEND("vk" #name, 0, NULL, 0, DEVICE, object, type); \
 		rm_forget(rm_below(device), type, object); \
 		rm_below(device)->name(device, object, callbacks); \
+		__VA_ARGS__; \
 	}
-DESTROY(FreeMemory, RM_VK_OBJECT_TYPE_DEVICE_MEMORY, RM_FREEING)
+DESTROY(FreeMemory, RM_VK_OBJECT_TYPE_DEVICE_MEMORY, rm_freed())
 DESTROY(DestroyBuffer, RM_VK_OBJECT_TYPE_BUFFER)
 DESTROY(DestroyImage, RM_VK_OBJECT_TYPE_IMAGE)
-DESTROY(DestroySwapchainKHR, RM_VK_OBJECT_TYPE_SWAPCHAIN_KHR, RM_FREEING)
+DESTROY(DestroySwapchainKHR, RM_VK_OBJECT_TYPE_SWAPCHAIN_KHR, rm_freed())
 DESTROY(DestroyPipeline, RM_VK_OBJECT_TYPE_PIPELINE)
 
 #define CREATE(name, type) \
