@@ -110,7 +110,8 @@ func (p *Process) Aliased(o *Object) bool {
 // free leaves a block's tenants unbound: Vulkan lets them outlive it.
 func (p *Process) free(o *Object) {
 	p.reportSlack(o)
-	for _, tenant := range oldestFirst(slices.Collect(maps.Keys(o.block.tenants))) {
+	tenants := slices.AppendSeq(make([]*Object, 0, len(o.block.tenants)), maps.Keys(o.block.tenants))
+	for _, tenant := range oldestFirst(tenants) {
 		for i, r := range tenant.ranges {
 			if r.in == o {
 				p.cover(tenant, r, -1)

@@ -81,11 +81,3 @@ func (p *Process) LeakCounted(objects []*Counted, deviceEnded bool) {
 		}
 	}
 }
-
-// ReadBack counts bytes fetched from an object, which is nil if the books lack it.
-func (p *Process) ReadBack(o *Object, bytes uint64) {
-	if o != nil {
-		p.registry.Activity(o.holder.Resource).ReadBack += bytes
-	}
-	p.transfers.ReadBack += bytes
-}

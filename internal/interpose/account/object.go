@@ -98,6 +98,17 @@ func (p *Process) Uploaded(o *Object, bytes uint64) {
 	p.transfers.Uploaded += bytes
 }
 
+// ReadBack counts bytes fetched from an object, which is nil if the books lack it.
+func (p *Process) ReadBack(o *Object, bytes uint64) {
+	if o != nil {
+		p.registry.Activity(o.holder.Resource).ReadBack += bytes
+	}
+	p.transfers.ReadBack += bytes
+}
+
+// Spec returns what an object was defined as.
+func (p *Process) Spec(o *Object) driver.Spec { return p.resource(o).Spec }
+
 // Reuploaded says that the bytes just sent were there already. In all, part bytes of the object have now
 // been sent again so many times. returns is the call's stack, or empty.
 func (p *Process) Reuploaded(o *Object, bytes, part uint64, times int, returns []uint64) {

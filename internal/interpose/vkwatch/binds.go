@@ -4,37 +4,50 @@ import "github.com/resmgr/resmgr/internal/interpose/stream"
 
 const (
 	mostPages   = 1 << 24 // of one sparse bind
-	fewTenants  = 64      // that are searched at each map
-	sparseFlags = 0x1     // the same bit for buffers and images
+	mostTenants = 64      // that are searched at each map
 )
 
 // allocation is what is known of a VkDeviceMemory beside its place in the books.
 type allocation struct {
+	size     uint64
 	compared map[*object]bool // the objects in it whose content is known
-	tenants  map[*object]bool
+	tenants  []tenant         // the first few that the host could write
 	mapped   bool
 	written  bool // shaders or commands may have written some of it
+}
+
+type tenant struct {
+	*object
+	offset, size uint64
 }
 
 // page names one of a sparse object's: a plane, a row of that, and a place in the row.
 type page [3]uint64
 
+// pages has the number of each bound page's range in the books.
+type pages struct {
+	slots map[page]int
+	spare []int
+}
+
 func (w *Watcher) bind(d *device, h handle, e *stream.Event) {
-	o, in := d.objects[h], d.objects[handle{memory, e.Word(2)}]
-	if o == nil || in == nil {
+	o, block := d.objects[h], d.objects[handle{memory, e.Word(2)}]
+	if o == nil || block == nil {
 		return
 	}
-	w.books.Bind(o.booked, in.booked, e.Word(3), e.Word(4))
+	in, offset, size := block.in, e.Word(3), e.Word(4)
+	w.books.Bind(o.booked, block.booked, offset, size)
 	if o.in == nil { // an image with planes is bound several times, and never compared
-		o.in, o.offset = in.allocation, e.Word(3)
-		o.in.tenants[o] = true
-		o.in.written = o.in.written || o.exposed != ""
+		o.in, in.written = in, in.written || o.exposed != none
+		if o.linear && len(in.tenants) < mostTenants {
+			in.tenants = append(in.tenants, tenant{o, offset, size})
+		}
 	}
 	if len(in.compared) > 0 && w.books.Aliased(o.booked) {
-		w.exposeAliased(in.allocation)
+		w.exposeAliased(in)
 	}
-	if in.mapped && o.spec.Size*2 > in.spec.Size {
-		w.exposeToHost(o)
+	if o.linear && in.mapped && size*2 > in.size {
+		w.expose(o, writable)
 	}
 }
 
@@ -46,23 +59,14 @@ func (w *Watcher) exposeAliased(in *allocation) {
 	}
 }
 
-func (w *Watcher) exposeToHost(o *object) {
-	if o.objectType == buffer || o.linear {
-		w.expose(o, writable)
-	}
-}
-
 // mapped takes a map for a sign that the host writes an object only if it is mostly of that object. An
 // allocator maps whole blocks, and where the GPU shares the host's memory those hold all kinds.
-func (w *Watcher) mapped(in *object, offset, size uint64) {
-	w.books.NotChecked(throughMaps, 0)
-	if in.mapped = true; len(in.tenants) > fewTenants {
-		return
-	}
-	for o := range in.tenants {
-		from, to := max(offset, o.offset), min(offset+size, o.offset+o.spec.Size)
-		if to > from && (to-from)*2 > size {
-			w.exposeToHost(o)
+func (w *Watcher) mapped(in *allocation, offset, size uint64) {
+	w.notChecked(throughMaps, 0)
+	in.mapped = true
+	for _, t := range in.tenants {
+		if from, to := max(offset, t.offset), min(offset+size, t.offset+t.size); to > from && (to-from)*2 > size {
+			w.expose(t.object, writable)
 		}
 	}
 }
@@ -73,28 +77,28 @@ func (w *Watcher) bindPages(d *device, o *object, e *stream.Event) {
 	if pageSize == 0 || size/pageSize > mostPages {
 		return
 	}
-	if o.pages == nil {
-		o.pages = map[page]int{}
+	if d.sparse[o] == nil {
+		d.sparse[o] = &pages{slots: map[page]int{}}
 	}
-	in := d.objects[handle{memory, e.Word(8)}]
+	p, block := d.sparse[o], d.objects[handle{memory, e.Word(8)}]
+	w.tellContents()
 	for done := uint64(0); done < size; done, at[2] = done+pageSize, at[2]+1 {
-		if slot, bound := o.pages[at]; bound {
-			w.tellContents()
+		if slot, bound := p.slots[at]; bound {
 			w.books.Unbind(o.booked, slot)
-			o.spareSlots = append(o.spareSlots, slot)
-			delete(o.pages, at)
+			p.spare = append(p.spare, slot)
+			delete(p.slots, at)
 		}
-		if in == nil {
+		if block == nil {
 			continue
 		}
-		slot := len(o.pages)
-		if n := len(o.spareSlots); n > 0 {
-			slot, o.spareSlots = o.spareSlots[n-1], o.spareSlots[:n-1]
+		slot := len(p.slots)
+		if n := len(p.spare); n > 0 {
+			slot, p.spare = p.spare[n-1], p.spare[:n-1]
 		}
-		o.pages[at] = slot
-		w.books.BindAs(o.booked, slot, in.booked, offset+done, min(pageSize, size-done))
+		p.slots[at] = slot
+		w.books.BindAs(o.booked, slot, block.booked, offset+done, min(pageSize, size-done))
 	}
-	if in != nil {
-		w.exposeAliased(in.allocation)
+	if block != nil {
+		w.exposeAliased(block.in)
 	}
 }

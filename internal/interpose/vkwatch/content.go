@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
 	"github.com/resmgr/resmgr/internal/record/dedup"
 	"github.com/resmgr/resmgr/pixel"
@@ -44,21 +45,6 @@ const (
 	zeros
 )
 
-// What the report says was not checked.
-const (
-	driversOwn   = "the memory that a Vulkan driver takes for itself, as for pools and pipelines"
-	throughMaps  = "content that is written through a map and used in place"
-	writable     = "uploads to objects that shaders, a map or another process may write"
-	aliased      = "uploads to sparse objects, and to those that share their memory"
-	unreadable   = "uploads from staging memory that could not be read, or that the GPU may write"
-	strange      = "uploads to images of a format that resmgr does not know"
-	onDevice     = "content that is copied, blitted or cleared on the device"
-	stagedLate   = "uploads that may have been staged after they were submitted"
-	lostCommands = "some command buffers, for want of memory to follow them"
-	addressed    = "the use of buffers through their addresses"
-	deferred     = "pipelines whose making was deferred"
-)
-
 // plane names one aspect of one level and layer of an image. A buffer is the zero plane.
 type plane struct{ aspect, level, layer uint64 }
 
@@ -77,15 +63,16 @@ type filling struct {
 	standing []write // no two overlap
 }
 
-// content is what an object has been sent.
+// content is what an object has been sent. It has no planes until the first upload.
 type content struct {
 	planes    map[plane]*filling
 	obscured  bool // a plane that is not among those is unknown, and not just undefined
 	changed   bool // since the books were told
 	told      dedup.Content
-	replaced  int    // times that an upload has lain on other content
-	repeated  uint64 // bytes in all that were there already
-	repeating uint64 // bytes of the boxes that those went to
+	replaced  int      // times that an upload has lain on other content
+	repeated  uint64   // bytes in all that were there already
+	repeating uint64   // bytes of the boxes that those went to
+	recorded  []uint64 // the stack of a late copy into it
 }
 
 func digest(words ...uint64) [2]uint64 {
@@ -124,19 +111,20 @@ func (c *content) plane(p plane) *filling {
 }
 
 // bytes returns those of an event's box.
-func (o *object) bytes(e *stream.Event) uint64 {
-	if o.objectType == buffer {
-		return min(e.Word(wWidth), o.spec.Size)
+func (w *Watcher) bytes(o *object, e *stream.Event) uint64 {
+	spec := w.books.Spec(o.booked)
+	if o.buffer {
+		return min(e.Word(wWidth), spec.Size)
 	}
 	const stencil, plane0 = 0x4, 0x10
 	var index int
 	switch aspect := e.Word(wAspect); {
 	case aspect >= plane0:
 		index = bits.TrailingZeros64(aspect / plane0)
-	case aspect == stencil && o.spec.Format.HasDepth():
+	case aspect == stencil && spec.Format.HasDepth():
 		index = 1
 	}
-	return boxSize(o.spec.Format.Plane(index), e)
+	return boxSize(spec.Format.Plane(index), e)
 }
 
 func boxSize(f pixel.Format, e *stream.Event) uint64 {
@@ -144,26 +132,27 @@ func boxSize(f pixel.Format, e *stream.Event) uint64 {
 	return size
 }
 
-func (o *object) extent(level uint64) [3]uint64 {
-	if o.objectType == buffer {
-		return [3]uint64{o.spec.Size, 1, 1}
+func (w *Watcher) extent(o *object, level uint64) [3]uint64 {
+	spec := w.books.Spec(o.booked)
+	if o.buffer {
+		return [3]uint64{spec.Size, 1, 1}
 	}
 	side := func(n uint32) uint64 { return max(uint64(n)>>level, 1) }
-	return [3]uint64{side(o.spec.Width), side(o.spec.Height), side(o.spec.Depth)}
+	return [3]uint64{side(spec.Width), side(spec.Height), side(spec.Depth)}
 }
 
 func (w *Watcher) upload(d *device, o *object, e *stream.Event) {
-	bytes := o.bytes(e)
+	bytes := w.bytes(o, e)
 	w.books.Uploaded(o.booked, bytes)
-	if o.content == nil && o.in != nil && w.books.Aliased(o.booked) {
+	if o.in != nil && !o.in.compared[o] && w.books.Aliased(o.booked) {
 		w.expose(o, aliased)
 	}
 	source, c, gated := d.objects[handle{buffer, e.Word(wSource)}], o.filled(), e.Word(wGated) != 0
 	switch {
-	case o.exposed != "":
+	case o.exposed != none:
 		w.obscure(o, o.exposed)
 		return
-	case o.spec.Size == 0:
+	case w.books.Spec(o.booked).Size == 0:
 		w.obscure(o, strange)
 		return
 	case e.Word(wContent) == unread:
@@ -190,7 +179,7 @@ func (w *Watcher) upload(d *device, o *object, e *stream.Event) {
 		w.repeat(o, old, bytes)
 		return
 	}
-	if this.from == [3]uint64{} && this.to == o.extent(e.Word(wLevel)) {
+	if this.from == [3]uint64{} && this.to == w.extent(o, e.Word(wLevel)) {
 		f.digest, f.sent, f.unknown = [2]uint64{}, 0, false
 	}
 	f.digest = digest(slices.Concat(f.digest[:], this.from[:], this.to[:], this.hash[:])...)
@@ -229,12 +218,12 @@ func (w *Watcher) repeat(o *object, old *write, bytes uint64) {
 	if c.repeated += bytes; !old.counted {
 		c.repeating, old.counted = c.repeating+bytes, true
 	}
-	w.books.Reuploaded(o.booked, bytes, c.repeating, int(c.repeated/c.repeating), o.recorded)
+	w.books.Reuploaded(o.booked, bytes, c.repeating, int(c.repeated/c.repeating), c.recorded)
 }
 
 // mipmap makes one level of another.
 func (w *Watcher) mipmap(o *object, e *stream.Event) {
-	if o.exposed != "" {
+	if o.exposed != none {
 		return
 	}
 	c, p := o.filled(), plane{e.Word(wAspect), e.Word(wFromLevel), e.Word(wLayer)}
@@ -246,29 +235,29 @@ func (w *Watcher) mipmap(o *object, e *stream.Event) {
 
 func (w *Watcher) readBack(d *device, e *stream.Event) {
 	if o := d.objects[handle{objectType(e.Word(2)), e.Word(1)}]; o != nil {
-		w.books.ReadBack(o.booked, o.bytes(e)*e.Word(wLayers))
+		w.books.ReadBack(o.booked, w.bytes(o, e)*e.Word(wLayers))
 	} else if reader := d.objects[handle{buffer, e.Word(wReader)}]; reader != nil { // of a swapchain's image
-		w.books.ReadBack(nil, min(boxSize(d.presented, e), reader.spec.Size))
+		w.books.ReadBack(nil, min(boxSize(d.presented, e), w.books.Spec(reader.booked).Size))
 	}
 }
 
 // obscure says that an object has changed in a way that is not known, and why.
-func (w *Watcher) obscure(o *object, why string) {
+func (w *Watcher) obscure(o *object, why gap) {
 	c := o.filled()
 	c.planes, c.obscured = nil, true
-	if !o.excepted && (o.spec.Size >= leastFinding || o.spec.Size == 0) {
+	if size := w.books.Spec(o.booked).Size; !o.excepted && (size >= leastFinding || size == 0) {
 		o.excepted = true
-		w.books.NotChecked(why, 1)
+		w.notChecked(why, 1)
 	}
 	w.noteChange(o)
 }
 
 // expose says that an object may change unseen from now on.
-func (w *Watcher) expose(o *object, why string) {
-	if o.exposed != "" {
+func (w *Watcher) expose(o *object, why gap) {
+	if o.exposed != none {
 		return
 	}
-	if o.exposed = why; o.content != nil {
+	if o.exposed = why; o.content != nil && o.content.planes != nil {
 		w.obscure(o, why)
 	}
 	if o.in != nil {
@@ -283,8 +272,7 @@ func (w *Watcher) noteChange(o *object) {
 }
 
 // holds returns an object's content as a whole, if that is known and worth comparing.
-func (o *object) holds() dedup.Content {
-	c, s := o.content, &o.spec
+func (c *content) holds(s driver.Spec) dedup.Content {
 	if c.replaced >= streamed*max(len(c.planes), 1) || c.obscured && len(c.planes) < max(int(s.Levels)*int(s.Layers), 1) {
 		return dedup.Content{}
 	}
@@ -310,7 +298,7 @@ func (w *Watcher) tellContents() {
 	for _, o := range w.changed {
 		c := o.content
 		c.changed = false
-		if now := o.holds(); now != c.told {
+		if now := c.holds(w.books.Spec(o.booked)); now != c.told {
 			c.told, fresh = now, append(fresh, o)
 			w.books.Holds(o.booked, dedup.Content{})
 		}

@@ -131,8 +131,8 @@ func (d *device) hold(e *stream.Event) {
 func (w *Watcher) use(d *device, pairs []uint64) {
 	frame := w.books.Frames() + 1
 	mark := func(o *object) {
-		if o != nil && o.booked != nil && o.usedIn != frame {
-			o.usedIn = frame
+		if o != nil && o.booked != nil && o.usedIn != uint32(frame) {
+			o.usedIn = uint32(frame)
 			w.books.Use(o.booked, 0)
 		}
 	}
@@ -154,5 +154,5 @@ func (w *Watcher) use(d *device, pairs []uint64) {
 func (w *Watcher) paint(o *object, e *stream.Event) {
 	point := func(x, y int) picture.Point { return picture.Pt(int(int32(e.Word(x))), int(int32(e.Word(y)))) }
 	from := point(wX, wY)
-	w.books.Paint(o.booked, picture.Rectangle{Min: from, Max: from.Add(point(wWidth, wHeight))}, o.spec.Format, thumbnail.StripOf(e))
+	w.books.Paint(o.booked, picture.Rectangle{Min: from, Max: from.Add(point(wWidth, wHeight))}, w.books.Spec(o.booked).Format, thumbnail.StripOf(e))
 }

@@ -2,15 +2,12 @@
 package vkwatch
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/interpose/account"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
-	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
@@ -30,8 +27,6 @@ const (
 	heapDeviceLocal = 1
 )
 
-var nouns = map[objectType]string{memory: "memory", buffer: "buffer", image: "image", swapchain: "swapchain"}
-
 // Handles of different types may be equal.
 type handle struct {
 	objectType
@@ -43,31 +38,12 @@ type device struct {
 	objects map[handle]*object
 	counted counted
 	holders
+	sparse    map[*object]*pages
 	presented pixel.Format // that of its last swapchain
 
 	// Once the host has signalled a semaphore, a batch that waits for one may be staged after it is submitted.
 	hostSignals bool
 	gated       map[*object]bool // filled by such a batch before that
-}
-
-// object is memory, a buffer, an image or a swapchain.
-type object struct {
-	objectType
-	booked      *account.Object // nil once it is destroyed
-	usedIn      uint64          // the frame, from 1
-	spec        driver.Spec
-	*allocation // if it is memory
-
-	in         *allocation // if it is bound, and not sparse
-	offset     uint64
-	pages      map[page]int // the number of each one's range in the books
-	spareSlots []int
-
-	content  *content // nil until it is first written
-	exposed  string   // why it may change unseen, or empty
-	excepted bool     // it counts among what was not checked
-	linear   bool
-	recorded []uint64 // the stack of a late copy into it
 }
 
 // Watcher follows one process.
@@ -96,10 +72,11 @@ func (w *Watcher) Take(e *stream.Event) (allowed bool) {
 	case d == nil:
 	case e.Call == "vkDestroyDevice":
 		w.tellContents()
-		var leaked []*account.Object
+		leaked := make([]*account.Object, 0, len(d.objects))
 		for _, o := range d.objects {
 			leaked = append(leaked, o.booked)
 		}
+		d.objects, d.holders = nil, holders{} // the books need the room
 		w.books.Leak(leaked)
 		w.books.LeakCounted(d.counted.list(), true)
 		delete(w.devices, e.Word(0))
@@ -123,7 +100,7 @@ func (w *Watcher) open(e *stream.Event) {
 	var (
 		heaps []*account.Heap
 		size  uint64
-		d     = &device{objects: map[handle]*object{}, counted: counted{}, holders: newHolders(), gated: map[*object]bool{}}
+		d     = &device{objects: map[handle]*object{}, counted: counted{}, holders: newHolders(), gated: map[*object]bool{}, sparse: map[*object]*pages{}}
 		words = e.Words[min(2, len(e.Words)):]
 	)
 	for ; uint64(len(heaps)) < e.Word(1) && len(words) >= 2; words = words[2:] {
@@ -139,7 +116,7 @@ func (w *Watcher) open(e *stream.Event) {
 		d.heaps = append(d.heaps, heaps[heap])
 	}
 	w.devices[e.Word(0)] = d
-	w.books.NotChecked(driversOwn, 0)
+	w.notChecked(driversOwn, 0)
 	w.books.Opened(report.Device{Name: e.Text, API: "vulkan"}, size)
 }
 
@@ -173,7 +150,7 @@ func (w *Watcher) change(d *device, e *stream.Event) {
 		w.bind(d, handle{image, value}, e)
 	case ".vkMapped":
 		if o := d.objects[handle{memory, value}]; o != nil {
-			w.mapped(o, e.Word(2), e.Word(3))
+			w.mapped(o.in, e.Word(2), e.Word(3))
 		}
 	case ".vkUse":
 		w.use(d, e.Words[1:])
@@ -192,12 +169,12 @@ func (w *Watcher) change(d *device, e *stream.Event) {
 		clear(d.gated)
 		d.hostSignals = true
 	case ".vkLost":
-		w.books.NotChecked(lostCommands, 0)
+		w.notChecked(lostCommands, 0)
 		for _, o := range d.objects {
 			w.expose(o, unreadable)
 		}
 	case ".vkDeferred":
-		w.books.NotChecked(deferred, 0)
+		w.notChecked(deferred, 0)
 	case "vkSetDebugUtilsObjectNameEXT", "vkDebugMarkerSetObjectNameEXT":
 		if h.objectType == markerSwapchain && e.Call == "vkDebugMarkerSetObjectNameEXT" {
 			h.objectType = swapchain
@@ -228,81 +205,18 @@ func (w *Watcher) follow(d *device, o *object, e *stream.Event) {
 		w.paint(o, e)
 		return
 	case ".vkRecorded":
-		o.recorded = slices.Clone(e.Stack)
+		o.filled().recorded = slices.Clone(e.Stack)
 		return
 	case ".vkUpload":
 		w.upload(d, o, e)
 	case ".vkMipmap":
 		w.mipmap(o, e)
 	case ".vkWritten":
-		if o.exposed == "" {
+		if o.exposed == none {
 			w.obscure(o, onDevice)
 		}
 	}
 	if o.in != nil {
 		o.in.written = true
-	}
-}
-
-// create numbers objects in order of making, which unlike their handles is the same in the next run.
-func (w *Watcher) create(d *device, e *stream.Event) {
-	o := &object{}
-	var (
-		flags, exposed uint64
-		usage          trace.Usage
-	)
-	switch e.Call {
-	case "vkAllocateMemory":
-		if d.heap(e) == nil {
-			return
-		}
-		o.objectType, o.spec.Size = memory, e.Word(2)
-		o.allocation = &allocation{compared: map[*object]bool{}, tenants: map[*object]bool{}}
-	case "vkCreateBuffer":
-		o.objectType, o.spec.Size, exposed, flags = buffer, e.Word(2), e.Word(4), e.Word(5)
-		if usage = usageOf(e.Word(3), bufferUsages); e.Word(3)&byAddress != 0 {
-			w.books.NotChecked(addressed, 1)
-		}
-	case "vkCreateImage":
-		o.objectType, o.spec, flags, exposed, o.linear = image, imageSpec(e), e.Word(10), e.Word(12), e.Word(13) != 0
-		usage = usageOf(e.Word(11), imageUsages)
-	default:
-		o.objectType, o.spec = swapchain, imageSpec(e)
-		d.presented, usage = o.spec.Format, usageOf(e.Word(11), imageUsages)|trace.Presented
-	}
-	if exposed != 0 {
-		o.exposed = writable
-	} else if flags&sparseFlags != 0 {
-		o.exposed = aliased
-	}
-	h := handle{o.objectType, e.Word(1)}
-	w.destroy(d, h)
-	w.made[o.objectType]++
-	noun := nouns[o.objectType]
-	def := account.Definition{Name: fmt.Sprintf("%s %d", noun, w.made[o.objectType]), Category: noun, Spec: o.spec, Usage: usage}
-	switch o.objectType {
-	case memory:
-		o.booked = w.books.NewBlock(def.Name, d.heap(e), o.spec.Size, e.Word(4) != 0, e.Stack)
-	case swapchain:
-		o.booked = w.books.NewEstimated(def, swapchainSize(o.spec), e.Stack)
-	default:
-		o.booked = w.books.NewUnbound(def, e.Stack)
-	}
-	d.objects[h] = o
-}
-
-func (w *Watcher) destroy(d *device, h handle) {
-	o := d.objects[h]
-	if o == nil {
-		return
-	}
-	w.tellContents()
-	w.books.Destroy(o.booked)
-	o.booked = nil
-	delete(d.objects, h)
-	delete(d.gated, o)
-	if o.in != nil {
-		delete(o.in.tenants, o)
-		delete(o.in.compared, o)
 	}
 }
