@@ -80,7 +80,7 @@ func stackText(stack []Frame, lead string) string {
 func throughText(calls []Frame) string {
 	var out strings.Builder
 	for _, f := range slices.Backward(calls) {
-		fmt.Fprintf(&out, "    by way of %s\n", f.text())
+		fmt.Fprintf(&out, "      by way of %s\n", f.text())
 	}
 	return out.String()
 }
@@ -170,7 +170,8 @@ func (s *Snapshot) findingText() string {
 		if f.Kind == Refused {
 			lead = "called at"
 		}
-		stacks = append(stacks, stackText(f.Stack[:min(len(f.Stack), mostCalls)], lead)+throughText(f.Through))
+		line, shown := min(len(f.Stack), 1), min(len(f.Stack), mostCalls)
+		stacks = append(stacks, stackText(f.Stack[:line], lead)+throughText(f.Through)+stackText(f.Stack[line:shown], "called from"))
 	}
 	return text.Count(len(s.Findings), "finding") + "\n" + annotated(rows, stacks) + text.More(len(s.Findings)-len(rows))
 }

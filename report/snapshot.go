@@ -219,7 +219,7 @@ type Duplicate struct {
 	Stack  []Frame       `json:"stack"`  // of the call that made the last copy, or in a watched program sent it
 	// Objects describes the first few, in a watched program. Their Stack means nothing.
 	Objects []Resource `json:"objects,omitempty"`
-	// Paths divides a watched program's Copies by the stack that made them, if there are several. Stack is then the first's.
+	// Paths divides a watched program's Copies by the stack that made them, if there are several.
 	Paths []Path `json:"paths,omitempty"`
 }
 

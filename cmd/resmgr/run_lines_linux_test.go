@@ -95,7 +95,7 @@ func (h linesHome) wantLeaks(file string, want ...string) {
 }
 
 func (h linesHome) growth() {
-	h.want("exit status 1", `growing.*\n.*\(draw_hud\)\n(?s:.*)by way of .*\(make_texture\)`, "-q --fail-on growing --report r.json --trace r.trace ./engine level grow tidy")
+	h.want("exit status 1", `growing.*\n.*\(draw_hud\)\n +by way of .*\(make_texture\)`, "-q --fail-on growing --report r.json --trace r.trace ./engine level grow tidy")
 	for _, file := range []string{"r.json", "r.trace"} {
 		var got []string
 		for _, f := range h.open(file).Findings {

@@ -56,7 +56,7 @@ func (p *process) take(e *stream.Event) (allowed bool) {
 
 func (p *process) enter(e *stream.Event) (allowed bool) {
 	if w := p.watcher; p.books == nil {
-		p.books = w.books.NewProcess(p.name, p.pid, p.resolve, w.opt.Suppressions)
+		p.books = w.books.NewProcess(p.name, p.resolve, w.opt.Suppressions)
 		p.vulkan, p.opengl = vkwatch.New(p.books), glwatch.New(p.books)
 		w.lease.add(p)
 	}

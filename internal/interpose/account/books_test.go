@@ -20,7 +20,7 @@ import (
 func open(profile budget.Profile) (*Books, *Process) {
 	b := New([]string{"game"}, profile)
 	b.Opened(report.Device{Name: "gpu", API: "vulkan"}, 1<<40)
-	return b, b.NewProcess("game", 1, func(returns []uint64) (calls []symbols.Call) {
+	return b, b.NewProcess("game", func(returns []uint64) (calls []symbols.Call) {
 		for _, line := range returns {
 			calls = append(calls, symbols.Call{Frame: report.Frame{File: "game.c", Line: int(line)}})
 		}

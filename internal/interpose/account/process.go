@@ -44,7 +44,7 @@ type promise struct {
 
 // NewProcess adds one that has begun to use an API. The names of a second one's objects say whose they are:
 // by its place in the run, which unlike its PID is the same next time.
-func (b *Books) NewProcess(name string, _ int, resolve func(returns []uint64) []symbols.Call, excuses *symbols.Suppressions) *Process {
+func (b *Books) NewProcess(name string, resolve func(returns []uint64) []symbols.Call, excuses *symbols.Suppressions) *Process {
 	p := &Process{Books: b, resolve: resolve, excuses: excuses, sites: map[string]*site{}, alive: map[*Object]bool{}, promises: map[uint32]promise{}}
 	if b.run.Processes++; b.run.Processes > 1 {
 		p.prefix = fmt.Sprintf("%s[%d]/", name, b.run.Processes)

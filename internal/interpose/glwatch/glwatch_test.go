@@ -84,7 +84,7 @@ type rig struct {
 // newRig has context 1 current, and a budget of 1 MiB.
 func newRig(renderer string, then ...*stream.Event) rig {
 	books := account.New([]string{"test"}, budget.Profile{VRAM: budget.Budget{Limit: 1 << 20}})
-	r := rig{New(books.NewProcess("test", 1, func([]uint64) []symbols.Call { return nil }, nil)), books}
+	r := rig{New(books.NewProcess("test", func([]uint64) []symbols.Call { return nil }, nil)), books}
 	r.Take(withText(event(opCurrent, words{wName: 1, wSize: 16384}), renderer))
 	for _, e := range then {
 		r.Take(e)

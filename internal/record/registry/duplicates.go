@@ -60,7 +60,7 @@ func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 		}
 	}
 	if paths = mergePaths(paths); len(paths) > 1 {
-		d.Stack, d.Paths = paths[0].Stack, paths
+		d.Paths = paths
 	}
 	d.Shared = d.Copies == 1
 	return d
