@@ -40,6 +40,7 @@ type lease struct {
 	hello     wire.Hello
 	processes []*process // those that use a GPU now, oldest first
 	appetite  appetite
+	requested uint64 // the want of the last request, or a lower one sent since
 	updated   time.Time
 	sent      time.Time
 	starved   bool // a wait for others to shrink was in vain, so there is no other until the limit is above starvedAt
@@ -74,7 +75,7 @@ func (l *lease) update() {
 		return
 	}
 	u, sent := l.usage(), l.daemon.Sent
-	if u.Held != sent.Held || u.Demand != sent.Demand || u.Used != sent.Used && time.Since(l.sent) > usedPeriod {
+	if u.Held != sent.Held || u.Demand != sent.Demand || (u.Used != sent.Used || u.Spare != sent.Spare) && time.Since(l.sent) > usedPeriod {
 		l.send(u)
 	}
 }
@@ -119,6 +120,7 @@ func (l *lease) join(gpu string, size uint64) {
 	c := &client.Client{Socket: l.opt.Socket, Mu: &l.mu, Warnings: warnings(l.opt.Warn)}
 	c.Hello = func() wire.Hello {
 		h := l.hello
+		l.requested = 0
 		h.GPUSize, h.Usage = cmp.Or(h.GPUSize, assumedSize), l.usage()
 		return h
 	}
@@ -193,13 +195,14 @@ func (l *lease) usage() wire.Usage {
 		Request: l.daemon.Sent.Request, Applied: grant.Serial, Priority: uint64(max(l.opt.Claim.Priority, 1)),
 		Used: used, Held: min(max(used+moving, grant.Limit), fairshare.MaxBytes),
 	}
-	n := need{taken: used + moving, most: l.most(), priority: u.Priority, grant: grant}
+	n := need{taken: used + moving, most: l.most(), capacity: grant.Capacity}
 	for _, p := range l.processes {
 		if !p.ownLease {
 			n.active, n.readsBudget = true, n.readsBudget || p.readsGPU != ""
 		}
 	}
-	u.Demand = l.appetite.demand(n, time.Now())
+	demand, want := l.appetite.demand(n, time.Now())
+	u.Demand, u.Spare = demand, demand-want
 	return u
 }
 
@@ -212,16 +215,13 @@ func (l *lease) most() uint64 {
 	return most
 }
 
-// send asks for an answer whenever the demand has risen.
 func (l *lease) send(u wire.Usage) {
-	if u.Demand > l.daemon.Sent.Demand {
-		u.Request++
-	}
+	l.requested = min(l.requested, u.Want())
 	l.sent = time.Now()
 	l.daemon.Send(u)
 }
 
-// ask tells the daemon of a new demand, waits for the answer, and then for so long until enough. It may unlock.
+// ask tells the daemon of what is wanted now, waits for the answer, and then for so long until enough. It may unlock.
 func (l *lease) ask(patience time.Duration, enough func(wire.Grant) bool) {
 	c := l.daemon
 	if !c.Joined() || c.Silent {
@@ -229,7 +229,9 @@ func (l *lease) ask(patience time.Duration, enough func(wire.Grant) bool) {
 	}
 	l.waiting.Store(true)
 	defer l.waiting.Store(false)
-	if u := l.usage(); u.Demand != c.Sent.Demand {
+	if u := l.usage(); u.Want() > l.requested {
+		u.Request++
+		l.requested = u.Want()
 		l.send(u)
 	}
 	request := c.Sent.Request

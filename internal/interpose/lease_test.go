@@ -100,7 +100,7 @@ func (p *sharedPool) start(opt interpose.Options, command ...string) *tenant {
 		output.Close()
 		check(p, err)
 		// What is left is from validation, or the program's own checks.
-		rest := regexp.MustCompile(`(?m)^(holds \d+|process \d+|refused|\d+ MiB: .*|say|warning: a minimum .*)\n`).ReplaceAllString(t.output(), "")
+		rest := regexp.MustCompile(`(?m)^(holds \d+|process \d+|refused|\d+ MiB: .*|heap .*|say|warning: a minimum .*)\n`).ReplaceAllString(t.output(), "")
 		if result.Status != 0 || rest != "" {
 			p.Errorf("status %d:\n%s", result.Status, rest)
 		}
@@ -153,6 +153,14 @@ func TestAFollowerGivesWayAndGrowsBack(t *testing.T) {
 			p.await("both have closed", func() bool { return p.Status().Counters.Closed == 2 })
 		})
 	}
+}
+
+func TestAReaderLeavesOthersWhatItDoesNotUse(t *testing.T) {
+	p := newSharedPool(t)
+	p.start(interpose.Options{Claim: interpose.Claim{Priority: 9}}, vkplay(t), "open", "take=1", "heap", "say", "read", "give", "close")
+	p.await("the reader has the pool", func() bool { return p.client("vkplay").Lease == 64*mib })
+	game := p.vklease(interpose.Options{}, "follow", 2)
+	p.await("the follower has most of it", func() bool { return game.last("holds") >= 44 })
 }
 
 func TestAMinimumIsKeptFromAHigherPriority(t *testing.T) {
