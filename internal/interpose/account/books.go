@@ -5,6 +5,7 @@ package account
 import (
 	"cmp"
 	"maps"
+	"runtime/debug"
 	"slices"
 
 	"github.com/resmgr/resmgr/budget"
@@ -21,6 +22,8 @@ const (
 	// the one in hand only if it is fuller by a part in peakSteps.
 	exactPeak = 256
 	peakSteps = 32
+
+	manyObjects = 10_000
 )
 
 // Books is those of one run.
@@ -53,6 +56,7 @@ type Books struct {
 	thumbnails thumbnail.Gallery
 
 	peak        *report.Snapshot
+	peakObjects registry.Moment
 	peakVRAM    uint64
 	peakWeight  uint64
 	stateFrames uint64
@@ -192,7 +196,7 @@ func (b *Books) notePeak(exact bool) {
 	}
 	b.peak, b.peakVRAM, b.peakWeight = b.head(), vram, weight
 	b.registry.RecordFullest(b.peak)
-	b.registry.Describe(b.peak, false)
+	b.registry.Keep(&b.peakObjects, b.peak)
 }
 
 // Ending is how a program ended.
@@ -213,6 +217,11 @@ func (b *Books) Close(e Ending) *report.Snapshot {
 	if end.CutOff = e.CutOff; b.peak == nil {
 		return end
 	}
+	// The rows of many objects are to take the room that the registry has had.
+	if b.registry = (registry.Registry{}); b.peakObjects.Len() > manyObjects {
+		debug.FreeOSMemory()
+	}
+	b.peak.Resources, b.peak.Stacks = b.peakObjects.Resources()
 	s := reportfile.WithWholeRun(b.peak, end)
 	s.Frame = end.Frame
 	return s

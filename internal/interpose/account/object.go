@@ -94,7 +94,7 @@ func (p *Process) Destroy(o *Object) {
 
 // Uploaded counts bytes sent to an object.
 func (p *Process) Uploaded(o *Object, bytes uint64) {
-	p.registry.Activity(o.holder.Resource).Uploaded += bytes
+	p.registry.Uploaded(o.holder.Resource, bytes)
 	p.transfers.Uploaded += bytes
 }
 
@@ -119,6 +119,9 @@ func (p *Process) Reuploaded(o *Object, bytes, part uint64, times int, returns [
 		p.registry.RewrittenAt(o.holder.Resource, p.site(returns).id)
 	}
 }
+
+// Held returns what Holds was last told.
+func (p *Process) Held(o *Object) dedup.Content { return p.resource(o).Content() }
 
 // Holds says what an object now holds as a whole, which finds duplicates, or with the zero Content that this is not known.
 func (p *Process) Holds(o *Object, content dedup.Content) {

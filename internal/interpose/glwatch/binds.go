@@ -101,11 +101,11 @@ func bufferUsage(target uint32) trace.Usage {
 }
 
 // named returns nil for the name 0.
-func (g *group) named(k kind, number uint32) *object {
+func (ctx *context) named(k kind, number uint32) *object {
 	if number == 0 {
 		return nil
 	}
-	return g.name(key{kind: k, number: number}).object
+	return ctx.object(key{kind: k, number: number})
 }
 
 func (w *Watcher) bindCalls(ctx *context, c call) {
@@ -137,7 +137,7 @@ func (w *Watcher) bindTexture(ctx *context, b bind) {
 		ctx.units.put(place{aTexture, b.unit}, o, trace.Storage)
 		w.expose(o)
 	case b.op == opBindTexture:
-		ctx.units.put(place{b.target, ctx.unit}, cmp.Or(o, ctx.defaultTexture(b.target)), trace.Sampled)
+		ctx.units.put(place{b.target, ctx.unit}, cmp.Or(o, ctx.defaults[key{kind: texture, target: uint16(b.target)}]), trace.Sampled)
 	case b.target != 0:
 		ctx.units.put(place{b.target, b.unit}, o, trace.Sampled)
 	case o != nil:
@@ -145,14 +145,6 @@ func (w *Watcher) bindTexture(ctx *context, b bind) {
 	default:
 		ctx.units.all = slices.DeleteFunc(ctx.units.all, func(it binding) bool { return it.unit == b.unit && it.usage == trace.Sampled })
 	}
-}
-
-// defaultTexture returns texture 0, if the program has given it storage.
-func (ctx *context) defaultTexture(target uint32) *object {
-	if n := ctx.names[key{kind: texture, owner: ctx, target: uint16(target)}]; n != nil {
-		return n.object
-	}
-	return nil
 }
 
 func (w *Watcher) bindBuffer(ctx *context, b bind) {

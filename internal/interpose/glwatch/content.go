@@ -12,10 +12,26 @@ const leastFinding = 1024
 
 // content is what an image holds: a digest of the uploads since the last that covered it. The zero content is undefined.
 type content struct {
-	digest  [2]uint64
-	sent    uint64 // bytes, less those of uploads that were all zeros
-	unknown bool
+	digest [2]uint64
+	sent   uint64 // bytes, less those of uploads that were all zeros
 }
+
+// knowledge is how much is known of an image's content.
+type knowledge uint8
+
+const (
+	known knowledge = iota
+	sole            // it is from one upload, the object's first, which is not yet among its writes
+	unknown
+)
+
+// then returns the digest of a content after an upload to a place.
+func (held content) then(place uint64, c call) [2]uint64 {
+	return digest(held.digest[0], held.digest[1], place, c.Word(wHashHigh), c.Word(wHashLow))
+}
+
+// wholePlace is that of an upload that covers its image.
+func wholePlace(c call) uint64 { return c.Word(wFormat)<<32 | c.Word(wType) }
 
 func digest(words ...uint64) [2]uint64 {
 	bytes := make([]byte, 0, 256)
@@ -29,7 +45,9 @@ func digest(words ...uint64) [2]uint64 {
 // defined follows the content of a call that has just given storage.
 func (w *Watcher) defined(o *object, c call) {
 	o.exposed = o.exposed || c.kind() == buffer && writtenByOthers(c)
-	o.redefined(c)
+	if o.writes != nil {
+		o.writes.redefined(c)
+	}
 	switch {
 	case c.Word(wUploaded) > 0:
 		w.upload(o, c, false)
@@ -90,20 +108,29 @@ func (w *Watcher) upload(o *object, c call, throughView bool) {
 		w.obscure(o)
 		return
 	}
-	known, this := c.Word(wContent) != contentUnknown && !o.exposed, writeOf(c, m)
-	repeated, intact := o.note(this, known && bytes >= leastFinding)
+	o.unfold()
+	hashed, this := c.Word(wContent) != contentUnknown && !o.exposed, writeOf(c, m)
+	compared := hashed && bytes >= leastFinding
+	first := compared && whole && o.writes == nil && m == &o.images[0] && c.Word(wContent) == contentHashed
+	repeated, intact := false, false
+	if !first {
+		repeated, intact = o.note(this, compared)
+	}
 	if repeated {
-		w.books.Reuploaded(o.booked, bytes, o.repeating, int(o.repeated/o.repeating), c.Stack)
+		w.books.Reuploaded(o.booked, bytes, o.writes.repeating, int(o.writes.repeated/o.writes.repeating), c.Stack)
 	}
 	if intact && !whole {
 		return
 	}
 	place := digest(uint64(this.from[0]), uint64(this.from[1]), uint64(this.from[2]), c.Word(wWidth), c.Word(wHeight), c.Word(wDepth), c.Word(wFormat), c.Word(wType))[0]
 	if whole {
-		m.content, place = content{}, c.Word(wFormat)<<32|c.Word(wType)
+		m.content, m.knowledge, place = content{}, known, wholePlace(c)
 	}
-	m.content.digest = digest(m.content.digest[0], m.content.digest[1], place, c.Word(wHashHigh), c.Word(wHashLow))
-	m.content.unknown = m.content.unknown || !known
+	if m.content.digest = m.content.then(place, c); !hashed {
+		m.knowledge = unknown
+	} else if first {
+		m.knowledge = sole
+	}
 	if c.Word(wContent) != contentZeros {
 		m.content.sent = min(m.content.sent+bytes, max(m.bytes, bytes))
 	}
@@ -116,9 +143,11 @@ func (w *Watcher) obscure(o *object) {
 		return
 	}
 	for i := range o.images {
-		o.images[i].content.unknown = true
+		o.images[i].knowledge = unknown
 	}
-	o.standing = nil
+	if o.writes != nil {
+		o.writes.standing = nil
+	}
 	w.noteChange(o)
 }
 
@@ -143,7 +172,7 @@ func (o *object) holds() dedup.Content {
 	}
 	all, sent := [2]uint64{uint64(o.target)}, uint64(0)
 	for _, m := range o.images {
-		if m.content.unknown {
+		if m.knowledge == unknown {
 			return dedup.Content{}
 		}
 		all = digest(all[0], all[1], uint64(m.level), uint64(m.face), uint64(m.width), uint64(m.height), uint64(m.depth), uint64(m.format), m.content.digest[0], m.content.digest[1])
@@ -161,14 +190,13 @@ func (w *Watcher) tellContents() {
 	fresh := w.changed[:0]
 	for _, o := range w.changed {
 		o.changed = false
-		if now := o.holds(); o.booked != nil && now != o.told {
-			o.told, fresh = now, append(fresh, o)
+		if o.booked != nil && o.holds() != w.books.Held(o.booked) {
+			fresh = append(fresh, o)
 			w.books.Holds(o.booked, dedup.Content{})
 		}
 	}
 	for _, o := range fresh {
-		w.books.Holds(o.booked, o.told)
+		w.books.Holds(o.booked, o.holds())
 	}
-	clear(w.changed)
-	w.changed = w.changed[:0]
+	w.changed = nil
 }

@@ -27,11 +27,13 @@ type context struct {
 	threads   int  // that have it current
 	limits
 	bindings
+	defaults names // texture 0
 }
 
 // group is the contexts that share their objects.
 type group struct {
-	names      map[key]*name
+	names      names
+	views      map[key]bool        // the names of objects that another name made
 	texels     map[*object]*object // the buffers of buffer textures
 	contexts   int
 	overVulkan bool // the layer counts the memory
@@ -61,7 +63,7 @@ func (w *Watcher) contextCall(c call) {
 }
 
 func (w *Watcher) create(h handle, display uint64, sharing *context) *context {
-	ctx := &context{handle: h, display: display, group: &group{names: map[key]*name{}, texels: map[*object]*object{}}, bindings: newBindings()}
+	ctx := &context{handle: h, display: display, group: &group{names: names{}, views: map[key]bool{}, texels: map[*object]*object{}}, bindings: newBindings(), defaults: names{}}
 	if sharing != nil {
 		ctx.group = sharing.group
 	}
@@ -114,16 +116,17 @@ func (w *Watcher) retire(ctx *context) {
 	}
 	w.tellContents()
 	for _, target := range textureTargets {
-		w.delete(ctx.group, key{kind: texture, owner: ctx, target: uint16(target)})
+		w.delete(ctx, key{kind: texture, target: uint16(target)})
 	}
 	if ctx.contexts--; ctx.contexts > 0 {
 		return
 	}
 	var leaked []*account.Object
-	for _, n := range ctx.names {
-		if n.booked != nil {
-			leaked, n.booked = append(leaked, n.booked), nil
+	for _, o := range ctx.names {
+		if o.booked != nil {
+			leaked, o.booked = append(leaked, o.booked), nil
 		}
 	}
+	ctx.names = nil // which makes room for the books' work
 	w.books.Leak(leaked)
 }

@@ -67,17 +67,17 @@ func (w *Watcher) given(ctx *context, o *object, c call) {
 }
 
 // paint takes samples of an upload to level 0.
-func (w *Watcher) paint(n *name, c call) {
-	if _, face := c.target(); n.booked == nil || n.view || face != 0 || n.images[0].level != 0 {
+func (w *Watcher) paint(o *object, c call) {
+	if _, face := c.target(); o.booked == nil || face != 0 || o.images[0].level != 0 {
 		return
 	}
 	format, _ := formats.FromGLTransfer(c.enum(wFormat), c.enum(wType), false)
 	switch c.Word(wFormat) {
 	case 0: // compressed
-		format = n.images[0].format
+		format = o.images[0].format
 	case alphaLayout: // as of glyphs, which show as grey
 		format, _ = formats.FromGLTransfer(redLayout, c.enum(wType), false)
 	}
 	from, size := picture.Pt(int(int32(c.Word(wX))), int(int32(c.Word(wY)))), picture.Pt(int(int32(c.Word(wWidth))), int(int32(c.Word(wHeight))))
-	w.books.Paint(n.booked, picture.Rectangle{Min: from, Max: from.Add(size)}, format, thumbnail.StripOf(c.Event))
+	w.books.Paint(o.booked, picture.Rectangle{Min: from, Max: from.Add(size)}, format, thumbnail.StripOf(c.Event))
 }

@@ -49,12 +49,12 @@ func (e extent) halved(target uint32) extent {
 
 // image is a level of a texture or of a cube's face, or all of a buffer or renderbuffer.
 type image struct {
-	level, face int
 	extent
-	format  pixel.Format
-	samples int64
-	bytes   uint64
-	content content
+	bytes                uint64
+	content              content
+	format               pixel.Format
+	level, face, samples uint8
+	knowledge            knowledge
 }
 
 // measure sets bytes, and reports whether they make sense.
@@ -66,8 +66,8 @@ func (m *image) measure() bool {
 
 // storage is a value: after leaves the one that it is called on as it was.
 type storage struct {
-	target    uint32  // of a texture, or 0 if that is not known
 	images    []image // by level and face, none of them empty
+	target    uint32  // of a texture, or 0 if that is not known
 	immutable bool
 	oneOff    bool // a buffer whose content is meant to be replaced soon
 }
@@ -81,12 +81,12 @@ func (s *storage) bytes() (sum uint64) {
 
 func (s *storage) find(level, face int) (int, bool) {
 	return slices.BinarySearchFunc(s.images, [2]int{level, face}, func(m image, at [2]int) int {
-		return cmp.Or(cmp.Compare(m.level, at[0]), cmp.Compare(m.face, at[1]))
+		return cmp.Or(cmp.Compare(int(m.level), at[0]), cmp.Compare(int(m.face), at[1]))
 	})
 }
 
 func (s *storage) put(m image) {
-	i, found := s.find(m.level, m.face)
+	i, found := s.find(int(m.level), int(m.face))
 	if found {
 		s.images = slices.Delete(s.images, i, i+1)
 	}
@@ -129,7 +129,7 @@ func (s *storage) defineBuffer(c call) bool {
 
 // imageOf returns the first image that a call defines.
 func imageOf(c call, l limits) (m image, valid bool) {
-	m = image{extent: c.extent(), format: formatOf(c.enum(wInternal), c.enum(wType), l.es), samples: max(c.number(wSamples), 1)}
+	m = image{extent: c.extent(), format: formatOf(c.enum(wInternal), c.enum(wType), l.es), samples: max(uint8(c.Word(wSamples)), 1)}
 	side := int64(mostSide)
 	if c.Ask && l.side > 0 {
 		side = min(side, l.side)
@@ -168,14 +168,14 @@ func (s *storage) defineImages(c call, l limits) bool {
 		return false
 	}
 	if c.op() != opStorage {
-		m.level, m.face = int(c.Word(wLevel)), face
+		m.level, m.face = uint8(c.Word(wLevel)), uint8(face)
 		s.put(m)
 		return true
 	}
 	// The multisample forms give no count.
 	levels := max(int(c.Word(wLevel)), 1)
 	s.images, s.immutable = nil, true
-	for m.face = range s.faces() {
+	for m.face = range uint8(s.faces()) {
 		s.put(m)
 		if s.putBelow(m, levels-1) < levels-1 {
 			return false
@@ -193,31 +193,33 @@ func (s *storage) faces() int {
 
 // putBelow puts the levels that follow an image, up to the last or to 1x1, and returns the lowest.
 func (s *storage) putBelow(m image, last int) int {
-	for m.level < last && m.halved(s.target) != m.extent {
+	for int(m.level) < last && m.halved(s.target) != m.extent {
 		m.level, m.extent = m.level+1, m.halved(s.target)
 		if !m.measure() {
 			m.bytes = 0
 		}
 		s.put(m)
 	}
-	return m.level
+	return int(m.level)
 }
 
 func (s *storage) addMipmaps(c call) bool {
 	if len(s.images) == 0 {
 		return false
 	}
-	base, last, known := c.mipmapLevels()
-	if !known {
-		base, last = s.images[0].level, mostLevels
+	base, last, limited := c.mipmapLevels()
+	if !limited {
+		base, last = int(s.images[0].level), mostLevels
 	}
 	if s.immutable {
-		last = min(last, s.images[len(s.images)-1].level)
+		last = min(last, int(s.images[len(s.images)-1].level))
 	}
 	for face := range s.faces() {
 		if i, found := s.find(base, face); found {
 			m := s.images[i]
-			m.content.sent = 0
+			if m.content.sent = 0; m.knowledge == sole {
+				m.knowledge = known
+			}
 			s.putBelow(m, last)
 		}
 	}
@@ -232,7 +234,7 @@ func (s *storage) spec(k kind) driver.Spec {
 	}
 	spec := driver.Spec{
 		Shape: driver.Flat, Format: top.format, Usage: driver.Sampled, Width: uint32(top.width), Height: uint32(top.height), Depth: 1, Layers: 1,
-		Levels: uint8(s.images[len(s.images)-1].level - top.level + 1), Samples: uint8(top.samples),
+		Levels: s.images[len(s.images)-1].level - top.level + 1, Samples: top.samples,
 	}
 	if k == renderbuffer {
 		spec.Usage = driver.RenderTarget

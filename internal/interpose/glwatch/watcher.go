@@ -51,4 +51,5 @@ func (w *Watcher) End() {
 	for _, thread := range slices.Sorted(maps.Keys(w.current)) {
 		w.release(thread)
 	}
+	clear(w.contexts) // which makes room for the books' work
 }

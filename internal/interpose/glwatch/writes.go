@@ -23,7 +23,7 @@ type writes struct {
 }
 
 func writeOf(c call, m *image) write {
-	w := write{level: m.level, face: m.face, from: [3]int64{c.number(wX), c.number(wY), c.number(wZ)}, bytes: c.Word(wUploaded)}
+	w := write{level: int(m.level), face: int(m.face), from: [3]int64{c.number(wX), c.number(wY), c.number(wZ)}, bytes: c.Word(wUploaded)}
 	size := c.extent()
 	if c.kind() == buffer {
 		size.width = c.number(wSize)
@@ -32,8 +32,22 @@ func writeOf(c call, m *image) write {
 		w.from[2] = 0 // the direct-state form has a cube's face there
 	}
 	w.to = [3]int64{w.from[0] + size.width, w.from[1] + size.height, w.from[2] + size.depth}
-	w.what = digest(c.Word(wHashHigh), c.Word(wHashLow), c.Word(wFormat), c.Word(wType), uint64(m.format), uint64(m.width), uint64(m.height), uint64(m.depth))
+	w.what = m.what(content{}.then(wholePlace(c), c))
 	return w
+}
+
+// what is that of a write to an image, given the digest that it would leave if it covered the image.
+func (m *image) what(sent [2]uint64) [2]uint64 {
+	return digest(sent[0], sent[1], uint64(m.format), uint64(m.width), uint64(m.height), uint64(m.depth))
+}
+
+// unfold puts an object's first upload among its writes. Most objects get no second, and so are spared that list.
+func (o *object) unfold() {
+	if len(o.images) > 0 && o.images[0].knowledge == sole {
+		m := &o.images[0]
+		m.knowledge = known
+		o.note(write{level: int(m.level), face: int(m.face), to: [3]int64{m.width, m.height, m.depth}, what: m.what(m.content.digest), bytes: m.content.sent}, true)
+	}
 }
 
 func (w *write) overlaps(v *write) bool {
@@ -46,7 +60,14 @@ func (w *write) overlaps(v *write) bool {
 }
 
 // note takes an upload, and reports whether it repeats one, and whether the image still holds what that one brought.
-func (s *writes) note(w write, compare bool) (repeated, intact bool) {
+func (o *object) note(w write, compare bool) (repeated, intact bool) {
+	if o.writes == nil {
+		if !compare {
+			return false, false
+		}
+		o.writes = new(writes)
+	}
+	s := o.writes
 	for i := range s.standing {
 		if old := &s.standing[i]; compare && old.from == w.from && old.to == w.to && old.overlaps(&w) {
 			repeated = old.what == w.what

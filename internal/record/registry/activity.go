@@ -21,17 +21,32 @@ type Activity struct {
 	located   bool
 }
 
+const activityPage = 64
+
+// activityTable is by ID. A page is nil until a resource in it has an Activity.
+type activityTable []*[activityPage]Activity
+
+func (t activityTable) at(id ID) *Activity { return &t[id/activityPage][id%activityPage] }
+
+func (t *activityTable) start(id ID, counts trace.Counts) {
+	for int(id/activityPage) >= len(*t) {
+		*t = append(*t, nil)
+	}
+	if page := &(*t)[id/activityPage]; *page == nil {
+		*page = new([activityPage]Activity)
+	}
+	*t.at(id) = Activity{Counts: counts}
+}
+
 // A resource is reported once it has come back so many times.
 const pingPongs = 3
 
 // Activity returns a live resource's activity, for a change. The pointer is good until the next call.
 func (r *Registry) Activity(id ID) *Activity {
-	for int(id) >= len(r.activity) {
-		r.activity = append(r.activity, Activity{})
-	}
 	res := &r.resources[id]
 	if !res.active {
-		res.active, r.activity[id] = true, Activity{}
+		r.activity.start(id, r.counts(id))
+		res.active = true
 	}
 	if r.Recording() && !res.unlogged {
 		if len(r.log.changed) >= 2*len(r.resources) { // a program without frames
@@ -39,7 +54,7 @@ func (r *Registry) Activity(id ID) *Activity {
 		}
 		res.unlogged, r.log.changed = true, append(r.log.changed, id)
 	}
-	return &r.activity[id]
+	return r.activity.at(id)
 }
 
 // NoteWrite records a write of some content at a place, a number that tells
@@ -62,7 +77,7 @@ func (r *Registry) RewrittenAt(id ID, at stack.ID) {
 }
 
 func (r *Registry) rewrites(id ID) report.Duplicate {
-	a := &r.activity[id]
+	a := r.activity.at(id)
 	d := r.single(id, report.Reupload, a.Rewritten, a.Rewrites+1)
 	if a.located {
 		d.Stack = r.stacks.Frames(a.rewriter)
@@ -127,8 +142,8 @@ func (r *Registry) transferWaste() (found []report.Duplicate) {
 }
 
 func (r *Registry) activities(yield func(ID, *Activity) bool) {
-	for id := range r.activity {
-		if res := &r.resources[id]; res.holders != nil && res.active && !yield(ID(id), &r.activity[id]) {
+	for id := range min(len(r.resources), len(r.activity)*activityPage) {
+		if res := &r.resources[id]; res.holders != nil && res.active && !yield(ID(id), r.activity.at(ID(id))) {
 			return
 		}
 	}
@@ -147,7 +162,7 @@ func (r *Registry) Finding(id ID, kind report.FindingKind, count int, detail str
 }
 
 func (r *Registry) appendFindings(into []report.Finding, id ID) []report.Finding {
-	a := &r.activity[id]
+	a := r.activity.at(id)
 	if a.PingPongs >= pingPongs {
 		detail := fmt.Sprintf("needed again soon after %d of its %d evictions; pin it, raise its priority or the budget", a.PingPongs, a.Evictions)
 		into = append(into, r.Finding(id, report.PingPong, a.PingPongs, detail))
@@ -163,7 +178,7 @@ func (r *Registry) notePast(id ID) {
 	if len(r.pastFindings) < maxWasted {
 		r.pastFindings = r.appendFindings(r.pastFindings, id)
 	}
-	if a := &r.activity[id]; a.Rewrites > 0 && len(r.pastRewrites) < maxWasted {
+	if a := r.activity.at(id); a.Rewrites > 0 && len(r.pastRewrites) < maxWasted {
 		r.pastRewrites = append(r.pastRewrites, r.rewrites(id))
 	}
 }

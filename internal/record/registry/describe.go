@@ -16,12 +16,16 @@ import (
 func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
 	s.Resources, s.Stacks = r.Resources()
 	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
-	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit, s.Run != nil))
-	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
+	r.addFindings(s, atExit)
 	if atExit {
 		s.Leaks = append(r.Leaks(), s.Leaks...)
 		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
 	}
+}
+
+func (r *Registry) addFindings(s *report.Snapshot, atExit bool) {
+	s.Findings = slices.Concat(s.Findings, r.activityFindings(atExit), r.siteFindings(atExit, s.Run != nil))
+	slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return descending(a.Bytes, b.Bytes) })
 }
 
 // Kind says what the resource is.
@@ -74,6 +78,11 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 			}
 		}
 	}
+	return rows, inOrder(rows, r.stacks.Frames)
+}
+
+// inOrder sorts rows whose Stack is a stack.ID, and makes that an index into the stacks that it returns.
+func inOrder(rows []report.Resource, frames func(stack.ID) []report.Frame) (stacks [][]report.Frame) {
 	slices.SortStableFunc(rows, func(a, b report.Resource) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Block, b.Block), cmp.Compare(a.Offset, b.Offset))
 	})
@@ -81,23 +90,31 @@ func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame)
 	for i := range rows {
 		at := stack.ID(rows[i].Stack)
 		if _, known := numbers[at]; !known {
-			numbers[at], stacks = len(stacks), append(stacks, r.stacks.Frames(at))
+			numbers[at], stacks = len(stacks), append(stacks, frames(at))
 		}
 		rows[i].Stack = numbers[at]
 	}
-	return rows, stacks
+	return stacks
 }
 
 func (r *Registry) row(id ID) report.Resource {
 	res := &r.resources[id]
-	labels, spec := res.labels(), &res.Spec
-	row := report.Resource{
-		Name: labels[0].Name, Category: labels[0].Category, Kind: res.Kind(), Where: report.RAM,
-		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
-		Internal: res.internal(), Life: r.cite(id),
-	}
+	labels, counts := res.labels(), r.counts(id)
+	row := res.row(labels[0])
 	for _, l := range labels[1:] {
 		row.Aliases = append(row.Aliases, l.Name)
+	}
+	row.Uploaded, row.ReadBack, row.Evictions, row.Life = counts.Uploaded, counts.ReadBack, counts.Evictions, r.cite(id)
+	row.Where, row.ResidentLevels = cmp.Or(counts.Elsewhere, row.Where), max(row.ResidentLevels-counts.Dropped, 0)
+	return row
+}
+
+func (res *Resource) row(label Label) report.Resource {
+	spec := &res.Spec
+	row := report.Resource{
+		Name: label.Name, Category: label.Category, Kind: res.Kind(), Where: report.RAM,
+		Bytes: res.Bytes, Estimated: res.Traits&trace.Estimated != 0, Block: res.Block, Offset: res.Offset, ContentBytes: spec.Size,
+		Internal: res.internal(),
 	}
 	if res.InVRAM {
 		row.Where = report.VRAM
@@ -110,15 +127,7 @@ func (r *Registry) row(id ID) report.Resource {
 			row.ResidentLevels = row.Levels
 		}
 	}
-	if res.active {
-		r.activity[id].describe(&row)
-	}
 	return row
-}
-
-func (a *Activity) describe(row *report.Resource) {
-	row.Uploaded, row.ReadBack, row.Evictions = a.Uploaded, a.ReadBack, a.Evictions
-	row.Where, row.ResidentLevels = cmp.Or(a.Elsewhere, row.Where), max(row.ResidentLevels-a.Dropped, 0)
 }
 
 // Largest returns the three largest resources of those that count.

@@ -25,6 +25,9 @@ func (r *Registry) SetContent(id ID, c dedup.Content, shareAs *dedup.Key) (dupli
 	return duplicate
 }
 
+// Content returns what SetContent was given, or the zero Content once that is forgotten.
+func (res *Resource) Content() dedup.Content { return res.content }
+
 // ForgetContent says that a resource no longer holds what it was made from.
 func (r *Registry) ForgetContent(id ID) {
 	if r.Recording() && r.resources[id].content.Known() {

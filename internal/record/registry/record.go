@@ -78,14 +78,16 @@ func (r *Registry) logWhole(id ID) {
 		r.log.Content(r.slot(id), res.content.Bits())
 	}
 	if res.active {
-		r.log.Activity(r.slot(id), &r.activity[id].Counts)
+		r.log.Activity(r.slot(id), &r.activity.at(id).Counts)
 		r.logRewriter(id)
 	}
 	if res.tiled {
 		r.logTiling(id)
 	}
-	if r.life(id) != nil {
-		r.log.Lived(r.slot(id), r.Life(id))
+	if l := r.life(id); l != nil {
+		if r.log.Lived(r.slot(id), r.Life(id)); l.uploaded > 0 && !res.active {
+			r.log.Activity(r.slot(id), &trace.Counts{Uploaded: l.uploaded})
+		}
 	}
 	if res.uses > 0 {
 		r.log.Simple(trace.Use, r.slot(id))
@@ -148,7 +150,7 @@ func (r *Registry) Steered(h *Holder, call trace.Steering, value uint64) {
 }
 
 func (r *Registry) logRewriter(id ID) {
-	if a := &r.activity[id]; a.located && r.Recording() {
+	if a := r.activity.at(id); a.located && r.Recording() {
 		r.logStacks(a.rewriter)
 		r.log.Rewrite(r.slot(id), uint32(a.rewriter))
 	}
@@ -156,7 +158,7 @@ func (r *Registry) logRewriter(id ID) {
 
 func (r *Registry) logActivity(id ID) {
 	if res := &r.resources[id]; res.unlogged && r.Recording() {
-		r.log.Activity(r.slot(id), &r.activity[id].Counts)
+		r.log.Activity(r.slot(id), &r.activity.at(id).Counts)
 	}
 	r.resources[id].unlogged = false
 }

@@ -79,9 +79,9 @@ type Registry struct {
 	// wasted remembers content that was held twice, for the report at exit.
 	wasted map[dedup.Content]report.Duplicate
 
-	activity      []Activity // by ID
-	lives         []*life    // by ID; nil for all but a watched program's objects
-	usages        map[trace.Usage][]string
+	activity      activityTable
+	lives         []*life // by ID; nil for all but a watched program's objects
+	usages        usageNames
 	AtlasSize     uint64 // the Manager's option, which a replay needs
 	foldedWords   int    // in the sets of all virtual textures; only a Fold keeps it right
 	newestVirtual ID
