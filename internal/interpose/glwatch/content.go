@@ -198,5 +198,6 @@ func (w *Watcher) tellContents() {
 	for _, o := range fresh {
 		w.books.Holds(o.booked, o.holds())
 	}
-	w.changed = nil
+	clear(w.changed)
+	w.changed = w.changed[:0]
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -36,14 +37,13 @@ type shared struct {
 type Ring struct {
 	PID int
 
-	file    *os.File
-	mapping []byte
-	shared  *shared
-	tail    uint64 // kept here too, since the program can write to the mapping
-	bell    uint32
-	fetched []byte
-	pending []byte // the rest of that
-	decoder decoder
+	file             *os.File
+	mapping          []byte
+	shared           *shared
+	tail             uint64 // kept here too, since the program can write to the mapping
+	bell             uint32
+	pending, wrapped []byte // what was fetched and is left, before and after the ring's end
+	decoder          decoder
 }
 
 // Open takes over a ring's file, and removes its name.
@@ -101,9 +101,21 @@ func (r *Ring) Fetch() error {
 	}
 	at, n := int(r.tail%uint64(len(bytes))), int(head-r.tail)
 	first := min(n, len(bytes)-at)
-	r.fetched = append(append(r.fetched[:0], bytes[at:at+first]...), bytes[:n-first]...)
-	r.pending = r.fetched
+	r.pending, r.wrapped = bytes[at:at+first], bytes[:n-first]
+	r.unwrap()
 	return nil
+}
+
+// unwrap has pending begin with a whole record. Records are read in place, but for one that the ring's end cuts in two.
+func (r *Ring) unwrap() {
+	if len(r.pending) == 0 {
+		r.pending, r.wrapped = r.wrapped, nil
+	} else if len(r.pending) >= 4 && len(r.wrapped) > 0 {
+		if missing := int64(binary.NativeEndian.Uint32(r.pending)) - int64(len(r.pending)); missing > 0 {
+			n := min(missing, int64(len(r.wrapped)))
+			r.pending, r.wrapped = slices.Concat(r.pending, r.wrapped[:n]), r.wrapped[n:]
+		}
+	}
 }
 
 // Pending reports whether a fetched event is left, and gives its time.
@@ -118,11 +130,12 @@ func (r *Ring) Pending() (nanos uint64, ok bool) {
 func (r *Ring) Next(take func(*Event) (allowed bool)) error {
 	size, err := r.decoder.decode(r.pending)
 	if err != nil {
-		r.pending = nil
+		r.pending, r.wrapped = nil, nil
 		return err
 	}
 	allowed := take(&r.decoder.event)
 	r.pending, r.tail = r.pending[size:], r.tail+uint64(size)
+	r.unwrap()
 	if r.decoder.event.Ask {
 		if r.shared.refused.Store(0); !allowed {
 			r.shared.refused.Store(1)

@@ -141,6 +141,10 @@ func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
 		id, r.free = r.free[n-1], r.free[:n-1]
 		r.resources[id] = Resource{}
 	} else {
+		if r.WholeLives && len(r.resources) == cap(r.resources) {
+			// Growing by a quarter at a time would leave holes of four times the table in a run's small heap.
+			r.resources = append(make([]Resource, 0, 2*len(r.resources)), r.resources...)
+		}
 		r.resources = append(r.resources, Resource{})
 	}
 	r.resources[id].creations, r.resources[id].usedAt = 1, r.frame
