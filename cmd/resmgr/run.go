@@ -26,7 +26,7 @@ import (
 
 var failKinds = []string{"leak", "budget", "alive", "growing", "duplicate"}
 
-const runGCPercent = 15
+const runGCPercent = 10
 
 type runFlags struct {
 	profiles, failOn, skip          []string

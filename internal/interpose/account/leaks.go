@@ -85,28 +85,28 @@ func (p *Process) Leak(objects []*Object) { p.abandon(&p.proven, objects) }
 
 func (p *Process) abandon(into *leakSet, objects []*Object) {
 	p.notePeak(true)
-	sizes := make(map[*Object]uint64, len(objects))
+	sizes, listed := make([]uint64, len(p.alive)), make([]*leakGroup, len(p.alive)) // by index
 	for _, o := range objects {
-		sizes[o] = o.bytes()
+		sizes[o.index] = o.bytes()
 	}
-	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(sizes[b], sizes[a]) })
-	listed := map[*Object]*leakGroup{}
+	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(sizes[b.index], sizes[a.index]) })
 	for _, o := range objects {
 		if p.excuses.Match([]string{o.holder.Name}, o.site.calls) {
 			p.run.Suppressed++
 		} else {
-			listed[o] = into.group(p.resource(o).Kind(), o.site)
+			listed[o.index] = into.group(p.resource(o).Kind(), o.site)
 		}
 	}
 	for _, o := range objects {
-		g := listed[o]
+		g := listed[o.index]
 		if g == nil {
 			continue
 		}
-		g.add(o.holder.Name, sizes[o], o.site)
+		g.add(o.holder.Name, sizes[o.index], o.site)
 		g.Objects = p.registry.WithObject(g.Objects, o.holder.Resource)
 		for _, r := range o.ranges {
-			if memory := listed[r.in]; memory != nil {
+			if r.in != nil && listed[r.in.index] != nil {
+				memory := listed[r.in.index]
 				g.Within, memory.Holds = g.Within+r.size, withName(memory.Holds, o.holder.Name)
 			}
 		}

@@ -1,6 +1,8 @@
 package account
 
 import (
+	"slices"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/record/dedup"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -11,7 +13,8 @@ import (
 type Object struct {
 	holder  *registry.Holder // nil once it is destroyed
 	site    *site
-	serial  uint64
+	serial  uint32 // which orders objects in reports
+	index   uint32 // in its process's alive
 	charged uint64 // to a budget
 
 	block  *block    // if it is one
@@ -31,14 +34,14 @@ func (p *Process) resource(o *Object) *registry.Resource {
 
 func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where trace.Where) *Object {
 	p.made++
-	o := &Object{site: p.site(returns), serial: p.made}
+	o := &Object{site: p.site(returns), serial: uint32(p.made), index: uint32(len(p.alive))}
 	h, id := p.registry.AddAt(registry.Label{Name: p.prefix + d.Name, Category: d.Category}, o.site.id)
 	o.holder, _ = p.registry.Get(h) // it is new
 	res := p.registry.Resource(id)
 	res.Spec, res.Traits, res.Where = d.Spec, traits|trace.Watched|trace.Tracked, where
 	p.registry.Placed(id)
 	p.registry.SetLife(id, trace.Life{Usage: d.Usage, Made: p.frames + 1})
-	p.alive[o], p.objects = true, p.objects+1
+	p.alive, p.objects = append(p.alive, o), p.objects+1
 	return o
 }
 
@@ -88,7 +91,9 @@ func (p *Process) Destroy(o *Object) {
 	p.charge(p.resource(o).InVRAM, o.charged, 0)
 	p.keepThumbnail(o)
 	p.registry.Release(o.holder)
-	delete(p.alive, o)
+	last := p.alive[len(p.alive)-1]
+	p.alive[o.index], last.index = last, o.index
+	p.alive = slices.Delete(p.alive, len(p.alive)-1, len(p.alive))
 	o.holder, p.objects = nil, p.objects-1
 }
 

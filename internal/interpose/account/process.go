@@ -2,7 +2,6 @@ package account
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"unsafe"
 
@@ -23,7 +22,7 @@ type Process struct {
 	resolve  func(returns []uint64) []symbols.Call
 	excuses  *symbols.Suppressions
 	sites    map[string]*site // by their return addresses
-	alive    map[*Object]bool
+	alive    []*Object
 	made     uint64
 	vram     uint64             // its part of what is charged
 	refusal  report.Finding     // the last of Admit
@@ -45,7 +44,7 @@ type promise struct {
 // NewProcess adds one that has begun to use an API. The names of a second one's objects say whose they are:
 // by its place in the run, which unlike its PID is the same next time.
 func (b *Books) NewProcess(name string, resolve func(returns []uint64) []symbols.Call, excuses *symbols.Suppressions) *Process {
-	p := &Process{Books: b, resolve: resolve, excuses: excuses, sites: map[string]*site{}, alive: map[*Object]bool{}, promises: map[uint32]promise{}}
+	p := &Process{Books: b, resolve: resolve, excuses: excuses, sites: map[string]*site{}, promises: map[uint32]promise{}}
 	if b.run.Processes++; b.run.Processes > 1 {
 		p.prefix = fmt.Sprintf("%s[%d]/", name, b.run.Processes)
 	}
@@ -133,5 +132,5 @@ func (p *Process) End() {
 	for thread := range p.promises {
 		p.Settle(thread)
 	}
-	p.abandon(&p.left, slices.Collect(maps.Keys(p.alive)))
+	p.abandon(&p.left, slices.Clone(p.alive))
 }

@@ -121,7 +121,7 @@ func (w *Watcher) retire(ctx *context) {
 	if ctx.contexts--; ctx.contexts > 0 {
 		return
 	}
-	var leaked []*account.Object
+	leaked := make([]*account.Object, 0, len(ctx.names))
 	for _, o := range ctx.names {
 		if o.booked != nil {
 			leaked, o.booked = append(leaked, o.booked), nil

@@ -4,32 +4,32 @@ import "github.com/resmgr/resmgr/internal/record/trace"
 
 // readBack counts what a call fetches from a texture, a buffer or a framebuffer.
 func (w *Watcher) readBack(ctx *context, c call) {
-	k, named := keyOf(ctx, c)
+	k, named := keyOf(c)
 	if !named {
 		w.books.ReadBack(nil, fetched(c, image{extent: c.extent()}))
 		return
 	}
-	n := ctx.names[k]
-	if n == nil || n.booked == nil {
+	o := ctx.namesOf(k)[k]
+	if o == nil || o.booked == nil {
 		return
 	}
-	w.use(n.object, trace.CopySource)
+	w.use(o, trace.CopySource)
 	if c.op() == opGetBuffer {
 		if c.enum(wTarget) != packBuffer { // what that holds was counted on its way there
-			w.books.ReadBack(n.booked, min(c.Word(wSize), n.bytes()))
+			w.books.ReadBack(o.booked, min(c.Word(wSize), o.bytes()))
 		}
 		return
 	}
 	target, face := c.target()
-	for _, m := range n.images {
-		if m.level != int(c.number(wLevel)) || target != 0 && m.face != face {
+	for _, m := range o.images {
+		if int(m.level) != int(c.number(wLevel)) || target != 0 && int(m.face) != face {
 			continue
 		}
 		if whole := c.Word(wFlags) != 0; !whole {
-			w.books.ReadBack(n.booked, fetched(c, image{extent: c.extent(), format: m.format}))
+			w.books.ReadBack(o.booked, fetched(c, image{extent: c.extent(), format: m.format}))
 			return
 		}
-		w.books.ReadBack(n.booked, fetched(c, m))
+		w.books.ReadBack(o.booked, fetched(c, m))
 	}
 }
 
