@@ -140,7 +140,7 @@ func TestVulkanAliasedBytesAreBoundOnce(t *testing.T) {
 
 func TestVulkanSparseBinds(t *testing.T) {
 	realdriver.On(t, "navi21", func(t *testing.T) {
-		s := plain.leaking(t, "sparse")
+		s := plain.valid(t, "sparse")
 		const tiles = 5 * 64 << 10
 		for name, want := range map[string]uint64{"bytes": 3 * mib, "tiles": tiles, "pages": 13*mib - tiles} {
 			if got := rowOf(t, s, name).Bytes; got != want {

@@ -119,6 +119,7 @@ func (p *Process) free(o *Object) {
 			}
 		}
 	}
+	o.block.tenants = nil
 	delete(p.blocks, o.block.id)
 }
 

@@ -280,7 +280,10 @@ static void sparse(void) {
 		MUST(vkQueueBindSparse(queue, 1, &info, VK_NULL_HANDLE));
 		MUST(vkQueueWaitIdle(queue));
 	}
-	MUST(vkAllocateMemory(device, INFO(MemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = MiB), NULL, &under)); // the fullest moment is now
+	vkFreeMemory(device, memory(MiB), NULL); // so that the fullest moment is now
+	vkDestroyImage(device, tiles, NULL);
+	vkDestroyBuffer(device, bytes, NULL);
+	vkFreeMemory(device, under, NULL);
 }
 
 static void samplers(int count, int leaked) {
