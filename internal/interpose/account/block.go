@@ -90,11 +90,12 @@ func (p *Process) cover(o *Object, r binding, change int) {
 	} else {
 		p.bound, where.Bytes = p.bound+r.size, where.Bytes+r.size
 	}
-	if where.Bytes == 0 {
+	switch {
+	case where.Bytes == 0:
 		*where = trace.Where{Resident: true}
-	} else if change > 0 && where.Block == 0 {
+	case change > 0 && where.Block == 0:
 		where.Offset, where.Block, where.InVRAM = r.offset, b.id, b.heap.DeviceLocal
-	} else if change < 0 && where.Block == b.id && b.tenants[o] == 0 {
+	case change < 0 && where.Block == b.id && b.tenants[o] == 0:
 		where.Offset, where.Block = 0, 0
 	}
 	p.resource(r.in).Bytes, p.changed = b.size-b.used, true
