@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define MUST(x) ((x) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #x), exit(1)))
 #define EXT(name) ((__typeof__(&name))eglGetProcAddress(#name))
@@ -219,17 +220,34 @@ static void crowd(void) {
 	glDeleteTextures(PAIRS, textures);
 }
 
-// Each frame has 2,000 draws of a few pixels, each with its own vertex array and texture.
+static double micros(void) {
+	struct timespec t;
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
+}
+
+// Each frame has 2,000 draws of a few pixels, each with its own vertex array and texture. It prints the microseconds of the
+// best such frame, and of the best in which every call repeats the last and draws nothing, so that the driver has no work.
 static void draws(void) {
 	enum { THINGS = 2000 };
 	static GLuint arrays[THINGS], textures[THINGS];
+	double best[2] = {1e9, 1e9};
 	use_program();
 	for (int i = 0; i < THINGS; i++) arrays[i] = mesh(NULL, NULL), textures[i] = rgba(NULL, 0, 4, 4, noise + i);
-	for (int frame = 0; frame < 300; frame++) {
-		for (int i = 0; i < THINGS; i++) glBindVertexArray(arrays[i]), glBindTexture(GL_TEXTURE_2D, textures[i]), draw();
+	for (int frame = 0; frame < 400; frame++) {
+		int idle = frame % 2;
+		double start = micros();
+		for (int i = 0; i < THINGS; i++) {
+			glBindVertexArray(arrays[idle ? 0 : i]);
+			glBindTexture(GL_TEXTURE_2D, textures[idle ? 0 : i]);
+			glDrawElements(GL_TRIANGLES, idle ? 0 : 3, GL_UNSIGNED_BYTE, NULL);
+		}
 		glFinish();
 		swap();
+		double took = micros() - start;
+		if (took < best[idle]) best[idle] = took;
 	}
+	printf("%f %f\n", best[0], best[1]);
 }
 
 // It fetches 64 KiB, 16 KiB and 1 KiB of a texture, 4 KiB of a buffer, and 768 bytes of the window.
