@@ -106,12 +106,15 @@ enum rm_gl_word {
 
 enum rm_gl_content { CONTENT_UNKNOWN, CONTENT_HASHED, CONTENT_ZEROS };
 
-enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16 };
+enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16, RM_GL_MOST_BINDS = 126 };
 
 struct rm_gl_function {
 	const char *name, *letters;
 	enum rm_gl_op op;
-	int count; // of its arguments
+	uint8_t count; // of its arguments
+	// For a bind, which of its first four arguments these are, or 4 for none.
+	uint8_t target_at, unit_at, name_at, owner_at;
+	bool brief; // rm_gl_add_bind is all that it needs
 };
 
 // A call on its way to the driver.
@@ -174,7 +177,25 @@ void *rm_gl_find(const struct rm_gl_context *context, const char *name);
 
 // gl_binds.c
 
-// Adds a call to this thread's batch. Its arguments are those that came in registers.
+// One struct, since each variable of a thread's takes a call to find.
+extern __attribute__((visibility("hidden"))) _Thread_local struct rm_gl_thread {
+	// The frame of the hook that it is in. Calls from below that are the driver's or an overlay's, and are not the
+	// program's twice. Unlike a flag, it does not stick when an error handler throws or jumps out of the driver.
+	uintptr_t outer_frame;
+	// Its batch. After the event's first words, each call has two: operation, target and unit; and name and owner.
+	unsigned binds;
+	uint64_t words[W_TARGET + 2 * RM_GL_MOST_BINDS];
+} rm_gl_thread;
+
+// The batch must have room.
+static inline void rm_gl_add_bind(struct rm_gl_thread *thread, const struct rm_gl_function *f, const uint64_t *args) {
+	const uint32_t a[5] = {(uint32_t)args[0], (uint32_t)args[1], (uint32_t)args[2], (uint32_t)args[3], 0};
+	uint64_t *words = thread->words + W_TARGET + 2 * thread->binds++;
+	words[0] = f->op | (uint64_t)(uint16_t)a[f->target_at] << 16 | (uint64_t)a[f->unit_at] << 32;
+	words[1] = a[f->name_at] | (uint64_t)a[f->owner_at] << 32;
+}
+
+// Adds any call to this thread's batch. Its arguments are those that came in registers.
 void rm_gl_note_bind(const struct rm_gl_function *function, const uint64_t *args);
 // It comes before any other event of the thread.
 void rm_gl_send_binds(void);

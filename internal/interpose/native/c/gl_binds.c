@@ -3,68 +3,56 @@
 #include "gl.h"
 
 #ifdef RM_GL
+#include <string.h>
+
 enum { GL_UNIFORM_BUFFER = 0x8A11 };
 
-// No context has more units than MOST_LISTED, so the driver does not read a longer list.
-enum { MOST_CALLS = 126, MOST_LISTED = 256 };
+// No context has more units, so the driver does not read a longer list.
+enum { MOST_LISTED = 256 };
 
-// After the event's first words, each call has two: operation, target and unit; and name and owner.
-static _Thread_local struct batch {
-	unsigned calls;
-	uint64_t words[W_TARGET + 2 * MOST_CALLS];
-} batch;
+_Thread_local struct rm_gl_thread rm_gl_thread;
 
-struct bind {
-	enum rm_gl_op op;
-	uint32_t target, unit, name, owner;
-};
-
-static void send(struct batch *b) {
-	b->words[W_OP] = OP_BINDS;
-	b->words[W_DONE] = true;
-	if (b->calls && rm_gl_current()) rm_send(".gl-binds", 0, NULL, 0, b->words, W_TARGET + 2 * b->calls);
-	b->calls = 0;
+void rm_gl_send_binds(void) {
+	struct rm_gl_thread *t = &rm_gl_thread;
+	t->words[W_OP] = OP_BINDS;
+	t->words[W_DONE] = true;
+	if (t->binds && rm_gl_current()) rm_send(".gl-binds", 0, NULL, 0, t->words, W_TARGET + 2 * t->binds);
+	t->binds = 0;
 }
 
-void rm_gl_send_binds(void) { send(&batch); }
-
-static inline void add(struct batch *b, struct bind c) {
-	uint64_t *words = b->words + W_TARGET + 2 * b->calls;
-	words[0] = c.op | (uint64_t)(uint16_t)c.target << 16 | (uint64_t)c.unit << 32;
-	words[1] = c.name | (uint64_t)c.owner << 32;
-	if (++b->calls == MOST_CALLS) send(b);
+// Returns the two words of the call that it has added.
+static uint64_t *add(const struct rm_gl_function *function, const uint64_t *args) {
+	struct rm_gl_thread *t = &rm_gl_thread;
+	if (t->binds == RM_GL_MOST_BINDS) rm_gl_send_binds();
+	rm_gl_add_bind(t, function, args);
+	return t->words + W_TARGET + 2 * (t->binds - 1);
 }
 
-// What lets the GPU write to an object decides whether that is a duplicate, so it must outlive a kill. And a
-// program that has no window may end once it has read its pixels.
-static bool urgent(struct bind c) {
-	return c.op == OP_BIND_IMAGE || c.op == OP_ATTACH_TEXTURE || c.op == OP_READ || (c.op == OP_BIND_INDEXED && c.target != GL_UNIFORM_BUFFER);
+// A count and a list stand for a call with each name, or with 0, to the units from the first on.
+static void add_list(const struct rm_gl_function *function, const uint64_t *args, const uint64_t *list) {
+	int32_t count = (int32_t)list[0];
+	const uint32_t *names = (const uint32_t *)list[1];
+	if (count > MOST_LISTED && function->op != OP_DELETE_ARRAYS && function->op != OP_DELETE_FRAMEBUFFERS) return;
+	for (int32_t i = 0; i < count; i++) {
+		uint64_t *words = add(function, args);
+		words[0] += (uint64_t)i << 32;
+		words[1] |= names ? names[i] : 0;
+	}
 }
 
 void rm_gl_note_bind(const struct rm_gl_function *function, const uint64_t *args) {
 	RM_TIMED;
-	struct batch *b = &batch;
-	struct bind c = {.op = function->op};
-	const uint32_t *names = NULL;
-	int32_t count = 1;
-	// No letter that counts is past the fourth.
-	for (int i = 0; i < 4 && i < function->count; i++) {
-		char letter = function->letters[i];
-		uint32_t arg = (uint32_t)args[i];
-		if (letter == 't') c.target = arg;
-		if (letter == 'u') c.unit = arg;
-		if (letter == 'n') c.name = arg;
-		if (letter == 'o') c.owner = arg;
-		if (letter == 'c') count = (int32_t)arg;
-		if (letter == 'P') names = (const uint32_t *)args[i];
-	}
-	// Each of the fixed attributes is a unit of its own, by its initial.
-	if (c.op == OP_POINTER) c.unit = (uint32_t)function->name[2];
-	if (count > MOST_LISTED && c.op != OP_DELETE_ARRAYS && c.op != OP_DELETE_FRAMEBUFFERS) return;
-	for (; count > 0; count--, c.unit++) {
-		if (names) c.name = *names++;
-		add(b, c);
-	}
-	if (urgent(c)) send(b);
+	enum rm_gl_op op = function->op;
+	const char *list = strstr(function->letters, "cP");
+	if (list)
+		add_list(function, args, args + (list - function->letters));
+	else if (op == OP_POINTER) // each of the fixed attributes is a unit of its own, by its initial
+		*add(function, args) |= (uint64_t)function->name[2] << 32;
+	else
+		add(function, args);
+	// What lets the GPU write to an object decides whether that is a duplicate, so it must outlive a kill. And a
+	// program that has no window may end once it has read its pixels.
+	if (op == OP_BIND_IMAGE || op == OP_ATTACH_TEXTURE || op == OP_READ || (op == OP_BIND_INDEXED && (uint32_t)args[0] != GL_UNIFORM_BUFFER))
+		rm_gl_send_binds();
 }
 #endif

@@ -8,8 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { GL_UNIFORM_BUFFER = 0x8A11 };
+
+#define AT(letters, c) ((letters "----")[0] == c ? 0 : (letters "----")[1] == c ? 1 : (letters "----")[2] == c ? 2 : (letters "----")[3] == c ? 3 : 4)
+#define BRIEF(op, letters) \
+	(op > OP_BINDS && op < OP_READ && op != OP_BIND_IMAGE && op != OP_POINTER && op != OP_ATTACH_TEXTURE && \
+	 sizeof letters - 1 <= 6 && AT(letters, 'c') == 4)
+
 static const struct rm_gl_function functions[] = {
-#define CALL(name, op, letters) {#name, letters, OP_##op, sizeof letters - 1},
+#define CALL(name, op, letters) \
+	{#name, letters, OP_##op, sizeof letters - 1, AT(letters, 't'), AT(letters, 'u'), AT(letters, 'n'), AT(letters, 'o'), BRIEF(OP_##op, letters)},
 #include "gl_calls.h"
 #undef CALL
 };
@@ -100,7 +108,7 @@ static void sort_arguments(struct rm_gl_call *call) {
 	    ['d'] = W_DEPTH,  ['x'] = W_X,     ['y'] = W_Y,     ['z'] = W_Z,     ['f'] = W_FORMAT,   ['k'] = W_TYPE,    ['s'] = W_SAMPLES,
 	    ['c'] = W_SIZE,   ['g'] = W_FLAGS, ['p'] = W_DATA,  ['u'] = W_UNIT,  ['-'] = W_IGNORED,
 	};
-	uint64_t *words = memset(call->words, 0, sizeof call->words);
+	uint64_t *words = call->words;
 	words[W_OP] = call->function->op;
 	words[W_WIDTH] = words[W_HEIGHT] = words[W_DEPTH] = 1;
 	const uint64_t *arg = call->args;
@@ -124,28 +132,22 @@ static uint64_t get_proc(const struct rm_gl_call *call, const void *caller) {
 	return (uintptr_t)(function && !rm_gl_in_driver(caller) ? rm_gl_hook(function, found) : found);
 }
 
-// The frame of the hook that this thread is in. Calls from below it are the driver's or an overlay's, and are not the
-// program's twice. Unlike a flag, it does not stick when an error handler throws or jumps out of the driver.
-static _Thread_local uintptr_t outer_frame;
-
-__attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *registers, const uint64_t *stack, const void *caller) {
+__attribute__((noinline)) static uint64_t dispatch(unsigned number, const uint64_t *registers, const uint64_t *stack, const void *caller) {
 	struct entry *entry = &entries[number];
-	struct rm_gl_call call; // a bind has no need of the words, and comes too often to clear them
-	call.real = entry->real;
+	struct rm_gl_call call = {.real = entry->real};
 	call.function = number < EXPORTS ? &functions[number] : entry->function;
 	if (!call.real) entry->real = call.real = rm_gl_behind(call.function->name);
 	if (!call.real) return 0;
-	memcpy(call.args, registers, REGISTER_ARGS * sizeof *registers);
-	for (int i = REGISTER_ARGS; i < RM_GL_MOST_ARGS; i++) call.args[i] = i < call.function->count ? stack[i - REGISTER_ARGS] : 0;
+	for (int i = 0; i < call.function->count; i++) call.args[i] = i < REGISTER_ARGS ? registers[i] : stack[i - REGISTER_ARGS];
 
 	enum rm_gl_op op = call.function->op;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 	if (op == OP_GET_PROC || op == OP_CREATE) rm_gl_rebind_variables();
 	if (op == OP_GET_PROC) return get_proc(&call, caller);
-	if (frame < outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true, caller) : rm_gl_pass(&call);
+	if (frame < rm_gl_thread.outer_frame) return op == OP_GET_ERROR ? rm_gl_get_error(&call, true, caller) : rm_gl_pass(&call);
 
 	uint64_t result = 0;
-	outer_frame = frame;
+	rm_gl_thread.outer_frame = frame;
 	if (op == OP_GET_ERROR) {
 		result = rm_gl_get_error(&call, false, caller);
 	} else if (op == OP_GET_INTEGERS || op == OP_GET_INTEGERS64) {
@@ -161,7 +163,23 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *regi
 		sort_arguments(&call);
 		result = op <= OP_SWAP ? rm_gl_context_call(&call) : rm_gl_object_call(&call);
 	}
-	outer_frame = 0;
+	rm_gl_thread.outer_frame = 0;
 	return result;
+}
+
+// Most binds and draws take a short way, which has no clock even with RM_TIMING, as that would take longer than it does.
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+__attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *a, const uint64_t *stack, const void *caller) {
+	typedef uint64_t w;
+	w (*real)(w, w, w, w, w, w) = entries[number].real;
+	const struct rm_gl_function *function = number < EXPORTS ? &functions[number] : entries[number].function;
+	if (!real || !function->brief || (function->op == OP_BIND_INDEXED && (uint32_t)a[0] != GL_UNIFORM_BUFFER)) return dispatch(number, a, stack, caller);
+	struct rm_gl_thread *thread = &rm_gl_thread;
+	__asm__("" : "+r"(thread)); // or the compiler looks it up again for each field
+	if (thread->outer_frame || thread->binds == RM_GL_MOST_BINDS) return dispatch(number, a, stack, caller);
+	rm_gl_add_bind(thread, function, a);
+	return real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 #endif
