@@ -56,8 +56,8 @@ func bufferCall(o op, name, size uint64, more ...words) *stream.Event {
 
 func data(hash uint64) words { return words{wUploaded: 4096, wContent: contentHashed, wHashLow: hash} }
 
-func list(o op, names ...uint64) *stream.Event {
-	e := event(o)
+func deleted(names ...uint64) *stream.Event {
+	e := event(opDeleteTextures)
 	e.Words = append(e.Words[:wName], names...)
 	return e
 }
@@ -117,10 +117,10 @@ func TestCharges(t *testing.T) {
 		"layers stay":          {events{texCall(opStorage, 1, 4, words{wTarget: texture1DArray, wLevel: 3})}, 64 + 32 + 16},
 		"cube array":           {events{texCall(opStorage, 1, 2, words{wTarget: textureCubeArray, wDepth: 12, wLevel: 2})}, 12 * 20},
 		"sparse buffer":        {events{bufferCall(opBufferStorage, 1, 1<<30, words{wFlags: sparseStorage})}, 0},
-		"kinds have own names": {events{texImage(1, 4), bufferCall(opBufferData, 1, 9), list(opDeleteTextures, 0, 1, 1, 7)}, 9},
-		"reused name":          {events{texCall(opStorage, 1, 8), list(opDeleteTextures, 1), texImage(1, 4)}, 64},
-		"a view holds on":      {events{texCall(opStorage, 1, 4), event(opView, words{wName: 2, wOther: 1}), list(opDeleteTextures, 1)}, 64},
-		"and lets go":          {events{texCall(opStorage, 1, 4), event(opView, words{wName: 2, wOther: 1}), list(opDeleteTextures, 1, 2)}, 0},
+		"kinds have own names": {events{texImage(1, 4), bufferCall(opBufferData, 1, 9), deleted(0, 1, 1, 7)}, 9},
+		"reused name":          {events{texCall(opStorage, 1, 8), deleted(1), texImage(1, 4)}, 64},
+		"a view holds on":      {events{texCall(opStorage, 1, 4), event(opView, words{wName: 2, wOther: 1}), deleted(1)}, 64},
+		"and lets go":          {events{texCall(opStorage, 1, 4), event(opView, words{wName: 2, wOther: 1}), deleted(1, 2)}, 0},
 		"default textures":     {events{texImage(0, 4), texImage(0, 4, words{wTarget: textureRectangle}), bufferCall(opBufferData, 0, 9)}, 128},
 		"not taken":            {events{texImage(1, 4, words{wDone: 0})}, 0},
 		"no context":           {events{event(opCurrent), texImage(1, 4)}, 0},
@@ -182,7 +182,7 @@ func TestDuplicates(t *testing.T) {
 		want   string
 	}{
 		"alike":              {events{a, b}, twins},
-		"gone by the end":    {events{a, b, list(opDeleteTextures, 1, 2)}, twins},
+		"gone by the end":    {events{a, b, deleted(1, 2)}, twins},
 		"by another way":     {events{a, texCall(opStorage, 2, 32), texCall(opSubimage, 2, 32, data(1))}, twins},
 		"patched alike":      {events{a, b, part(1, 2), part(2, 2)}, twins},
 		"patched apart":      {events{a, b, part(1, 2), part(2, 3)}, ""},
@@ -194,7 +194,7 @@ func TestDuplicates(t *testing.T) {
 		"drawn to":           {events{bindOf(opAttachTexture, 0, 1), a, a, b}, ""},
 		"sent again":         {events{a, swap, a}, again},
 		"restored":           {events{a, event(opChangeTexture, words{wName: 1}), a}, ""},
-		"made anew":          {events{a, list(opDeleteTextures, 1), a}, again},
+		"made anew":          {events{a, deleted(1), a}, again},
 		"each face":          {events{texImage(1, 32, words{wTarget: firstFace}, data(1)), texImage(1, 32, words{wTarget: lastFace}, data(1))}, ""},
 		"static buffers":     {events{bufferCall(opBufferData, 1, 4096, data(1)), bufferCall(opBufferData, 2, 4096, data(1))}, "content[buffer 1 buffer 2]2"},
 		"buffers in turn":    {events{bufferCall(opBufferData, 1, 4096, data(1), words{wFlags: streamDraw}), bufferCall(opBufferData, 2, 4096, data(1), words{wFlags: streamDraw})}, ""},
@@ -251,7 +251,7 @@ func TestLeaksHaveTheirLabels(t *testing.T) {
 	}
 	s := newRig("gpu",
 		label(1, "before"), texImage(1, 4), texImage(2, 4), label(2, "after"), texImage(3, 4), label(3, "taken back"), label(3, ""),
-		label(4, "deleted"), list(opDeleteTextures, 4), texImage(4, 4), label(5, "no storage"), texImage(0, 4),
+		label(4, "deleted"), deleted(4), texImage(4, 4), label(5, "no storage"), texImage(0, 4),
 		event(opDestroy, words{wName: 1}), event(opCurrent),
 	).close()
 	if len(s.Leaks) != 1 || !slices.Equal(s.Leaks[0].Names, []string{"before", "after", "texture 3", "texture 4"}) || len(s.Run.AliveAtExit) > 0 {
