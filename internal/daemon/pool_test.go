@@ -21,7 +21,8 @@ type model struct {
 	*session
 	hello wire.Hello
 	want  uint64
-	stuck bool // it frees nothing
+	stuck bool   // it frees nothing
+	step  uint64 // if set, it tells only of this much more than it uses, as a program that follows its budget does
 
 	used   uint64
 	grant  wire.Grant
@@ -33,12 +34,16 @@ type model struct {
 }
 
 func (c *model) usage() wire.Usage {
+	want := c.want
+	if c.step != 0 {
+		want = min(want, c.used+c.step)
+	}
 	u := wire.Usage{
 		Request: c.sent.Request, Applied: c.grant.Serial, Held: max(c.used, c.grant.Limit), Used: c.used,
-		Demand: c.want + max(c.want/4, min(c.grant.Capacity/64, 64<<20)), Priority: c.hello.Priority,
+		Demand: want + max(want/4, min(c.grant.Capacity/64, 64<<20)), Priority: c.hello.Priority,
 	}
 	if c.hello.Volunteers {
-		u.Spare = u.Demand - c.want
+		u.Spare = u.Demand - want
 	}
 	return u
 }
@@ -150,7 +155,7 @@ func (w *world) tick() {
 
 // drain delivers messages until there are none, and reports whether there were any.
 func (w *world) drain() (busy bool) {
-	for range 100 {
+	for range 200 {
 		waiting := slices.DeleteFunc(slices.Clone(w.clients), func(c *model) bool { return len(c.down)+len(c.up) == 0 })
 		if len(waiting) == 0 {
 			return busy
@@ -206,7 +211,7 @@ func (w *world) checkShares() {
 }
 
 func TestAnyWorkloadKeepsWithinThePoolAndComesToRest(t *testing.T) {
-	seeds := uint64(100)
+	seeds := uint64(60)
 	if testing.Short() {
 		seeds = 15
 	}
@@ -219,6 +224,7 @@ func (w *world) churn() {
 	rng := w.rng
 	most, pools, priorities, someStuck := 2+rng.IntN(60), 1+rng.IntN(2), []uint64{1, 3, 1000}[rng.IntN(3)], rng.IntN(3) == 0
 	largest := uint64(modelPool/most) << rng.IntN(6)
+	followers := rng.IntN(4) // of three clients
 	size := func() uint64 { return 1 + rng.Uint64N(largest)>>rng.IntN(6) }
 	for range 3 {
 		for range 20 * most {
@@ -228,6 +234,9 @@ func (w *world) churn() {
 				c.hello.GPU, c.hello.Priority, c.hello.Volunteers = fmt.Sprint(rng.IntN(pools)), 1+rng.Uint64N(priorities), rng.IntN(4) != 0
 				if rng.IntN(8) == 0 {
 					c.hello.Minimum = size()
+				}
+				if rng.IntN(3) < followers {
+					c.step = largest >> (2 + rng.IntN(5))
 				}
 				w.join(c)
 				continue

@@ -3,6 +3,9 @@ package fairshare
 // Few is the most claims that get their exact fair shares. More are a crowd.
 const Few = 8
 
+// stride is how many times its want a growing claim gets, if it is entitled to that, so that it asks seldom.
+const stride = 4
+
 // keepTargets moves as few of a crowd's targets as it can. Exact shares would all
 // change with any one claim, and each change is a message and its answer.
 //
@@ -21,6 +24,9 @@ func keepTargets(capacity uint64, claims []Claim, shares []Share) {
 		s.floor, tooLow = bounds(capacity, len(claims), c, s)
 		if c.Target >= tooLow {
 			s.Target = min(c.Target, max(c.Demand, s.minimum))
+		} else if c.Target > 0 && c.need() > c.Target { // it is growing
+			s.fair = max(s.fair, min(stride*c.want(), s.entitled, c.Demand))
+			s.Target = s.fair
 		}
 		promised += c.keeps(s.Target)
 	}

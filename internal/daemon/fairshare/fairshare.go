@@ -39,6 +39,7 @@ type Share struct {
 
 	minimum        uint64 // that counts
 	needed         uint64 // its fair share of what all need
+	entitled       uint64 // what that would be, about, if it needed more
 	fair           uint64 // that, and its share of the rest
 	floor          uint64 // the lowest that its target is cut to
 	level, ceiling uint64 // of a fill
@@ -81,10 +82,10 @@ func fairShares(capacity uint64, claims []Claim, shares []Share) []Share {
 		}
 		shares = append(shares, s)
 	}
-	left = fill(left, claims, shares)
+	water, left := fill(left, claims, shares)
 	for i := range shares {
 		c, s := &claims[i], &shares[i]
-		s.needed = s.level
+		s.needed, s.entitled = s.level, water*c.Weight
 		if !c.Fixed {
 			s.ceiling = max(s.ceiling, c.Demand)
 		}
@@ -128,8 +129,8 @@ func setLimits(capacity uint64, claims []Claim, shares []Share) {
 }
 
 // fill raises levels toward their ceilings by at most amount in all, always the lowest for its weight.
-// It returns what is left if all have reached them, and else zero.
-func fill(amount uint64, claims []Claim, shares []Share) (left uint64) {
+// It returns the level for a weight of 1, and what is left if all have reached their ceilings.
+func fill(amount uint64, claims []Claim, shares []Share) (water, left uint64) {
 	at := func(i int, water uint64) uint64 {
 		return min(max(water*claims[i].Weight, shares[i].level), shares[i].ceiling)
 	}
@@ -140,9 +141,9 @@ func fill(amount uint64, claims []Claim, shares []Share) (left uint64) {
 		return sum
 	}
 	if amount == 0 {
-		return 0
+		return 0, 0
 	}
-	water := uint64(MaxBytes)
+	water = MaxBytes
 	if all := cost(water); all <= amount {
 		left = amount - all
 	} else {
@@ -161,5 +162,5 @@ func fill(amount uint64, claims []Claim, shares []Share) (left uint64) {
 	for i := range shares {
 		shares[i].level = at(i, water)
 	}
-	return left
+	return water, left
 }
