@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -21,10 +22,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	for i, frames := range out.Stacks {
 		out.Stacks[i] = list(frames)
 	}
-	out.Resources = list(s.Resources)
-	for i, r := range out.Resources {
-		out.Resources[i].Aliases = list(r.Aliases)
-	}
+	out.Resources = []Resource{}
 	out.Allocators = list(s.Allocators)
 	out.Duplicates = list(s.Duplicates)
 	for i, d := range out.Duplicates {
@@ -51,7 +49,42 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 		run.Command, run.Calls, run.AliveAtExit = list(run.Command), list(run.Calls), leakLists(run.AliveAtExit)
 		out.Run = &run
 	}
-	return text.WriteJSON(w, &out)
+	var rest bytes.Buffer
+	if err := text.WriteJSON(&rest, &out); err != nil {
+		return err
+	}
+	return writeWithResources(w, rest.Bytes(), s.Resources)
+}
+
+// writeWithResources fills in a report's empty list of resources one at a time, so that a long one is never in memory as text.
+func writeWithResources(w io.Writer, report []byte, resources []Resource) error {
+	const opening = "\n  \"resources\": [" // no string has a line break, and no other field of that name this indent
+	at, out := bytes.Index(report, []byte(opening))+len(opening), bufio.NewWriter(w)
+	_, _ = out.Write(report[:at]) // an error stays for Flush
+	var (
+		row bytes.Buffer
+		r   Resource
+	)
+	enc := json.NewEncoder(&row)
+	enc.SetIndent("    ", "  ")
+	enc.SetEscapeHTML(false)
+	for i := range resources {
+		r = resources[i]
+		r.Aliases = list(r.Aliases)
+		row.Reset()
+		row.WriteString("\n    ")
+		if err := enc.Encode(&r); err != nil {
+			return err
+		}
+		if row.Truncate(row.Len() - 1); i < len(resources)-1 {
+			row.WriteString(",")
+		} else {
+			row.WriteString("\n  ")
+		}
+		_, _ = out.Write(row.Bytes())
+	}
+	_, _ = out.Write(report[at:])
+	return out.Flush()
 }
 
 func leakLists(leaks []Leak) []Leak {
