@@ -158,7 +158,7 @@ func (h runHome) statuses() {
 	h.write("known", "vkplay.c\n", 0o666)
 	h.want("exit status 0", "No leaks\n5 objects suppressed", "--suppress known --fail-on leak ./play open leak close")
 	h.want("signal: killed", `by signal 9 (?s:.*)vkplay.c:\d+ \(leak\)`, "./play open leak raise=9")
-	h.want("signal: segmentation fault", `by signal 11 (?s:.*)\(main\)\n$`, "./play open leak raise=11")
+	h.want("signal: segmentation fault", `by signal 11 (?s:.*)\(main\)\n(?s:.*)pools and pipelines\n$`, "./play open leak raise=11")
 	h.want("exit status 2", "no space", "--report /dev/full ./play open close")
 
 	r, unread, err := os.Pipe()
