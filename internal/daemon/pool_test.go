@@ -162,7 +162,10 @@ func (w *world) drain() (busy bool) {
 		}
 		busy = true
 		for _, i := range w.rng.Perm(len(waiting)) {
-			for c := waiting[i]; len(c.down)+len(c.up) > 0; {
+			for c, n := waiting[i], 0; len(c.down)+len(c.up) > 0; n++ {
+				if n > 10_000 {
+					w.Fatalf("a client's messages do not end: %+v, %+v", c.sent, c.grant)
+				}
 				w.deliver(c)
 			}
 		}
@@ -211,7 +214,7 @@ func (w *world) checkShares() {
 }
 
 func TestAnyWorkloadKeepsWithinThePoolAndComesToRest(t *testing.T) {
-	seeds := uint64(60)
+	seeds := uint64(100)
 	if testing.Short() {
 		seeds = 15
 	}

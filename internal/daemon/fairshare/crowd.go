@@ -62,7 +62,12 @@ func bounds(capacity uint64, crowd int, c *Claim, s *Share) (floor, tooLow uint6
 		least = max(least, c.want())
 	}
 	slack := min(s.needed/8, capacity/128)
-	return max(s.needed-slack, least), max(s.needed-slack-slack/2, least)
+	floor = max(s.needed-slack, least)
+	// One that is within its share keeps what it has. If its want follows its lease, a cut would only bring a request.
+	if c.Target <= s.needed {
+		floor = max(floor, c.Target)
+	}
+	return floor, max(s.needed-slack-slack/2, least)
 }
 
 // richest returns the share that is farthest above its fair share for its weight, or -1 if all are at their floors.
