@@ -24,14 +24,25 @@ func registerClaim(cmd *cobra.Command) {
 	flags.String("minimum", "", "the `SIZE` of vram that a daemon keeps for it (default $RESMGR_MINIMUM, or none)")
 }
 
+func claimVariable(flag string) string { return "RESMGR_" + strings.ToUpper(flag) }
+
+// withClaim puts those flags in the program's environment, for a Manager in it that claims its own lease.
+func withClaim(cmd *cobra.Command, env []string) []string {
+	for _, name := range []string{"name", "priority", "minimum"} {
+		if flag := cmd.Flag(name); flag.Changed {
+			env = append(env, claimVariable(name)+"="+strings.TrimSpace(flag.Value.String())) // the last of a name counts
+		}
+	}
+	return env
+}
+
 // readClaim reads those flags, or else their variables.
 func readClaim(cmd *cobra.Command) (c interpose.Claim, err error) {
 	setting := func(name string) (value, source string) {
 		if flag := cmd.Flag(name); flag.Changed {
 			return flag.Value.String(), "--" + name
 		}
-		source = "RESMGR_" + strings.ToUpper(name)
-		return os.Getenv(source), source
+		return os.Getenv(claimVariable(name)), claimVariable(name)
 	}
 	name, source := setting("name")
 	if c.Name = name; len(name) > wire.MaxName {

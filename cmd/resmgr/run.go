@@ -116,6 +116,7 @@ func (f *runFlags) options(cmd *cobra.Command, args []string) (interpose.Options
 	if opt.Claim, err = readClaim(cmd); err != nil {
 		return opt, usageError(cmd, err)
 	}
+	opt.Env = withClaim(cmd, opt.Env)
 	if opt.Profile = profiles[0]; f.enforce && opt.Profile.VRAM.Limit|opt.Profile.Unified == 0 && !daemonAnswers(cmd.Context(), opt.Socket) {
 		return opt, usageError(cmd, fmt.Errorf("--enforce needs a --profile that limits vram, or a daemon, and none answers on %s", opt.Socket))
 	}
@@ -220,7 +221,10 @@ func (f *runFlags) judge(stderr io.Writer, r *interpose.Result) error {
 	case len(f.failing(s)) > 0:
 		return errFinding
 	case slices.Contains(f.failOn, "growing") && s.Frame < registry.GrowthFrames:
-		notice(stderr, warning, fmt.Sprintf("growth was not checked: it takes %d frames to show, and the program drew %d", registry.GrowthFrames, s.Frame))
+		notice(stderr, failure, fmt.Sprintf("--fail-on cannot judge growth: it takes %d frames to show, and the program drew %d", registry.GrowthFrames, s.Frame))
+		return errInput
+	case slices.Contains(f.failOn, "duplicate") && s.Transfers.Uploaded == 0:
+		notice(stderr, warning, "no upload was seen, so no content was compared for duplicates")
 	}
 	return nil
 }

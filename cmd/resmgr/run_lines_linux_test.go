@@ -105,11 +105,13 @@ func (h linesHome) growth() {
 			h.Errorf("%s: got %q, want %q", file, got, want)
 		}
 	}
-	h.want("exit status 0", "^$", "-q --fail-on growing,duplicate ./engine level still tidy")
-	h.want("exit status 0", "^warning: growth was not checked: it takes 240 frames", "-q --fail-on growing ./engine level tidy")
+	h.want("exit status 0", "^$", "-q --fail-on growing ./engine level still tidy")
+	h.want("exit status 2", "^error: --fail-on cannot judge growth: it takes 240 frames", "-q --fail-on growing ./engine level tidy")
+	h.want("exit status 1", "never released", "-q --fail-on growing,leak ./engine level")
 }
 
 func (h linesHome) duplicate() {
+	h.want("exit status 0", "^warning: no upload was seen", "-q --fail-on duplicate ./engine tidy")
 	h.want("exit status 1", `held 2 times(?s:.*)\(make_texture\)(?s:.*\(load_twice\)){2}`, "-q --fail-on duplicate --report r.json --trace r.trace ./engine twice tidy")
 	for _, file := range []string{"r.json", "r.trace"} {
 		var got []string

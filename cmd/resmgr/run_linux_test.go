@@ -285,6 +285,11 @@ func (h runHome) daemon() {
 	await(h.T, home.status("json"), `(?s)"clients": \[.*"name": "baker".*"priority": 3,.*"used": 8388608.*"minimum": 1048576`)
 	input.Close()
 	succeed(h.T, cmd.Wait())
+	// The program has each once, for a Manager of its own.
+	got := claiming.want("exit status 0", "", "--minimum= --name editor printenv RESMGR_NAME RESMGR_PRIORITY RESMGR_MINIMUM")
+	if got != "editor\n7\n\n" {
+		h.Errorf("the program's variables are %q", got)
+	}
 	claiming.env = []string{"RESMGR_PRIORITY=high"}
 	claiming.want("exit status 2", `RESMGR_PRIORITY: "high"`, "./play say")
 

@@ -89,16 +89,6 @@ func environment(opt *Options, folder string, books *account.Books) ([]string, e
 	if env.set(thumbnailsVariable, ""); opt.Thumbnails {
 		env.set(thumbnailsVariable, "1")
 	}
-	// A Manager in the program claims its own lease.
-	if opt.Claim.Name != "" {
-		env.set("RESMGR_NAME", opt.Claim.Name)
-	}
-	if opt.Claim.Priority != 0 {
-		env.set("RESMGR_PRIORITY", fmt.Sprint(opt.Claim.Priority))
-	}
-	if opt.Claim.Minimum != 0 {
-		env.set("RESMGR_MINIMUM", fmt.Sprint(opt.Claim.Minimum))
-	}
 	if env.set(enforceVariable, ""); opt.Enforce {
 		vram, vramReserved, ram, ramReserved := books.Limits()
 		env.set(enforceVariable, fmt.Sprint(vram, vramReserved, ram, ramReserved))
