@@ -61,3 +61,21 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+// A watched program's objects are numbered, so a new leak may well have the name of one that was mended.
+func TestNoCallMovesWithinOneBuild(t *testing.T) {
+	leakAt := func(buildID, offset string) *report.Snapshot {
+		return &report.Snapshot{
+			Run:   &report.Run{Modules: []report.Module{{Path: "/bin/game", BuildID: buildID}}},
+			Leaks: []report.Leak{{Kind: report.Buffer, Names: []string{"buffer 1"}, Count: 1, Stack: []report.Frame{{File: "/bin/game+" + offset}}}},
+		}
+	}
+	for _, c := range []struct {
+		buildID, offset string
+		newLeaks        int
+	}{{"aa", "0x10", 0}, {"aa", "0x20", 1}, {"bb", "0x20", 0}} {
+		if got := Compare(leakAt("aa", "0x10"), leakAt(c.buildID, c.offset)).NewLeaks; len(got) != c.newLeaks {
+			t.Errorf("%+v: the new leaks are %+v", c, got)
+		}
+	}
+}

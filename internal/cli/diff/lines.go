@@ -17,6 +17,8 @@ type lines struct {
 	// unmoved says that a watched program still has every line at which it leaked. Its objects' names
 	// are mostly numbers, which its threads may deal out differently each time, so lines count for more.
 	unmoved bool
+	// sameBuild has the modules, by the names of their files, that are one build in both runs. No call in them has moved.
+	sameBuild map[string]bool
 }
 
 // lineKey with no line or no name stands for any.
@@ -58,9 +60,31 @@ func keys(at report.Frame, name string) [ranks]lineKey {
 	}
 	around := place{function: at.Func}
 	if at.Func == "" {
-		around.file, _, _ = strings.Cut(exact.file, "+0x")
+		around.file = moduleOf(at)
 	}
 	return [...]lineKey{byBoth: {exact, name, true}, byName: {around, name, true}, byLine: {at: exact}}
+}
+
+// moduleOf returns the name of the file that a call with no line is in.
+func moduleOf(at report.Frame) string {
+	name, _, _ := strings.Cut(placeOf(at).file, "+0x")
+	return name
+}
+
+func sameBuilds(before, after *report.Snapshot) map[string]bool {
+	same := map[string]bool{}
+	if before.Run != nil && after.Run != nil {
+		builds := map[[2]string]bool{}
+		for _, m := range before.Run.Modules {
+			builds[[2]string{path.Base(m.Path), m.BuildID}] = true
+		}
+		for _, m := range after.Run.Modules {
+			if name := path.Base(m.Path); builds[[2]string{name, m.BuildID}] {
+				same[name] = true
+			}
+		}
+	}
+	return same
 }
 
 var processPrefix = regexp.MustCompile(`^[^/]*\[\d+\]/`)
@@ -74,7 +98,7 @@ func nameIn(s *report.Snapshot, name string) string {
 }
 
 func newLines(before, after *report.Snapshot) *lines {
-	l := &lines{byKey: map[lineKey]report.Frame{}, unmoved: after.Run != nil}
+	l := &lines{byKey: map[lineKey]report.Frame{}, unmoved: after.Run != nil, sameBuild: sameBuilds(before, after)}
 	add := func(at report.Frame, name string) {
 		for _, k := range keys(at, nameIn(after, name)) {
 			if _, known := l.byKey[k]; !known {
@@ -101,9 +125,12 @@ func newLines(before, after *report.Snapshot) *lines {
 
 // find returns the new build's line for one that made these names in s, or that line itself if it is gone.
 func (l *lines) find(s *report.Snapshot, at report.Frame, names ...string) report.Frame {
-	order := [ranks]int{byBoth, byName, byLine}
-	if l.unmoved {
-		order = [ranks]int{byBoth, byLine, byName}
+	order := []int{byBoth, byName, byLine}
+	switch {
+	case at.Line == 0 && l.sameBuild[moduleOf(at)]:
+		order = []int{byLine}
+	case l.unmoved:
+		order = []int{byBoth, byLine, byName}
 	}
 	for _, rank := range order {
 		for _, name := range names {
