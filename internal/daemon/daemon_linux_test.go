@@ -57,6 +57,18 @@ func dial(tb testing.TB, socket string, instance uint64) *wire.Conn {
 	return conn
 }
 
+func TestAPoolTakesTheFirstSizeThatIsKnown(t *testing.T) {
+	socket := newSocket(t)
+	serve(t, configFor(socket, 0))
+	for i, c := range []struct{ told, want uint64 }{{wire.UnknownSize, wire.UnknownSize}, {24 << 30, 24 << 30}, {wire.UnknownSize, 24 << 30}} {
+		conn := dial(t, socket, 0)
+		must(t, conn.SendHello(&wire.Hello{Name: "by hand", Instance: uint64(i + 1), GPU: "one", GPUSize: c.told, Usage: wire.Usage{Priority: 1}}))
+		if grant, err := conn.Next(); err != nil || grant.Capacity != c.want {
+			t.Errorf("client %d: %+v, %v; want a capacity of %d", i, grant, err, c.want)
+		}
+	}
+}
+
 func TestAnIdlePoolIsThereAtOnce(t *testing.T) {
 	socket := newSocket(t)
 	serve(t, configFor(socket, 0))

@@ -109,10 +109,13 @@ func (d *Daemon) join(s *session, h *wire.Hello) error {
 		m.session.conn.Close(0)
 	}
 	s.member, m.session, m.hello = m, s, *h
+	if m.pool.size == wire.UnknownSize {
+		m.pool.size = h.GPUSize
+	}
 	m.hear(h.Usage, time.Now())
 	m.grant, m.raised, m.stopped, m.inherited, m.lease = wire.Grant{}, 0, false, false, min(m.lease, h.Held)
 	d.counters.Joins++
-	d.log.Info("joined", "name", h.Name, "pid", s.peer.PID, "pool", h.GPU, "priority", h.Priority, "minimum", h.Minimum, "held", h.Held)
+	d.log.Info("joined", "name", h.Name, "pid", m.shownPID(), "pool", h.GPU, "priority", h.Priority, "minimum", h.Minimum, "held", h.Held)
 	d.addToRoster(m) // before any grant, so that the next daemon knows to wait
 	m.pool.changed = true
 	return nil
@@ -134,7 +137,7 @@ func (d *Daemon) applyUsage(s *session, u wire.Usage, now time.Time) {
 		d.counters.ReclaimedBytes += lease - m.lease
 	}
 	if stopped {
-		d.log.Info("answers again", "name", m.hello.Name, "pid", m.peer.PID)
+		d.log.Info("answers again", "name", m.hello.Name, "pid", m.shownPID())
 	}
 	if u.Request != before.Request {
 		d.counters.Requests++
@@ -257,7 +260,7 @@ func (d *Daemon) send(m *member, g wire.Grant) {
 		m.lease = g.Limit
 	}
 	if g.MinimumUnmet && !m.grant.MinimumUnmet {
-		d.log.Warn("a minimum cannot be met", "name", m.hello.Name, "pid", m.peer.PID, "minimum", m.hello.Minimum, "capacity", g.Capacity)
+		d.log.Warn("a minimum cannot be met", "name", m.hello.Name, "pid", m.shownPID(), "minimum", m.hello.Minimum, "capacity", g.Capacity)
 	}
 	m.grant = g
 	_ = m.session.conn.SendGrant(g) // its session ends

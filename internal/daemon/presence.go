@@ -90,7 +90,7 @@ func (d *Daemon) watch(m *member, now time.Time) {
 
 func (d *Daemon) markStopped(m *member) {
 	m.stopped, m.pool.changed = true, true
-	d.log.Warn("does not answer, and keeps its lease", "name", m.hello.Name, "pid", m.peer.PID, "lease", m.lease)
+	d.log.Warn("does not answer, and keeps its lease", "name", m.hello.Name, "pid", m.shownPID(), "lease", m.lease)
 }
 
 // survey finds out, for a status, what members do not tell by themselves. The system says which have stopped.

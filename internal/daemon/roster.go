@@ -85,7 +85,7 @@ func (d *Daemon) loadRoster() {
 		}
 		if m, err := d.enrol(e.Peer, &e.Hello); err == nil {
 			m.inherited, m.awaitedUntil = true, d.started.Add(d.config.Grace)
-			d.log.Info("waiting for a client of the last daemon", "name", e.Hello.Name, "pid", e.Peer.PID, "lease", e.Hello.Held)
+			d.log.Info("waiting for a client of the last daemon", "name", e.Hello.Name, "pid", m.shownPID(), "lease", e.Hello.Held)
 		}
 	}
 	for _, p := range d.pools {

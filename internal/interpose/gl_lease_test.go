@@ -30,6 +30,15 @@ func TestMesasVideoMemoryIsTheLimitOrTheLease(t *testing.T) {
 	if got, want := query(interpose.Options{Socket: newSharedPool(t).socket()}), fmt.Sprintf("%d 64 %x", size, vendor); got != want {
 		t.Errorf("with a daemon: %s, want %s", got, want)
 	}
+	// OpenGL does not tell a GPU's size, so without a profile the pool has none.
+	for capacity, want := range map[uint64]uint64{0: size, 2048 * mib: 2048} {
+		p := newSharedPool(t)
+		check(t, p.Close())
+		p.serveOf(capacity)
+		if got, want := query(interpose.Options{Socket: p.socket()}), fmt.Sprintf("%d %d %x", size, want, vendor); got != want {
+			t.Errorf("with a pool of %d: %s, want %s", capacity, got, want)
+		}
+	}
 }
 
 func TestGLSeesItsLease(t *testing.T) {

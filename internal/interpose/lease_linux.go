@@ -16,10 +16,8 @@ import (
 )
 
 const (
-	// assumedSize stands for that of a GPU whose OpenGL driver does not tell it.
-	assumedSize = 2 << 30
-	shrinkWait  = 2 * time.Second // for other programs to give up what the daemon has asked of them
-	usedPeriod  = 100 * time.Millisecond
+	shrinkWait = 2 * time.Second // for other programs to give up what the daemon has asked of them
+	usedPeriod = 100 * time.Millisecond
 )
 
 // standing is a process's part in the lease.
@@ -88,7 +86,7 @@ func (l *lease) introduction(gpu string, size uint64) wire.Hello {
 	} else if h.GPU != "" {
 		gpu = ""
 	}
-	if gpu != "" && wire.Model(gpu) != h.GPU {
+	if gpu != "" && (wire.Model(gpu) != h.GPU || h.GPUSize == 0) {
 		h.GPU, h.GPUSize = wire.Model(gpu), min(size, fairshare.MaxBytes)
 	}
 	for _, p := range l.processes {
@@ -121,7 +119,7 @@ func (l *lease) join(gpu string, size uint64) {
 	c.Hello = func() wire.Hello {
 		h := l.hello
 		l.requested = 0
-		h.GPUSize, h.Usage = cmp.Or(h.GPUSize, assumedSize), l.usage()
+		h.GPUSize, h.Usage = cmp.Or(h.GPUSize, wire.UnknownSize), l.usage()
 		return h
 	}
 	c.Begin, c.Answer = l.books.Record, func(bool) {
@@ -151,13 +149,13 @@ func (l *lease) end() {
 }
 
 // binds reports whether there is a lease that a process is to keep to. A pool whose size is
-// only assumed gives none. The last one outlasts its daemon, since the next keeps it for the run.
+// unknown gives none. The last one outlasts its daemon, since the next keeps it for the run.
 func (l *lease) binds(p *process) bool {
 	if l.daemon == nil || p.ownLease {
 		return false
 	}
 	capacity := l.daemon.Grant.Capacity
-	return capacity != 0 && (l.hello.GPUSize != 0 || capacity != assumedSize)
+	return capacity != 0 && capacity != wire.UnknownSize
 }
 
 // taken returns the vram that counts against the lease, and how much more is on its way in or out.
@@ -208,7 +206,7 @@ func (l *lease) usage() wire.Usage {
 
 // most returns the largest lease that could be of use.
 func (l *lease) most() uint64 {
-	most := cmp.Or(l.daemon.Grant.Capacity, l.hello.GPUSize, assumedSize)
+	most := cmp.Or(l.daemon.Grant.Capacity, l.hello.GPUSize, wire.UnknownSize)
 	if limit, reserved, _, _ := l.books.Limits(); l.opt.Enforce && limit != 0 {
 		most = min(most, limit-reserved)
 	}

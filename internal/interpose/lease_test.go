@@ -40,8 +40,10 @@ func newSharedPool(t *testing.T) *sharedPool {
 
 func (p *sharedPool) socket() string { return filepath.Join(p.dir, "socket") }
 
-func (p *sharedPool) serve() {
-	d, err := daemon.Listen(daemon.Config{Socket: p.socket(), Capacity: 64 * mib, ReportDir: p.dir, Log: slog.New(slog.DiscardHandler)})
+func (p *sharedPool) serve() { p.serveOf(64 * mib) }
+
+func (p *sharedPool) serveOf(capacity uint64) {
+	d, err := daemon.Listen(daemon.Config{Socket: p.socket(), Capacity: capacity, ReportDir: p.dir, Log: slog.New(slog.DiscardHandler)})
 	check(p, err)
 	go func() { _ = d.Serve() }() // a failure shows in the clients
 	p.Daemon = d

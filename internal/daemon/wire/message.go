@@ -24,6 +24,10 @@ const (
 // MaxName bounds the names of a client and its GPU, in bytes.
 const MaxName = 256
 
+// UnknownSize is the GPUSize of a client that does not know it, as under OpenGL, and so the Capacity of a pool
+// whose size nobody has told. It prints as 2 GiB, but is no size that a GPU or a profile would have.
+const UnknownSize = 2<<30 + 1
+
 // ErrMalformed is wrapped by the error for what the protocol does not allow.
 var ErrMalformed = errors.New("malformed message")
 
