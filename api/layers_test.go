@@ -84,7 +84,7 @@ func TestMisplacedPackagesAreFound(t *testing.T) {
 
 // What the loader asks of the Manager, a loader that a user writes can ask too.
 func TestLoaderUsesPublicCalls(t *testing.T) {
-	apart := []string{"internal/record/digest", "internal/base/hostmem", "internal/formats", "internal/formats/shipping"} // none reaches a Manager
+	apart := []string{"internal/record/digest", "internal/base/hostmem", "internal/formats", "internal/formats/blocks", "internal/formats/shipping"} // none reaches a Manager
 	for name, s := range readTree(t) {
 		for imported := range s.imports {
 			if matches("loader/...", name) && matches("internal/...", imported) && !slices.Contains(apart, imported) {

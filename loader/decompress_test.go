@@ -12,8 +12,8 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/pixel"
 )
 

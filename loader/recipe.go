@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/internal/formats/shipping"
-	"github.com/resmgr/resmgr/loader/internal/blocks"
 	"github.com/resmgr/resmgr/loader/internal/gltf"
 	"github.com/resmgr/resmgr/loader/internal/sniff"
 	"github.com/resmgr/resmgr/loader/internal/texels"

@@ -75,6 +75,9 @@ func (w *Watcher) paint(o *object, c call) {
 	switch c.Word(wFormat) {
 	case 0: // compressed
 		format = o.images[0].format
+		if width, height, _ := format.Block(); width != 4 || height != 4 { // the shim has taken them for such
+			return
+		}
 	case alphaLayout: // as of glyphs, which show as grey
 		format, _ = formats.FromGLTransfer(redLayout, c.enum(wType), false)
 	}

@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
 	"github.com/resmgr/resmgr/loader/internal/stored"
 	"github.com/resmgr/resmgr/pixel"

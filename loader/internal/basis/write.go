@@ -3,7 +3,7 @@ package basis
 import (
 	"slices"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader/internal/etc1s"
 	"github.com/resmgr/resmgr/loader/internal/uastc"
 	"github.com/resmgr/resmgr/pixel"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 )
 
 // channelFormat is BC4 or EAC: a block of one channel, with two bytes that make a

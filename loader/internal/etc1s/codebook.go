@@ -12,7 +12,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 )
 
 // shade is one channel of an endpoint: five bits of base above three of intensity.

@@ -1,6 +1,6 @@
 package uastc
 
-import "github.com/resmgr/resmgr/loader/internal/blocks"
+import "github.com/resmgr/resmgr/internal/formats/blocks"
 
 // digitCode says how groups of base-3 or base-5 digits are stored. UASTC stores
 // a group as a plain number. ASTC gives it a code of the same length, and puts

@@ -1,6 +1,6 @@
 package uastc
 
-import "github.com/resmgr/resmgr/loader/internal/blocks"
+import "github.com/resmgr/resmgr/internal/formats/blocks"
 
 // etc1 encodes the block's texels with the choices that its encoder left in it.
 func (b *block) etc1(dst *[8]byte, texels *[64]byte) {

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 )
 
 // mode is the layout of a block.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/resmgr/resmgr/loader/internal/blocks"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -166,7 +166,7 @@ void rm_gl_send_samples(const struct rm_gl_context *context, const struct rm_gl_
 		struct layout l = unpack_layout(context, call, b.block_bytes);
 		b.first = (const char *)b.first + l.start;
 		b.row_stride = l.row_stride;
-	} else { // The compressed formats that can be shown have blocks of 4 by 4.
+	} else { // Only blocks of 4 by 4 are shown.
 		b.columns = (b.columns + 3) / 4;
 		b.rows = (b.rows + 3) / 4;
 		b.block_bytes = words[W_SIZE] / b.columns / b.rows / words[W_DEPTH];
