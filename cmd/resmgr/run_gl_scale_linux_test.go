@@ -9,7 +9,6 @@ import (
 
 // BenchmarkGLCrowd gives the peak memory of `run` with 100,000 live objects, and how much more that is than with a dozen.
 func BenchmarkGLCrowd(b *testing.B) {
-	const mbPerMiB = 1.048576
 	scenes := filepath.Join(b.TempDir(), "glscene")
 	if out, err := exec.Command("gcc", "-g", "-o", scenes, "../../internal/interpose/testdata/glscene.c", "-lGL", "-lEGL").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)

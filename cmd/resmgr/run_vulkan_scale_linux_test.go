@@ -6,6 +6,8 @@ import (
 	"testing"
 )
 
+const mbPerMiB = 1.048576
+
 // BenchmarkVulkanCrowd gives the peak memory of `run` for a program that leaks 100,000 objects.
 func BenchmarkVulkanCrowd(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "vkcontent")
@@ -19,7 +21,7 @@ func BenchmarkVulkanCrowd(b *testing.B) {
 				_, _, peak := apart(b, 1, "run", "--fail-on", "leak", "--", program, step)
 				most = max(most, peak)
 			}
-			b.ReportMetric(most, "peak-MiB")
+			b.ReportMetric(most*mbPerMiB, "peak-MB")
 		})
 	}
 }

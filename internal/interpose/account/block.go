@@ -32,7 +32,7 @@ func (p *Process) NewBlock(name string, heap *Heap, size uint64, dedicated bool,
 	d := Definition{Name: name, Category: "unbound", Spec: driver.Spec{Size: size}}
 	o := p.add(d, returns, trace.Raw, trace.Where{Bytes: size, InVRAM: heap.DeviceLocal, Resident: true})
 	p.blockID++
-	o.block, o.charged = &block{id: p.blockID, heap: heap, coverage: coverage{size: size}, dedicated: dedicated, tenants: map[*Object]int{}}, size
+	o.block = &block{id: p.blockID, heap: heap, coverage: coverage{size: size}, dedicated: dedicated, tenants: map[*Object]int{}}
 	p.timeSlack(o.block)
 	p.blocks[p.blockID] = o
 	p.charge(heap.DeviceLocal, 0, size)
@@ -125,8 +125,8 @@ func (p *Process) free(o *Object) {
 }
 
 // bytes returns what an object takes, or took until its memory was freed.
-func (o *Object) bytes() uint64 {
-	n := o.charged
+func (p *Process) bytes(o *Object) uint64 {
+	n := p.charged(o)
 	for _, r := range o.ranges {
 		n += r.size
 	}

@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"maps"
+	"runtime/debug"
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
@@ -84,10 +85,13 @@ func frames(calls []symbols.Call) []report.Frame {
 func (p *Process) Leak(objects []*Object) { p.abandon(&p.proven, objects) }
 
 func (p *Process) abandon(into *leakSet, objects []*Object) {
+	if len(objects) > manyObjects {
+		debug.FreeOSMemory() // what follows is to take the room that their watcher has had
+	}
 	p.notePeak(true)
 	sizes, listed := make([]uint64, len(p.alive)), make([]*leakGroup, len(p.alive)) // by index
 	for _, o := range objects {
-		sizes[o.index] = o.bytes()
+		sizes[o.index] = p.bytes(o)
 	}
 	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(sizes[b.index], sizes[a.index]) })
 	for _, o := range objects {

@@ -11,14 +11,31 @@ import (
 
 // Object is one of a program's: a block of memory, something that is bound to one, or something with memory of its own.
 type Object struct {
-	holder  *registry.Holder // nil once it is destroyed
-	site    *site
-	serial  uint32 // which orders objects in reports
-	index   uint32 // in its process's alive
-	charged uint64 // to a budget
+	holder *registry.Holder // nil once it is destroyed
+	site   *site
+	serial uint32 // which orders objects in reports
+	index  uint32 // in its process's alive
+	*placing
+}
 
+// placing is an object's part in blocks.
+type placing struct {
 	block  *block    // if it is one
 	ranges []binding // if it is bound
+}
+
+// ownMemory is that of all objects of NewEstimated, and stays empty.
+var ownMemory placing
+
+// charged returns what an object costs a budget.
+func (p *Process) charged(o *Object) uint64 {
+	switch {
+	case o.placing == &ownMemory:
+		return p.resource(o).Bytes
+	case o.block != nil:
+		return o.block.size
+	}
+	return 0
 }
 
 // Definition is what an object is.
@@ -34,7 +51,10 @@ func (p *Process) resource(o *Object) *registry.Resource {
 
 func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where trace.Where) *Object {
 	p.made++
-	o := &Object{site: p.site(returns), serial: uint32(p.made), index: uint32(len(p.alive))}
+	o := &Object{site: p.site(returns), serial: uint32(p.made), index: uint32(len(p.alive)), placing: &ownMemory}
+	if traits&trace.Estimated == 0 {
+		o.placing = new(placing)
+	}
 	h, id := p.registry.AddAt(registry.Label{Name: p.prefix + d.Name, Category: d.Category}, o.site.id)
 	o.holder, _ = p.registry.Get(h) // it is new
 	res := p.registry.Resource(id)
@@ -53,24 +73,23 @@ func (p *Process) NewUnbound(d Definition, returns []uint64) *Object {
 // NewEstimated adds an object whose memory the driver keeps to itself, and charges an estimate of that to vram.
 func (p *Process) NewEstimated(d Definition, bytes uint64, returns []uint64) *Object {
 	o := p.add(d, returns, trace.Estimated, trace.Where{Bytes: bytes, InVRAM: true, Resident: true})
-	o.charged = bytes
 	p.charge(true, 0, bytes)
 	return o
 }
 
 // Redefine gives an object of NewEstimated new storage.
 func (p *Process) Redefine(o *Object, spec driver.Spec, bytes uint64) {
-	if res := p.resource(o); res.Spec == spec && res.Bytes == bytes {
+	res := p.resource(o)
+	before := res.Bytes
+	if res.Spec == spec && before == bytes {
 		return
 	}
-	if bytes < o.charged {
+	if bytes < before {
 		p.notePeak(false)
 	}
-	res := p.resource(o)
 	res.Spec, res.Bytes = spec, bytes
 	p.registry.Redefined(o.holder)
-	p.charge(true, o.charged, bytes)
-	o.charged = bytes
+	p.charge(true, before, bytes)
 }
 
 // Rename gives an object the program's own name for it.
@@ -88,7 +107,7 @@ func (p *Process) Destroy(o *Object) {
 	if o.block != nil {
 		p.free(o)
 	}
-	p.charge(p.resource(o).InVRAM, o.charged, 0)
+	p.charge(p.resource(o).InVRAM, p.charged(o), 0)
 	p.keepThumbnail(o)
 	p.registry.Release(o.holder)
 	last := p.alive[len(p.alive)-1]

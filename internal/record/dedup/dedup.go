@@ -36,6 +36,11 @@ func (c Content) Size() uint64 { return c.size }
 // Known reports whether c identifies anything.
 func (c Content) Known() bool { return c.size != 0 }
 
+// key folds the length into the hash, which makes an Index a third smaller.
+func (c Content) key() xxh3.Uint128 {
+	return xxh3.Uint128{Hi: c.hash.Hi, Lo: c.hash.Lo + c.size*0x9E3779B97F4A7C15}
+}
+
 // Key is all that two resources must agree in to be one.
 type Key struct {
 	Content Content
@@ -46,7 +51,7 @@ type Key struct {
 // Index knows which content the device holds, in resources numbered by its
 // owner. The zero Index is ready; its owner's lock guards it.
 type Index struct {
-	copies    map[Content]ring
+	copies    map[xxh3.Uint128]ring
 	links     []link // by resource
 	shareable map[Key]uint32
 	keys      map[uint32]Key // of those that are shareable
@@ -67,7 +72,7 @@ func (x *Index) Shareable(key *Key) (id uint32, ok bool) {
 // Unless shareAs is nil, the resource becomes Shareable.
 func (x *Index) Add(id uint32, c Content, shareAs *Key) (duplicate bool) {
 	if x.copies == nil {
-		x.copies, x.shareable, x.keys = map[Content]ring{}, map[Key]uint32{}, map[uint32]Key{}
+		x.copies, x.shareable, x.keys = map[xxh3.Uint128]ring{}, map[Key]uint32{}, map[uint32]Key{}
 	}
 	if shareAs != nil {
 		x.shareable[*shareAs], x.keys[id] = id, *shareAs
@@ -75,15 +80,15 @@ func (x *Index) Add(id uint32, c Content, shareAs *Key) (duplicate bool) {
 	for int(id) >= len(x.links) {
 		x.links = append(x.links, link{})
 	}
-	r, duplicate := x.copies[c]
+	r, duplicate := x.copies[c.key()]
 	if !duplicate {
-		x.copies[c], x.links[id] = ring{id, 1}, link{id, id}
+		x.copies[c.key()], x.links[id] = ring{id, 1}, link{id, id}
 		return false
 	}
 	last := x.links[r.first].prev
 	x.links[id] = link{last, r.first}
 	x.links[last].next, x.links[r.first].prev = id, id
-	x.copies[c] = ring{r.first, r.count + 1}
+	x.copies[c.key()] = ring{r.first, r.count + 1}
 	return true
 }
 
@@ -95,26 +100,26 @@ func (x *Index) Remove(id uint32, c Content) {
 	}
 	l := x.links[id]
 	if l.next == id {
-		delete(x.copies, c)
+		delete(x.copies, c.key())
 		return
 	}
 	x.links[l.prev].next, x.links[l.next].prev = l.next, l.prev
-	r := x.copies[c]
+	r := x.copies[c.key()]
 	if r.count--; r.first == id {
 		r.first = l.next
 	}
-	x.copies[c] = r
+	x.copies[c.key()] = r
 }
 
 // Count returns how many resources hold some content.
-func (x *Index) Count(c Content) int { return int(x.copies[c].count) }
+func (x *Index) Count(c Content) int { return int(x.copies[c.key()].count) }
 
 // Alone reports whether no other resource holds the content that id was added with.
 func (x *Index) Alone(id uint32) bool { return x.links[id].next == id }
 
 // Copies lists the resources that hold some content, oldest first.
 func (x *Index) Copies(c Content) []uint32 {
-	r, ok := x.copies[c]
+	r, ok := x.copies[c.key()]
 	if !ok {
 		return nil
 	}

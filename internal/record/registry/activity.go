@@ -43,13 +43,13 @@ const pingPongs = 3
 
 // Activity returns a live resource's activity, for a change. The pointer is good until the next call.
 func (r *Registry) Activity(id ID) *Activity {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	if !res.active {
 		r.activity.start(id, r.counts(id))
 		res.active = true
 	}
 	if r.Recording() && !res.unlogged {
-		if len(r.log.changed) >= 2*len(r.resources) { // a program without frames
+		if len(r.log.changed) >= 2*r.resources.len { // a program without frames
 			r.FlushTrace()
 		}
 		res.unlogged, r.log.changed = true, append(r.log.changed, id)
@@ -135,15 +135,15 @@ func (r *Registry) transferWaste() (found []report.Duplicate) {
 			found = append(found, r.rewrites(id))
 		}
 		if a.IdleCopy {
-			found = append(found, r.single(id, report.RAMAndVRAM, r.resources[id].Spec.Size, 2))
+			found = append(found, r.single(id, report.RAMAndVRAM, r.Resource(id).Spec.Size, 2))
 		}
 	}
 	return found
 }
 
 func (r *Registry) activities(yield func(ID, *Activity) bool) {
-	for id := range min(len(r.resources), len(r.activity)*activityPage) {
-		if res := &r.resources[id]; res.holders != nil && res.active && !yield(ID(id), r.activity.at(ID(id))) {
+	for id := range ID(min(r.resources.len, len(r.activity)*activityPage)) {
+		if res := r.Resource(id); res.holders != nil && res.active && !yield(id, r.activity.at(id)) {
 			return
 		}
 	}
@@ -151,13 +151,13 @@ func (r *Registry) activities(yield func(ID, *Activity) bool) {
 
 // single is a duplicate that concerns one resource.
 func (r *Registry) single(id ID, kind report.DuplicateKind, bytes uint64, copies int) report.Duplicate {
-	h := r.resources[id].holders
+	h := r.Resource(id).holders
 	return report.Duplicate{Kind: kind, Names: []string{h.Name}, Bytes: bytes, Copies: copies, Stack: r.stacks.Frames(h.stack), Objects: r.WithObject(nil, id)}
 }
 
 // Finding returns a finding about one resource.
 func (r *Registry) Finding(id ID, kind report.FindingKind, count int, detail string) report.Finding {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	return report.Finding{Kind: kind, Names: []string{res.holders.Name}, Count: count, Bytes: res.Spec.Size, Detail: detail, Stack: r.stacks.Frames(res.holders.stack)}
 }
 

@@ -64,17 +64,17 @@ func (res *Resource) labels() []Label {
 
 // Resources lists what is alive, largest first, and the stacks that the rows refer to.
 func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame) {
-	rows = make([]report.Resource, 0, len(r.resources)-len(r.free))
-	for i := range r.resources {
-		if res := &r.resources[i]; res.holders != nil {
-			row, oldest := r.row(ID(i)), res.holders
+	rows = make([]report.Resource, 0, r.resources.len-len(r.free))
+	for i := range ID(r.resources.len) {
+		if res := r.Resource(i); res.holders != nil {
+			row, oldest := r.row(i), res.holders
 			for oldest.next != nil {
 				oldest = oldest.next
 			}
 			row.Stack = int(oldest.stack) // until the rows are in order
 			rows = append(rows, row)
 			if res.tiled {
-				r.describeTiles(ID(i), &rows[len(rows)-1])
+				r.describeTiles(i, &rows[len(rows)-1])
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func inOrder(rows []report.Resource, frames func(stack.ID) []report.Frame) (stac
 }
 
 func (r *Registry) row(id ID) report.Resource {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	labels, counts := res.labels(), r.counts(id)
 	row := res.row(labels[0])
 	for _, l := range labels[1:] {
@@ -135,8 +135,8 @@ func (r *Registry) Largest(counts func(inVRAM bool, category string) bool) []led
 	const n = 3
 	r.AdoptAll()
 	top := make([]ledger.Holder, 0, n+1)
-	for i := range r.resources {
-		res := &r.resources[i]
+	for i := range ID(r.resources.len) {
+		res := r.Resource(i)
 		if res.holders == nil || len(top) == n && res.Bytes <= top[n-1].Bytes || !counts(res.InVRAM, res.holders.Category) {
 			continue
 		}

@@ -16,11 +16,11 @@ const maxWasted = 1024
 // SetContent records what a resource was made from, and reports whether another
 // holds the same. Unless shareAs is nil, the resource becomes Shareable.
 func (r *Registry) SetContent(id ID, c dedup.Content, shareAs *dedup.Key) (duplicate bool) {
-	if r.resources[id].content = c; r.Recording() {
+	if r.Resource(id).content = c; r.Recording() {
 		r.log.Content(r.slot(id), c.Bits())
 	}
 	if duplicate = r.contents.Add(id, c, shareAs); !duplicate {
-		r.departed.returned(c, r.resources[id].holders)
+		r.departed.returned(c, r.Resource(id).holders)
 	}
 	return duplicate
 }
@@ -30,14 +30,14 @@ func (res *Resource) Content() dedup.Content { return res.content }
 
 // ForgetContent says that a resource no longer holds what it was made from.
 func (r *Registry) ForgetContent(id ID) {
-	if r.Recording() && r.resources[id].content.Known() {
+	if r.Recording() && r.Resource(id).content.Known() {
 		r.log.Simple(trace.Forget, r.slot(id))
 	}
 	r.forgetContent(id)
 }
 
 func (r *Registry) forgetContent(id ID) {
-	if res := &r.resources[id]; res.content.Known() {
+	if res := r.Resource(id); res.content.Known() {
 		r.contents.Remove(id, res.content)
 		res.content = dedup.Content{}
 	}
@@ -50,7 +50,7 @@ func (r *Registry) duplicate(c dedup.Content) report.Duplicate {
 	d := report.Duplicate{Kind: report.SameContent}
 	var paths []report.Path
 	for _, id := range r.contents.Copies(c) {
-		res := &r.resources[id]
+		res := r.Resource(id)
 		d.Copies++
 		d.Objects = r.WithObject(d.Objects, id)
 		d.Stack = r.stacks.Frames(res.holders.stack)
@@ -74,7 +74,7 @@ func (r *Registry) noteWaste(id ID) {
 	if r.contents.Alone(id) {
 		return
 	}
-	c := r.resources[id].content
+	c := r.Resource(id).content
 	if d, noted := r.wasted[c]; noted && d.Copies >= r.contents.Count(c) || !noted && len(r.wasted) == maxWasted {
 		return
 	}
@@ -88,9 +88,9 @@ func (r *Registry) noteWaste(id ID) {
 // largest first. With past, it adds content that was held twice earlier.
 func (r *Registry) Duplicates(past bool) []report.Duplicate {
 	found := map[dedup.Content]report.Duplicate{}
-	for id := range r.resources {
-		res := &r.resources[id]
-		if res.holders == nil || !res.content.Known() || res.creations == 1 && r.contents.Alone(ID(id)) {
+	for id := range ID(r.resources.len) {
+		res := r.Resource(id)
+		if res.holders == nil || !res.content.Known() || res.creations == 1 && r.contents.Alone(id) {
 			continue
 		}
 		if _, seen := found[res.content]; !seen {

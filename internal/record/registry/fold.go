@@ -61,7 +61,7 @@ func (f *Fold) Named(slot uint32) (ID, bool) {
 }
 
 // Alive reports whether a resource that Named gave still has a handle.
-func (f *Fold) Alive(id ID) bool { return f.registry.resources[id].holders != nil }
+func (f *Fold) Alive(id ID) bool { return f.registry.Resource(id).holders != nil }
 
 // Apply takes the next event. One that cannot follow those before is an error, and changes nothing.
 func (f *Fold) Apply(e *trace.Event) error {
@@ -118,7 +118,7 @@ func (f *Fold) open(e *trace.Event) error {
 	case trace.Create:
 		var id ID
 		h, id = r.AddAt(label, at)
-		res := &r.resources[id]
+		res := r.Resource(id)
 		res.Spec, res.Traits, res.Priority, res.Where, f.stale = e.Spec, e.Traits, e.Priority, e.Where, true
 	case trace.Share:
 		h = r.share(other.Resource, label, at)
@@ -149,9 +149,9 @@ func (f *Fold) change(e *trace.Event) error {
 		}
 		r.Rebind(h, to, func(*Holder) {})
 	case trace.Place:
-		r.resources[id].Where = e.Where
+		r.Resource(id).Where = e.Where
 	case trace.Redefine:
-		res := &r.resources[id]
+		res := r.Resource(id)
 		if res.tiled && e.Spec != res.Spec {
 			return errors.New("a texture with tiles changes its shape")
 		}

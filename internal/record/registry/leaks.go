@@ -14,7 +14,7 @@ import (
 func (r *Registry) Leaks() []report.Leak {
 	var holders []*Holder
 	for _, h := range r.holders.All() {
-		if !r.resources[h.Resource].internal() {
+		if !r.Resource(h.Resource).internal() {
 			holders = append(holders, h)
 		}
 	}
@@ -41,7 +41,7 @@ func (r *Registry) Leaks() []report.Leak {
 	sites := map[line]int{}
 	named, counted := map[naming]bool{}, map[ID]bool{}
 	for _, h := range holders {
-		res, frames := &r.resources[h.Resource], r.stacks.Frames(h.stack)
+		res, frames := r.Resource(h.Resource), r.stacks.Frames(h.stack)
 		at := line{res.Kind(), firstFrame(frames)}
 		i, ok := sites[at]
 		if !ok {
@@ -77,7 +77,7 @@ func (r *Registry) Leaks() []report.Leak {
 // held is Bytes, but for a watched program's memory, whose Bytes are only those that nothing is bound to.
 // A virtual texture holds its slots of the atlas too.
 func (r *Registry) held(id ID) uint64 {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	if res.tiled {
 		return res.Bytes + r.inAtlas(id)
 	}

@@ -75,7 +75,7 @@ func (r *Registry) SetLife(id ID, to trace.Life) {
 
 // Uploaded counts bytes sent to a resource that has a Life, and so spares most an Activity.
 func (r *Registry) Uploaded(id ID, bytes uint64) {
-	if r.resources[id].active {
+	if r.Resource(id).active {
 		r.Activity(id).Uploaded += bytes
 		return
 	}
@@ -86,7 +86,7 @@ func (r *Registry) Uploaded(id ID, bytes uint64) {
 
 // counts returns a resource's, whether or not it has an Activity.
 func (r *Registry) counts(id ID) trace.Counts {
-	if r.resources[id].active {
+	if r.Resource(id).active {
 		return r.activity.at(id).Counts
 	}
 	if l := r.life(id); l != nil {
@@ -129,7 +129,7 @@ func (r *Registry) SetThumbnail(id ID, png []byte) {
 
 // Cited reports whether a report may show a resource once it has been released.
 func (r *Registry) Cited(id ID) bool {
-	res, l := &r.resources[id], r.life(id)
+	res, l := r.Resource(id), r.life(id)
 	return l != nil && (l.cited || res.content.Known() && !r.contents.Alone(id) || r.counts(id).Rewrites > 0)
 }
 

@@ -39,7 +39,7 @@ type likeness struct {
 func (r *Registry) Keep(m *Moment, s *report.Snapshot) {
 	r.addFindings(s, false)
 	clear(m.objects)
-	m.objects, m.stacks = slices.Grow(m.objects[:0], len(r.resources)-len(r.free)), map[stack.ID][]report.Frame{}
+	m.objects, m.stacks = slices.Grow(m.objects[:0], r.resources.len-len(r.free)), map[stack.ID][]report.Frame{}
 	likenesses := map[likeness]*likeness{}
 	for id, res := range r.Live {
 		h, counts := res.holders, r.counts(id)

@@ -62,7 +62,7 @@ func (r *Registry) Intern(at *stack.Trace) stack.ID {
 func (r *Registry) Adopt(h Handle, label Label, at stack.ID, uses uint8, usedAt uint32) *Holder {
 	inner, id := r.AddAt(label, at)
 	r.site(at).live--
-	res := &r.resources[id]
+	res := r.Resource(id)
 	res.announced, res.uses, res.usedAt = true, uses, usedAt
 	holder, _ := r.holders.Get(inner)
 	holder.handle = h

@@ -21,7 +21,7 @@ type recorder struct {
 
 func (h *Holder) slot() uint32 { return SlotOf(h.handle) }
 
-func (r *Registry) slot(id ID) uint32 { return r.resources[id].holders.slot() }
+func (r *Registry) slot(id ID) uint32 { return r.Resource(id).holders.slot() }
 
 // Recording reports whether any sink listens.
 func (r *Registry) Recording() bool { return r.log.Writer != nil }
@@ -59,7 +59,7 @@ func (r *Registry) Record(sink *trace.Sink, head *report.Snapshot) {
 
 // logWhole writes the events that would have led to a resource as it is.
 func (r *Registry) logWhole(id ID) {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	var holders []*Holder
 	for h := res.holders; h != nil; h = h.next {
 		holders = append(holders, h)
@@ -103,7 +103,7 @@ func (r *Registry) logStacks(upTo stack.ID) {
 func (r *Registry) logCreate(h *Holder) { r.logDefinition(trace.Create, h) }
 
 func (r *Registry) logDefinition(kind trace.Kind, h *Holder) {
-	res := &r.resources[h.Resource]
+	res := r.Resource(h.Resource)
 	r.catchUp()
 	r.logStacks(h.stack)
 	r.log.Define(kind, h.slot(), h.Name, h.Category, uint32(h.stack), &res.Spec, res.Traits, res.Priority, &res.Where)
@@ -112,7 +112,7 @@ func (r *Registry) logDefinition(kind trace.Kind, h *Holder) {
 // Placed says that a resource's record has been filled in, or that its Where has
 // changed. The first call must come before anything else is done with the resource.
 func (r *Registry) Placed(id ID) {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	first := !res.announced
 	res.announced = true
 	switch {
@@ -157,10 +157,10 @@ func (r *Registry) logRewriter(id ID) {
 }
 
 func (r *Registry) logActivity(id ID) {
-	if res := &r.resources[id]; res.unlogged && r.Recording() {
+	if res := r.Resource(id); res.unlogged && r.Recording() {
 		r.log.Activity(r.slot(id), &r.activity.at(id).Counts)
 	}
-	r.resources[id].unlogged = false
+	r.Resource(id).unlogged = false
 }
 
 // A trace has the heaps and blocks of every so many frames.

@@ -42,6 +42,21 @@ type Resource struct {
 // Raw reports whether it is memory that the program binds objects of its own to.
 func (res *Resource) Raw() bool { return res.Traits&trace.Raw != 0 }
 
+const resourcePage = 1024
+
+// resourceTable is in pages, so that it never needs the room of a second copy to grow.
+type resourceTable struct {
+	pages []*[resourcePage]Resource
+	len   int
+}
+
+func (t *resourceTable) grow() {
+	if t.len%resourcePage == 0 {
+		t.pages = append(t.pages, new([resourcePage]Resource))
+	}
+	t.len++
+}
+
 // Holder is what one handle stands for.
 type Holder struct {
 	Label
@@ -72,7 +87,7 @@ type Registry struct {
 	WholeLives bool
 
 	holders   handles.Table[Holder]
-	resources []Resource
+	resources resourceTable
 	free      []ID
 	stacks    stack.Table
 	contents  dedup.Index
@@ -98,8 +113,10 @@ type Registry struct {
 	log      recorder
 }
 
-// Resource returns a live resource. The pointer is good until the next Add.
-func (r *Registry) Resource(id ID) *Resource { return &r.resources[id] }
+// Resource returns a live resource.
+func (r *Registry) Resource(id ID) *Resource {
+	return &r.resources.pages[id/resourcePage][id%resourcePage]
+}
 
 // Get returns what a handle stands for.
 func (r *Registry) Get(h Handle) (*Holder, error) {
@@ -113,7 +130,9 @@ func (r *Registry) Get(h Handle) (*Holder, error) {
 // and prefetches that record. Handles and IDs are reused in the same order, so
 // the guess is right unless resources have had several handles.
 func (r *Registry) Expect(h Handle) (id int) {
-	prefetch.Element(r.resources, h.Index())
+	if h.Index() < r.resources.len {
+		prefetch.Value(r.Resource(ID(h.Index())))
+	}
 	return h.Index()
 }
 
@@ -136,18 +155,14 @@ func (r *Registry) AddLike(like *Holder) (Handle, ID) { return r.AddAt(like.Labe
 
 // AddAt is Add with a stack that the registry knows.
 func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
-	id := ID(len(r.resources))
+	id := ID(r.resources.len)
 	if n := len(r.free); n > 0 {
 		id, r.free = r.free[n-1], r.free[:n-1]
-		r.resources[id] = Resource{}
+		*r.Resource(id) = Resource{}
 	} else {
-		if r.WholeLives && len(r.resources) == cap(r.resources) {
-			// Growing by a quarter at a time would leave holes of four times the table in a run's small heap.
-			r.resources = append(make([]Resource, 0, 2*len(r.resources)), r.resources...)
-		}
-		r.resources = append(r.resources, Resource{})
+		r.resources.grow()
 	}
-	r.resources[id].creations, r.resources[id].usedAt = 1, r.frame
+	r.Resource(id).creations, r.Resource(id).usedAt = 1, r.frame
 	return r.hold(id, label, 1, at, nil).handle, id
 }
 
@@ -158,8 +173,8 @@ func (r *Registry) Share(id ID, label Label, at *stack.Trace) Handle {
 
 func (r *Registry) share(id ID, label Label, at stack.ID) Handle {
 	other := r.slot(id)
-	r.resources[id].creations++
-	h := r.hold(id, label, r.resources[id].creations, at, nil)
+	r.Resource(id).creations++
+	h := r.hold(id, label, r.Resource(id).creations, at, nil)
 	if r.Recording() {
 		r.logStacks(at)
 		r.log.Share(h.slot(), other, label.Name, label.Category, uint32(at))
@@ -193,7 +208,7 @@ func (r *Registry) hold(id ID, label Label, creation uint32, at stack.ID, relati
 
 // attach puts a holder first in its resource's list, unless that would part it from a relative of the same creation.
 func (r *Registry) attach(holder *Holder, id ID, relative *Holder) {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	holder.Resource, holder.prev, holder.next = id, nil, res.holders
 	if relative != nil && res.holders.creation != relative.creation {
 		holder.prev, holder.next = relative.prev, relative
@@ -233,7 +248,7 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 	}
 	s := &r.sites[holder.stack]
 	if s.live--; s.rises >= growthRises {
-		res := &r.resources[holder.Resource]
+		res := r.Resource(holder.Resource)
 		if s.lastName, s.shed = holder.Name, s.shed+1; holder.prev == nil && holder.next == nil {
 			s.shedBytes += max(res.Bytes, res.Spec.Size) // a watched program's is unbound by now
 		}
@@ -243,7 +258,7 @@ func (r *Registry) Release(holder *Holder) (last bool) {
 	}
 	last = r.detach(holder)
 	// One that ends in Rebind is not counted: it stood in for another, and may have had no chance to be used.
-	if res := &r.resources[holder.Resource]; last && r.neverUsed(res) {
+	if res := r.Resource(holder.Resource); last && r.neverUsed(res) {
 		s.wasted, s.wastedBytes, s.wastedName = s.wasted+1, s.wastedBytes+res.Bytes, holder.Name
 	}
 	if holder.handle != holder.inner {
@@ -271,7 +286,7 @@ func (r *Registry) Rebind(holder, to *Holder, each func(*Holder)) (last bool) {
 
 func (r *Registry) detach(holder *Holder) (last bool) {
 	id := holder.Resource
-	res := &r.resources[id]
+	res := r.Resource(id)
 	if last = holder.prev == nil && holder.next == nil; last {
 		if res.content.Known() {
 			r.noteWaste(id)
@@ -305,29 +320,29 @@ func (r *Registry) detach(holder *Holder) (last bool) {
 // Handles yields every handle on a resource.
 func (r *Registry) Handles(id ID) iter.Seq[Handle] {
 	return func(yield func(Handle) bool) {
-		for h := r.resources[id].holders; h != nil && yield(h.handle); h = h.next {
+		for h := r.Resource(id).holders; h != nil && yield(h.handle); h = h.next {
 			continue
 		}
 	}
 }
 
 // First returns one of a resource's handles.
-func (r *Registry) First(id ID) Handle { return r.resources[id].holders.handle }
+func (r *Registry) First(id ID) Handle { return r.Resource(id).holders.handle }
 
 // Live yields every resource.
 func (r *Registry) Live(yield func(ID, *Resource) bool) {
-	for id := range r.resources {
-		if res := &r.resources[id]; res.holders != nil && !yield(ID(id), res) {
+	for id := range ID(r.resources.len) {
+		if res := r.Resource(id); res.holders != nil && !yield(id, res) {
 			return
 		}
 	}
 }
 
 // Label returns the oldest of a resource's labels.
-func (r *Registry) Label(id ID) Label { return r.resources[id].labels()[0] }
+func (r *Registry) Label(id ID) Label { return r.Resource(id).labels()[0] }
 
 // Name returns one of a resource's names.
-func (r *Registry) Name(id ID) string { return r.resources[id].holders.Name }
+func (r *Registry) Name(id ID) string { return r.Resource(id).holders.Name }
 
 // Handle returns the handle that stands for h.
 func (h *Holder) Handle() Handle { return h.handle }

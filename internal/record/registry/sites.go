@@ -79,7 +79,7 @@ func (s *site) rising(now uint32) bool {
 
 // Used records that the program asked for a resource's native object, or read it.
 func (r *Registry) Used(id ID) {
-	res := &r.resources[id]
+	res := r.Resource(id)
 	res.uses, res.usedAt = CountUse(res.uses, r.frame-res.usedAt), r.frame
 	if r.Recording() {
 		r.log.Simple(trace.Use, r.slot(id))

@@ -72,7 +72,7 @@ func (r *Registry) MakeVirtual(id ID, layout *pagetable.Layout, atlasAsked bool)
 	if r.virtuals == nil {
 		r.virtuals = map[ID]*virtual{}
 	}
-	r.resources[id].tiled, r.newestVirtual = true, id
+	r.Resource(id).tiled, r.newestVirtual = true, id
 	r.virtuals[id] = &virtual{layout: layout, atlasAsked: atlasAsked, resident: tileSet{}, wanted: tileSet{}}
 	r.logTiling(id)
 }
@@ -82,7 +82,7 @@ func (r *Registry) MakeAtlas(id ID, slots int) {
 	if r.atlases == nil {
 		r.atlases = map[ID]int{}
 	}
-	r.resources[id].tiled, r.atlases[id] = true, slots
+	r.Resource(id).tiled, r.atlases[id] = true, slots
 	r.logTiling(id)
 }
 
@@ -97,7 +97,7 @@ func (r *Registry) SetResident(id ID, tile int, on bool) {
 func (r *Registry) SetWanted(id ID, tile int, on bool) {
 	if v := r.virtuals[id]; v.wanted.has(tile) != on {
 		r.flip(id, v.wanted, &v.wantedFlips, tile)
-		if r.resources[id].uses == 0 {
+		if r.Resource(id).uses == 0 {
 			r.Used(id)
 		}
 	}
@@ -181,7 +181,7 @@ func (r *Registry) logTiles(id ID) {
 		r.log.Flips(trace.Wants, slot, v.wantedFlips.flips())
 		r.log.Flips(trace.Tiles, slot, v.residentFlips.flips())
 		if v.layout.Sparse {
-			r.log.Place(slot, &r.resources[id].Where)
+			r.log.Place(slot, &r.Resource(id).Where)
 		}
 	}
 	v.residentFlips, v.wantedFlips, v.unlogged = nil, nil, false
@@ -189,7 +189,7 @@ func (r *Registry) logTiles(id ID) {
 
 // applyTiles folds an event of one of the kinds that this file writes.
 func (r *Registry) applyTiles(id ID, e *trace.Event) error {
-	res, v := &r.resources[id], r.virtuals[id]
+	res, v := r.Resource(id), r.virtuals[id]
 	if v != nil {
 		defer func(before int) { r.foldedWords += v.words() - before }(v.words())
 	}
@@ -238,7 +238,7 @@ func (r *Registry) inAtlas(id ID) uint64 {
 		return 0
 	}
 	for atlas, slots := range r.atlases {
-		if res := &r.resources[atlas]; res.Spec.Format == v.layout.Format {
+		if res := r.Resource(atlas); res.Spec.Format == v.layout.Format {
 			return res.Bytes / uint64(slots) * uint64(v.resident.count())
 		}
 	}
@@ -262,7 +262,7 @@ func (r *Registry) describeTiles(id ID, row *report.Resource) {
 	}
 	slots, used := r.atlases[id], 0
 	for _, v := range r.virtuals {
-		if !v.layout.Sparse && v.layout.Format == r.resources[id].Spec.Format {
+		if !v.layout.Sparse && v.layout.Format == r.Resource(id).Spec.Format {
 			used += v.resident.count()
 		}
 	}
