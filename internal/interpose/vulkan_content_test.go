@@ -125,6 +125,26 @@ func TestVulkanUsageLastUseAndThumbnail(t *testing.T) {
 	})
 }
 
+func TestVulkanUseThroughTemplatesCopiesAndPushes(t *testing.T) {
+	eachBuild(t, func(t *testing.T, b build) {
+		s := b.valid(t, "describe")
+		for _, name := range []string{
+			"by template", "copied", "pushed first", "pushed second", "pushed by template first", "pushed by template second",
+			"idle gap", "idle replaced", "idle in another set",
+		} {
+			if frame := rowOf(t, s, name).Life.LastUsed; (frame == 0) != strings.HasPrefix(name, "idle") {
+				t.Errorf("%q was last used in frame %d", name, frame)
+			}
+		}
+	})
+}
+
+func TestVulkanImagesThatAreOnlyPartlyAlike(t *testing.T) {
+	if s := plain.valid(t, "partly"); len(s.Duplicates) > 0 || s.Transfers.Redundant > 0 {
+		t.Errorf("%d bytes are redundant\n%s", s.Transfers.Redundant, text(t, s))
+	}
+}
+
 func TestVulkanALeakKeepsItsSizeWhenItsMemoryIsFreed(t *testing.T) {
 	s := plain.leaking(t, "orphan")
 	if l := marks(t, s.Leaks)["orphan"]; len(s.Leaks) != 1 || l.Bytes != 12*mib || !strings.Contains(text(t, s), "1 leak, 12.0 MiB never released") {

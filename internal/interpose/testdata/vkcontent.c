@@ -239,6 +239,67 @@ static void use(void) {
 	vkDestroyDescriptorSetLayout(device, layouts[0], NULL);
 }
 
+#define FUNCTION(name) ((PFN_##name)vkGetDeviceProcAddr(device, #name))
+
+static VkDescriptorSetLayout set_layout(VkDescriptorSetLayoutCreateFlags flags) {
+	VkDescriptorSetLayout made;
+	VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 2, VK_SHADER_STAGE_ALL};
+	MUST(vkCreateDescriptorSetLayout(device, INFO(DescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL, flags, 1, &binding), NULL, &made));
+	return made;
+}
+
+static VkDescriptorBufferInfo uniforms(const char *text) { return (VkDescriptorBufferInfo){buffer(text, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT), 0, 64}; }
+
+// Buffers reach shaders by templates, copies and pushes. Those whose names begin with "idle" do not.
+static void describe(void) {
+	enum { GRAPHICS = VK_PIPELINE_BIND_POINT_GRAPHICS, UNIFORM = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER };
+	VkDescriptorSetLayout plain = set_layout(0), pushed = set_layout(VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR);
+	VkPipelineLayout layout;
+	MUST(vkCreatePipelineLayout(device, INFO(PipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 2, (VkDescriptorSetLayout[]){plain, pushed}), NULL, &layout));
+	VkDescriptorPool descriptors;
+	MUST(vkCreateDescriptorPool(device, INFO(DescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 2, 1, &(VkDescriptorPoolSize){UNIFORM, 4}), NULL, &descriptors));
+	VkDescriptorSet sets[2];
+	MUST(vkAllocateDescriptorSets(device, INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, NULL, descriptors, 2, (VkDescriptorSetLayout[]){plain, plain}), sets));
+	typedef VkDescriptorBufferInfo Four[4]; // of which a template reads the second and the fourth
+	VkDescriptorUpdateTemplateEntry entry = {0, 0, 2, UNIFORM, sizeof(Four) / 4, sizeof(Four) / 2};
+	VkDescriptorUpdateTemplate by[2];
+	for (int push = 0; push < 2; push++)
+		MUST(vkCreateDescriptorUpdateTemplate(device, INFO(DescriptorUpdateTemplateCreateInfo, DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, NULL, 0, 1, &entry, push, plain, GRAPHICS, layout, 1), NULL, &by[push]));
+	VkDescriptorBufferInfo gap = uniforms("idle gap");
+	vkUpdateDescriptorSetWithTemplate(device, sets[0], by[0], (Four){gap, uniforms("idle replaced"), gap, uniforms("by template")});
+	vkUpdateDescriptorSetWithTemplate(device, sets[1], by[0], (Four){gap, uniforms("idle in another set"), gap, uniforms("copied")});
+	vkUpdateDescriptorSets(device, 0, NULL, 1, INFO(CopyDescriptorSet, COPY_DESCRIPTOR_SET, NULL, sets[1], 0, 1, sets[0], 0, 0, 1));
+	vkCmdBindDescriptorSets(commands, GRAPHICS, layout, 0, 1, sets, 0, NULL);
+	VkDescriptorBufferInfo two[] = {uniforms("pushed first"), uniforms("pushed second")};
+	FUNCTION(vkCmdPushDescriptorSetKHR)(commands, GRAPHICS, layout, 1, 1, INFO(WriteDescriptorSet, WRITE_DESCRIPTOR_SET, .descriptorCount = 2, .descriptorType = UNIFORM, .pBufferInfo = two));
+	FUNCTION(vkCmdPushDescriptorSetWithTemplateKHR)(commands, by[1], layout, 1, (Four){gap, uniforms("pushed by template first"), gap, uniforms("pushed by template second")});
+	finish();
+	vkDestroyDescriptorUpdateTemplate(device, by[0], NULL), vkDestroyDescriptorUpdateTemplate(device, by[1], NULL);
+	vkDestroyDescriptorPool(device, descriptors, NULL);
+	vkDestroyPipelineLayout(device, layout, NULL);
+	vkDestroyDescriptorSetLayout(device, plain, NULL), vkDestroyDescriptorSetLayout(device, pushed, NULL);
+}
+
+// Two arrays are alike until their second layers come, and a buffer is destroyed between, as one for staging often is.
+// Two other images differ in the part of their first level that is blitted to the second.
+static void partly(void) {
+	stage_packed(0, 1), stage_packed(BYTES, 2);
+	VkImage arrays[] = {image("array", RGBA, 1, 2, 0), image("array", RGBA, 1, 2, 0)};
+	TO_IMAGE(arrays[0], WHOLE), TO_IMAGE(arrays[1], WHOLE);
+	finish();
+	VkBuffer passing;
+	MUST(vkCreateBuffer(device, BUFFER(BYTES, 0), NULL, &passing));
+	vkDestroyBuffer(device, passing, NULL);
+	for (int i = 0; i < 2; i++) {
+		TO_IMAGE(arrays[i], i * BYTES, 0, 0, {COLOUR, 0, 1, 1}, .imageExtent = {SIDE, SIDE, 1});
+		VkImage levels = image("cropped", RGBA, 2, 1, 0);
+		TO_IMAGE(levels, WHOLE);
+		VkImageBlit part = {{COLOUR, 0, 0, 1}, {{0}, {SIDE >> i, SIDE, 1}}, {COLOUR, 1, 0, 1}, {{0}, {SIDE / 2, SIDE / 2, 1}}};
+		vkCmdBlitImage(commands, levels, GENERAL, levels, GENERAL, 1, &part, VK_FILTER_LINEAR);
+	}
+	finish();
+}
+
 // Memory is freed under a buffer that is never destroyed.
 static void orphan(void) {
 	VkDeviceMemory under = memory(32 * MiB);
@@ -341,7 +402,7 @@ static void small(void) {
 
 static void open_device(VkBool32 with_sparse) {
 	VkPhysicalDevice gpu;
-	const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+	const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME, *pushes = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
 	VkApplicationInfo app = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
 	MUST(vkCreateInstance(INFO(InstanceCreateInfo, INSTANCE_CREATE_INFO, NULL, 0, &app, 0, NULL, 1, &extension), NULL, &instance));
 	vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &gpu);
@@ -349,7 +410,7 @@ static void open_device(VkBool32 with_sparse) {
 	VkPhysicalDeviceVulkan12Features older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .timelineSemaphore = VK_TRUE};
 	VkPhysicalDeviceVulkan13Features newer = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &older, .synchronization2 = VK_TRUE};
 	VkDeviceQueueCreateInfo queues = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1}};
-	MUST(vkCreateDevice(gpu, INFO(DeviceCreateInfo, DEVICE_CREATE_INFO, &newer, 0, 1, &queues, .pEnabledFeatures = &features), NULL, &device));
+	MUST(vkCreateDevice(gpu, INFO(DeviceCreateInfo, DEVICE_CREATE_INFO, &newer, 0, 1, &queues, 0, NULL, 1, &pushes, .pEnabledFeatures = &features), NULL, &device));
 	vkGetDeviceQueue(device, 0, 0, &queue);
 	MUST(vkCreateCommandPool(device, INFO(CommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, NULL, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT), NULL, &pool));
 	MUST(vkAllocateCommandBuffers(device, INFO(CommandBufferAllocateInfo, COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool, .commandBufferCount = 1), &commands));
@@ -374,6 +435,7 @@ int main(int argc, char **argv) {
 	open_device(!strcmp(argv[1], "sparse"));
 #define STEP(name) if (!strcmp(argv[1], #name)) name()
 	STEP(alike); STEP(unlike); STEP(again); STEP(late); STEP(fetch); STEP(use); STEP(orphan); STEP(alias); STEP(sparse); STEP(small);
+	STEP(describe); STEP(partly);
 	if (!strcmp(argv[1], "samplers")) samplers(100000, 100000);
 	if (!strcmp(argv[1], "views")) crowd(1);
 	if (!strcmp(argv[1], "buffers")) crowd(0);

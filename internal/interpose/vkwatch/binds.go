@@ -81,7 +81,6 @@ func (w *Watcher) bindPages(d *device, o *object, e *stream.Event) {
 		d.sparse[o] = &pages{slots: map[page]int{}}
 	}
 	p, block := d.sparse[o], d.objects[handle{memory, e.Word(8)}]
-	w.tellContents()
 	for done := uint64(0); done < size; done, at[2] = done+pageSize, at[2]+1 {
 		if slot, bound := p.slots[at]; bound {
 			w.books.Unbind(o.booked, slot)

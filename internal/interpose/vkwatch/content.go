@@ -291,8 +291,8 @@ func (c *content) holds(s driver.Spec) dedup.Content {
 	return dedup.FromBits([3]uint64{all[0], all[1], min(sent, s.Size)})
 }
 
-// tellContents brings the books up to date. It waits for a frame's end, or for the books to note their fullest
-// moment, since two images that are half filled may be alike only so far.
+// tellContents brings the books up to date. It waits for a frame's end, or for the end of an object that has
+// content, since two images that are half filled may be alike only so far.
 func (w *Watcher) tellContents() {
 	fresh := w.changed[:0]
 	for _, o := range w.changed {

@@ -78,7 +78,9 @@ func (w *Watcher) destroy(d *device, h handle) {
 	if o == nil {
 		return
 	}
-	w.tellContents()
+	if o.content != nil { // not for a staging buffer, which may go between two uploads to one image
+		w.tellContents()
+	}
 	w.books.Destroy(o.booked)
 	o.booked, o.content = nil, nil
 	delete(d.objects, h)

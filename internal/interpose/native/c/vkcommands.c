@@ -93,13 +93,21 @@ static void copy_texels(void *commands, int kind, uint64_t from, uint64_t to, ui
 static void write_image(void *commands, uint64_t from, uint64_t to) { record(commands, (struct rm_command){.kind = RM_WRITE_IMAGE, .from = from, .to = to}); }
 static void write_buffer(void *commands, uint64_t to) { record(commands, (struct rm_command){.kind = RM_WRITE_BUFFER, .to = to}); }
 
-// A blit from one level of an image to a smaller one makes mipmaps, which follow from what was uploaded.
+static bool spans(int32_t from, int32_t to, uint32_t side, uint32_t level) { return !from && level < 32 && (uint32_t)to == (side >> level ? side >> level : 1); }
+
+static bool whole_level(const struct rm_object *image, uint32_t level, const rm_VkOffset3D box[2]) {
+	rm_VkExtent3D e = image->image.extent;
+	return spans(box[0].x, box[1].x, e.width, level) && spans(box[0].y, box[1].y, e.height, level) && spans(box[0].z, box[1].z, e.depth, level);
+}
+
+// A blit from a whole level of an image to a smaller one makes mipmaps, which follow from what was uploaded.
 static void blit(void *commands, uint64_t from, uint64_t to, uint32_t filter, uint32_t count, const void *regions, size_t stride) {
+	const struct rm_object *image = from == to ? rm_find(rm_below(commands), RM_VK_OBJECT_TYPE_IMAGE, to) : NULL;
 	for (uint32_t i = 0; i < count; i++) {
 		rm_VkImageBlit r;
 		memcpy(&r, (const char *)regions + i * stride, sizeof r);
-		bool corner = !(r.srcOffsets[0].x | r.srcOffsets[0].y | r.srcOffsets[0].z | r.dstOffsets[0].x | r.dstOffsets[0].y | r.dstOffsets[0].z);
-		if (from == to && corner && r.srcSubresource.mipLevel < r.dstSubresource.mipLevel && r.srcSubresource.baseArrayLayer == r.dstSubresource.baseArrayLayer)
+		bool whole = image && whole_level(image, r.srcSubresource.mipLevel, r.srcOffsets) && whole_level(image, r.dstSubresource.mipLevel, r.dstOffsets);
+		if (whole && r.srcSubresource.mipLevel < r.dstSubresource.mipLevel && r.srcSubresource.baseArrayLayer == r.dstSubresource.baseArrayLayer)
 			record(commands, (struct rm_command){.kind = RM_MIPMAP, .to = to, .mipmap = {r.srcSubresource.mipLevel, filter, r.dstSubresource}});
 		else
 			write_image(commands, from, to);

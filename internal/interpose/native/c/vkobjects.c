@@ -49,6 +49,7 @@ int32_t rm_CreateImage(void *device, const rm_VkImageCreateInfo *info, const voi
 	bool exposed = info->usage & ~(uint32_t)IMAGE_READS || rm_vk_find(info, RM_VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
 	struct rm_object *o = rm_remember(rm_below(device), RM_VK_OBJECT_TYPE_IMAGE, MADE);
 	if (o) o->image.format = info->format, o->image.layers = info->arrayLayers, o->exposed = exposed;
+	if (o) o->image.extent = (rm_VkExtent3D){info->extent.width, info->extent.height, info->extent.depth};
 	RM_SEND("vkCreateImage", RM_STACK, NULL, 0, DEVICE, MADE, info->format, info->extent.width, info->extent.height, info->extent.depth,
 	        info->arrayLayers, info->mipLevels, info->samples, info->imageType, info->flags, info->usage, exposed, info->tiling);
 	return result;

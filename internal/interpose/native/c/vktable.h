@@ -45,7 +45,7 @@ struct rm_object {
 	union {
 		struct { uint64_t size; bool cached; _Atomic bool was_mapped; struct rm_mapping *mapping; } memory; // only if the host can map it
 		struct { uint64_t size, memory, offset; bool only_copied; } buffer;
-		struct { uint32_t format, layers; } image;
+		struct { uint32_t format, layers; rm_VkExtent3D extent; } image;
 		struct { uint64_t pool; struct rm_recording *recorded; } commands;
 		struct { rm_VkDescriptorUpdateTemplateEntry *entries; uint32_t count; } update; // a template
 	};
