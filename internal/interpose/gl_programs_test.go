@@ -15,9 +15,10 @@ import (
 
 func TestRealGLPrograms(t *testing.T) {
 	testenv.Heavy(t)
+	_, batched, _ := strings.Cut(contents(t, "native/c/gl.h"), "OP_BINDS,") // binds and draws, which are not counted
 	hooked := map[string]bool{}
 	for _, h := range hooks(t) {
-		hooked[h.name] = !strings.HasPrefix(h.op, "GET_") && h.op != "EXPOSE_BUFFERS"
+		hooked[h.name] = !strings.HasPrefix(h.op, "GET_") && (h.op == "READ" || !strings.Contains(batched, "OP_"+h.op+","))
 	}
 	for _, p := range []struct{ api, line, prints string }{
 		{"gl", "glmark2 -s 200x200 --validate -b texture -b buffer:update-method=subdata -b desktop", "Validation: Success"},

@@ -108,10 +108,35 @@ func (ctx *context) named(k kind, number uint32) *object {
 	return ctx.object(key{kind: k, number: number})
 }
 
+// The argument that a call of one word has beside its target.
+const (
+	soleUnit = 1 + iota
+	soleName
+	soleOwner
+)
+
+func nextBind(words []uint64) (b bind, rest []uint64) {
+	b = bind{op: op(uint8(words[0])), target: uint32(words[0]) >> 16}
+	switch first := uint32(words[0] >> 32); uint8(words[0] >> 8) {
+	case soleUnit:
+		b.unit = first
+	case soleName:
+		b.name = first
+	case soleOwner:
+		b.owner = first
+	default:
+		if len(words) > 1 {
+			b.unit, b.name, b.owner = first, uint32(words[1]), uint32(words[1]>>32)
+			return b, words[2:]
+		}
+	}
+	return b, words[1:]
+}
+
 func (w *Watcher) bindCalls(ctx *context, c call) {
-	for words := c.Words[wTarget:]; len(words) >= 2; words = words[2:] {
-		b := bind{op(uint16(words[0])), uint32(words[0]) >> 16, uint32(words[0] >> 32), uint32(words[1]), uint32(words[1] >> 32)}
-		switch {
+	for words := c.Words[wTarget:]; len(words) > 0; {
+		var b bind
+		switch b, words = nextBind(words); {
 		case b.op >= opDraw:
 			w.work(ctx, b)
 		case b.op >= opBindFramebuffer:

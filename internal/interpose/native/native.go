@@ -24,9 +24,10 @@ var embedded embed.FS
 const Prefix = "libresmgr-interpose"
 
 // nodelete: the Vulkan loader closes its layers with each instance. Bsymbolic: the library's own calls must reach its own hooks.
+// now: gl_entry.c reads a TLS descriptor, which an older glibc would fill in only at its first call.
 var flags = []string{
 	"-std=gnu11", "-O2", "-fPIC", "-shared", "-fvisibility=hidden", "-fasynchronous-unwind-tables", "-pthread",
-	"-Wl,-z,nodelete", "-Wl,-Bsymbolic",
+	"-Wl,-z,nodelete", "-Wl,-z,now", "-Wl,-Bsymbolic",
 }
 
 // Name returns the file name of the library for a Go architecture. It changes with the source.

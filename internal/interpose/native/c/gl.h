@@ -106,15 +106,19 @@ enum rm_gl_word {
 
 enum rm_gl_content { CONTENT_UNKNOWN, CONTENT_HASHED, CONTENT_ZEROS };
 
-enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16, RM_GL_MOST_BINDS = 126 };
+enum { RM_GL_MOST_ARGS = 15, RM_GL_MOST_EXPORTS = 512, RM_GL_STUB_BYTES = 16, RM_GL_BATCH_WORDS = 252 };
+
+// A bind that has only one of these, beside a target, takes one word of a batch.
+enum rm_gl_sole { SOLE_NONE, SOLE_UNIT, SOLE_NAME, SOLE_OWNER };
 
 struct rm_gl_function {
 	const char *name, *letters;
 	enum rm_gl_op op;
 	uint8_t count; // of its arguments
 	// For a bind, which of its first four arguments these are, or 4 for none.
-	uint8_t target_at, unit_at, name_at, owner_at;
-	bool brief; // rm_gl_add_bind is all that it needs
+	uint8_t target_at, unit_at, name_at, owner_at, sole_at;
+	uint8_t sole; // an rm_gl_sole
+	bool brief;   // rm_gl_add_bind is all that it needs
 };
 
 // A call on its way to the driver.
@@ -182,17 +186,28 @@ extern __attribute__((visibility("hidden"))) _Thread_local struct rm_gl_thread {
 	// The frame of the hook that it is in. Calls from below that are the driver's or an overlay's, and are not the
 	// program's twice. Unlike a flag, it does not stick when an error handler throws or jumps out of the driver.
 	uintptr_t outer_frame;
-	// Its batch. After the event's first words, each call has two: operation, target and unit; and name and owner.
-	unsigned binds;
-	uint64_t words[W_TARGET + 2 * RM_GL_MOST_BINDS];
+	// Its batch. After the event's first words, a call has two: operation, target and unit; and name and owner.
+	// Or it has one, with its rm_gl_sole in the byte after the operation, and that argument in the unit's place.
+	unsigned filled;
+	uint64_t words[W_TARGET + RM_GL_BATCH_WORDS];
 } rm_gl_thread;
 
-// The batch must have room.
-static inline void rm_gl_add_bind(struct rm_gl_thread *thread, const struct rm_gl_function *f, const uint64_t *args) {
-	const uint32_t a[5] = {(uint32_t)args[0], (uint32_t)args[1], (uint32_t)args[2], (uint32_t)args[3], 0};
-	uint64_t *words = thread->words + W_TARGET + 2 * thread->binds++;
-	words[0] = f->op | (uint64_t)(uint16_t)a[f->target_at] << 16 | (uint64_t)a[f->unit_at] << 32;
-	words[1] = a[f->name_at] | (uint64_t)a[f->owner_at] << 32;
+static inline bool rm_gl_batch_full(const struct rm_gl_thread *thread) { return thread->filled > RM_GL_BATCH_WORDS - 2; }
+
+static inline uint64_t rm_gl_argument(const uint64_t *args, uint8_t at) { return (uint32_t)args[at] & -(uint32_t)(at < 4); }
+
+// Returns the call's words: one if sole, and else two. The batch must have room.
+static inline uint64_t *rm_gl_add_bind(struct rm_gl_thread *thread, const struct rm_gl_function *f, const uint64_t *args, bool sole) {
+	uint64_t *words = thread->words + W_TARGET + thread->filled, start = f->op | (rm_gl_argument(args, f->target_at) & 0xFFFF) << 16;
+	if (sole) {
+		thread->filled++;
+		words[0] = start | f->sole << 8 | rm_gl_argument(args, f->sole_at) << 32;
+	} else {
+		thread->filled += 2;
+		words[0] = start | rm_gl_argument(args, f->unit_at) << 32;
+		words[1] = rm_gl_argument(args, f->name_at) | rm_gl_argument(args, f->owner_at) << 32;
+	}
+	return words;
 }
 
 // Adds any call to this thread's batch. Its arguments are those that came in registers.

@@ -16,16 +16,15 @@ void rm_gl_send_binds(void) {
 	struct rm_gl_thread *t = &rm_gl_thread;
 	t->words[W_OP] = OP_BINDS;
 	t->words[W_DONE] = true;
-	if (t->binds && rm_gl_current()) rm_send(".gl-binds", 0, NULL, 0, t->words, W_TARGET + 2 * t->binds);
-	t->binds = 0;
+	if (t->filled && rm_gl_current()) rm_send(".gl-binds", 0, NULL, 0, t->words, W_TARGET + t->filled);
+	t->filled = 0;
 }
 
 // Returns the two words of the call that it has added.
 static uint64_t *add(const struct rm_gl_function *function, const uint64_t *args) {
 	struct rm_gl_thread *t = &rm_gl_thread;
-	if (t->binds == RM_GL_MOST_BINDS) rm_gl_send_binds();
-	rm_gl_add_bind(t, function, args);
-	return t->words + W_TARGET + 2 * (t->binds - 1);
+	if (rm_gl_batch_full(t)) rm_gl_send_binds();
+	return rm_gl_add_bind(t, function, args, false);
 }
 
 // A count and a list stand for a call with each name, or with 0, to the units from the first on.

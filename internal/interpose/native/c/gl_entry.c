@@ -11,13 +11,18 @@
 enum { GL_UNIFORM_BUFFER = 0x8A11 };
 
 #define AT(letters, c) ((letters "----")[0] == c ? 0 : (letters "----")[1] == c ? 1 : (letters "----")[2] == c ? 2 : (letters "----")[3] == c ? 3 : 4)
+#define HAS(letters, c) (AT(letters, c) < 4)
+#define SOLE(letters) \
+	(HAS(letters, 'u') + HAS(letters, 'n') + HAS(letters, 'o') > 1 ? SOLE_NONE : HAS(letters, 'n') ? SOLE_NAME : HAS(letters, 'o') ? SOLE_OWNER : SOLE_UNIT)
+#define SOLE_AT(letters) (HAS(letters, 'n') ? AT(letters, 'n') : HAS(letters, 'o') ? AT(letters, 'o') : AT(letters, 'u'))
 #define BRIEF(op, letters) \
 	(op > OP_BINDS && op < OP_READ && op != OP_BIND_IMAGE && op != OP_POINTER && op != OP_ATTACH_TEXTURE && \
 	 sizeof letters - 1 <= 6 && AT(letters, 'c') == 4)
 
 static const struct rm_gl_function functions[] = {
 #define CALL(name, op, letters) \
-	{#name, letters, OP_##op, sizeof letters - 1, AT(letters, 't'), AT(letters, 'u'), AT(letters, 'n'), AT(letters, 'o'), BRIEF(OP_##op, letters)},
+	{#name, letters, OP_##op, sizeof letters - 1, AT(letters, 't'), AT(letters, 'u'), AT(letters, 'n'), AT(letters, 'o'), \
+	 SOLE_AT(letters), SOLE(letters), BRIEF(OP_##op, letters)},
 #include "gl_calls.h"
 #undef CALL
 };
@@ -167,6 +172,20 @@ __attribute__((noinline)) static uint64_t dispatch(unsigned number, const uint64
 	return result;
 }
 
+// Returns this thread's struct, or null if that would take a call to find. The variables of a preloaded library lie
+// below the thread's pointer, at the offset that their TLS descriptor holds; else it holds an address.
+// The model initial-exec would do the same, but the Vulkan loader could then not open the library.
+static inline struct rm_gl_thread *quick_thread(void) {
+#ifdef __x86_64__
+	const intptr_t *descriptor;
+	char *pointer;
+	__asm__("leaq rm_gl_thread@TLSDESC(%%rip), %0\n movq %%fs:0, %1" : "=a"(descriptor), "=r"(pointer));
+	return descriptor[1] < 0 ? (struct rm_gl_thread *)(pointer + descriptor[1]) : NULL;
+#else
+	return &rm_gl_thread;
+#endif
+}
+
 // Most binds and draws take a short way, which has no clock even with RM_TIMING, as that would take longer than it does.
 #ifdef __clang__
 __attribute__((no_sanitize("function")))
@@ -176,10 +195,9 @@ __attribute__((used)) uint64_t rm_gl_enter(unsigned number, const uint64_t *a, c
 	w (*real)(w, w, w, w, w, w) = entries[number].real;
 	const struct rm_gl_function *function = number < EXPORTS ? &functions[number] : entries[number].function;
 	if (!real || !function->brief || (function->op == OP_BIND_INDEXED && (uint32_t)a[0] != GL_UNIFORM_BUFFER)) return dispatch(number, a, stack, caller);
-	struct rm_gl_thread *thread = &rm_gl_thread;
-	__asm__("" : "+r"(thread)); // or the compiler looks it up again for each field
-	if (thread->outer_frame || thread->binds == RM_GL_MOST_BINDS) return dispatch(number, a, stack, caller);
-	rm_gl_add_bind(thread, function, a);
+	struct rm_gl_thread *thread = quick_thread();
+	if (!thread || thread->outer_frame || rm_gl_batch_full(thread)) return dispatch(number, a, stack, caller);
+	rm_gl_add_bind(thread, function, a, function->sole);
 	return real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 #endif
