@@ -9,7 +9,6 @@ import (
 	"image/color"
 	"image/png"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -148,26 +147,4 @@ func TestGLThumbnails(t *testing.T) {
 			t.Errorf("%s has a thumbnail that was not asked for", r.Name)
 		}
 	}
-}
-
-// BenchmarkGLDraws gives what the shim adds to a frame that is nothing but binds and small draws. A clock would take
-// longer than it does for each, so this compares frames in which the driver has no work, with the shim and without.
-func BenchmarkGLDraws(b *testing.B) {
-	var frame, added float64
-	for b.Loop() {
-		cmd := exec.Command(glScenes(b), "draws")
-		cmd.Env = append(os.Environ(), llvmpipe...)
-		alone, err := cmd.Output()
-		check(b, err)
-		watched := plain.watch(b, interpose.Options{Env: llvmpipe}, cmd.Args...)
-		watched.ok(b)
-		var busy, idle, watchedBusy, watchedIdle float64
-		_, err = fmt.Sscan(string(alone)+watched.stdout, &busy, &idle, &watchedBusy, &watchedIdle)
-		check(b, err)
-		frame, added = frame+busy, added+watchedIdle-idle
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(frame/float64(b.N), "µs/frame")
-	b.ReportMetric(added/float64(b.N), "own-µs/frame")
-	b.ReportMetric(100*added/frame, "%-of-frame")
 }

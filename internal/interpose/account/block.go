@@ -54,7 +54,7 @@ func (p *Process) BindAs(o *Object, slot int, in *Object, offset, size uint64) {
 	}
 	o.ranges[slot] = r
 	p.cover(o, r, 1)
-	b.noteBound(o.site)
+	b.noteBound(p.madeAt(o))
 }
 
 // Unbind takes one of an object's ranges out of its block.

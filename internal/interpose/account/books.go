@@ -13,6 +13,7 @@ import (
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/stack"
 	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
@@ -28,11 +29,12 @@ const (
 
 // Books is those of one run.
 type Books struct {
-	registry registry.Registry
-	ledger   *ledger.Ledger
-	run      report.Run
-	calls    map[string]uint64
-	stacks   map[string]*site // by how they read
+	registry  registry.Registry
+	ledger    *ledger.Ledger
+	run       report.Run
+	calls     map[string]uint64
+	stacks    map[string]*site // by how they read
+	sitesByID map[stack.ID]*site
 
 	refusals  []report.Finding
 	refusedAt map[*site]int // an index into those
@@ -77,7 +79,7 @@ func New(command []string, profile budget.Profile) *Books {
 		registry: registry.Registry{WholeLives: true},
 		ledger:   ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
 		run: report.Run{Command: command}, calls: map[string]uint64{}, blocks: map[uint32]*Object{},
-		stacks: map[string]*site{}, refusedAt: map[*site]int{},
+		stacks: map[string]*site{}, sitesByID: map[stack.ID]*site{}, refusedAt: map[*site]int{},
 	}
 }
 

@@ -95,10 +95,10 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 	}
 	slices.SortStableFunc(oldestFirst(objects), func(a, b *Object) int { return cmp.Compare(sizes[b.index], sizes[a.index]) })
 	for _, o := range objects {
-		if p.excuses.Match([]string{o.holder.Name}, o.site.calls) {
+		if p.excuses.Match([]string{o.holder.Name}, p.madeAt(o).calls) {
 			p.run.Suppressed++
 		} else {
-			listed[o.index] = into.group(p.resource(o).Kind(), o.site)
+			listed[o.index] = into.group(p.resource(o).Kind(), p.madeAt(o))
 		}
 	}
 	for _, o := range objects {
@@ -106,7 +106,7 @@ func (p *Process) abandon(into *leakSet, objects []*Object) {
 		if g == nil {
 			continue
 		}
-		g.add(o.holder.Name, sizes[o.index], o.site)
+		g.add(o.holder.Name, sizes[o.index], p.madeAt(o))
 		g.Objects = p.registry.WithObject(g.Objects, o.holder.Resource)
 		for _, r := range o.ranges {
 			if r.in != nil && listed[r.in.index] != nil {

@@ -12,9 +12,8 @@ import (
 // Object is one of a program's: a block of memory, something that is bound to one, or something with memory of its own.
 type Object struct {
 	holder *registry.Holder // nil once it is destroyed
-	site   *site
-	serial uint32 // which orders objects in reports
-	index  uint32 // in its process's alive
+	serial uint32           // which orders objects in reports
+	index  uint32           // in its process's alive
 	*placing
 }
 
@@ -49,13 +48,16 @@ func (p *Process) resource(o *Object) *registry.Resource {
 	return p.registry.Resource(o.holder.Resource)
 }
 
+// madeAt returns the site of a live object.
+func (b *Books) madeAt(o *Object) *site { return b.sitesByID[o.holder.Stack()] }
+
 func (p *Process) add(d Definition, returns []uint64, traits trace.Traits, where trace.Where) *Object {
 	p.made++
-	o := &Object{site: p.site(returns), serial: uint32(p.made), index: uint32(len(p.alive)), placing: &ownMemory}
+	o := &Object{serial: uint32(p.made), index: uint32(len(p.alive)), placing: &ownMemory}
 	if traits&trace.Estimated == 0 {
 		o.placing = new(placing)
 	}
-	h, id := p.registry.AddAt(registry.Label{Name: p.prefix + d.Name, Category: d.Category}, o.site.id)
+	h, id := p.registry.AddAt(registry.Label{Name: p.prefix + d.Name, Category: d.Category}, p.site(returns).id)
 	o.holder, _ = p.registry.Get(h) // it is new
 	res := p.registry.Resource(id)
 	res.Spec, res.Traits, res.Where = d.Spec, traits|trace.Watched|trace.Tracked, where

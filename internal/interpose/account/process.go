@@ -73,6 +73,7 @@ func (b *Books) intern(calls []symbols.Call) *site {
 	if b.stacks[key] == nil {
 		s := &site{calls: calls, frames: frames(calls)}
 		s.id, b.stacks[key] = b.registry.AddStack(s.frames), s
+		b.sitesByID[s.id] = s
 		for _, c := range calls {
 			if m := (report.Module{Path: c.Module, BuildID: c.BuildID}); m.BuildID != "" && !slices.Contains(b.run.Modules, m) {
 				b.run.Modules = append(b.run.Modules, m)

@@ -71,18 +71,18 @@ func (p *Process) reportSlack(in *Object) {
 		return
 	}
 	b.reported = true
-	if p.excuses.Match([]string{in.holder.Name}, in.site.calls) {
+	if p.excuses.Match([]string{in.holder.Name}, p.madeAt(in).calls) {
 		return
 	}
 	// What is still there keeps the block, and so comes first.
 	var lines []*site
 	for _, tenant := range slices.SortedFunc(maps.Keys(b.tenants), func(a, b *Object) int { return cmp.Compare(b.serial, a.serial) }) {
-		lines = withLine(lines, tenant.site)
+		lines = withLine(lines, p.madeAt(tenant))
 	}
 	for _, at := range b.recent {
 		lines = withLine(lines, at)
 	}
-	f := report.Finding{Kind: report.Unbound, Names: []string{in.holder.Name}, Count: 1, Bytes: b.size - b.used, Stack: in.site.frames}
+	f := report.Finding{Kind: report.Unbound, Names: []string{in.holder.Name}, Count: 1, Bytes: b.size - b.used, Stack: p.madeAt(in).frames}
 	f.Detail = fmt.Sprintf("%s of its %s was bound, and under a quarter for %s", bytesize.Format(b.used), bytesize.Format(b.size), long)
 	if len(lines) > 0 {
 		f.Stack = lines[0].frames

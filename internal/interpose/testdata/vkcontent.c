@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <vulkan/vulkan.h>
 
 #define MiB (1024 * 1024)
@@ -400,6 +401,72 @@ static void small(void) {
 	samplers(5, 3);
 }
 
+static double micros(void) {
+	struct timespec t;
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
+}
+
+// Each frame has 2,000 draws of a few pixels, each with its own descriptor set and vertex buffer. It prints the microseconds of
+// the best such frame, and of the best recording and submitting of its binds alone.
+static void draws(void) {
+	enum { THINGS = 2000, GRAPHICS = VK_PIPELINE_BIND_POINT_GRAPHICS, UNIFORM = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER };
+	static const uint32_t code[] = {
+	    0x07230203, 0x10000, 0, 12, 0, 0x20011, 1, 0x3000E, 0, 1, 0x7000F, 0, 1, 0x6E69616D, 0, 8, 9, 0x40047, 8, 30, 0, 0x40047, 9, 11, 0,
+	    0x20013, 2, 0x30021, 3, 2, 0x30016, 4, 32, 0x40017, 5, 4, 4, 0x40020, 6, 1, 5, 0x40020, 7, 3, 5, 0x4003B, 6, 8, 1, 0x4003B, 7, 9, 3,
+	    0x50036, 2, 1, 0, 3, 0x200F8, 10, 0x4003D, 5, 11, 8, 0x3003E, 9, 11, 0x100FD, 0x10038}; // a vertex shader that passes a position on
+	static VkBuffer meshes[THINGS];
+	static VkDescriptorSet sets[THINGS];
+	VkShaderModule shader;
+	VkPipelineLayout layout;
+	VkPipeline pipeline;
+	VkDescriptorPool descriptors;
+	VkDescriptorSetLayout set = set_layout(0);
+	VkRect2D area = {{0}, {SIDE, SIDE}};
+	MUST(vkCreateShaderModule(device, INFO(ShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO, NULL, 0, sizeof code, code), NULL, &shader));
+	MUST(vkCreatePipelineLayout(device, INFO(PipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &set), NULL, &layout));
+	VkGraphicsPipelineCreateInfo info = {
+	    VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, INFO(PipelineRenderingCreateInfo, PIPELINE_RENDERING_CREATE_INFO), 0, 1,
+	    INFO(PipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0, VK_SHADER_STAGE_VERTEX_BIT, shader, "main"),
+	    INFO(PipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, NULL, 0, 1, &(VkVertexInputBindingDescription){0, 16}, 1,
+	         &(VkVertexInputAttributeDescription){0, 0, VK_FORMAT_R32G32B32A32_SFLOAT}),
+	    INFO(PipelineInputAssemblyStateCreateInfo, PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, NULL, 0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST), NULL,
+	    INFO(PipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO, NULL, 0, 1, &(VkViewport){0, 0, SIDE, SIDE, 0, 1}, 1, &area),
+	    INFO(PipelineRasterizationStateCreateInfo, PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1),
+	    INFO(PipelineMultisampleStateCreateInfo, PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, NULL, 0, 1), .layout = layout};
+	MUST(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+	MUST(vkCreateDescriptorPool(device, INFO(DescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, THINGS, 1, &(VkDescriptorPoolSize){UNIFORM, 2 * THINGS}), NULL, &descriptors));
+	for (int i = 0; i < THINGS; i++) {
+		MUST(vkCreateBuffer(device, BUFFER(64, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT), NULL, &meshes[i]));
+		MUST(vkBindBufferMemory(device, meshes[i], block, 256 * i));
+		MUST(vkAllocateDescriptorSets(device, INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, NULL, descriptors, 1, &set), &sets[i]));
+		vkUpdateDescriptorSets(device, 1, INFO(WriteDescriptorSet, WRITE_DESCRIPTOR_SET, NULL, sets[i], 0, 0, 1, UNIFORM, NULL, &(VkDescriptorBufferInfo){meshes[i], 0, 64}), 0, NULL);
+		vkCmdUpdateBuffer(commands, meshes[i], 0, 48, (float[12]){0, 0, 0, 1, 0.1f, 0, 0, 1, 0, 0.1f, 0, 1});
+	}
+	finish();
+	double best[2] = {1e9, 1e9};
+	for (int frame = 0; frame < 400; frame++) {
+		int idle = frame % 2;
+		double start = micros();
+		vkCmdBeginRendering(commands, INFO(RenderingInfo, RENDERING_INFO, NULL, 0, area, 1));
+		vkCmdBindPipeline(commands, GRAPHICS, pipeline);
+		for (int i = 0; i < THINGS; i++) {
+			vkCmdBindDescriptorSets(commands, GRAPHICS, layout, 0, 1, &sets[i], 0, NULL);
+			vkCmdBindVertexBuffers(commands, 0, 1, &meshes[i], &(VkDeviceSize){0});
+			if (!idle) vkCmdDraw(commands, 3, 1, 0, 0);
+		}
+		vkCmdEndRendering(commands);
+		MUST(vkEndCommandBuffer(commands));
+		MUST(vkQueueSubmit(queue, 1, INFO(SubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands), VK_NULL_HANDLE));
+		double submitted = micros();
+		MUST(vkQueueWaitIdle(queue));
+		begin();
+		double took = (idle ? submitted : micros()) - start;
+		if (took < best[idle]) best[idle] = took;
+	}
+	printf("%f %f\n", best[0], best[1]);
+}
+
 static void open_device(VkBool32 with_sparse) {
 	VkPhysicalDevice gpu;
 	const char *extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME, *pushes = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
@@ -408,7 +475,7 @@ static void open_device(VkBool32 with_sparse) {
 	vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &gpu);
 	VkPhysicalDeviceFeatures features = {.textureCompressionBC = VK_TRUE, .sparseBinding = with_sparse, .sparseResidencyBuffer = with_sparse, .sparseResidencyImage2D = with_sparse};
 	VkPhysicalDeviceVulkan12Features older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .timelineSemaphore = VK_TRUE};
-	VkPhysicalDeviceVulkan13Features newer = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &older, .synchronization2 = VK_TRUE};
+	VkPhysicalDeviceVulkan13Features newer = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &older, .synchronization2 = VK_TRUE, .dynamicRendering = VK_TRUE};
 	VkDeviceQueueCreateInfo queues = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1}};
 	MUST(vkCreateDevice(gpu, INFO(DeviceCreateInfo, DEVICE_CREATE_INFO, &newer, 0, 1, &queues, 0, NULL, 1, &pushes, .pEnabledFeatures = &features), NULL, &device));
 	vkGetDeviceQueue(device, 0, 0, &queue);
@@ -435,7 +502,7 @@ int main(int argc, char **argv) {
 	open_device(!strcmp(argv[1], "sparse"));
 #define STEP(name) if (!strcmp(argv[1], #name)) name()
 	STEP(alike); STEP(unlike); STEP(again); STEP(late); STEP(fetch); STEP(use); STEP(orphan); STEP(alias); STEP(sparse); STEP(small);
-	STEP(describe); STEP(partly);
+	STEP(describe); STEP(partly); STEP(draws);
 	if (!strcmp(argv[1], "samplers")) samplers(100000, 100000);
 	if (!strcmp(argv[1], "views")) crowd(1);
 	if (!strcmp(argv[1], "buffers")) crowd(0);

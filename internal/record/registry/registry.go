@@ -72,6 +72,9 @@ type Holder struct {
 	prev, next         *Holder
 }
 
+// Stack returns that of the call that made it.
+func (h *Holder) Stack() stack.ID { return h.stack }
+
 // Label is what a program calls a resource.
 type Label struct{ Name, Category string }
 

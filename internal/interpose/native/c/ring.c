@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HEADER = 4096, CAPACITY = 4 << 20, FUTEX_WAIT = 0, FUTEX_WAKE = 1, NAPS = 10, NAP_NS = 100 * 1000 * 1000 };
+enum { HEADER = 4096, CAPACITY = 2 << 20, FUTEX_WAIT = 0, FUTEX_WAKE = 1, NAPS = 10, NAP_NS = 100 * 1000 * 1000 };
 
 static char folder[PATH_MAX - 64];
 
