@@ -54,7 +54,7 @@ func ExampleManager_NewVirtualTexture() {
 		fmt.Println(err)
 		return
 	}
-	defer m.Release(terrain)
+	defer func() { _ = m.Release(terrain) }()
 
 	// A shader's resmgrVirtual asks in the same way, for what it samples.
 	_ = m.Request(terrain, resmgr.Region{X: 4096, Y: 4096, Width: 256, Height: 256})

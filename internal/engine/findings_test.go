@@ -147,7 +147,7 @@ func TestProgramOutsideTheModule(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.Command("go", "run", "-mod=mod", ".")
+	cmd := exec.Command("go", "run", "-mod=mod", "-trimpath=false", ".")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation")
 	out, err := cmd.CombinedOutput()
 	above, _, _ := strings.Cut(string(files["main.go"]), "// never released")

@@ -103,7 +103,7 @@ func TestAGoProgramIsReportedAtItsGoLine(t *testing.T) {
 	testenv.Heavy(t)
 	need(t, "go", "vulkaninfo")
 	program := filepath.Join(t.TempDir(), "gogame")
-	if out, err := exec.Command("go", "build", "-o", program, "./testdata/gogame").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-trimpath=false", "-o", program, "./testdata/gogame").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	eachBuild(t, func(t *testing.T, b build) {
