@@ -33,15 +33,61 @@ function css(e, values) {
   return e;
 }
 
-// some shows the first of a long list, and a button for more.
-function some(items, most, render) {
-  const shown = items.slice(0, most).map(render);
-  if (items.length <= most) return shown;
-  const more = el("button", `Show more (${number(items.length - most)} left)`);
-  more.onclick = () => {
-    const rest = attrs(el("div", some(items.slice(most), 200, item => render(item))), { tabindex: -1 });
-    more.replaceWith(rest);
-    rest.focus({ preventScroll: true });
+// keyed names an element among its siblings, so that update finds it again wherever it has moved.
+const keyed = (name, e) => Object.assign(e, { keyName: String(name) });
+
+// update is fill for what is drawn again. It keeps the nodes that are there and changes them to match,
+// so that the focus, scrolling, selected text and open <details> stay. A new element may thus be thrown
+// away: its handlers must reach it through their event, or else it must be marked as `whole`.
+function update(parent, ...children) {
+  patchChildren(parent, el("div", ...children));
+  return parent;
+}
+
+function patchChildren(parent, model) {
+  const name = n => n.nodeName + (n.keyName ?? ""), spare = Map.groupBy([...parent.childNodes].reverse(), name);
+  const nodes = [...model.childNodes].map(n => n.whole ? n : patch(spare.get(name(n))?.pop(), n));
+  for (const left of spare.values()) for (const n of left) n.remove();
+  let at = parent.firstChild;
+  for (const n of nodes) {
+    if (n === at) at = at.nextSibling;
+    else parent.insertBefore(n, at);
+  }
+}
+
+const handlers = ["onclick", "onkeydown", "onfocus", "onpointermove", "onpointerleave"];
+
+function patch(old, model) {
+  if (!old) return model;
+  if (old instanceof Text) {
+    if (old.data !== model.data) old.data = model.data;
+    return old;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...model.getAttributeNames()])) {
+    const value = model.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (name === "style") old.style.cssText = value ?? ""; // the page's policy forbids the attribute
+    else if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  for (const name of [...handlers, ...Object.keys(model)]) old[name] = model[name];
+  patchChildren(old, model);
+  return old;
+}
+
+// unfolded is how much of each named list the user has asked to see.
+const unfolded = new Map();
+
+// some shows the first of a long list, and a button for more. A list that has a name stays unfolded when it is drawn again.
+function some(items, most, render, name, from = 0) {
+  const to = Math.max(from + most, unfolded.get(name) ?? 0), shown = items.slice(from, to).map((item, i) => render(item, from + i));
+  if (items.length <= to) return shown;
+  const more = el("button.more", `Show more (${number(items.length - to)} left)`);
+  more.onclick = e => {
+    if (name) unfolded.set(name, to + 200);
+    const rest = some(items, 200, render, name, to);
+    e.currentTarget.replaceWith(...rest);
+    (rest[0].querySelector("summary, button, [tabindex]") ?? attrs(rest[0], { tabindex: -1 })).focus({ preventScroll: true });
   };
   return [...shown, more];
 }

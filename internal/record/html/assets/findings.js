@@ -12,13 +12,14 @@ function showFindings(s) {
   const named = (item, most) => s.run && item.names?.length > most && item.names.length < item.count ?
     names(item.names.slice(0, most), most) + " and more" : names(item.names, most);
   const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
-  const entry = (tone, kind, item, what) => el("details",
+  const identity = item => JSON.stringify([item.kind, item.stack, item.stack?.length && !item.copies ? "" : item.names?.[0]]);
+  const entry = (tone, kind, item, what) => keyed(identity(item), el("details",
     el("summary", el("span.badge." + tone, kind), !s.run?.objects?.some(c => c.kind === item.kind) && el("b", size(item.bytes)), el("span", what),
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
     el("div", item.objects?.length > 0 && el("div.objects", item.objects.map(objectCard)), item.names?.length > 3 && el("p.dim", named(item, 200)),
       item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
-      item.paths?.length > 0 ? some(item.paths, 8, path) : stackList(item.stack) || el("p.dim", "No stack was recorded."),
-      item.through?.length > 0 && [el("p.dim", "By way of"), stackList(item.through)]));
+      item.paths?.length > 0 ? some(item.paths, 8, path, identity(item)) : stackList(item.stack) || el("p.dim", "No stack was recorded."),
+      item.through?.length > 0 && [el("p.dim", "By way of"), stackList(item.through)])));
 
   const held = l => `${count(l.count, l.kind !== "memory" ? l.kind : s.run ? "allocation" : "memory range")} ${l.retained ? "retained and " : ""}never released`;
   const leak = (l, i) => Object.assign(entry("bad", s.cut_off && !l.proven ? "alive" : "leak", l, held(l)), { open: i === 0 });
@@ -33,10 +34,10 @@ function showFindings(s) {
   ].filter(Boolean).join("; "));
   const advice = a => Object.assign(el("details",
     el("summary", el("span.badge." + (a.fits ? "good" : "warn"), a.kind), el("b", `saves ${size(a.saves)}`), a.fits ? "and fits" : "which is not enough"),
-    el("div", some(a.changes ?? [], 20, change), a.rules?.includes("[[rules]]") && el("p", "Add to the end of the profile:"),
+    el("div", some(a.changes ?? [], 20, change, a.kind), a.rules?.includes("[[rules]]") && el("p", "Add to the end of the profile:"),
       a.rules && el("pre", a.rules.trimEnd().split("\n").map(line => [line, new Text("\n")])))), { open: a.fits });
 
-  fill($("findings"), [
+  update($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],
     ["Not read, and left out of every sum", s.unread, u => el("p.bad", `${u.path} (${u.kind})`)],
     [s.cut_off ? "Alive at the end" : "Leaks", s.leaks, leak],
@@ -45,5 +46,5 @@ function showFindings(s) {
     ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
     ["Not checked", s.run?.not_checked ?? [], u => el("p.dim", u.what + (u.count ? ` (${count(u.count, "object")})` : ""))],
   ].filter(([, items]) => items.length).map(([title, items, render], i) =>
-    el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render))));
+    keyed(title, el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render, title)))));
 }

@@ -18,9 +18,14 @@ function prepare(s) {
   return Object.assign(s, { bytes: sum(s.resources, r => r.bytes), sites: s.stacks.map(siteOf), orders: new Map() });
 }
 
-function show(data) {
-  const s = prepare(data);
+const show = data => showSnapshot(prepare(data));
+
+// showSnapshot draws a prepared snapshot in place of the last. The focus, scrolling, search, order, zoom,
+// selection and open stacks stay.
+function showSnapshot(s) {
+  const focused = document.activeElement;
   for (const part of [showSummary, showFindings, showScenes, showBlocks, showTreemap, showTimeline]) part(s);
+  if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true }); // it was moved
   setTimeout(prepareSearch, 0, s);
 }
 

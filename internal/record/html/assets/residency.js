@@ -73,7 +73,7 @@ function residencyOf(r) {
     el("p.tiles", `Virtual, ${v.sparse ? "bound sparsely" : "in the atlas"}: ${size(r.bytes)} of ${size(r.content)} are resident, `,
       `in ${count(sum(levels, l => l.resident), "tile")} of ${v.tile_width}×${v.tile_height} texels and the tail.`,
       missing > 0 && el("span.warn", ` ${count(missing, "more tile")} ${missing === 1 ? "is" : "are"} wanted.`)),
-    el("div.residency", canvas, el("div", chooser, el("p.dim", "Resident tiles, finest on top"), legend)),
+    Object.assign(el("div.residency", canvas, el("div", chooser, el("p.dim", "Resident tiles, finest on top"), legend)), { whole: true }),
   ];
 }
 

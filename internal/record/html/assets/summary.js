@@ -17,19 +17,19 @@ function verdictOf(s) {
 
 function showScenes(s) {
   const row = c => el("div.scene", el("span", c.path), [c.bytes, c.textures, c.geometry, c.own].map(n => el("span.num", size(n))));
-  fill($("scenes"), s.scenes.length > 0 && [
+  update($("scenes"), s.scenes.length > 0 && [
     el("div.head", el("h2", "Scenes"), el("span.dim", "What is shared counts in each scene that uses it, and is no scene's own.")),
-    el("div.scene", el("b", "Path"), ["Size", "Textures", "Geometry", "Own"].map(name => el("b.num", name))), some(s.scenes, 10, row)]);
+    el("div.scene", el("b", "Path"), ["Size", "Textures", "Geometry", "Own"].map(name => el("b.num", name))), some(s.scenes, 10, row, "scenes")]);
 }
 
 function showSummary(s) {
   document.title = plain(`GPU memory: ${s.device.name}`);
   const doubtful = s.sizes?.within_margin ?? [], [verdict, tone] = verdictOf(s);
   fill($("verdict"), verdict).className = "badge " + tone;
-  fill($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
+  update($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
   const last = s.timeline.at(-1)?.frame ?? 0;
-  fill($("note"), [
+  update($("note"), [
     s.sizes && sizesNote(s.sizes),
     s.fits && doubtful.length > 0 && `So ${doubtful.join(" and ")} may be over on the target.`,
     s.run?.ended && `The program ended ${s.run.ended}.`,
@@ -45,7 +45,7 @@ function showSummary(s) {
   const tile = (name, bytes, about) => el("div", el("dt.dim", name),
     attrs(el("dd.value", size(bytes)), { title: count(bytes, "byte") }), el("dd.dim", about));
   const t = s.transfers, wasted = sum(s.duplicates, waste);
-  fill($("totals"),
+  update($("totals"),
     tile("Resources", s.bytes, count(s.resources.length, "resource")),
     s.heaps.length > 0 && tile("Blocks", sum(s.heaps, h => h.reserved),
       `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
@@ -55,8 +55,8 @@ function showSummary(s) {
       count(sum(s.leaks, l => l.count), s.run ? "object" : "handle")),
     wasted > 0 && tile("Duplicated", wasted, count(s.duplicates.filter(waste).length, "duplicate")));
 
-  fill($("budgets"), s.budgets.length ? some(s.budgets, 12, b => budgetBar(s, b)) : el("p.dim", "There are no budgets."));
-  fill($("allocators"), s.allocators.length > 0 && [el("h2", "Host allocators"), el("table",
+  update($("budgets"), s.budgets.length ? some(s.budgets, 12, b => budgetBar(s, b), "budgets") : el("p.dim", "There are no budgets."));
+  update($("allocators"), s.allocators.length > 0 && [el("h2", "Host allocators"), el("table",
     el("tr", ["Name", "Kind", "Size", "Used", "Peak", "Live", "Failures", "Fragmentation"].map(name => el("th", name))),
     s.allocators.map(a => el("tr", [
       nameOf(a.name), a.kind, size(a.size), size(a.used), size(a.peak), number(a.live), number(a.failures), percent(a.fragmentation, 1),

@@ -18,7 +18,10 @@ const columns = [
 // Some columns are only for a watched program, and some only for others.
 const shows = c => c.watched !== !table.s.run;
 // scope is what the treemap shows; rows is the part of it that matches, in order.
-const table = { s: null, scope: [], rows: [], column: columns[2], descending: true, selected: null };
+// chosen is the row that the user picked, in any snapshot; selected is that resource in this one, if it is there.
+const table = { s: null, scope: [], rows: [], column: columns[2], descending: true, chosen: null, selected: null };
+// same reports whether rows of two snapshots are one resource. Files that give no ids have only names.
+const same = (a, b) => a.id === b.id && (a.id > 0 || a.name === b.name);
 
 // sorted returns all resources in a column's order, which it keeps for the next time.
 function sorted(s, column, descending) {
@@ -42,10 +45,7 @@ function prepareSearch(s, from = 0) {
 }
 
 function listResources(s, scope) {
-  if (s !== table.s) {
-    const was = table.selected;
-    table.selected = was && s.resources.find(r => r.name === was.name && r.stack === was.stack);
-  }
+  if (s !== table.s && table.chosen) table.selected = s.resources.find(r => same(r, table.chosen));
   Object.assign(table, { s, scope });
   const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean), inScope = new Uint8Array(s.resources.length);
   for (const r of scope) inScope[r.index] = 1;
@@ -56,7 +56,7 @@ function listResources(s, scope) {
   $("grid").classList.toggle("watched", !!s.run);
   attrs($("grid"), { "aria-rowcount": table.rows.length + 1 }).hidden = $("search").hidden = !s.resources.length;
   css($("rows"), { height: table.rows.length * rowHeight + "px" });
-  select(table.selected);
+  showSelected();
 }
 
 function drawRows() {
@@ -71,9 +71,14 @@ function drawRows() {
 }
 
 function select(r) {
-  table.selected = r;
+  table.chosen = table.selected = r;
+  showSelected();
+}
+
+function showSelected() {
+  const r = table.selected;
   drawRows();
-  fill($("detail"), r ? [
+  update($("detail"), r ? [
     thumbnailOf(r), el("b", nameOf(r.name)), r.aliases?.length > 0 && el("p", "Also shared as " + r.aliases.map(nameOf).join(", ")),
     el("p.dim", [
       count(r.bytes, "byte") + (r.estimated ? " (estimated)" : "") + ` in ${placeOf(r.where)}`, shapeOf(r), r.format,

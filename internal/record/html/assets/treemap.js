@@ -77,7 +77,7 @@ function cells(s, parent, top, ...box) {
       w > 34 && h > 18 && el("span.label", n.label, open ? el("span.dim", "  " + size(n.bytes)) : h > 34 && w > 58 && [el("br"), size(n.bytes)]),
       open && cells(s, n, false, 3, 21, w - 6, h - 24));
     if (top) attrs(cell, { "aria-label": `${n.label}, ${size(n.bytes)}`, tabindex: i ? -1 : 0 });
-    cell.node = n;
+    keyed(n.label, cell).node = n;
     const color = s.colors.get((n.resource ?? n.items[0]).category);
     return css(cell, { left: x + "px", top: y + "px", width: w + "px", height: h + "px", "--c": color });
   });
@@ -96,10 +96,10 @@ function showTreemap(s) {
     const trail = [], focused = $("treemap").contains(document.activeElement) && document.activeElement !== $("place");
     for (let p = current = n; p; p = p.parent) trail.unshift(p);
     treemap.path = trail.slice(1).map(p => p.label);
-    fill($("crumbs"), trail.map((p, i) => [i > 0 && el("span.dim", "›"), Object.assign(el("button", p.label), { onclick: () => zoom(p) })]),
+    update($("crumbs"), trail.map((p, i) => [i > 0 && el("span.dim", "›"), Object.assign(el("button", p.label), { onclick: () => zoom(p) })]),
       el("span.dim", ` ${size(n.bytes)} in ${count(n.items.length, "resource")}`));
-    fill(map, cells(s, n, true, 0, 0, map.clientWidth, map.clientHeight));
-    if (focused) map.focus({ preventScroll: true });
+    update(map, cells(s, n, true, 0, 0, map.clientWidth, map.clientHeight));
+    if (focused && !$("treemap").contains(document.activeElement)) map.focus({ preventScroll: true });
     hideTip();
     listResources(s, n.items);
   }
