@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/resmgr/resmgr/internal/daemon/wire"
@@ -46,7 +47,11 @@ func (d *Daemon) depart(s *session, how, reason string) {
 			d.log.Error("cannot keep a report", "name", left.Name, "pid", left.PID, "error", err)
 		}
 		removed := prune(dir, most)
-		d.log.Info("left", "name", left.Name, "pid", left.PID, "how", how, "reason", left.Reason, "leaks", left.Leaks, "report", left.Report)
+		countKey := "leaks"
+		if fate := left.Fate(); fate != wire.Leaked {
+			countKey = strings.ReplaceAll(fate, " ", "_")
+		}
+		d.log.Info("left", "name", left.Name, "pid", left.PID, "how", how, "reason", left.Reason, countKey, left.Leaks, "report", left.Report)
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.departures = slices.Insert(d.departures[:min(len(d.departures), maxDepartures-1)], 0, left)

@@ -74,7 +74,7 @@ func (s *Status) writeMetrics(w io.Writer) error {
 
 func (e *exposition) daemon(s *wire.Status) {
 	n := s.Counters
-	const exitsHelp = "Clients that have gone, by how they went."
+	const exitsHelp = "Clients that have gone, by how they went. The resources of one that died count as held at death."
 	e.add("start_time_seconds", "When the daemon started, in Unix time.", "", uint64(max(s.Started.Unix(), 0)))
 	e.add("clients", "Clients of all pools.", "", uint64(len(s.Clients)))
 	e.add("joins_total", "Clients that have joined.", "", n.Joins)

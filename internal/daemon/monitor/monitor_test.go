@@ -97,7 +97,7 @@ func TestText(t *testing.T) {
 	expect(t, strings.Join(strings.Fields(b.String()), " "),
 		"gpu: 300 B of 400 B leased to 2 clients, 150 B used, 9 B kept",
 		"7 2 200 B 100 B 500 B 0 B running "+oddNameText, "900 B stopped, minimum unmet",
-		"card0 ? 8.0 GiB", "shared name 8 amdgpu vram 3.0 MiB ? ? "+oddNameText+" Recent", "dropped 4 0 B", "/r/1.json")
+		"card0 ? 8.0 GiB", "shared name 8 amdgpu vram 3.0 MiB ? ? "+oddNameText+" Recent", "dropped 0 B 4 held when dropped", "/r/1.json")
 }
 
 func TestJSON(t *testing.T) {

@@ -151,11 +151,11 @@ func known(size *uint64) string {
 }
 
 func exits(departures []wire.Departure) Section {
-	s := Section{Title: "Recent exits", Align: "lrlrrl", Head: []string{"time", "pid", "how", "leaks", "leaked", "name"}}
+	s := Section{Title: "Recent exits", Align: "lrlrll", Head: []string{"time", "pid", "how", "size", "resources", "name"}}
 	for _, d := range departures {
 		row := Row{Cells: []string{
 			d.Time.Local().Format(time.Stamp), strconv.Itoa(d.PID), text.Escape(d.How),
-			strconv.Itoa(d.Leaks), bytesize.Format(d.LeakedBytes), text.Name(d.Name),
+			bytesize.Format(d.LeakedBytes), strconv.Itoa(d.Leaks) + " " + d.Fate(), text.Name(d.Name),
 		}}
 		for _, detail := range []string{d.Reason, d.Report} {
 			if detail != "" {

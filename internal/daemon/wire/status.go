@@ -101,11 +101,29 @@ type Departure struct {
 	Time time.Time `json:"time"`
 	How  string    `json:"how"`
 	// Reason is why it was dropped, or why its report is incomplete.
-	Reason      string `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Leaks and LeakedBytes are what it still had. Fate says whether they are true leaks.
 	Leaks       int    `json:"leaks"`
 	LeakedBytes uint64 `json:"leaked_bytes"`
 	// Report is the path of its JSON report, if that is kept.
 	Report string `json:"report,omitempty"`
+}
+
+// Leaked is the Fate of what a client still had when it closed its Manager.
+const Leaked = "leaked"
+
+// Fate says what to call the resources that the client still had. One that
+// did not close had no chance to release them.
+func (d Departure) Fate() string {
+	switch {
+	case d.How == Died:
+		return "held at death"
+	case d.How == Dropped:
+		return "held when dropped"
+	case d.Reason != "": // its report ends before it closed
+		return "held when cut off"
+	}
+	return Leaked
 }
 
 // Counters only grow while a daemon runs.
