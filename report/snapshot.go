@@ -125,6 +125,9 @@ const (
 
 // Resource is one texture or buffer. One that is shared stands once.
 type Resource struct {
+	// ID is the same in all snapshots of one program or of one trace, and is never reused. Files do not keep it: it is then 0.
+	ID uint32 `json:"-"`
+
 	Name         string   `json:"name"`
 	Aliases      []string `json:"aliases"` // the other names under which it is shared
 	Kind         Kind     `json:"kind"`

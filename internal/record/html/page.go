@@ -107,14 +107,19 @@ type data struct {
 func dataOf(s *report.Snapshot) *data {
 	d := &data{*s, make([][]any, len(s.Resources))}
 	ranks := nameRanks(s.Resources)
-	for i, r := range s.Resources {
-		d.Rows[i] = []any{
-			r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
-			r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, ranks[i],
-		}
-		if r.Virtual != nil || r.Atlas != nil || r.Life != nil {
-			d.Rows[i] = append(d.Rows[i], r.ContentBytes, r.Virtual, r.Atlas, r.Life)
-		}
+	for i := range s.Resources {
+		d.Rows[i] = rowOf(&s.Resources[i], ranks[i])
 	}
 	return d
+}
+
+func rowOf(r *report.Resource, rank int) []any {
+	row := []any{
+		r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
+		r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, rank, r.ID,
+	}
+	if r.Virtual != nil || r.Atlas != nil || r.Life != nil {
+		row = append(row, r.ContentBytes, r.Virtual, r.Atlas, r.Life)
+	}
+	return row
 }

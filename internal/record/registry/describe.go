@@ -66,19 +66,24 @@ func (res *Resource) labels() []Label {
 func (r *Registry) Resources() (rows []report.Resource, stacks [][]report.Frame) {
 	rows = make([]report.Resource, 0, r.resources.len-len(r.free))
 	for i := range ID(r.resources.len) {
-		if res := r.Resource(i); res.holders != nil {
-			row, oldest := r.row(i), res.holders
-			for oldest.next != nil {
-				oldest = oldest.next
-			}
-			row.Stack = int(oldest.stack) // until the rows are in order
-			rows = append(rows, row)
-			if res.tiled {
-				r.describeTiles(i, &rows[len(rows)-1])
-			}
+		if r.Resource(i).holders != nil {
+			rows = append(rows, r.listed(i))
 		}
 	}
 	return rows, inOrder(rows, r.stacks.Frames)
+}
+
+// listed returns a resource's row in a snapshot, but with a stack.ID as its Stack.
+func (r *Registry) listed(id ID) report.Resource {
+	row, oldest := r.row(id), r.Resource(id).holders
+	for oldest.next != nil {
+		oldest = oldest.next
+	}
+	row.ID, row.Stack = r.Resource(id).serial, int(oldest.stack)
+	if r.Resource(id).tiled {
+		r.describeTiles(id, &row)
+	}
+	return row
 }
 
 // inOrder sorts rows whose Stack is a stack.ID, and makes that an index into the stacks that it returns.

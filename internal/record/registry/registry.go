@@ -33,6 +33,7 @@ type Resource struct {
 	tiled     bool  // it is a virtual texture or an atlas
 	uses      uint8 // 0, 1, or 2 for in several periods
 
+	serial    uint32 // a report.Resource's ID
 	usedAt    uint32 // the frame of its last use, or else of its making
 	creations uint32 // the calls that made or shared it
 	content   dedup.Content
@@ -92,6 +93,7 @@ type Registry struct {
 	holders   handles.Table[Holder]
 	resources resourceTable
 	free      []ID
+	made      uint32 // resources so far
 	stacks    stack.Table
 	contents  dedup.Index
 	// wasted remembers content that was held twice, for the report at exit.
@@ -165,7 +167,9 @@ func (r *Registry) AddAt(label Label, at stack.ID) (Handle, ID) {
 	} else {
 		r.resources.grow()
 	}
-	r.Resource(id).creations, r.Resource(id).usedAt = 1, r.frame
+	r.made++
+	res := r.Resource(id)
+	res.serial, res.creations, res.usedAt = r.made, 1, r.frame
 	return r.hold(id, label, 1, at, nil).handle, id
 }
 
