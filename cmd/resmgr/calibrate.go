@@ -44,13 +44,13 @@ Exit status: 0 if it measured; 1 if --validate finds a fault; 2 if it could not 
 }
 
 func (f *calibrateFlags) run(cmd *cobra.Command, _ []string) error {
-	file, err := reserveOutput(f.output)
+	file, err := reserveResult(f.output)
 	if err != nil {
 		return err
 	}
-	defer file.close()
 	layout, prose := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	if file != nil {
+		defer file.Close()
 		layout, prose = file, cmd.OutOrStdout()
 	}
 	messages, err := f.device.with(cmd, sim.Options{}, func(dev *device.Device) error {
@@ -66,7 +66,10 @@ func (f *calibrateFlags) run(cmd *cobra.Command, _ []string) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(c.WriteLayout(layout), c.WriteText(prose))
+		if err = c.WriteLayout(layout); err == nil && file != nil {
+			err = file.Commit()
+		}
+		return errors.Join(err, c.WriteText(prose))
 	})
 	if err != nil {
 		return err

@@ -4,10 +4,20 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"github.com/resmgr/resmgr/internal/base/whole"
 )
 
-// output is a file that is opened before a long job, so that a bad path fails at once, but keeps what it
-// held until there is something to write. A nil output is none.
+// reserveResult is called before a long job, so that a bad path fails at once. It returns nil for no path.
+func reserveResult(path string) (*whole.File, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return whole.Create(path, 0o666)
+}
+
+// output is a file that is of use while it grows, as a trace is. It is opened before a long job, but keeps
+// what it held until there is something to write. A nil output is none.
 type output struct {
 	file             *os.File
 	created, written bool
@@ -25,12 +35,6 @@ func reserveOutput(path string) (*output, error) {
 	return o, nil
 }
 
-// plain reports whether the name is that of an ordinary file, and not a link such as /dev/stdout.
-func (o *output) plain() bool {
-	info, err := os.Lstat(o.file.Name())
-	return err == nil && info.Mode().IsRegular()
-}
-
 func (o *output) Write(p []byte) (int, error) {
 	if !o.written {
 		o.written = true
@@ -43,10 +47,10 @@ func (o *output) Write(p []byte) (int, error) {
 	return o.file.Write(p)
 }
 
-// discard removes the file, so that an earlier job's result cannot pass for this one's.
-func (o *output) discard() {
-	if o != nil && o.plain() {
-		_ = os.Remove(o.file.Name())
+// discard removes an ordinary file, but no link such as /dev/stdout, so that an earlier job's result cannot pass for this one's.
+func discard(path string) {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		_ = os.Remove(path)
 	}
 }
 
@@ -55,7 +59,7 @@ func (o *output) close() {
 		return
 	}
 	if o.created && !o.written {
-		o.discard()
+		discard(o.file.Name())
 	}
 	_ = o.file.Close() // every write has been checked
 }

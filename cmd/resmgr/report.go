@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/base/whole"
 	"github.com/resmgr/resmgr/internal/cli/check"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
@@ -92,12 +92,7 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	if f.output == "" {
 		return write(cmd.OutOrStdout())
 	}
-	file, err := os.Create(f.output)
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(file)
-	return cmp.Or(write(w), w.Flush(), file.Close())
+	return whole.Write(f.output, 0o666, write)
 }
 
 // debugFlag is --debug: where the debug files of a program that ran stripped are.

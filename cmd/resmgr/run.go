@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/base/whole"
 	"github.com/resmgr/resmgr/internal/interpose"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
@@ -134,11 +134,13 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	reportFile, err := reserveOutput(f.report)
+	reportFile, err := reserveResult(f.report)
 	if err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
-	defer reportFile.close()
+	if reportFile != nil {
+		defer reportFile.Close()
+	}
 	traceFile, err := reserveOutput(f.trace)
 	if err != nil {
 		return fmt.Errorf("--trace: %w", err)
@@ -166,8 +168,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 
 	stderr := cmd.ErrOrStderr()
 	if result.Report == nil {
-		reportFile.discard()
-		traceFile.discard()
+		discard(f.report)
+		discard(f.trace)
 		if !result.Incomplete {
 			notice(stderr, warning, text.Name(args[0])+" used neither Vulkan nor OpenGL, so there is no report\n"+
 				"A program is not seen if it is setuid or sandboxed, clears its environment, is built for another architecture, or is under another resmgr run.")
@@ -184,12 +186,13 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	return f.judge(stderr, result)
 }
 
-func (f *runFlags) print(stderr io.Writer, file *output, s *report.Snapshot) (err error) {
+func (f *runFlags) print(stderr io.Writer, file *whole.File, s *report.Snapshot) (err error) {
 	onScreen := cmp.Or(f.format, "text")
 	if file != nil {
 		onScreen = "text"
-		w := bufio.NewWriter(file)
-		err = cmp.Or(reportWriters[cmp.Or(f.format, reportfile.FormatOf(f.report), "json")](w, s), w.Flush())
+		if err = reportWriters[cmp.Or(f.format, reportfile.FormatOf(f.report), "json")](file, s); err == nil {
+			err = file.Commit()
+		}
 	}
 	write := reportWriters[onScreen]
 	// Findings leave out what is alive at exit, which must be shown if it is to fail the run.

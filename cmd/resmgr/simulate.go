@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/whole"
 	"github.com/resmgr/resmgr/internal/cli/simulate"
 )
 
@@ -80,10 +80,14 @@ func (f *simulateFlags) play(engine *simulate.Engine, csv bool) (*simulate.Resul
 	if !csv {
 		return engine.Run(nil)
 	}
-	file, err := os.Create(f.csv)
+	file, err := whole.Create(f.csv, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("--csv: %w", err)
 	}
+	defer file.Close()
 	result, err := engine.Run(file)
-	return result, errors.Join(err, file.Close())
+	if err != nil {
+		return nil, err
+	}
+	return result, file.Commit()
 }

@@ -1,8 +1,6 @@
 package daemon
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/resmgr/resmgr/internal/base/whole"
 	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
@@ -85,11 +84,7 @@ func (h *history) save(dir string, left *wire.Departure) (err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	err = replaceFile(path, func(f *os.File) error {
-		w := bufio.NewWriter(f)
-		return errors.Join(snapshot.WriteJSON(w), w.Flush())
-	})
-	if err == nil {
+	if err = whole.Write(path, 0o600, snapshot.WriteJSON); err == nil {
 		left.Report = path
 	}
 	return err

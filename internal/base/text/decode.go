@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -27,3 +28,6 @@ func Decode(data []byte) (string, error) {
 	}
 	return typography.Replace(string(data)), nil
 }
+
+// AsUTF8 drops a stream's byte order mark, and converts it if that says UTF-16, as PowerShell's > does.
+func AsUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }

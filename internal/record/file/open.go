@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
@@ -36,15 +37,14 @@ type TableError struct{ JSON []byte }
 
 func (*TableError) Error() string { return "it is a table of levels by profiles, not one report" }
 
-const byteOrderMark = "\uFEFF"
-
 func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 	in := bufio.NewReader(f)
 	head, err := in.Peek(in.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	switch start := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark))); {
+	start, _ := io.ReadAll(text.AsUTF8(bytes.NewReader(head)))
+	switch {
 	case trace.Recognizes(head):
 		end, err := registry.FoldTrace(in)
 		switch {
@@ -56,16 +56,24 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 		return rewind(f, end, at)
 	case len(head) == 0:
 		return nil, errors.New("the file is empty")
-	case !bytes.HasPrefix(start, []byte("{")):
+	case !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")):
 		return nil, errors.New("not a trace, a JSON report or a VMA JSON dump")
 	case at != End && at != Peak:
 		return nil, errors.New("only a trace has frames to choose from")
 	}
-	data, err := io.ReadAll(in)
-	if err != nil {
+	return readJSON(text.AsUTF8(in))
+}
+
+// readJSON streams a report, and reads the other kinds whole.
+func readJSON(in io.Reader) (*report.Snapshot, error) {
+	var seen bytes.Buffer
+	if isReport(io.TeeReader(in, &seen)) {
+		return report.ReadJSON(io.MultiReader(&seen, in))
+	}
+	if _, err := seen.ReadFrom(in); err != nil {
 		return nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
+	data := seen.Bytes()
 	var marks struct{ Schema, Total, MemoryInfo, Levels json.RawMessage }
 	switch err := json.Unmarshal(data, &marks); {
 	case err != nil:
@@ -76,4 +84,18 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 		return nil, &TableError{data}
 	}
 	return report.ReadJSON(bytes.NewReader(data))
+}
+
+// isReport reads a JSON object's fields up to one that only a report has.
+func isReport(in io.Reader) bool {
+	d := json.NewDecoder(in)
+	for _, err := d.Token(); err == nil && d.More(); err = d.Decode(new(json.RawMessage)) {
+		switch key, _ := d.Token(); key {
+		case "budgets", "blocks", "resources":
+			return true
+		case "levels", "MemoryInfo", nil:
+			return false
+		}
+	}
+	return false
 }

@@ -2,14 +2,12 @@
 package file
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/resmgr/resmgr/internal/base/whole"
 	page "github.com/resmgr/resmgr/internal/record/html"
 	"github.com/resmgr/resmgr/report"
 )
@@ -22,18 +20,14 @@ func FormatOf(path string) string { return formatOfExtension[strings.ToLower(fil
 // Save writes text or a page to a name that suggests it, and JSON to any other:
 // every Manager links this, and should not link the other formats too.
 func Save(path string, s *report.Snapshot) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	w, write := bufio.NewWriter(f), s.WriteJSON
+	write := s.WriteJSON
 	switch FormatOf(path) {
 	case "text":
 		write = s.WriteText
 	case "html":
 		write = func(w io.Writer) error { return page.Write(w, s) }
 	}
-	if err := errors.Join(write(w), w.Flush(), f.Close()); err != nil {
+	if err := whole.Write(path, 0o666, write); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	return nil
