@@ -269,7 +269,7 @@ func (g *Guard) history(a *guarded) string {
 	write := func(title string, id stack.ID) {
 		s.WriteString(title)
 		for _, f := range g.stacks.Frames(id) {
-			fmt.Fprintf(&s, "\n    %s\n        %s:%d", f.Func, f.File, f.Line)
+			fmt.Fprintf(&s, "\n    %s\n        %s", f.Func, text.Site(f.File, f.Line))
 		}
 	}
 	if write("\n  allocated at", a.made); a.freed {

@@ -67,12 +67,15 @@ func ParseFormat(name string) (Format, error) {
 // Valid reports whether f is one of this package's formats.
 func (f Format) Valid() bool { return f.traits().bytes != 0 }
 
-// String returns the VkFormat's name without its prefix, such as BC7_SRGB_BLOCK.
+// String returns the VkFormat's name without its prefix, such as BC7_SRGB_BLOCK, also of one that is not Valid.
 func (f Format) String() string {
-	if !f.Valid() {
-		return fmt.Sprintf("Format(%d)", uint32(f))
+	if f.Valid() {
+		return f.traits().name
 	}
-	return f.traits().name
+	if name, known := otherNames[f]; known {
+		return name
+	}
+	return fmt.Sprintf("Format(%d)", uint32(f))
 }
 
 // Block returns a block's size in texels and in bytes, or zeros if f is not valid.

@@ -99,7 +99,7 @@ func (s *Snapshot) budgetText() string {
 		if b.Limit != 0 {
 			limit, share, room = bytesize.Format(b.Limit), percent(peak, b.Limit), bytesize.Headroom(peak, b.Limit)
 		}
-		name := text.Escape(text.BudgetName(b.Name, b.Category))
+		name := text.Name(text.BudgetName(b.Name, b.Category))
 		rows = append(rows, []string{name, bytesize.Format(b.Used), bytesize.Format(peak), limit, share, room})
 	}
 	return section("Budgets", "lrrrrr", rows)
@@ -258,7 +258,7 @@ func (s *Snapshot) categoryText() string {
 	}
 	rows := [][]string{{"size", "share", "resources", "name"}}
 	for _, c := range all[:min(len(all), mostCategories)] {
-		rows = append(rows, []string{bytesize.Format(c.bytes), percent(c.bytes, total), strconv.Itoa(c.count), text.Escape(cmp.Or(c.key, "(none)"))})
+		rows = append(rows, []string{bytesize.Format(c.bytes), percent(c.bytes, total), strconv.Itoa(c.count), text.Name(cmp.Or(c.key, "(none)"))})
 	}
 	return section("Categories", "rrrl", rows) + text.More(len(all)-mostCategories)
 }

@@ -76,13 +76,4 @@ func (s *Snapshot) lineText() string {
 	return section("Lines", "rrl", rows) + text.More(len(all)-mostLines)
 }
 
-func (f Frame) text() string {
-	s := f.File
-	if f.Line != 0 {
-		s += ":" + strconv.Itoa(f.Line)
-	}
-	if f.Func != "" {
-		s += " (" + f.Func + ")"
-	}
-	return text.Escape(s)
-}
+func (f Frame) text() string { return text.Escape(text.Call(f.File, f.Line, f.Func)) }

@@ -54,18 +54,19 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	if limited && err != nil {
 		return usageError(cmd, fmt.Errorf("--max-growth: %w", err))
 	}
-	before, oldTable, err := openResult(paths[0], reportfile.End)
+	defer collectOften()()
+	before, oldTable, err := openSide(paths[0])
 	if err != nil {
 		return err
 	}
-	after, newTable, err := openResult(paths[1], reportfile.End)
+	after, newTable, err := openSide(paths[1])
 	if err != nil {
 		return err
 	}
 	if (oldTable == nil) != (newTable == nil) {
 		return fmt.Errorf("only one of %s and %s is a table of levels by profiles; run both checks with the same flags", paths[0], paths[1])
 	}
-	if err := f.debug.resolve(before, after); err != nil {
+	if err := f.debug.resolve(before.Snapshot, after.Snapshot); err != nil {
 		return err
 	}
 	switch {
@@ -74,7 +75,7 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	case oldTable != nil:
 		return f.tables(cmd, paths, oldTable.Cells(), newTable.Cells(), nil)
 	}
-	d := diff.Compare(before, after)
+	d := diff.CompareSides(before, after)
 	if limited {
 		d.Judge(limit)
 	}
@@ -98,6 +99,14 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("%s: the run was cut off, so --max-growth proves nothing", paths[1])
 	}
 	return nil
+}
+
+func openSide(path string) (diff.Side, *check.Table, error) {
+	s, table, err := openResult(path, reportfile.End)
+	if s == nil || err != nil {
+		return diff.Side{}, table, err
+	}
+	return diff.Reduce(s), nil, nil
 }
 
 // tables compares two tables of check. limit is nil without --max-growth.

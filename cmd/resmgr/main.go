@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -77,4 +78,13 @@ Exit status: 0 if all is well, 1 for a finding, 2 for bad usage or unreadable in
 
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%s\nRun '%s --help' for usage", strings.TrimSpace(err.Error()), cmd.CommandPath())
+}
+
+// collectOften is for a command whose heap is mostly tables of live objects, which Go's default would let double.
+func collectOften() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	before := debug.SetGCPercent(10)
+	return func() { debug.SetGCPercent(before) }
 }

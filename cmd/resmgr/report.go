@@ -75,6 +75,7 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	case sameFile(path, f.output):
 		return usageError(cmd, fmt.Errorf("-o would overwrite %s, which is the input", path))
 	}
+	defer collectOften()()
 	s, table, err := openResult(path, at)
 	if err != nil {
 		return err

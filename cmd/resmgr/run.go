@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -25,8 +24,6 @@ import (
 )
 
 var failKinds = []string{"leak", "budget", "alive", "growing", "duplicate"}
-
-const runGCPercent = 10
 
 type runFlags struct {
 	profiles, failOn, skip          []string
@@ -157,10 +154,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	brokenPipe := make(chan os.Signal, 1)
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipe)
-	// The heap is mostly the tables of live objects, and Go's default would let it double.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(runGCPercent))
-	}
+	defer collectOften()()
 	result, err := interpose.Run(cmd.Context(), opt)
 	if err != nil {
 		return err

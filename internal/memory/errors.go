@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory/ledger"
 	"github.com/resmgr/resmgr/report"
@@ -27,9 +28,9 @@ func Invalid(what, format string, args ...any) error {
 // About puts a resource's kind and name before an error.
 func About(kind report.Kind, name string, err error) error {
 	if _, ok := errors.AsType[*ledger.Refusal](err); ok {
-		return fmt.Errorf("%s %q %w", kind, name, err)
+		return fmt.Errorf("%s %q %w", kind, text.Short(name), err)
 	}
-	return fmt.Errorf("%s %q: %w", kind, name, err)
+	return fmt.Errorf("%s %q: %w", kind, text.Short(name), err)
 }
 
 // Note takes in what an error says of the device, and completes its message.
@@ -77,7 +78,7 @@ func leaked(s *report.Snapshot) error {
 	}
 	largest, where := s.Leaks[0], ""
 	if len(largest.Stack) > 0 {
-		where = fmt.Sprintf(" from %s:%d", largest.Stack[0].File, largest.Stack[0].Line)
+		where = " from " + text.Site(largest.Stack[0].File, largest.Stack[0].Line)
 	}
-	return fmt.Errorf("%w: %d (%s), among them %s %q%s", ErrLeaked, count, bytesize.Format(bytes), largest.Kind, largest.Names[0], where)
+	return fmt.Errorf("%w: %d (%s), among them %s %q%s", ErrLeaked, count, bytesize.Format(bytes), largest.Kind, text.Short(largest.Names[0]), where)
 }

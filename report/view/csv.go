@@ -2,7 +2,6 @@ package view
 
 import (
 	"encoding/csv"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -26,7 +25,7 @@ func WriteCSV(w io.Writer, s *report.Snapshot) error {
 	for i := 0; i < len(s.Resources) && err == nil; i++ {
 		r, site := &s.Resources[i], ""
 		if stack := stackOf(s, r); len(stack) > 0 {
-			site = fmt.Sprintf("%s:%d", stack[0].File, stack[0].Line)
+			site = text.Site(stack[0].File, stack[0].Line)
 		}
 		err = out.Write([]string{
 			cell(r.Name), cell(strings.Join(r.Aliases, " | ")), cell(string(r.Kind)), cell(r.Category), cell(string(r.Where)),
@@ -41,7 +40,7 @@ func WriteCSV(w io.Writer, s *report.Snapshot) error {
 
 // cell guards what follows a semicolon too, since some locales split cells there.
 func cell(s string) string {
-	parts := strings.Split(text.Escape(s), ";")
+	parts := strings.Split(text.EscapeWhole(s), ";")
 	for i, part := range parts {
 		if strings.IndexAny(strings.TrimLeft(part, " \"\u00a0\u3000"), "=+-@＝＋－＠") == 0 {
 			parts[i] = "'" + part

@@ -34,7 +34,7 @@ func WritePprof(w io.Writer, s *report.Snapshot) error {
 		}
 		for tag, value := range map[string]string{"name": r.Name, "category": r.Category, "kind": string(r.Kind), "format": r.Format} {
 			if value != "" {
-				sample.Label[tag] = []string{text.Escape(value)}
+				sample.Label[tag] = []string{text.EscapeWhole(value)}
 			}
 		}
 		stack := stackOf(s, r)
@@ -62,7 +62,7 @@ func (b *builder) location(f report.Frame) *profile.Location {
 	key := report.Frame{Func: f.Func, File: f.File}
 	fn := b.functions[key]
 	if fn == nil {
-		fn = &profile.Function{ID: uint64(len(b.Function) + 1), Name: text.Escape(f.Func), Filename: text.Escape(f.File)}
+		fn = &profile.Function{ID: uint64(len(b.Function) + 1), Name: text.EscapeWhole(f.Func), Filename: text.EscapeWhole(f.File)}
 		b.functions[key], b.Function = fn, append(b.Function, fn)
 	}
 	l := &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{{Function: fn, Line: int64(f.Line)}}}

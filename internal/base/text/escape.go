@@ -12,7 +12,34 @@ import (
 // Escape makes s safe to print on one line. Names come from asset files, so
 // what would move the cursor, reorder the line or break the encoding is spelled
 // out as in Go source. Backslashes stay, for the sake of Windows paths.
-func Escape(s string) string {
+// What is too long for anyone to read is shortened.
+func Escape(s string) string { return EscapeWhole(shorten(s, longestLine)) }
+
+// The most bytes of a name, and of any other text, that are shown to people.
+const longestName, longestLine = 512, 4096
+
+// Short returns a name, less its middle if it is very long: the end is what tells names apart.
+func Short(name string) string { return shorten(name, longestName) }
+
+func shorten(s string, most int) string {
+	if len(s) <= most {
+		return s
+	}
+	from, to := most/4, len(s)-most/4
+	for i := 1; i < utf8.UTFMax && !utf8.RuneStart(s[from]); i++ {
+		from--
+	}
+	for i := 1; i < utf8.UTFMax && !utf8.RuneStart(s[to]); i++ {
+		to++
+	}
+	return fmt.Sprintf("%s[%d bytes left out]%s", s[:from], to-from, s[to:])
+}
+
+// EscapeWhole is Escape for what a program will read, and leaves nothing out.
+func EscapeWhole(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, n := utf8.DecodeRuneInString(s)
@@ -31,7 +58,23 @@ func Name(s string) string {
 	if s == "" {
 		return "(unnamed)"
 	}
-	return Escape(s)
+	return Escape(Short(s))
+}
+
+// Site is a place in a program. With no line, file is a module and an offset. It does not escape.
+func Site(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+// Call is Site with the function's name, if that is known.
+func Call(file string, line int, function string) string {
+	if function == "" {
+		return Site(file, line)
+	}
+	return Site(file, line) + " (" + function + ")"
 }
 
 // BudgetName tells a category from a budget of the same name. It does not escape.

@@ -118,7 +118,7 @@ func quote(s string) string {
 		switch c := string(r); {
 		case r == '"' || r == '\\':
 			out.WriteString(`\` + c)
-		case text.Escape(c) != c:
+		case text.EscapeWhole(c) != c:
 			fmt.Fprintf(&out, `\u%04X`, r)
 		default:
 			out.WriteString(c)

@@ -4,6 +4,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -43,9 +44,38 @@ type Diff struct {
 	incomplete bool
 }
 
+// Side is what a comparison needs of a snapshot. Its resources take a sixth of the room, so that
+// one large snapshot can be let go before the other is read.
+type Side struct {
+	*report.Snapshot // without its Resources
+	rows             []row
+}
+
+type row struct {
+	name, category string
+	bytes          uint64
+	stack          int
+}
+
+// Reduce leaves s as it is.
+func Reduce(s *report.Snapshot) Side {
+	rest, rows := *s, make([]row, len(s.Resources))
+	for i := range rows {
+		r := &s.Resources[i]
+		rows[i] = row{r.Name, r.Category, r.Bytes, r.Stack}
+	}
+	rest.Resources = nil
+	return Side{&rest, rows}
+}
+
 // Compare returns what changed from before to after.
 func Compare(before, after *report.Snapshot) *Diff {
-	d := &Diff{Schema: 1, Peaks: []Change{}, Used: []Change{}, Exceeded: []Change{}, Caveats: caveats(before, after)}
+	return CompareSides(Reduce(before), Reduce(after))
+}
+
+// CompareSides is Compare for snapshots that have been reduced.
+func CompareSides(before, after Side) *Diff {
+	d := &Diff{Schema: 1, Peaks: []Change{}, Used: []Change{}, Exceeded: []Change{}, Caveats: caveats(before.Snapshot, after.Snapshot)}
 	d.incomplete = before.Incomplete() || after.Incomplete()
 	for _, b := range after.Budgets {
 		i := slices.IndexFunc(before.Budgets, func(a report.Budget) bool { return a.Name == b.Name && a.Category == b.Category })
@@ -56,23 +86,26 @@ func Compare(before, after *report.Snapshot) *Diff {
 		d.Peaks = append(d.Peaks, Change{Name: name, Old: max(a.Peak, a.Used), New: max(b.Peak, b.Used)}.measured())
 		d.Used = append(d.Used, Change{Name: name, Old: a.Used, New: b.Used}.measured())
 	}
-	lines := newLines(before, after)
-	all, categories, names, sites := tally{}, tally{}, tally{}, tally{}
-	for i, s := range []*report.Snapshot{before, after} {
-		for _, r := range s.Resources {
-			isNew := i == 1
-			all.add("resources", r.Bytes, isNew)
-			categories.add(r.Category, r.Bytes, isNew)
-			names.add(nameIn(s, r.Name), r.Bytes, isNew)
-			if at, ok := madeAt(s, r); ok {
-				sites.add(lineName(lines.find(s, at, r.Name)), r.Bytes, isNew)
+	var all sums
+	lines, categories, names, sites := newLines(before.Snapshot, after), tally[string]{}, tally[string]{}, tally[report.Frame]{}
+	for i, s := range []Side{before, after} {
+		for _, r := range s.rows {
+			var one sums
+			one[i].bytes, one[i].count = r.bytes, 1
+			all = all.plus(one)
+			categories.add(r.category, one)
+			names.add(nameIn(s.Snapshot, r.name), one)
+			if at, ok := s.madeAt(r); ok {
+				sites.add(lines.find(s.Snapshot, at, r.name), one)
 			}
 		}
 	}
-	d.Resources = all["resources"].measured()
-	d.Resources.Name = "resources"
-	d.Categories, d.Names, d.Lines = categories.changes(), names.changes(), sites.changes()
-	d.NewLeaks = newLeaks(before, after, lines)
+	namedSites := tally[string]{}
+	for at, s := range sites {
+		namedSites.add(text.Call(at.File, at.Line, at.Func), s)
+	}
+	d.NewLeaks = newLeaks(before.Snapshot, after.Snapshot, lines)
+	d.Resources, d.Categories, d.Names, d.Lines = all.change("resources"), changes(categories), changes(names), changes(namedSites)
 	return d
 }
 
@@ -107,24 +140,33 @@ func (c Change) measured() Change {
 	return c
 }
 
-type tally map[string]Change
-
-func (t tally) add(name string, bytes uint64, isNew bool) {
-	c := t[name]
-	if c.Name = name; isNew {
-		c.New, c.NewCount = c.New+bytes, c.NewCount+1
-	} else {
-		c.Old, c.OldCount = c.Old+bytes, c.OldCount+1
-	}
-	t[name] = c
+// sums is one thing's resources before and after.
+type sums [2]struct {
+	bytes uint64
+	count int
 }
 
-func (t tally) changes() []Change {
-	all := []Change{}
-	for _, c := range t {
-		if c.Old != c.New || c.OldCount != c.NewCount {
-			all = append(all, c.measured())
-		}
+func (s sums) plus(more sums) sums {
+	for i := range s {
+		s[i].bytes, s[i].count = s[i].bytes+more[i].bytes, s[i].count+more[i].count
+	}
+	return s
+}
+
+func (s sums) change(name string) Change {
+	return Change{Name: name, Old: s[0].bytes, New: s[1].bytes, OldCount: s[0].count, NewCount: s[1].count}.measured()
+}
+
+type tally[K comparable] map[K]sums
+
+func (t tally[K]) add(key K, more sums) { t[key] = t[key].plus(more) }
+
+// changes empties t of what has not changed, and lists the rest.
+func changes(t tally[string]) []Change {
+	maps.DeleteFunc(t, func(_ string, s sums) bool { return s[0] == s[1] })
+	all := make([]Change, 0, len(t))
+	for name, s := range t {
+		all = append(all, s.change(name))
 	}
 	slices.SortFunc(all, func(a, b Change) int { return cmp.Or(cmp.Compare(b.Growth, a.Growth), cmp.Compare(a.Name, b.Name)) })
 	return all

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -13,7 +12,9 @@ import (
 // its number, and a checkout its path, so it is known by its function and by the
 // name of something that it made.
 type lines struct {
-	byKey map[lineKey]report.Frame
+	byKey map[lineKey]*report.Frame
+	// places has one copy of each place in byKey, which may have millions of keys.
+	places map[place]*place
 	// unmoved says that a watched program still has every line at which it leaked. Its objects' names
 	// are mostly numbers, which its threads may deal out differently each time, so lines count for more.
 	unmoved bool
@@ -21,24 +22,24 @@ type lines struct {
 	sameBuild map[string]bool
 }
 
-// lineKey with no line or no name stands for any.
+// lineKey with no line stands for any.
 type lineKey struct {
-	at    place
-	name  string
-	named bool
+	at   *place
+	name string
 }
 
 // place is a call, less what may differ between two runs of one program.
 type place struct {
 	function, file string
 	line           int
+	anyName        bool // in a lineKey, whose name is then empty
 }
 
 // placeOf leaves out the folder of a call's module, and the address of generated code.
 func placeOf(at report.Frame) place {
 	switch {
 	case at.Line != 0:
-		return place{at.Func, at.File, at.Line}
+		return place{function: at.Func, file: at.File, line: at.Line}
 	case strings.HasPrefix(at.File, "0x"):
 		return place{function: at.Func}
 	}
@@ -53,7 +54,7 @@ const (
 	ranks
 )
 
-func keys(at report.Frame, name string) [ranks]lineKey {
+func (l *lines) keys(at report.Frame, name string) [ranks]lineKey {
 	exact := placeOf(at)
 	if exact.line != 0 {
 		exact.file = ""
@@ -62,7 +63,18 @@ func keys(at report.Frame, name string) [ranks]lineKey {
 	if at.Func == "" {
 		around.file = moduleOf(at)
 	}
-	return [...]lineKey{byBoth: {exact, name, true}, byName: {around, name, true}, byLine: {at: exact}}
+	line := exact
+	line.anyName = true
+	return [...]lineKey{byBoth: {l.shared(exact), name}, byName: {l.shared(around), name}, byLine: {at: l.shared(line)}}
+}
+
+func (l *lines) shared(p place) *place {
+	known := l.places[p]
+	if known == nil {
+		known = new(p)
+		l.places[p] = known
+	}
+	return known
 }
 
 // moduleOf returns the name of the file that a call with no line is in.
@@ -97,27 +109,28 @@ func nameIn(s *report.Snapshot, name string) string {
 	return processPrefix.ReplaceAllString(name, "")
 }
 
-func newLines(before, after *report.Snapshot) *lines {
-	l := &lines{byKey: map[lineKey]report.Frame{}, unmoved: after.Run != nil, sameBuild: sameBuilds(before, after)}
-	add := func(at report.Frame, name string) {
-		for _, k := range keys(at, nameIn(after, name)) {
+func newLines(before *report.Snapshot, after Side) *lines {
+	l := &lines{byKey: map[lineKey]*report.Frame{}, places: map[place]*place{}, unmoved: after.Run != nil, sameBuild: sameBuilds(before, after.Snapshot)}
+	add := func(at *report.Frame, name string) {
+		for _, k := range l.keys(*at, nameIn(after.Snapshot, name)) {
 			if _, known := l.byKey[k]; !known {
 				l.byKey[k] = at
 			}
 		}
 	}
-	for _, r := range after.Resources {
-		if at, ok := madeAt(after, r); ok {
-			add(at, r.Name)
+	for _, r := range after.rows {
+		if _, ok := after.madeAt(r); ok {
+			add(&after.Stacks[r.stack][0], r.name)
 		}
 	}
 	for _, leak := range after.Leaks {
+		at := top(leak.Stack)
 		for _, name := range leak.Names {
-			add(top(leak.Stack), name)
+			add(&at, name)
 		}
 	}
 	for _, leak := range before.Leaks {
-		_, kept := l.byKey[keys(top(leak.Stack), "")[byLine]]
+		_, kept := l.byKey[l.keys(top(leak.Stack), "")[byLine]]
 		l.unmoved = l.unmoved && kept
 	}
 	return l
@@ -134,8 +147,8 @@ func (l *lines) find(s *report.Snapshot, at report.Frame, names ...string) repor
 	}
 	for _, rank := range order {
 		for _, name := range names {
-			if now, ok := l.byKey[keys(at, nameIn(s, name))[rank]]; ok {
-				return now
+			if now, ok := l.byKey[l.keys(at, nameIn(s, name))[rank]]; ok {
+				return *now
 			}
 		}
 	}
@@ -149,20 +162,9 @@ func top(stack []report.Frame) report.Frame {
 	return stack[0]
 }
 
-func madeAt(s *report.Snapshot, r report.Resource) (report.Frame, bool) {
-	if r.Stack < 0 || r.Stack >= len(s.Stacks) {
+func (s Side) madeAt(r row) (report.Frame, bool) {
+	if r.stack < 0 || r.stack >= len(s.Stacks) {
 		return report.Frame{}, false
 	}
-	return top(s.Stacks[r.Stack]), len(s.Stacks[r.Stack]) > 0
-}
-
-func lineName(f report.Frame) string {
-	name := f.File
-	if f.Line != 0 {
-		name += fmt.Sprintf(":%d", f.Line)
-	}
-	if f.Func != "" {
-		name += " (" + f.Func + ")"
-	}
-	return name
+	return top(s.Stacks[r.stack]), len(s.Stacks[r.stack]) > 0
 }

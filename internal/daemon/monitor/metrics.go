@@ -44,7 +44,7 @@ var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 func labels(pairs ...string) string {
 	var list []string
 	for i := 0; i < len(pairs); i += 2 {
-		list = append(list, pairs[i]+`="`+labelEscaper.Replace(text.Escape(pairs[i+1]))+`"`)
+		list = append(list, pairs[i]+`="`+labelEscaper.Replace(text.EscapeWhole(pairs[i+1]))+`"`)
 	}
 	return "{" + strings.Join(list, ",") + "}"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 // ErrOverBudget is matched by every Refusal.
@@ -76,7 +77,7 @@ func (r *Refusal) remedy() string {
 	}
 	names := make([]string, len(r.Holders))
 	for i, h := range r.Holders {
-		names[i] = fmt.Sprintf("%q %s", h.Name, bytesize.Format(h.Bytes))
+		names[i] = fmt.Sprintf("%q %s", text.Short(h.Name), bytesize.Format(h.Bytes))
 	}
 	return "largest holders: " + strings.Join(names, ", ") + "; " + r.Advice
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/base/fifo"
 	"github.com/resmgr/resmgr/internal/base/own"
+	"github.com/resmgr/resmgr/internal/base/text"
 )
 
 const maxEndings = 16384
@@ -43,7 +44,7 @@ func (e *Endings[K]) Explain(handle K, stale error) error {
 			if end.moved {
 				stale = errMoved
 			}
-			return fmt.Errorf("%w, at %s:%d", stale, frames[0].File, frames[0].Line)
+			return fmt.Errorf("%w, at %s", stale, text.Site(frames[0].File, frames[0].Line))
 		}
 	}
 	return stale
