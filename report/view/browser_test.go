@@ -40,7 +40,7 @@ func TestPageInBrowser(t *testing.T) {
 		b.Want("#count", "5 of 30 resources, 64.0 KiB")
 		b.Do(chromedp.KeyEvent(kb.Escape), chromedp.Click(chromedp.CSS("#map .cell .cell .label")))
 		b.Want("#crumbs", "All›world›zone2/ 165.0 KiB in 10 resources")
-		b.Do(chromedp.KeyEvent(kb.Escape + kb.ArrowRight + kb.ArrowRight + kb.Enter))
+		b.Do(chromedp.KeyEvent(kb.Escape + kb.ArrowRight + kb.Enter))
 		b.Want("#crumbs", "All›world›zone1/ 155.0 KiB in 10 resources")
 		b.Do(chromedp.Focus(chromedp.CSS("#grid")), chromedp.KeyEvent(kb.End))
 		b.Want("#detail b", "zone1/tile28")
@@ -49,6 +49,17 @@ func TestPageInBrowser(t *testing.T) {
 		b.Do(chromedp.Focus(chromedp.CSS("#charts")), chromedp.KeyEvent(kb.Home))
 		b.Want("#moment", "frame 1, at 0.00 s")
 	})
+
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, browser.Tab)
+	}{
+		{"flame graph", testFlameGraph}, {"rows and ranges", testRowsAndRanges}, {"details follow a search", testDetailsFollowSearch},
+		{"long names", testLongNames}, {"a refresh keeps the user's work", testRefreshKeepsWork},
+		{"keyboard and themes", testKeyboardAndThemes}, {"a VMA dump", testVMADump},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.test(t, chromium.In(t)) })
+	}
 
 	t.Run("names stay text", func(t *testing.T) {
 		b, s := chromium.In(t), scene(1)

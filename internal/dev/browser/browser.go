@@ -105,7 +105,7 @@ func (b Tab) Press(selector, keys string) {
 func (b Tab) Resize(width, height int64) {
 	b.t.Helper()
 	b.Do(chromedp.EmulateViewport(width, height))
-	b.t.Cleanup(func() { b.Do(chromedp.ResetViewport()) })
+	b.t.Cleanup(func() { b.Do(chromedp.EmulateViewport(1280, 900)) })
 }
 
 // Eval returns the value of a script, which must be a string or a promise of one.

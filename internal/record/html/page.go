@@ -73,7 +73,7 @@ func write[T any](w io.Writer, shown T, live bool) error {
 		connect = "'self'"
 	}
 	style := asset("page.css")
-	script := asset("dom.js", "life.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "blocks.js", "residency.js", "table.js", "levels.js", "main.js")
+	script := asset("dom.js", "life.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "flame.js", "scope.js", "blocks.js", "residency.js", "table.js", "levels.js", "theme.js", "live.js", "main.js")
 	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
 	return err
 }

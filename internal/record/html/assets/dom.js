@@ -9,10 +9,13 @@ const plain = s => String(s).replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, c
   return { 9: "\\t", 10: "\\n", 13: "\\r" }[code] ?? (code < 128 ? "\\x" + hex.padStart(2, "0") : "\\u" + hex.padStart(4, "0"));
 });
 
+// clip drops the middle of a text that is longer than most.
+const clip = (s, most) => s.length <= most ? s : `${s.slice(0, most / 3)}…${s.slice(-2 * most / 3)}`.toWellFormed();
+
 // fill is the way by which strings enter the document: as text.
 function fill(parent, ...children) {
   const all = document.createDocumentFragment();
-  for (const c of children.flat(2)) if (c) all.append(c instanceof Node ? c : plain(c));
+  for (const c of children.flat(Infinity)) if (c) all.append(c instanceof Node ? c : plain(clip(String(c), 3000)));
   parent.replaceChildren(all);
   return parent;
 }
@@ -33,6 +36,10 @@ function css(e, values) {
   return e;
 }
 
+// selectedAt is the node at which the selected text starts. Asking for it when drawing would force a layout.
+let selectedAt = null;
+document.addEventListener("selectionchange", () => { selectedAt = getSelection().anchorNode; });
+
 // keyed names an element among its siblings, so that update finds it again wherever it has moved.
 const keyed = (name, e) => Object.assign(e, { keyName: String(name) });
 
@@ -40,24 +47,30 @@ const keyed = (name, e) => Object.assign(e, { keyName: String(name) });
 // so that the focus, scrolling, selected text and open <details> stay. A new element may thus be thrown
 // away: its handlers must reach it through their event, or else it must be marked as `whole`.
 function update(parent, ...children) {
-  patchChildren(parent, el("div", ...children));
+  const focused = document.activeElement, inside = parent.contains(focused);
+  patchChildren(parent, el("div", ...children), selectedAt);
+  if (inside && focused !== document.activeElement) { // it has moved, or gone
+    (focused.isConnected ? focused : parent.querySelector("[tabindex='0'], summary, button:not([tabindex])"))?.focus({ preventScroll: true });
+  }
   return parent;
 }
 
-function patchChildren(parent, model) {
+function patchChildren(parent, model, anchor) {
   const name = n => n.nodeName + (n.keyName ?? ""), spare = Map.groupBy([...parent.childNodes].reverse(), name);
-  const nodes = [...model.childNodes].map(n => n.whole ? n : patch(spare.get(name(n))?.pop(), n));
+  const nodes = [...model.childNodes].map(n => n.whole ? n : patch(spare.get(name(n))?.pop(), n, anchor));
   for (const left of spare.values()) for (const n of left) n.remove();
+  // Text that is moved is no longer selected, so the others move around it.
   let at = parent.firstChild;
   for (const n of nodes) {
-    if (n === at) at = at.nextSibling;
+    if (n === at || n.parentNode === parent && n.contains(anchor)) at = n.nextSibling;
     else parent.insertBefore(n, at);
   }
 }
 
+const unpatched = ["open", "width", "height"]; // the user's choice, and a canvas's pixels
 const handlers = ["onclick", "onkeydown", "onfocus", "onpointermove", "onpointerleave"];
 
-function patch(old, model) {
+function patch(old, model, anchor) {
   if (!old) return model;
   if (old instanceof Text) {
     if (old.data !== model.data) old.data = model.data;
@@ -65,13 +78,13 @@ function patch(old, model) {
   }
   for (const name of new Set([...old.getAttributeNames(), ...model.getAttributeNames()])) {
     const value = model.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (unpatched.includes(name) || value === old.getAttribute(name)) continue;
     if (name === "style") old.style.cssText = value ?? ""; // the page's policy forbids the attribute
     else if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
   for (const name of [...handlers, ...Object.keys(model)]) old[name] = model[name];
-  patchChildren(old, model);
+  patchChildren(old, model, anchor);
   return old;
 }
 
@@ -105,8 +118,12 @@ const percent = (part, whole) => `${(100 * part / (whole || 1)).toFixed(1)}%`;
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
 const highest = (items, of) => items.reduce((most, item) => Math.max(most, of(item)), 0);
 const clamp = (n, low, high) => Math.max(low, Math.min(n, high));
-const nameOf = name => name || "(unnamed)";
+const nameOf = name => clip(name || "(unnamed)", 300);
+const joined = (parts, between) => parts.filter(Boolean).map((part, i) => [i > 0 && between, part]);
+// ending shows as much of a name's end as fits, since names share their beginnings.
+const ending = name => el("span.ending", attrs(el("bdi", name), { dir: "ltr" }));
 const placeOf = where => ({ vram: "VRAM", ram: "RAM" })[where] ?? where;
+const heldIn = where => where === "disk" ? "on disk" : `in ${placeOf(where)}`;
 const siteOf = stack => stack?.length ? stack[0].file.split(/[\\/]/).pop() + (stack[0].line ? `:${stack[0].line}` : "") : "";
 const stackList = stack => stack?.length > 0 &&
   el("ol.stack", stack.map(f => el("li", f.line ? `${f.file}:${f.line} ` : `${f.file} `, el("span.dim", f.func))));
@@ -122,6 +139,14 @@ function stepped(event, at, length, back, forward) {
   if (to === undefined || !length || event.altKey || event.metaKey) return undefined;
   event.preventDefault();
   return clamp(to, 0, length - 1);
+}
+
+// focusCell moves the one stop for Tab that a view has, however many cells there are.
+function focusCell(cell, ...about) {
+  for (const other of cell.parentNode.children) other.tabIndex = other === cell ? 0 : -1;
+  cell.focus();
+  const box = cell.getBoundingClientRect();
+  tip(box.left, box.top + 4, ...about);
 }
 
 function tip(x, y, ...lines) {
@@ -142,4 +167,4 @@ function shapeOf(r) {
     (r.virtual ? ", virtual" : r.resident < r.levels ? `, ${r.resident} of ${r.levels} levels` : r.levels > 1 ? `, ${r.levels} levels` : "");
 }
 const sizeOf = r => (r.estimated ? "~" : "") + size(r.bytes);
-const describe = r => [nameOf(r.name), `${sizeOf(r)} in ${placeOf(r.where)} · ${shapeOf(r)} ${r.format}`];
+const describe = r => [nameOf(r.name), [sizeOf(r), r.where === "disk" ? "left by its eviction to disk" : heldIn(r.where), "·", shapeOf(r), r.format].join(" ")];

@@ -6,18 +6,17 @@ function waste(d) {
 }
 
 function showFindings(s) {
-  const names = (all, most) => (all ?? []).slice(0, most).map(nameOf).join(", ") +
-    (all?.length > most ? ` and ${number(all.length - most)} more` : "");
+  const names = (all, most) => [joined((all ?? []).slice(0, most).map(nameOf), ", "), all?.length > most && ` and ${number(all.length - most)} more`];
   // A run keeps only so many names, so that it cannot tell how many more there are.
   const named = (item, most) => s.run && item.names?.length > most && item.names.length < item.count ?
-    names(item.names.slice(0, most), most) + " and more" : names(item.names, most);
+    [names(item.names.slice(0, most), most), " and more"] : names(item.names, most);
   const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
   const identity = item => JSON.stringify([item.kind, item.stack, item.stack?.length && !item.copies ? "" : item.names?.[0]]);
   const entry = (tone, kind, item, what) => keyed(identity(item), el("details",
     el("summary", el("span.badge." + tone, kind), !s.run?.objects?.some(c => c.kind === item.kind) && el("b", size(item.bytes)), el("span", what),
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
     el("div", item.objects?.length > 0 && el("div.objects", item.objects.map(objectCard)), item.names?.length > 3 && el("p.dim", named(item, 200)),
-      item.holds?.length > 0 && el("p", `Still holds ${names(item.holds.slice(0, 20), 20)}${item.holds.length > 20 ? " and more" : ""}`),
+      item.holds?.length > 0 && el("p", "Still holds ", names(item.holds.slice(0, 20), 20), item.holds.length > 20 && " and more"),
       item.paths?.length > 0 ? some(item.paths, 8, path, identity(item)) : stackList(item.stack) || el("p.dim", "No stack was recorded."),
       item.through?.length > 0 && [el("p.dim", "By way of"), stackList(item.through)])));
 
@@ -35,7 +34,7 @@ function showFindings(s) {
   const advice = a => Object.assign(el("details",
     el("summary", el("span.badge." + (a.fits ? "good" : "warn"), a.kind), el("b", `saves ${size(a.saves)}`), a.fits ? "and fits" : "which is not enough"),
     el("div", some(a.changes ?? [], 20, change, a.kind), a.rules?.includes("[[rules]]") && el("p", "Add to the end of the profile:"),
-      a.rules && el("pre", a.rules.trimEnd().split("\n").map(line => [line, new Text("\n")])))), { open: a.fits });
+      a.rules && el("pre", a.rules.trimEnd().split("\n").map(line => new Text(plain(line) + "\n"))))), { open: a.fits });
 
   update($("findings"), [
     ["Failed, and left out of every sum", s.failed, why => el("p.bad", why)],

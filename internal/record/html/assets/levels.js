@@ -7,7 +7,9 @@ function showLevels(rows) {
     c.button = el("button." + verdictOf(c.report)[1], c.verdict);
     c.button.onclick = () => {
       for (const other of cells) attrs(other.button, { "aria-pressed": other === c });
-      Object.assign(treemap, { path: [], place: "" });
+      Object.assign(scope, everything);
+      table.filled.clear();
+      table.chosen = table.selected = null;
       show(structuredClone(c.report));
       $("device").prepend(el("b", c.level), " · ");
     };

@@ -23,50 +23,21 @@ const show = data => showSnapshot(prepare(data));
 // showSnapshot draws a prepared snapshot in place of the last. The focus, scrolling, search, order, zoom,
 // selection and open stacks stay.
 function showSnapshot(s) {
-  const focused = document.activeElement;
-  for (const part of [showSummary, showFindings, showScenes, showBlocks, showTreemap, showTimeline]) part(s);
-  if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true }); // it was moved
+  for (const part of [showSummary, showFindings, showScenes, showBlocks, showMemory, showTimeline]) part(s);
   setTimeout(prepareSearch, 0, s);
 }
 
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  fill($("theme"), dark ? "Light theme" : "Dark theme").onclick = () => setTheme(!dark);
-}
-
-async function refresh() {
-  try {
-    const answer = await fetch("?format=data");
-    if (!answer.ok) throw new Error(await answer.text());
-    show(await answer.json());
-    fill($("live-error"));
-  } catch (error) {
-    fill($("live-error"), `Not refreshed: ${error.message.trim()}`);
-  }
-}
-
-async function follow() {
-  if ($("follow").checked && !document.hidden) await refresh();
-  setTimeout(follow, 2000);
-}
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-(prefersDark.onchange = () => setTheme(prefersDark.matches))();
+setUpTheme();
 setUpTable();
 const shown = JSON.parse($("data").textContent);
 (Array.isArray(shown) ? showLevels : show)(shown);
-
-if (document.documentElement.dataset.live === "true") {
-  $("live").hidden = false;
-  $("refresh").onclick = refresh;
-  follow();
-}
+if (live) setUpLive();
 
 let drawnWidth = document.body.clientWidth;
 new ResizeObserver(() => requestAnimationFrame(() => {
   if (drawnWidth === document.body.clientWidth) return;
   drawnWidth = document.body.clientWidth;
-  showTreemap(table.s);
+  showMemory(table.s);
   showTimeline(table.s);
 })).observe(document.body);
 

@@ -38,7 +38,7 @@ function showSummary(s) {
     s.run?.refused > 0 && `${count(s.run.refused, "call")} failed for want of memory on the target.`,
     s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",
     s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
-    !s.run && s.frame >= last && last > 0 && !s.resources.length &&
+    !live && !s.run && s.frame >= last && last > 0 && !s.resources.length &&
       "Nothing is alive at the end of this run. To see it at its fullest, record it with RESMGR_TRACE and give the trace to resmgr report.",
   ].filter(Boolean).join(" "));
 
@@ -51,7 +51,7 @@ function showSummary(s) {
       `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
     t.uploaded > 0 && tile("Uploaded", t.uploaded, t.peak_frame ? `at most ${size(t.peak_frame)} a frame` : `${size(t.redundant)} redundant`),
     t.evicted > 0 && tile("Evicted", t.evicted, `${size(t.read_back)} read back`),
-    s.stacks.length + s.leaks.length > 0 && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes - (l.within ?? 0)),
+    (s.leaks.length > 0 || s.stacks.length > 0 && !live) && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes - (l.within ?? 0)),
       count(sum(s.leaks, l => l.count), s.run ? "object" : "handle")),
     wasted > 0 && tile("Duplicated", wasted, count(s.duplicates.filter(waste).length, "duplicate")));
 

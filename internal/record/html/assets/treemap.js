@@ -1,7 +1,6 @@
 // The treemap. A node is {label, items, bytes}, and gets its children when it is
 // first drawn. Its cut is how much of its items' names its ancestors have used.
 
-const treemap = { path: [], place: "" };
 const leastCell = 260; // square pixels
 
 const node = (label, items, parent, more) => ({ label, items, parent, bytes: sum(items, r => r.bytes), ...more });
@@ -36,13 +35,18 @@ function childrenOf(n) {
   return n.children = children.sort((a, b) => b.bytes - a.bytes);
 }
 
+// gather makes one node of a span of a node's children.
+function gather(n, span) {
+  const children = childrenOf(n).slice(...span);
+  return node(`${number(children.length)} smaller`, children.flatMap(c => c.items ?? c.resource), n, { children, span });
+}
+
 // visible gathers the children that are too small to see into nodes that can be zoomed.
 function visible(n, area) {
   const all = childrenOf(n), small = all.findIndex(c => c.bytes / n.bytes * area < leastCell);
   if (small < 0 || small === all.length - 1) return all.filter(c => c.bytes);
-  const gather = children => node(`${number(children.length)} smaller`, children.flatMap(c => c.items ?? c.resource), n, { children, gathered: true });
   const shown = all.slice(0, small), each = small ? all.length : Math.ceil(all.length / 16);
-  for (let i = small; i < all.length; i += each) shown.push(gather(all.slice(i, i + each)));
+  for (let i = small; i < all.length; i += each) shown.push(gather(n, [i, small ? Infinity : i + each]));
   return shown.filter(c => c.bytes).sort((a, b) => b.bytes - a.bytes);
 }
 
@@ -72,38 +76,37 @@ function squarify(nodes, x, y, w, h) {
 
 function cells(s, parent, top, ...box) {
   return squarify(visible(parent, box[2] * box[3]), ...box).map(([n, x, y, w, h], i) => {
-    const open = !n.resource && !n.gathered && w > 90 && h > 48;
+    const open = !n.resource && !n.span && w > 90 && h > 48;
     const cell = el((top ? "button" : "span") + (open ? ".cell.group" : ".cell"),
-      w > 34 && h > 18 && el("span.label", n.label, open ? el("span.dim", "  " + size(n.bytes)) : h > 34 && w > 58 && [el("br"), size(n.bytes)]),
+      w > 34 && h > 18 && el("span.label", ending(nameOf(n.label)), open ? w > 150 && el("span.dim", size(n.bytes)) : h > 34 && w > 58 && size(n.bytes)),
       open && cells(s, n, false, 3, 21, w - 6, h - 24));
-    if (top) attrs(cell, { "aria-label": `${n.label}, ${size(n.bytes)}`, tabindex: i ? -1 : 0 });
-    keyed(n.label, cell).node = n;
+    if (top) attrs(cell, { "aria-label": `${nameOf(n.label)}, ${size(n.bytes)}`, tabindex: i ? -1 : 0 });
+    keyed(n.span ? "smaller" : n.label, cell).node = n;
     const color = s.colors.get((n.resource ?? n.items[0]).category);
     return css(cell, { left: x + "px", top: y + "px", width: w + "px", height: h + "px", "--c": color });
   });
 }
 
-function showTreemap(s) {
-  if (($("treemap").hidden = !s.bytes)) return void listResources(s, s.resources);
-  const map = $("map"), places = [...new Set(s.resources.map(r => r.where))];
-  if (!places.includes(treemap.place)) treemap.place = "";
-  fill($("place"), ["", ...places].map(p => Object.assign(el("option", p ? `In ${placeOf(p)}` : "Everywhere"), { value: p, selected: p === treemap.place })));
-  $("place").onchange = e => { treemap.place = e.target.value; showTreemap(s); };
+// trailOf gives the nodes from the root to n.
+const trailOf = n => n ? [...trailOf(n.parent), n] : [];
 
-  const root = node("All", treemap.place ? s.resources.filter(r => r.where === treemap.place) : s.resources);
-  let current;
-  function zoom(n) {
-    const trail = [], focused = $("treemap").contains(document.activeElement) && document.activeElement !== $("place");
-    for (let p = current = n; p; p = p.parent) trail.unshift(p);
-    treemap.path = trail.slice(1).map(p => p.label);
-    update($("crumbs"), trail.map((p, i) => [i > 0 && el("span.dim", "›"), Object.assign(el("button", p.label), { onclick: () => zoom(p) })]),
-      el("span.dim", ` ${size(n.bytes)} in ${count(n.items.length, "resource")}`));
-    update(map, cells(s, n, true, 0, 0, map.clientWidth, map.clientHeight));
-    if (focused && !$("treemap").contains(document.activeElement)) map.focus({ preventScroll: true });
-    hideTip();
-    listResources(s, n.items);
+// showTreemap draws resources, and returns those that it is zoomed to.
+function showTreemap(s, resources) {
+  if (($("treemap").hidden = !s.bytes)) return resources;
+  const map = $("map"), root = node("All", resources);
+  let current = root;
+  for (const step of scope.folders) {
+    const next = Array.isArray(step) ? gather(current, step) : childrenOf(current).find(c => c.label === step && !c.resource);
+    if (!next?.items.length) break;
+    current = next;
   }
-  const about = n => n.resource ? describe(n.resource) : [n.label, `${size(n.bytes)} in ${count(n.items.length, "resource")}, ${percent(n.bytes, root.bytes)} of all`];
+  const zoom = n => narrow({ folders: trailOf(n).slice(1).map(p => p.span ?? p.label) });
+  update($("crumbs"), joined(trailOf(current).map(p => Object.assign(el("button", clip(p.label, 60)), { onclick: () => zoom(p) })), "›"),
+    el("span.dim", ` ${size(current.bytes)} in ${count(current.items.length, "resource")}`));
+  update(map, cells(s, current, true, 0, 0, map.clientWidth, map.clientHeight));
+
+  const about = n => n.resource ? describe(n.resource) :
+    [nameOf(n.label), `${size(n.bytes)} in ${count(n.items.length, "resource")}, ${percent(n.bytes, root.bytes)} of all`];
   map.onclick = e => {
     const n = e.target.closest(".cell")?.node;
     if (!n) return;
@@ -112,19 +115,18 @@ function showTreemap(s) {
     else reveal(n.resource);
   };
   map.onkeydown = e => {
-    if ((e.key === "Escape" || e.key === "Backspace") && current.parent) zoom(current.parent);
-    const all = [...map.children], to = stepped(e, all.indexOf(e.target), all.length, "ArrowLeft", "ArrowRight");
-    if (to === undefined) return;
-    // One stop for Tab, however many cells there are.
-    all.forEach((cell, i) => { cell.tabIndex = i === to ? 0 : -1; });
-    all[to].focus();
-    const box = all[to].getBoundingClientRect();
-    tip(box.left, box.top, ...about(all[to].node));
+    const all = [...map.children];
+    let to = all[stepped(e, all.indexOf(e.target), all.length, "ArrowLeft", "ArrowRight")];
+    if ((e.key === "Escape" || e.key === "Backspace") && current.parent) {
+      zoom(current.parent);
+      to = [...map.children].find(cell => cell.node.label === current.label);
+    }
+    if (to) focusCell(to, ...about(to.node));
   };
   map.onpointermove = e => {
     const n = e.target.closest(".cell")?.node;
     if (n) tip(e.clientX, e.clientY, ...about(n));
   };
   map.onpointerleave = hideTip;
-  zoom(treemap.path.reduce((n, label) => childrenOf(n).find(c => c.label === label && !c.resource) ?? n, root));
+  return current.items;
 }
