@@ -47,7 +47,7 @@ func sample() *Status {
 	})
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -70,10 +70,15 @@ func expect(t *testing.T, got string, wants ...string) {
 
 func serve(t *testing.T, addr string, names ...string) *Server {
 	t.Helper()
+	return listen(t, addr, sample, names...)
+}
+
+func listen(t testing.TB, addr string, status func() *Status, names ...string) *Server {
+	t.Helper()
 	s, err := Listen(addr, names, slog.New(slog.DiscardHandler))
 	must(t, err)
 	done := make(chan error)
-	go func() { done <- s.Serve(sample) }()
+	go func() { done <- s.Serve(status) }()
 	t.Cleanup(func() { s.Close(); must(t, <-done) })
 	return s
 }

@@ -72,6 +72,7 @@ type Section struct {
 
 // Row is a line of a Section, and what is too long for a column of it.
 type Row struct {
+	Key     string // the same from one status to the next
 	Cells   []string
 	Details []string
 }
@@ -108,7 +109,7 @@ func cards(u drm.Usage) Section {
 	s := Section{Title: "Cards, as the kernel counts them", Align: "llrrrr",
 		Head: []string{"card", "device", "used", "total", "mappable used", "mappable total"}}
 	for _, c := range u.Cards {
-		s.Rows = append(s.Rows, Row{Cells: []string{
+		s.Rows = append(s.Rows, Row{Key: text.Escape(c.Name), Cells: []string{
 			text.Escape(c.Name), text.Escape(c.Device), known(c.Used), known(c.Total), known(c.VisibleUsed), known(c.VisibleTotal),
 		}})
 	}
@@ -120,7 +121,7 @@ func programs(u drm.Usage) Section {
 		Head: []string{"pid", "device", "region", "resident", "total", "shared", "name"}}
 	for _, p := range u.Programs {
 		row := func(r drm.Region) {
-			s.Rows = append(s.Rows, Row{Cells: []string{
+			s.Rows = append(s.Rows, Row{Key: text.Escape(fmt.Sprintf("%d %s %s", p.PID, p.Device, r.Name)), Cells: []string{
 				strconv.Itoa(p.PID), text.Escape(strings.TrimSpace(p.Driver + " " + p.Device)), text.Escape(r.Name),
 				known(r.Resident), known(r.Total), known(r.Shared), text.Name(p.Name),
 			}})
@@ -153,7 +154,7 @@ func known(size *uint64) string {
 func exits(departures []wire.Departure) Section {
 	s := Section{Title: "Recent exits", Align: "lrlrll", Head: []string{"time", "pid", "how", "size", "resources", "name"}}
 	for _, d := range departures {
-		row := Row{Cells: []string{
+		row := Row{Key: fmt.Sprint(d.Time.UnixNano(), d.PID), Cells: []string{
 			d.Time.Local().Format(time.Stamp), strconv.Itoa(d.PID), text.Escape(d.How),
 			bytesize.Format(d.LeakedBytes), strconv.Itoa(d.Leaks) + " " + d.Fate(), text.Name(d.Name),
 		}}

@@ -3,8 +3,11 @@ package top
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
@@ -29,9 +32,20 @@ type line struct{ style, text string }
 type view struct {
 	status        *monitor.Status // the last that was read, or nil
 	err           error           // why the latest could not be
+	restarted     bool            // status is from a later daemon than the first
 	columns, rows int
 	scroll        int
 	color         bool
+}
+
+func (v *view) take(r reading) {
+	if v.err = r.err; r.err != nil {
+		return
+	}
+	if v.status != nil && !v.status.Started.Equal(r.status.Started) {
+		v.restarted = true
+	}
+	v.status = r.status
 }
 
 // frame returns the screen's lines, and brings scroll within its range.
@@ -69,6 +83,9 @@ func (v *view) body() (lines []line) {
 	}
 	if v.err != nil {
 		lines = append(lines, line{red, "These figures are old."})
+	}
+	if v.restarted {
+		lines = append(lines, line{yellow, "The daemon restarted at " + v.status.Started.Local().Format(time.Stamp) + "."})
 	}
 	if len(v.status.Pools) == 0 {
 		lines = append(lines, line{}, line{plain, monitor.NoClients})
@@ -127,7 +144,10 @@ func (v *view) clients(p wire.PoolStatus) (lines []line) {
 		align = "rrrll"
 	}
 	for row := range strings.Lines(text.Table("  ", align, rows)) {
-		lines = append(lines, line{styles[len(lines)], strings.TrimSuffix(row, "\n")})
+		cells := rows[len(lines)]
+		name := cells[len(cells)-1]
+		figures := strings.TrimSuffix(strings.TrimSuffix(row, "\n"), strings.TrimRight(name, " "))
+		lines = append(lines, line{styles[len(lines)], figures + keepEnd(name, v.columns-utf8.RuneCountInString(figures))})
 	}
 	return lines
 }
@@ -138,6 +158,18 @@ func bar(used, lease, capacity uint64, cells int) string {
 	u := fill(used)
 	l := max(fill(lease), u)
 	return strings.Repeat("█", u) + strings.Repeat("▒", l-u) + strings.Repeat("·", cells-l)
+}
+
+// keepEnd shortens a name to some columns at its start, since names mostly differ at their ends.
+func keepEnd(name string, columns int) string {
+	if clip(name, columns) == name {
+		return name
+	}
+	letters := []rune(name)
+	slices.Reverse(letters)
+	letters = []rune(clip(string(letters), columns-1))
+	slices.Reverse(letters)
+	return "…" + string(letters)
 }
 
 // clip returns as much of s as fits in some columns.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/resmgr/resmgr/internal/daemon/monitor"
 	"github.com/resmgr/resmgr/internal/daemon/monitor/drm"
@@ -27,7 +28,7 @@ func sample() *monitor.Status {
 func TestFrame(t *testing.T) {
 	v := view{status: sample(), columns: 80, rows: 24}
 	got := strings.Join(v.frame(), "")
-	for _, want := range []string{`██▒▒▒▒····  running    a\x1b[2J\n`, "█▒········  stopped", "browser", "died", v.status.Departures[0].Report} {
+	for _, want := range []string{`██▒▒▒▒····  running    a\x1b[2J\n`, "█▒········  stopped", "browser", "died", "0 held at death", v.status.Departures[0].Report} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in:\n%s", want, strings.Join(v.frame(), "\n"))
 		}
@@ -42,6 +43,28 @@ func TestFrame(t *testing.T) {
 	v.err, v.color = errors.New("no daemon"), true
 	if got := v.frame(); got[0] != "\x1b[31mresmgr top: retrying: no daemon\x1b[0m" || !strings.Contains(got[1], "old") {
 		t.Errorf("without a daemon: %q", got)
+	}
+}
+
+func TestLongNamesKeepTheirEnds(t *testing.T) {
+	v := view{status: sample(), columns: 50, rows: 24}
+	v.status.Clients[0].Name = "tools/bake-lightmaps --shard 17"
+	got := strings.Join(v.frame(), "\n")
+	for _, want := range []string{"running    …-shard 17\n", "stopped    …編集編集\n"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
+}
+
+func TestARestartIsTold(t *testing.T) {
+	v, later := view{columns: 80, rows: 24}, sample()
+	later.Started = time.Now()
+	for i, r := range []reading{{status: sample()}, {err: errors.New("no daemon")}, {status: sample()}, {status: later}} {
+		v.take(r)
+		if told := strings.Contains(v.frame()[1], "restarted"); told != (r.status == later) {
+			t.Errorf("after reading %d: %q", i, v.frame()[1])
+		}
 	}
 }
 

@@ -82,9 +82,7 @@ func Run(ctx context.Context, o Options) (err error) {
 				return nil
 			}
 		case r := <-readings:
-			if v.err = r.err; r.err == nil {
-				v.status = r.status
-			}
+			v.take(r)
 		}
 	}
 }
