@@ -58,9 +58,9 @@ function paintStrip(canvas) {
   Object.assign(canvas, { painted: s, width, height: canvas.clientHeight * devicePixelRatio });
   const g = canvas.getContext("2d"), scale = width / length;
   const box = (from, to) => g.fillRect(from, 0, to - from - (to - from > 3 ? 1 : 0), canvas.height);
-  // A snapshot has no offsets for what is not a resource, so it can be placed only in a full block.
+  // A snapshot has no offsets for what is not a resource, so it can be placed only in a full or a dedicated block.
   g.fillStyle = held;
-  for (const { b, start } of spans) if (b.used >= b.size) box(Math.round(start * scale), Math.round((start + b.size) * scale));
+  for (const { b, start } of spans) if (b.dedicated || b.used >= b.size) box(Math.round(start * scale), Math.round((start + b.used) * scale));
   let drawn = 0;
   for (const { start, r } of rangesOf(canvas.strip)) {
     const from = Math.round(start * scale), to = Math.max(Math.round((start + extentOf(r)) * scale), from + 1);

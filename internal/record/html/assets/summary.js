@@ -51,7 +51,7 @@ function showSummary(s) {
       `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
     t.uploaded > 0 && tile("Uploaded", t.uploaded, t.peak_frame ? `at most ${size(t.peak_frame)} a frame` : `${size(t.redundant)} redundant`),
     t.evicted > 0 && tile("Evicted", t.evicted, `${size(t.read_back)} read back`),
-    (s.leaks.length > 0 || s.stacks.length > 0 && !live) && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes - (l.within ?? 0)),
+    (s.leaks.length > 0 || s.stacks.length > 0 && !live && !s.sizes) && tile(s.cut_off ? "Alive at the end" : "Leaked", sum(s.leaks, l => l.bytes - (l.within ?? 0)),
       count(sum(s.leaks, l => l.count), s.run ? "object" : "handle")),
     wasted > 0 && tile("Duplicated", wasted, count(s.duplicates.filter(waste).length, "duplicate")));
 

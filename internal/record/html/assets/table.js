@@ -3,18 +3,18 @@
 const rowHeight = 26; // as in page.css
 // A column's width is its least in pixels, and its share of what is left.
 const columns = [
-  { title: "Name", width: [220, 6], text: r => [thumbnailOf(r), ending(nameOf(r.name))], order: r => r.rank },
+  { title: "Name", width: [190, 4], text: r => [thumbnailOf(r), ending(nameOf(r.name))], order: r => r.rank },
   { title: "Size", width: [90], text: sizeOf, order: r => r.bytes, numeric: true },
   { title: "In", width: [60], text: r => placeOf(r.where), order: r => r.where },
-  { title: "Category", width: [100, 1], text: r => r.category && key(table.s.colors.get(r.category), r.category), order: r => r.category, has: r => r.category },
-  { title: "Format", width: [160], text: r => r.format, order: r => r.format, has: r => r.format },
-  { title: "Shape", width: [165], text: shapeOf, order: r => r.width * r.height * (r.depth || 1) },
-  { title: "Uploaded", width: [100], text: r => r.uploaded && size(r.uploaded), order: r => r.uploaded, numeric: true, has: r => r.uploaded },
+  { title: "Category", width: [90, 1], text: r => r.category && key(table.s.colors.get(r.category), r.category), order: r => r.category, has: r => r.category },
+  { title: "Format", width: [150, 1.4], text: r => r.format, order: r => r.format, has: r => r.format },
+  { title: "Shape", width: [150, 1.5], text: shapeOf, order: r => r.width * r.height * (r.depth || 1) },
+  { title: "Uploaded", width: [95], text: r => r.uploaded && size(r.uploaded), order: r => r.uploaded, numeric: true, has: r => r.uploaded },
   { title: "Evictions", width: [100], text: r => r.evictions && number(r.evictions), order: r => r.evictions, numeric: true, has: r => r.evictions },
-  { title: "Usage", width: [100, 1], text: usageOf, order: usageOf, has: usageOf },
+  { title: "Usage", width: [90, 1], text: usageOf, order: usageOf, has: usageOf },
   { title: "Made", width: [70], text: r => r.life && number(r.life.made), order: r => r.life?.made ?? 0, numeric: true, has: r => r.life },
   { title: "Last used", width: [100], text: r => r.life?.last_used && number(r.life.last_used), order: r => r.life?.last_used ?? 0, numeric: true, has: r => r.life },
-  { title: "Created at", width: [130, 1], text: r => ending(table.s.sites[r.stack]), order: r => table.s.sites[r.stack] ?? "", has: r => table.s.sites[r.stack] },
+  { title: "Created at", width: [110, 1], text: r => ending(table.s.sites[r.stack]), order: r => table.s.sites[r.stack] ?? "", has: r => table.s.sites[r.stack] },
 ];
 // scope is what the zooms leave; rows is the part of it that matches, in order.
 // chosen is the row that the user picked, in any snapshot; selected is the row whose details are shown.
