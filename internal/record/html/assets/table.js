@@ -3,7 +3,7 @@
 const rowHeight = 26; // as in page.css
 // A column's width is its least in pixels, and its share of what is left.
 const columns = [
-  { title: "Name", width: [190, 4], text: r => [thumbnailOf(r), ending(nameOf(r.name))], order: r => r.rank },
+  { title: "Name", width: [190, 1], text: r => [thumbnailOf(r), ending(nameOf(r.name))], order: r => r.rank },
   { title: "Size", width: [90], text: sizeOf, order: r => r.bytes, numeric: true },
   { title: "In", width: [60], text: r => placeOf(r.where), order: r => r.where },
   { title: "Category", width: [90, 1], text: r => r.category && key(table.s.colors.get(r.category), r.category), order: r => r.category, has: r => r.category },
@@ -58,6 +58,8 @@ function listResources(s, scope) {
 
   for (const c of columns) if (!shows(c) && s.resources.some(c.has ?? Boolean)) table.filled.add(c);
   columns.forEach((c, i) => attrs($("columns").children[i], { "aria-sort": c !== table.column ? "none" : table.descending ? "descending" : "ascending" }).hidden = !shows(c));
+  // Long names take a greater share, and keep it so that the columns stand still.
+  columns[0].width[1] = clamp(highest(table.rows.slice(0, 200), r => r.name.length) / 12, columns[0].width[1], 5);
   const widths = columns.filter(shows).map(c => c.width);
   css($("grid"), {
     "--columns": widths.map(([least, share]) => share ? `minmax(${least}px, ${share}fr)` : `${least}px`).join(" "),
