@@ -53,7 +53,7 @@ func (s *Snapshot) overspent() []string {
 				noun = "category"
 			}
 			lines = append(lines, fmt.Sprintf("%s %q is over by %s: a peak of %s against a limit of %s\n",
-				noun, b.Name, bytesize.Format(peak-b.Limit), bytesize.Format(peak), bytesize.Format(b.Limit)))
+				noun, text.Short(b.Name), bytesize.Format(peak-b.Limit), bytesize.Format(peak), bytesize.Format(b.Limit)))
 		}
 	}
 	return lines

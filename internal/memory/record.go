@@ -60,6 +60,10 @@ func (c *Core) Start(o Outputs) {
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
 	c.outputs, c.started = o, time.Now()
+	origin := uint64(monotonic().Microseconds())
+	c.Registry.Clock = func() trace.Clock {
+		return trace.Clock{Origin: origin, Micros: uint64(time.Since(c.started).Microseconds())}
+	}
 	if traceFile != nil {
 		c.traceFile, c.traceOut = traceFile, lock.NewWriter(&c.Mu, traceFile, warn)
 		c.Record(&trace.Sink{Writer: c.traceOut, Failed: func(error) {}}) // traceOut has warned

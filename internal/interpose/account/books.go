@@ -75,12 +75,16 @@ type Heap struct {
 // New opens the books of a command. Categories do not apply, since its objects have none of a profile's.
 func New(command []string, profile budget.Profile) *Books {
 	profile.Categories = nil
-	return &Books{
+	b := &Books{
 		registry: registry.Registry{WholeLives: true},
 		ledger:   ledger.New(profile, 0), sizeless: profile.VRAM.Limit|profile.Unified == 0,
 		run: report.Run{Command: command}, calls: map[string]uint64{}, blocks: map[uint32]*Object{},
 		stacks: map[string]*site{}, sitesByID: map[stack.ID]*site{}, refusedAt: map[*site]int{},
 	}
+	b.registry.Clock = func() trace.Clock {
+		return trace.Clock{Origin: uint64(b.start.Microseconds()), Micros: uint64((b.now - b.start).Microseconds())}
+	}
+	return b
 }
 
 // Limits returns the limit of vram and of ram, or 0 for none, and what the profile reserves of each.

@@ -125,7 +125,9 @@ func (res *Resource) row(label Label) report.Resource {
 		row.Where = report.VRAM
 	}
 	if row.Kind == report.Texture {
-		row.Format, row.Faces = spec.Format.String(), spec.Faces()
+		if row.Faces = spec.Faces(); spec.Format != 0 { // a watched program's may not be known
+			row.Format = spec.Format.String()
+		}
 		row.Width, row.Height, row.Depth = int(spec.Width), int(spec.Height), int(spec.Depth)
 		row.Layers, row.Samples, row.Levels = int(spec.Layers)/row.Faces, int(spec.Samples), int(spec.Levels)
 		if res.Resident {

@@ -173,7 +173,14 @@ func (r *Registry) StateDue(frame uint64) bool { return r.Recording() && frame%s
 // is one on which Describe has not been called.
 func (r *Registry) RecordState(head *report.Snapshot) {
 	if r.Recording() {
-		state, _ := json.Marshal(head) // plain data cannot fail
+		timed := struct {
+			*report.Snapshot
+			Clock trace.Clock `json:"clock,omitzero"`
+		}{Snapshot: head}
+		if r.Clock != nil {
+			timed.Clock = r.Clock()
+		}
+		state, _ := json.Marshal(timed) // plain data cannot fail
 		r.log.Text(trace.State, 0, string(state))
 	}
 }

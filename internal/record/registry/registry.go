@@ -89,6 +89,8 @@ type Registry struct {
 	starting bool // a trace is being started
 	// WholeLives has each Life in a snapshot go on changing with its object, so that the lock guards snapshots too.
 	WholeLives bool
+	// Clock, if set, dates each State.
+	Clock func() trace.Clock
 
 	holders   handles.Table[Holder]
 	resources resourceTable
