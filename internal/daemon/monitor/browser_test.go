@@ -204,7 +204,7 @@ func testRefresh(t *testing.T, tab browser.Tab) {
 	})
 	await(t, b, `document.querySelector("tr[data-id]").dataset.id`, "1")
 	b.Is(place, before)
-	b.Is(linkText, "Live, but what is selected is old")
+	await(t, b, linkText, "Live, but what is selected is old")
 	b.Is(texts("[data-old]"), "51.0 MiB")
 
 	// The row with the focus passes all the others.
@@ -213,7 +213,7 @@ func testRefresh(t *testing.T, tab browser.Tab) {
 	await(t, b, `Array.from(document.querySelectorAll("tr[data-id]"), row => row.dataset.id).slice(0, 3)`, "50,1,90")
 	b.Is(focusedText, longName+"50")
 	b.Want("[data-id='51'] .size", "51.5 MiB")
-	b.Is(linkText, "Live")
+	await(t, b, linkText, "Live")
 
 	m.change(func(s *wire.Status) { s.Clients = slices.Delete(s.Clients, 49, 50) })
 	await(t, b, focusedText, longName+"1")

@@ -202,3 +202,25 @@ func TestAProgramThatLeavesTheDaemonIsCountedAtOnce(t *testing.T) {
 		t.Errorf("got %+v, and then %+v", joined.DRM, left.DRM)
 	}
 }
+
+// countingRoot counts how often each file is opened.
+type countingRoot struct {
+	fs.FS
+	opens map[string]int
+}
+
+func (r countingRoot) Open(name string) (fs.File, error) {
+	r.opens[name]++
+	return r.FS.Open(name)
+}
+
+func TestAProcessOfManyClientsIsReadOnce(t *testing.T) {
+	root := countingRoot{fakeRoot(), map[string]int{}}
+	k, s := &Kernel{Root: root}, &wire.Status{}
+	for range 100 {
+		s.Clients = append(s.Clients, wire.ClientStatus{PID: 7}, wire.ClientStatus{PID: 8})
+	}
+	if k.Extend(s); root.opens["proc/7/fd"] != 1 {
+		t.Errorf("its descriptors were listed %d times", root.opens["proc/7/fd"])
+	}
+}

@@ -43,6 +43,7 @@ function sortBy(column) {
   const descending = column !== "name" && column !== "pid";
   if (order?.column !== column) order = {column, descending};
   else order = order.descending === descending ? {column, descending: !descending} : null;
+  getSelection().removeAllRanges(); // selected rows would not move
   draw();
 }
 

@@ -49,6 +49,9 @@ func (k *Kernel) Extend(s *wire.Status) *Status {
 	for i, c := range s.Clients {
 		clients[i] = c.PID
 	}
+	// A process may have many clients, and its descriptors are walked once.
+	slices.Sort(clients)
+	clients = slices.Compact(clients)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if time.Since(k.read) > readingLife || !slices.Equal(clients, k.clients) {
