@@ -188,6 +188,12 @@ func testRefreshKeepsWork(_ *testing.T, b browser.Tab) {
 	b.Is(work+`.split("|").slice(2)`, "zone0/tile198,game/idle.go:5,idle.go:5,world,world.load,true")
 	b.Want("#totals .value", "22.5 MiB")
 
+	// An open stack stays when new findings push it past the fold.
+	pushed := game()
+	pushed.Findings = append(make([]report.Finding, 10), pushed.Findings...)
+	now.Store(pushed)
+	b.Is(`(unfolded.clear(), `+refresh+`).then(() => document.querySelector("details[open] code").textContent)`, "idle.go:5")
+
 	// The selection waits for a resource that is gone.
 	gone := game()
 	gone.Resources[198].ID = 999 // another of that name

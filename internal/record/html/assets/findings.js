@@ -11,7 +11,12 @@ function showFindings(s) {
   const named = (item, most) => s.run && item.names?.length > most && item.names.length < item.count ?
     [names(item.names.slice(0, most), most), " and more"] : names(item.names, most);
   const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
-  const identity = item => JSON.stringify([item.kind, item.stack, item.stack?.length && !item.copies ? "" : item.names?.[0]]);
+  // An entry is about one resource, or else about a line, whose names change.
+  const ofResource = item => !item.stack?.length || item.copies || ["ping-pong", "unavailable"].includes(item.kind);
+  const identity = item => JSON.stringify([item.kind, item.stack, ofResource(item) && item.names?.[0]]);
+  // One that is open stays in view when others pass it.
+  const open = new Set([...$("findings").querySelectorAll("details[open]")].map(e => e.keyName));
+  const inView = items => Math.max(4, open.size && items.slice(0, 200).findLastIndex(item => open.has(identity(item))) + 1);
   const entry = (tone, kind, item, what) => keyed(identity(item), el("details",
     el("summary", el("span.badge." + tone, kind), !s.run?.objects?.some(c => c.kind === item.kind) && el("b", size(item.bytes)), el("span", what),
       el("span.dim", named(item, 3)), el("code", siteOf(item.stack))),
@@ -45,5 +50,5 @@ function showFindings(s) {
     ["Findings", s.findings, finding], ["Ways to make it fit, each on its own", s.advice, advice],
     ["Not checked", s.run?.not_checked ?? [], u => el("p.dim", u.what + (u.count ? ` (${count(u.count, "object")})` : ""))],
   ].filter(([, items]) => items.length).map(([title, items, render], i) =>
-    keyed(title, el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, 4, render, title)))));
+    keyed(title, el("div", css(el("h2", title, " ", el("span.dim", number(items.length))), { "margin-top": i ? "12px" : 0 }), some(items, inView(items), render, title)))));
 }
