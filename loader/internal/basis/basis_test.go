@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
 	"github.com/resmgr/resmgr/loader/internal/stored"
@@ -325,6 +326,7 @@ func TestLayersThatAreNotListedAreRefusedFromTheHeader(t *testing.T) {
 
 // What a read allocates in all bounds what it holds at once. Scratch serves every format, and ASTC needs the most.
 func TestScratchIsNearWhatAReadAllocates(t *testing.T) {
+	testenv.Heavy(t) // the race detector makes slices.Grow allocate twice
 	s := open(t, "testdata/large.ktx2")
 	for _, twoChannels := range []bool{false, true} {
 		if twoChannels {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func entries(n int) string { return "[" + strings.Repeat("0,", n-1) + "0]" }
@@ -25,6 +27,7 @@ func TestEmptyMaterialsAreRefusedInLittleMemory(t *testing.T) {
 }
 
 func TestNodesTakeLittleMoreThanTheirOwnSize(t *testing.T) {
+	testenv.Heavy(t) // the race detector makes slices.Grow allocate twice
 	const nodes = 1 << 15
 	text := []byte(`{"asset":{"version":"2.0"},"nodes":[` + strings.Repeat("{},", nodes-1) + "{}]}")
 	var before, after runtime.MemStats
