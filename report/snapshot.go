@@ -36,6 +36,8 @@ type Snapshot struct {
 	Failed     []string      `json:"failed"`        // from `resmgr check`: why each file that is missing from the sum is so
 	Unread     []Unread      `json:"unread"`        // from `resmgr check`: the assets of kinds that it cannot size
 	Run        *Run          `json:"run,omitempty"` // from `resmgr run`
+	// Moment is nil unless this is a chosen frame of a trace, or its peak.
+	Moment *Moment `json:"moment,omitempty"`
 }
 
 // Device names the GPU.

@@ -24,7 +24,7 @@ func (s *Snapshot) WriteTextTop(w io.Writer, n int) error {
 		duplicates = "No duplicates\n"
 	}
 	sections := []string{
-		s.headText(), s.budgetText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
+		s.headText(), s.budgetText(), s.causeText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
 		s.resourceText(max(n, 1)), s.sceneText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.objectText(), s.Run.callText(),
 		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.Run.uncheckedText(), s.adviceText(),
 	}
@@ -38,7 +38,9 @@ func (s *Snapshot) headText() string {
 		[]string{"Device", text.Escape(fmt.Sprintf("%s (%s)", s.Device.Name, s.Device.API))},
 		[]string{"Profile", text.Escape(cmp.Or(s.Profile, "none: the device's own size"))},
 	)
-	if s.Frame > 0 {
+	if s.Moment != nil {
+		rows = append(rows, s.momentRows()...)
+	} else if s.Frame > 0 {
 		rows = append(rows, []string{"Frames", strconv.FormatUint(s.Frame, 10)})
 	}
 	if s.CutOff && s.Run == nil {

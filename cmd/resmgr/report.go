@@ -15,6 +15,7 @@ import (
 	"github.com/resmgr/resmgr/internal/cli/check"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
+	"github.com/resmgr/resmgr/internal/record/html"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -32,8 +33,8 @@ func reportCommand() *cobra.Command {
 The JSON table of check --each can be shown as text, JSON or a page.
 
 A program that ends well holds nothing at its end. So the page, the profile and the CSV
-of a trace show the resources of a frame with the highest use of VRAM, unless --at says
-otherwise. Leaks, findings and the timeline always cover the whole run.
+of a trace show the moment with the highest use of VRAM, unless --at says otherwise.
+The page can then show any frame. Leaks, findings and the timeline always cover the whole run.
 
 Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 		Example: `  RESMGR_TRACE=run.trace ./game
@@ -84,6 +85,11 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	write := func(w io.Writer) error { return reportWriters[format](w, s) }
+	if format == "html" && s != nil {
+		if write, err = f.page(path, at, s); err != nil {
+			return err
+		}
+	}
 	if table != nil {
 		write = map[string]func(io.Writer) error{"text": table.WriteText, "json": table.WriteJSON, "html": table.WriteHTML}[format]
 	}
@@ -94,6 +100,16 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 		return write(cmd.OutOrStdout())
 	}
 	return whole.Write(f.output, 0o666, write)
+}
+
+// page returns what writes the page of a file. That of a trace has its other frames too.
+func (f *reportFlags) page(path string, at reportfile.Moment, s *report.Snapshot) (func(io.Writer) error, error) {
+	history, err := reportfile.OpenHistory(path, at)
+	if history == nil {
+		return func(w io.Writer) error { return html.Write(w, s) }, err
+	}
+	err = f.debug.resolve(&report.Snapshot{Run: s.Run, Stacks: history.Stacks})
+	return func(w io.Writer) error { return html.WriteHistory(w, s, history) }, err
 }
 
 // debugFlag is --debug: where the debug files of a program that ran stripped are.

@@ -15,6 +15,7 @@ const (
 	maxChunk      = 2 << 20
 	maxHandles    = 1 << 18
 	maxTileWords  = 1 << 18
+	maxHeaps      = 256
 	maxText       = 512
 	maxStackBytes = 32 << 20
 	frameCost     = 64 // besides its text
@@ -71,6 +72,8 @@ func (h *history) admit(e *trace.Event) {
 		e.Name, e.Category = clip(e.Name), clip(e.Category)
 	case trace.Activity:
 		e.Counts.Failure, e.Counts.Elsewhere = clip(e.Counts.Failure), report.Place(clip(string(e.Counts.Elsewhere)))
+	case trace.Block:
+		e.Block.Pool, e.Block.Heap, h.full = clip(e.Block.Pool), min(e.Block.Heap, maxHeaps), h.full || h.fold.Blocks() >= maxHandles
 	case trace.Thumbnail:
 		e.Text = ""
 	case trace.Outlive:

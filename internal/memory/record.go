@@ -98,15 +98,35 @@ func (c *Core) flushTrace() {
 }
 
 // Record starts a trace to a sink, from all that is alive now. It needs the lock.
-func (c *Core) Record(sink *trace.Sink) { c.Registry.Record(sink, c.head(false)) }
+func (c *Core) Record(sink *trace.Sink) {
+	c.Registry.Record(sink, c.head(false))
+	c.Alloc.Watch(true)
+	c.Ledger.OnChange = c.recordMemory
+	c.recordMemory()
+	c.Registry.FlushTrace()
+}
+
+// recordMemory brings the trace's blocks and use up to date. That is done when a frame ends
+// and whenever the use of vram has changed, so a trace has even a peak inside a frame.
+func (c *Core) recordMemory() {
+	c.Alloc.Changes(c.Registry.RecordBlock)
+	c.Registry.RecordCharged(c.Ledger.VRAM.Used(), c.Ledger.RAM.Used())
+	if c.Ledger.Told(); !c.Registry.Recording() {
+		c.Alloc.Watch(false)
+		c.Ledger.OnChange = nil
+	}
+}
 
 // EndFrame counts a frame. It needs the lock.
 func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 	c.crashed = false // it has recovered
 	c.framed = true
 	defer c.Lanes.SetFrame(uint32(frame))
+	if c.Ledger.OnChange != nil {
+		c.recordMemory()
+	}
 	c.Registry.EndFrame(report.Sample{
-		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.Used(), RAM: c.Ledger.RAM.Used(),
+		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.TakeHigh(), RAM: c.Ledger.RAM.TakeHigh(),
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
 	})
 	if c.Registry.StateDue(frame) {

@@ -40,6 +40,9 @@ func (c *Core) snapshot(atExit bool) *report.Snapshot {
 	c.Alloc.TakeStock()
 	c.Refresh()
 	s := c.head(atExit)
+	if c.Ledger.OnChange != nil {
+		c.recordMemory()
+	}
 	c.Registry.RecordState(s)
 	c.Registry.FlushTrace()
 	c.Registry.Describe(s, atExit)

@@ -16,6 +16,7 @@ type block struct {
 	id        uint32
 	heap      *Heap
 	dedicated bool
+	stirred   bool
 	tenants   map[*Object]int // with the number of their ranges here
 	coverage
 	slackness
@@ -35,6 +36,7 @@ func (p *Process) NewBlock(name string, heap *Heap, size uint64, dedicated bool,
 	o.block = &block{id: p.blockID, heap: heap, coverage: coverage{size: size}, dedicated: dedicated, tenants: map[*Object]int{}}
 	p.timeSlack(o.block)
 	p.blocks[p.blockID] = o
+	p.stir(o.block)
 	p.charge(heap.DeviceLocal, 0, size)
 	return o
 }
@@ -82,6 +84,7 @@ func (p *Process) cover(o *Object, r binding, change int) {
 	p.reportSlack(r.in)
 	b.add(r.offset, r.size, change)
 	p.timeSlack(b)
+	p.stir(b)
 	if b.tenants[o] += change; b.tenants[o] == 0 {
 		delete(b.tenants, o)
 	}
@@ -122,6 +125,19 @@ func (p *Process) free(o *Object) {
 	}
 	o.block.tenants = nil
 	delete(p.blocks, o.block.id)
+	p.stir(o.block)
+}
+
+// stir notes for the trace that a block has come, changed or gone.
+func (b *Books) stir(k *block) {
+	if b.registry.Recording() && !k.stirred {
+		k.stirred, b.stirred = true, append(b.stirred, k)
+	}
+}
+
+func (b *Books) stateOf(k *block) trace.BlockState {
+	row := report.Block{ID: k.id, Heap: slices.Index(b.heaps, k.heap), Size: k.size, Used: k.used, Dedicated: k.dedicated}
+	return trace.BlockState{Block: row, Taken: k.used, LargestFree: k.largestGap()}
 }
 
 // bytes returns what an object takes, or took until its memory was freed.
@@ -143,12 +159,10 @@ func (b *Books) describeBlocks(s *report.Snapshot) {
 		s.Heaps = append(s.Heaps, report.Heap{Size: h.size, DeviceLocal: h.DeviceLocal})
 	}
 	for _, id := range slices.Sorted(maps.Keys(b.blocks)) {
-		o := b.blocks[id]
-		i := slices.Index(b.heaps, o.block.heap)
-		used, largestFree := o.block.used, o.block.largestGap()
-		s.Blocks = append(s.Blocks, report.Block{ID: id, Heap: i, Size: o.block.size, Used: used, Dedicated: o.block.dedicated})
-		h := &s.Heaps[i]
-		h.Blocks, h.Reserved, h.Used, h.LargestFree = h.Blocks+1, h.Reserved+o.block.size, h.Used+used, max(h.LargestFree, largestFree)
+		k := b.stateOf(b.blocks[id].block)
+		s.Blocks = append(s.Blocks, k.Block)
+		h := &s.Heaps[k.Heap]
+		h.Blocks, h.Reserved, h.Used, h.LargestFree = h.Blocks+1, h.Reserved+k.Size, h.Used+k.Used, max(h.LargestFree, k.LargestFree)
 	}
 	for i, h := range s.Heaps {
 		if free := h.Reserved - h.Used; free > 0 {

@@ -43,6 +43,7 @@ type Books struct {
 	size    uint64 // of the device's largest local heap, or 0 if that is not known
 	heaps   []*Heap
 	blocks  map[uint32]*Object
+	stirred []*block // those that the trace has yet to be told of
 	blockID uint32
 	objects int
 	bound   uint64 // bytes of objects that lie in blocks
@@ -150,7 +151,9 @@ func (b *Books) Heap(gpu string, index int, size uint64, deviceLocal bool) *Heap
 	if i := slices.IndexFunc(b.heaps, func(h *Heap) bool { return *h == want }); i >= 0 {
 		return b.heaps[i]
 	}
-	b.heaps = append(b.heaps, &want)
+	if b.heaps = append(b.heaps, &want); b.registry.Recording() {
+		b.registry.RecordState(b.head()) // blocks name their heaps by index
+	}
 	return &want
 }
 
@@ -158,11 +161,19 @@ func (b *Books) Heap(gpu string, index int, size uint64, deviceLocal bool) *Heap
 func (b *Books) Count(function string) { b.calls[function]++ }
 
 // Record starts a trace to a sink, from all that is alive now.
-func (b *Books) Record(sink *trace.Sink) { b.registry.Record(sink, b.head()) }
+func (b *Books) Record(sink *trace.Sink) {
+	b.registry.Record(sink, b.head())
+	for _, id := range slices.Sorted(maps.Keys(b.blocks)) {
+		b.stir(b.blocks[id].block)
+	}
+	b.ledger.OnChange = b.recordMemory
+	b.recordMemory()
+}
 
 // Flush sends the events so far to the sinks, with the state if frames have not brought one since the last Flush.
 func (b *Books) Flush() {
 	if b.registry.Recording() && b.changed && b.frames == b.stateFrames {
+		b.recordMemory()
 		b.registry.RecordState(b.head())
 		b.changed = false
 	}
@@ -201,6 +212,7 @@ func (b *Books) notePeak(exact bool) {
 		return
 	}
 	b.peak, b.peakVRAM, b.peakWeight = b.head(), vram, weight
+	b.recordMemory()
 	b.registry.RecordFullest(b.peak)
 	b.registry.Keep(&b.peakObjects, b.peak)
 }

@@ -3,6 +3,7 @@ package account
 import (
 	"time"
 
+	"github.com/resmgr/resmgr/internal/record/trace"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -16,7 +17,6 @@ const (
 type history struct {
 	start, now, sampled, framed time.Duration
 	frames                      uint64
-	vram, ram                   uint64 // the highest since the last sample
 	transfers                   report.Transfers
 	uploadedBefore              uint64 // this frame
 	changed                     bool   // since the last state was recorded
@@ -53,11 +53,27 @@ func (b *Books) EndFrame() {
 
 func (b *Books) sample() {
 	l := b.ledger
+	b.recordMemory()
 	b.registry.EndFrame(report.Sample{
 		Frame: b.frames, Micros: uint64((b.now - b.start).Microseconds()),
-		VRAM: max(b.vram, l.VRAM.Used()), RAM: max(b.ram, l.RAM.Used()), Uploaded: b.transfers.Uploaded, ReadBack: b.transfers.ReadBack,
+		VRAM: l.VRAM.TakeHigh(), RAM: l.RAM.TakeHigh(), Uploaded: b.transfers.Uploaded, ReadBack: b.transfers.ReadBack,
 	})
-	b.sampled, b.vram, b.ram, b.unsampled = b.now, 0, 0, false
+	b.sampled, b.unsampled = b.now, false
+}
+
+// recordMemory brings the trace's blocks and use up to date.
+func (b *Books) recordMemory() {
+	for _, k := range b.stirred {
+		state := trace.BlockState{Block: report.Block{ID: k.id}}
+		if k.stirred = false; b.blocks[k.id] != nil {
+			state = b.stateOf(k)
+		}
+		b.registry.RecordBlock(&state)
+	}
+	clear(b.stirred)
+	b.stirred = b.stirred[:0]
+	b.registry.RecordCharged(b.ledger.VRAM.Used(), b.ledger.RAM.Used())
+	b.ledger.Told()
 }
 
 // charge replaces one amount in a budget by another.
@@ -73,5 +89,5 @@ func (p *Process) charge(inVRAM bool, from, to uint64) {
 		p.vram += to - from
 	}
 	l.MarkPeak()
-	b.vram, b.ram, b.changed, b.unsampled = max(b.vram, l.VRAM.Used()), max(b.ram, l.RAM.Used()), true, true
+	b.changed, b.unsampled = true, true
 }

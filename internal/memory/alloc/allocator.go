@@ -65,6 +65,7 @@ type Allocator struct {
 	spanner   driver.Spanner   // likewise
 	recycler  driver.Recycler  // likewise
 	trash     trash
+	changes   changes
 	sorting   struct { // reused, so that defragmenting allocates nothing
 		blocks []*Block
 		uses   []defrag.Block

@@ -36,6 +36,10 @@ type Block struct {
 	dedicated bool
 	since     uint64 // the tick at which it was opened, or last became empty
 
+	stirred bool      // it is among the changes
+	gone    bool      // the Allocator has forgotten it
+	told    [3]uint64 // what Changes last gave of its use; zero if a trace does not have it
+
 	loan    *Loan // its last
 	lent    bool
 	visited bool // the borrower's lock is held
@@ -64,6 +68,7 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 	b := &Block{list: l, size: size, charge: charge, since: a.ticks, promised: promised, index: len(a.blocks)}
 	a.opened++
 	b.id, a.blocks = a.opened, append(a.blocks, b)
+	a.stir(b)
 	l.heap.planned += b.charge
 	if promised {
 		l.heap.account.Promise(b.charge)
@@ -89,6 +94,7 @@ func (a *Allocator) open(l *list, size, charge uint64, alone, promised bool) *Bl
 // close gives an empty block back, now or as soon as that is allowed.
 func (a *Allocator) close(b *Block) {
 	l := b.list
+	a.stir(b)
 	l.heap.planned -= b.charge
 	if b.ranges != nil {
 		l.blocks = without(l.blocks, b)
@@ -126,6 +132,8 @@ func (a *Allocator) destroy(b *Block) {
 }
 
 func (a *Allocator) forget(b *Block) {
+	b.gone = true
+	a.stir(b)
 	last := len(a.blocks) - 1
 	a.blocks[b.index], a.blocks[last].index = a.blocks[last], b.index
 	a.blocks[last] = nil
@@ -161,6 +169,7 @@ func (a *Allocator) Settle(retired timeline.Epoch) (progress bool) {
 		}
 		h.held += b.charge
 		b.promised = false
+		a.stir(b)
 		kept++
 	}
 	a.promised = slices.Delete(a.promised, 0, kept)

@@ -22,21 +22,10 @@ func (a *Allocator) Heaps() []report.Heap {
 			continue
 		}
 		h := &heaps[b.list.heapIndex]
-		h.Blocks++
-		h.Reserved += b.charge
-		if b.ranges == nil && b.live > 0 || b.dying {
-			h.Used += b.charge
-			continue
-		}
-		if b.ranges == nil {
-			h.LargestFree = max(h.LargestFree, b.size)
-			continue
-		}
 		b.inspect()
-		stats := b.ranges.Stats()
+		state := b.state()
 		b.leave()
-		h.Used += stats.Used
-		h.LargestFree = max(h.LargestFree, stats.LargestFree)
+		h.Blocks, h.Reserved, h.Used, h.LargestFree = h.Blocks+1, h.Reserved+state.Size, h.Used+state.Taken, max(h.LargestFree, state.LargestFree)
 	}
 	for i := range heaps {
 		if h := &heaps[i]; h.Used < h.Reserved {
@@ -49,16 +38,35 @@ func (a *Allocator) Heaps() []report.Heap {
 // Blocks lists the blocks that are charged, oldest first.
 func (a *Allocator) Blocks() (blocks []report.Block) {
 	for _, b := range a.blocks {
-		row := report.Block{ID: b.id, Heap: b.list.heapIndex, Size: b.charge, Used: b.used, Dedicated: b.ranges == nil}
-		if b.list.pool != nil {
-			row.Pool = b.list.pool.config.Name
-		}
 		if !b.promised {
-			blocks = append(blocks, row)
+			blocks = append(blocks, b.row())
 		}
 	}
 	slices.SortFunc(blocks, func(x, y report.Block) int { return cmp.Compare(x.ID, y.ID) })
 	return blocks
+}
+
+func (b *Block) row() report.Block {
+	row := report.Block{ID: b.id, Heap: b.list.heapIndex, Size: b.charge, Used: b.used, Dedicated: b.ranges == nil}
+	if b.list.pool != nil {
+		row.Pool = b.list.pool.config.Name
+	}
+	return row
+}
+
+// state needs a visit.
+func (b *Block) state() trace.BlockState {
+	s := trace.BlockState{Block: b.row()}
+	switch {
+	case b.ranges == nil && b.live > 0 || b.dying:
+		s.Taken = b.charge
+	case b.ranges == nil:
+		s.LargestFree = b.size
+	default:
+		stats := b.ranges.Stats()
+		s.Taken, s.LargestFree = stats.Used, stats.LargestFree
+	}
+	return s
 }
 
 // Where returns the place as reports show it, with no object.

@@ -11,6 +11,7 @@ import (
 func (a *Allocator) Free(al *Allocation) {
 	b, size := al.block, al.rng.Size
 	al.Offer(false)
+	a.stir(b)
 	b.used -= size
 	b.list.heap.used -= size
 	if al.stays {

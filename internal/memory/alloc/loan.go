@@ -199,6 +199,7 @@ func (a *Allocator) recall(b *Block) {
 	b.loan.recalled = true
 	a.takeTrash(b.loan.guard)
 	b.leave()
+	a.stir(b)
 	b.lent = false
 	b.list.lent--
 	b.live--

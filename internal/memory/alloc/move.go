@@ -173,6 +173,6 @@ func (a *Allocator) PlaceMove(to, from *Allocation, req *Request) bool {
 		a.inNewBlock(to, l, req, size, align, false, room, false)
 		to.block.settled = true
 	}
-	to.count()
+	a.count(to)
 	return true
 }

@@ -51,7 +51,7 @@ func (k *Packing) PlaceEarlier(a *Allocator, to, from *Allocation, req *Request)
 		if b.list != l || b.live == 0 || !a.usable(b) || !b.takeByFit(to, size, align, fit) {
 			continue
 		}
-		to.count()
+		a.count(to)
 		if b != from.block || to.Offset() < from.Offset() {
 			return true
 		}

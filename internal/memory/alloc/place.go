@@ -53,7 +53,7 @@ func (a *Allocator) place(al *Allocation, req *Request, overspend bool) error {
 		size, align := a.pad(l, req, apart)
 		switch a.placeIn(al, l, req, size, align, overspend && l.heap.account.Warns()) {
 		case placed:
-			al.count()
+			a.count(al)
 			return nil
 		case overBudget:
 			if req.Quiet {
@@ -249,7 +249,8 @@ func (a *Allocator) chargeFor(req *Request, size uint64) uint64 {
 }
 
 // count enters a new allocation in the totals.
-func (al *Allocation) count() {
+func (a *Allocator) count(al *Allocation) {
+	a.stir(al.block)
 	al.block.used += al.rng.Size
 	al.block.list.heap.used += al.rng.Size
 }

@@ -110,7 +110,7 @@ func (a *Allocator) placeInPool(al *Allocation, req *Request, overspend bool) er
 			return err
 		}
 	}
-	al.count()
+	a.count(al)
 	return nil
 }
 

@@ -28,6 +28,7 @@ type Account struct {
 	evictable uint64
 	awaited   uint64
 	peak      uint64
+	high      uint64 // the peak since TakeHigh
 
 	pool, other *Account // on unified memory
 }
@@ -65,6 +66,13 @@ func (a *Account) Warns() bool { return a.Action == budget.Warn }
 // Describe returns the account as reports show it.
 func (a *Account) Describe() report.Budget {
 	return report.Budget{Name: a.Name, Limit: a.limit, Used: a.used, Peak: max(a.peak, a.used)}
+}
+
+// TakeHigh returns the highest use that MarkPeak has seen since the last call, or the present use if that is more.
+func (a *Account) TakeHigh() uint64 {
+	high := max(a.high, a.used)
+	a.high = 0
+	return high
 }
 
 // Ceiling returns a lower limit that the driver has shown by running out, or 0.

@@ -16,9 +16,12 @@ type Ledger struct {
 	VRAM, RAM Account
 	// Categories has an account for each of the profile's, in its order.
 	Categories []Account
+	// OnChange, unless it is nil, is called when MarkPeak finds another use of vram than at the last Told.
+	OnChange func()
 
 	unified    Account // only its limit and peak; its use is that of the two
 	deviceSize uint64
+	marked     uint64 // the use of vram at the last Told
 	lease      uint64 // zero: none
 	shrinking  bool   // a limit was lowered below its use, which has yet to come down
 }
@@ -116,6 +119,10 @@ func (l *Ledger) Category(name string) uint16 {
 // MarkPeak records the present use. It is apart from charging so that a call
 // that fails, and is refunded, leaves no trace.
 func (l *Ledger) MarkPeak() {
+	l.VRAM.high, l.RAM.high = max(l.VRAM.high, l.VRAM.used), max(l.RAM.high, l.RAM.used)
+	if l.OnChange != nil && l.marked != l.VRAM.used {
+		l.OnChange()
+	}
 	if !l.shrinking && len(l.Categories) == 0 {
 		l.VRAM.peak, l.RAM.peak = max(l.VRAM.peak, l.VRAM.used), max(l.RAM.peak, l.RAM.used)
 		l.unified.peak = max(l.unified.peak, l.VRAM.used+l.RAM.used)
@@ -131,6 +138,9 @@ func (l *Ledger) MarkPeak() {
 	})
 	l.shrinking = over
 }
+
+// Told says that OnChange's work has been done for the present use.
+func (l *Ledger) Told() { l.marked = l.VRAM.used }
 
 // Shrinking reports whether some use is still above a limit that was lowered.
 func (l *Ledger) Shrinking() bool { return l.shrinking }

@@ -19,7 +19,7 @@ type Moment int64
 // The moments that have a name.
 const (
 	End  Moment = 0
-	Peak Moment = -1 // a frame with the highest use of VRAM; the end, if there are no frames
+	Peak Moment = -1 // that of the highest use of VRAM, which may be inside a frame
 )
 
 // ParseMoment reads "end", "peak" or a frame's number.
@@ -35,32 +35,54 @@ func ParseMoment(s string) (Moment, error) {
 	return End, errors.New("want end, peak, or a frame's number from 1")
 }
 
+// is reports whether a stop of a tour is this moment. Of a watched program's several samples of one frame, the first is.
+func (at Moment) is(here *stop) bool {
+	switch at {
+	case End:
+		return here.end
+	case Peak:
+		return here.peak
+	}
+	return !here.inside && here.Frame >= uint64(at)
+}
+
 // rewind returns the state at a moment of the trace that folds to end, with the
 // whole run's peaks, timeline, transfers and findings.
 func rewind(in io.ReadSeeker, end *report.Snapshot, at Moment) (*report.Snapshot, error) {
-	frame, err := uint64(at), error(nil)
-	if at == Peak {
-		if frame, err = peakFrame(in); err != nil || frame == 0 {
-			return end, err
-		}
-	} else if frame > end.Frame {
-		return nil, fmt.Errorf("there is no frame %d: the trace has %d", frame, end.Frame)
+	if at != Peak && uint64(at) > end.Frame {
+		return nil, fmt.Errorf("there is no frame %d: the trace has %d", at, end.Frame)
 	}
-	var (
-		f       registry.Fold
-		reached bool
-	)
-	err = walk(in, func(e *trace.Event) error {
-		if reached && e.Kind != trace.State {
-			return io.EOF
-		}
-		reached = reached || e.Kind == trace.Frame && e.Sample.Frame >= frame
-		return f.Apply(e)
-	})
+	top, err := findPeak(in)
 	if err != nil {
 		return nil, err
 	}
-	return WithWholeRun(f.Snapshot(false), end), nil
+	var (
+		s      *report.Snapshot
+		since  uint64
+		before map[uint32]uint64
+	)
+	p := registry.NewReplay()
+	err = tour(in, p, top, func(here *stop) error {
+		if here.foot {
+			since, before = here.Frame, p.Sizes()
+		}
+		if s != nil || !at.is(here) {
+			return nil
+		}
+		s = WithWholeRun(p.Snapshot(), end)
+		s.Frame, s.Moment = min(here.Frame, end.Frame), here.moment(p)
+		if here.peak {
+			s.Moment.Since, s.Moment.Causes = since, causes(s, before)
+		}
+		if end.Run == nil {
+			return io.EOF
+		}
+		return nil // the lives of a watched program's objects go on
+	})
+	if s == nil && err == nil {
+		err = fmt.Errorf("the trace has no end of frame %d", at)
+	}
+	return s, err
 }
 
 // fullest returns the report of a watched program, from the trace that folds to end.
@@ -126,33 +148,6 @@ func withPassing(end, moment []report.Finding) []report.Finding {
 // upToLine returns a finding's calls from the innermost to the line that it names.
 func upToLine(f report.Finding) []report.Frame {
 	return slices.Concat(f.Through, f.Stack[:min(len(f.Stack), 1)])
-}
-
-// peakFrame returns the last frame of those with the highest use, but prefers
-// one with a State, since only there are the heaps and blocks exact.
-func peakFrame(in io.ReadSeeker) (uint64, error) {
-	var (
-		peak       report.Sample
-		exact      uint64
-		justAtPeak bool
-	)
-	err := walk(in, func(e *trace.Event) error {
-		if e.Kind == trace.State && justAtPeak {
-			exact = peak.Frame
-		}
-		if justAtPeak = e.Kind == trace.Frame && e.Sample.VRAM >= peak.VRAM; justAtPeak {
-			if e.Sample.VRAM > peak.VRAM {
-				exact = 0
-			}
-			peak = e.Sample
-		}
-		return nil
-	})
-	// Blocks are often full before the first frame's uploads have filled them.
-	if exact <= 1 {
-		return peak.Frame, err
-	}
-	return exact, err
 }
 
 // walk visits a trace's events from its start, until they end or visit returns io.EOF.

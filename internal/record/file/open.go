@@ -48,7 +48,7 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 	case trace.Recognizes(head):
 		end, err := registry.FoldTrace(in)
 		switch {
-		case err == nil && end.Run != nil && end.Run.Ended != "" && (at == End || at == Peak):
+		case err == nil && end.Run != nil && end.Run.Ended != "" && at == End:
 			return fullest(f, end)
 		case err != nil || at == End:
 			return end, err

@@ -3,16 +3,14 @@ package html
 import (
 	"slices"
 	"strings"
-
-	"github.com/resmgr/resmgr/report"
 )
 
-// nameRanks returns each resource's place in the order of names. A browser
+// nameRanks returns the place of each of n names in their order. A browser
 // would take long enough over this for the first sort to lag.
-func nameRanks(resources []report.Resource) []int {
-	keys, order, ranks := make([]string, len(resources)), make([]int, len(resources)), make([]int, len(resources))
-	for i := range resources {
-		keys[i], order[i] = naturalKey(resources[i].Name), i
+func nameRanks(n int, name func(int) string) []int {
+	keys, order, ranks := make([]string, n), make([]int, n), make([]int, n)
+	for i := range n {
+		keys[i], order[i] = naturalKey(name(i)), i
 	}
 	slices.SortFunc(order, func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
 	for rank, i := range order {

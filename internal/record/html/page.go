@@ -25,7 +25,7 @@ func Write(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s), f
 
 // WriteLive writes a page that can refresh itself from "?format=data" at its
 // own address, where WriteData must answer.
-func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s), true) }
+func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, liveDataOf(s), true) }
 
 // Cell is one level's report under one profile.
 type Cell struct {
@@ -73,7 +73,7 @@ func write[T any](w io.Writer, shown T, live bool) error {
 		connect = "'self'"
 	}
 	style := asset("page.css")
-	script := asset("dom.js", "life.js", "summary.js", "findings.js", "timeline.js", "treemap.js", "flame.js", "scope.js", "blocks.js", "residency.js", "table.js", "levels.js", "theme.js", "live.js", "main.js")
+	script := asset("dom.js", "life.js", "summary.js", "findings.js", "history.js", "range.js", "timeline.js", "treemap.js", "flame.js", "scope.js", "blocks.js", "residency.js", "table.js", "levels.js", "theme.js", "live.js", "main.js")
 	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
 	return err
 }
@@ -96,7 +96,7 @@ func Digest(source string) string {
 }
 
 // WriteData writes what the page shows, as JSON that is safe inside a script element.
-func WriteData(w io.Writer, s *report.Snapshot) error { return json.NewEncoder(w).Encode(dataOf(s)) }
+func WriteData(w io.Writer, s *report.Snapshot) error { return json.NewEncoder(w).Encode(liveDataOf(s)) }
 
 // data has resources as rows without keys, which takes a third of the room; main.js names their columns.
 type data struct {
@@ -106,17 +106,29 @@ type data struct {
 
 func dataOf(s *report.Snapshot) *data {
 	d := &data{*s, make([][]any, len(s.Resources))}
-	ranks := nameRanks(s.Resources)
+	ranks := nameRanks(len(s.Resources), func(i int) string { return s.Resources[i].Name })
 	for i := range s.Resources {
 		d.Rows[i] = rowOf(&s.Resources[i], ranks[i])
 	}
 	return d
 }
 
+// liveDataOf adds the IDs, by which a page that is given other snapshots follows a resource.
+func liveDataOf(s *report.Snapshot) *data {
+	d := dataOf(s)
+	for i, row := range d.Rows {
+		row[idColumn] = s.Resources[i].ID
+	}
+	return d
+}
+
+const idColumn = 23
+
+// rowOf leaves the ID 0, so that a report gives the same page once it has been saved.
 func rowOf(r *report.Resource, rank int) []any {
 	row := []any{
 		r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
-		r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, rank, r.ID,
+		r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, rank, 0,
 	}
 	if r.Virtual != nil || r.Atlas != nil || r.Life != nil {
 		row = append(row, r.ContentBytes, r.Virtual, r.Atlas, r.Life)

@@ -21,6 +21,11 @@ type Fold struct {
 	head     report.Snapshot
 	stale    bool // resources have changed since the head was written
 	ended    bool
+
+	// Older traces have no events for these.
+	charged   bool
+	vram, ram uint64
+	blocks    blockBook
 }
 
 // FoldTrace reads a whole trace, and returns the state at its end.
@@ -48,6 +53,9 @@ func (f *Fold) FollowLives() { f.registry.WholeLives = true }
 
 // Live returns how many handles are alive.
 func (f *Fold) Live() int { return len(f.slots) }
+
+// Blocks returns how many blocks the trace has told of, and not of their end.
+func (f *Fold) Blocks() int { return len(f.blocks.all) }
 
 // Ended reports whether the program closed its Manager.
 func (f *Fold) Ended() bool { return f.ended }
@@ -77,7 +85,13 @@ func (f *Fold) Apply(e *trace.Event) error {
 		r.AddStack(e.Frames)
 	case trace.Frame:
 		r.EndFrame(e.Sample)
+		clear(f.blocks.added)
 		f.stale = true
+	case trace.Block:
+		f.blocks.set(e.Block)
+		f.stale = true
+	case trace.Charged:
+		f.charged, f.vram, f.ram, f.stale = true, e.Sample.VRAM, e.Sample.RAM, true
 	case trace.State:
 		var head report.Snapshot
 		if err := json.Unmarshal([]byte(e.Text), &head); err != nil {
@@ -120,6 +134,7 @@ func (f *Fold) open(e *trace.Event) error {
 		h, id = r.AddAt(label, at)
 		res := r.Resource(id)
 		res.Spec, res.Traits, res.Priority, res.Where, f.stale = e.Spec, e.Traits, e.Priority, e.Where, true
+		f.blocks.made(e.Where)
 	case trace.Share:
 		h = r.share(other.Resource, label, at)
 	default:
@@ -215,18 +230,38 @@ func (f *Fold) catchUp(s *report.Snapshot) {
 		t := &s.Transfers
 		s.Frame, t.Uploaded, t.ReadBack, t.Moved, t.Evicted = last.Frame, last.Uploaded, last.ReadBack, last.Moved, last.Evicted
 	}
+	if f.charged {
+		s.Heaps, s.Blocks = f.blocks.sum(s.Heaps), f.blocks.list()
+	}
 	for i := range s.Budgets {
 		b := &s.Budgets[i]
-		if f.head.Frame < last.Frame && !b.Category {
-			b.Used = map[string]uint64{"vram": last.VRAM, "ram": last.RAM, "unified": last.VRAM + last.RAM}[b.Name]
-		}
-		switch {
-		case b.Name == "vram" && !b.Category:
-			b.Used, b.Peak = max(b.Used, vram), max(b.Peak, peakVRAM)
-		case b.Name == "ram" && !b.Category:
-			b.Used, b.Peak = max(b.Used, ram), max(b.Peak, peakRAM)
+		if !b.Category {
+			b.Used = f.used(b, vram, ram)
+			b.Peak = max(b.Peak, pick(b.Name, peakVRAM, peakRAM, 0))
 		}
 		b.Peak = max(b.Peak, b.Used)
 		s.Fits = s.Fits && (b.Limit == 0 || b.Peak <= b.Limit)
 	}
+}
+
+// used returns the present use of one of the head's budgets that is no category. The resources take inVRAM and inRAM.
+func (f *Fold) used(b *report.Budget, inVRAM, inRAM uint64) uint64 {
+	if f.charged {
+		return pick(b.Name, f.vram, f.ram, f.vram+f.ram)
+	}
+	used := b.Used
+	if last := f.registry.timeline.last; f.head.Frame < last.Frame {
+		used = pick(b.Name, last.VRAM, last.RAM, last.VRAM+last.RAM)
+	}
+	return max(used, pick(b.Name, inVRAM, inRAM, 0))
+}
+
+func pick(budget string, vram, ram, unified uint64) uint64 {
+	switch budget {
+	case "vram":
+		return vram
+	case "ram":
+		return ram
+	}
+	return unified
 }

@@ -17,6 +17,9 @@ type recorder struct {
 	changed []ID // resources whose Activity has yet to be written
 	lived   []ID // resources whose Life has yet to be written
 	flipped []ID // virtual textures whose tiles have changed since they were written
+
+	charged   bool // a Charged event has been written, with these:
+	vram, ram uint64
 }
 
 func (h *Holder) slot() uint32 { return SlotOf(h.handle) }
@@ -142,6 +145,21 @@ func (r *Registry) RecordFullest(head *report.Snapshot) {
 	}
 }
 
+// RecordBlock records that a block has come, changed or gone. RecordCharged must follow those of one moment.
+func (r *Registry) RecordBlock(b *trace.BlockState) {
+	if r.catchUp(); r.Recording() {
+		r.log.Block(b)
+	}
+}
+
+// RecordCharged records the use of the two budgets, unless the trace has it already.
+func (r *Registry) RecordCharged(vram, ram uint64) {
+	if r.catchUp(); r.Recording() && (!r.log.charged || r.log.vram != vram || r.log.ram != ram) {
+		r.log.charged, r.log.vram, r.log.ram = true, vram, ram
+		r.log.Charged(vram, ram)
+	}
+}
+
 // Steered records a call that steers a resource's residency, for a replay.
 func (r *Registry) Steered(h *Holder, call trace.Steering, value uint64) {
 	if r.Recording() {
@@ -185,8 +203,8 @@ func (r *Registry) RecordState(head *report.Snapshot) {
 	}
 }
 
-// FlushTrace sends every event so far to the sinks.
-func (r *Registry) FlushTrace() {
+// logDeferred writes the changes of which a trace gets only the last before each flush.
+func (r *Registry) logDeferred() {
 	r.catchUp()
 	for _, id := range r.log.changed {
 		r.logActivity(id)
@@ -194,9 +212,13 @@ func (r *Registry) FlushTrace() {
 	for _, id := range r.log.lived {
 		r.logLife(id)
 	}
-	r.log.lived = r.log.lived[:0]
+	r.log.changed, r.log.lived = r.log.changed[:0], r.log.lived[:0]
 	r.logAllTiles()
-	if r.log.changed = r.log.changed[:0]; r.Recording() {
+}
+
+// FlushTrace sends every event so far to the sinks.
+func (r *Registry) FlushTrace() {
+	if r.logDeferred(); r.Recording() {
 		if r.log.Flush(); r.log.Idle() {
 			r.log = recorder{}
 		}

@@ -115,8 +115,15 @@ func TestTilesFoldToWhatIsLive(t *testing.T) {
 	r.EndTrace(true)
 	live := described(&r).Resources
 	for name, log := range map[string]*bytes.Buffer{"from the start": &early, "begun late": &late} {
-		if s, err := FoldTrace(log); err != nil || !reflect.DeepEqual(s.Resources, live) {
-			t.Errorf("the trace %s differs: %v", name, err)
+		s, err := FoldTrace(log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range min(len(live), len(s.Resources)) {
+			s.Resources[i].ID = live[i].ID // each trace numbers its own
+		}
+		if !reflect.DeepEqual(s.Resources, live) {
+			t.Errorf("the trace %s differs", name)
 		}
 	}
 

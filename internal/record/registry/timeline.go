@@ -45,7 +45,7 @@ func (r *Registry) EndFrame(s report.Sample) {
 		r.watchSites()
 	}
 	if r.Recording() {
-		r.logAllTiles() // a replay asks for them in this frame
+		r.logDeferred() // they belong to this frame
 		r.log.Frame(&s)
 		r.FlushTrace()
 	}

@@ -46,6 +46,8 @@ const (
 	AtlasSize // Value is the Manager's option of that name; if it is set, this is the first event
 	Lived     // Slot's resource, a watched program's, now has this Life
 	Thumbnail // Text is a PNG file of it
+	Block     // the block whose ID is Slot is now as Block says
+	Charged   // the budgets' use is now the VRAM and RAM of Sample, and Block events have told every block
 )
 
 // Traits are what a descriptor says of how to keep a resource.
@@ -139,5 +141,6 @@ type Event struct {
 	Sample         report.Sample
 	Tiling         Tiling
 	Life           Life
+	Block          BlockState
 	Flips          []Flip // by rising word
 }

@@ -213,6 +213,10 @@ func (r *Reader) decode(e *Event) {
 		e.Value = r.number()
 	case Lived:
 		e.Life = Life{Usage: Usage(r.small()), Made: r.number(), LastUsed: r.number()}
+	case Block:
+		e.Block = r.block(e.Slot)
+	case Charged:
+		e.Sample = report.Sample{VRAM: r.number(), RAM: r.number()}
 	case Tiles, Wants:
 		r.flips(e)
 	case Release, Forget, Use, End, Fullest:

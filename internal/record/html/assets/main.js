@@ -30,7 +30,7 @@ function showSnapshot(s) {
 setUpTheme();
 setUpTable();
 const shown = JSON.parse($("data").textContent);
-(Array.isArray(shown) ? showLevels : show)(shown);
+(Array.isArray(shown) ? showLevels : shown.history ? openHistory : show)(shown);
 if (live) setUpLive();
 
 let drawnWidth = document.body.clientWidth;

@@ -36,9 +36,10 @@ function showSummary(s) {
     s.run && !s.run.ended && s.cut_off && "The trace ends before the program did.",
     s.cut_off && (s.run ? "What it held then is not proven leaked." : "The program did not close its Manager, so the leaks are only what was alive at the end."),
     s.run?.refused > 0 && `${count(s.run.refused, "call")} failed for want of memory on the target.`,
-    s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",
-    s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
-    !live && !s.run && s.frame >= last && last > 0 && !s.resources.length &&
+    s.moment && momentNote(s),
+    !s.moment && s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",
+    !s.moment && s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
+    !live && !s.moment && !s.run && s.frame >= last && last > 0 && !s.resources.length &&
       "Nothing is alive at the end of this run. To see it at its fullest, record it with RESMGR_TRACE and give the trace to resmgr report.",
   ].filter(Boolean).join(" "));
 

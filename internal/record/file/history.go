@@ -1,0 +1,92 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	page "github.com/resmgr/resmgr/internal/record/html"
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/internal/record/trace"
+	"github.com/resmgr/resmgr/report"
+)
+
+const (
+	// A page keeps fewer frames if their changes take more bytes than this, but no fewer than fewestFrames.
+	historyBytes = 6 << 20
+	fewestFrames = 32
+)
+
+var errTooLong = errors.New("the history is too long")
+
+// OpenHistory reads every frame of a trace for a page that opens at a moment.
+// It returns nil for any other file, and for a pipe, which cannot be read again.
+func OpenHistory(path string, at Moment) (*page.History, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	head := make([]byte, 64)
+	if n, _ := io.ReadFull(f, head); !trace.Recognizes(head[:n]) {
+		return nil, nil
+	}
+	h, err := readHistory(f, at, historyBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return h, nil
+}
+
+// readHistory halves the frames that it keeps until they fit. A try ends as soon as it is too long.
+func readHistory(in io.ReadSeeker, at Moment, most int) (*page.History, error) {
+	top, err := findPeak(in)
+	if err != nil {
+		return nil, err
+	}
+	for stride := 1; ; stride *= 2 {
+		if top.allSamples < 2*stride*fewestFrames {
+			most = 0
+		}
+		if h, err := everyNth(in, at, top, stride, most); !errors.Is(err, errTooLong) {
+			return h, err
+		}
+	}
+}
+
+// everyNth keeps one frame in stride, and those that have a name. Unless most is 0, that is how many bytes it may take.
+func everyNth(in io.ReadSeeker, at Moment, top peak, stride, most int) (*page.History, error) {
+	h, p := &page.History{Stride: stride, Shown: -1, Foot: -1}, registry.NewReplay()
+	p.Changes()
+	var high report.Sample
+	err := tour(in, p, top, func(here *stop) error {
+		if here.peak && here.inside || here.end {
+			here.VRAM, here.RAM = p.Charged()
+		}
+		high.Micros, high.VRAM, high.RAM = here.Micros, max(high.VRAM, here.VRAM), max(high.RAM, here.RAM)
+		shown := h.Shown < 0 && (at.is(here) || at == End && here.peak && top.watched)
+		if here.samples%stride != 0 && here.samples != top.allSamples && !shown && !here.peak && !here.foot {
+			return nil
+		}
+		if shown {
+			h.Shown = h.Len()
+		}
+		if here.peak {
+			h.Peak = h.Len()
+		}
+		if here.foot {
+			h.Foot = h.Len()
+		}
+		err := h.Add(&page.Step{Changes: p.Changes(), Moment: here.moment(p), Sample: high, Head: p.Head()})
+		if high = (report.Sample{}); most > 0 && h.Size() > most {
+			return errTooLong
+		}
+		return err
+	})
+	h.Stacks = p.Stacks()
+	return h, err
+}

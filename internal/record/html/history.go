@@ -1,0 +1,192 @@
+package html
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/resmgr/resmgr/internal/record/registry"
+	"github.com/resmgr/resmgr/report"
+)
+
+// History is the moments of a trace that a page can show. Each is kept as its difference
+// from the one before, and history.js plays those back. It is ready when zero.
+type History struct {
+	Stacks [][]report.Frame // that its resources refer to
+	Stride int              // it has one frame in so many
+	// These are indices of steps. Foot is that after which the rise to the peak starts, or -1.
+	Shown, Peak, Foot int
+
+	steps                                   []json.RawMessage
+	size, mostAlive                         int
+	resources, blocks, heaps, budgets, rest table
+	names                                   []string       // those that its resources have had, to be ranked
+	stated                                  []report.Block // those of an older trace's last State
+	nameIndex                               map[string]int
+	lives                                   map[uint32]*report.Life // they change until the trace ends
+}
+
+// Step is one moment of a History.
+type Step struct {
+	registry.Changes
+	Moment *report.Moment
+	Sample report.Sample    // with the highest use since the step before
+	Head   *report.Snapshot // as registry.Replay gives it
+}
+
+// table is the rows that the page has after the steps so far, by a key.
+type table struct {
+	rows    map[uint32][]any
+	patches [][]any // of the step in hand: a key alone for a row that goes, with a whole row, or with pairs of column and value
+}
+
+func (t *table) set(key uint32, row []any) {
+	if t.rows == nil {
+		t.rows = map[uint32][]any{}
+	}
+	old, patch := t.rows[key], []any{key}
+	if t.rows[key] = row; len(old) != len(row) {
+		t.patches = append(t.patches, append(patch, row))
+		return
+	}
+	for column, value := range row {
+		if !reflect.DeepEqual(value, old[column]) {
+			patch = append(patch, column, value)
+		}
+	}
+	if len(patch) > 1 {
+		t.patches = append(t.patches, patch)
+	}
+}
+
+func (t *table) remove(key uint32) {
+	if t.rows[key] != nil {
+		delete(t.rows, key)
+		t.patches = append(t.patches, []any{key})
+	}
+}
+
+// cut removes the rows from an index on, in a table whose keys are indices.
+func (t *table) cut(length int) {
+	for len(t.rows) > length {
+		t.remove(uint32(len(t.rows) - 1))
+	}
+}
+
+// take ends a step. JavaScript reads 0 as no patches.
+func (t *table) take() any {
+	patches := t.patches
+	if t.patches = nil; patches == nil {
+		return 0
+	}
+	return patches
+}
+
+// Len returns how many steps there are.
+func (h *History) Len() int { return len(h.steps) }
+
+// Size returns about how many bytes the steps take beyond those of the fullest one's rows, which no page can do without.
+func (h *History) Size() int {
+	const rowBytes = 120
+	return h.size - rowBytes*h.mostAlive
+}
+
+// Add appends a step.
+func (h *History) Add(s *Step) error {
+	for _, id := range s.Gone {
+		h.resources.remove(id)
+	}
+	for i := range s.Resources {
+		h.addResource(&s.Resources[i])
+	}
+	h.addBlocks(s)
+	for i, p := range s.Head.Heaps {
+		h.heaps.set(uint32(i), []any{p.Size, p.DeviceLocal, p.Blocks, p.Reserved, p.Used, p.Staging, p.LargestFree, p.DriverBudget, p.DriverUsage})
+	}
+	for i, b := range s.Head.Budgets {
+		h.budgets.set(uint32(i), []any{b.Name, b.Limit, b.Used, b.Peak, b.Category})
+	}
+	h.heaps.cut(len(s.Head.Heaps))
+	h.budgets.cut(len(s.Head.Budgets))
+	h.rest.set(0, []any{s.Head.Profile, s.Head.Reserved, s.Head.Allocators, s.Moment.BlocksFrom})
+	var brief [][]any
+	for _, b := range s.Brief {
+		brief = append(brief, []any{b.Stack, b.Name, b.Count, b.Bytes})
+	}
+	inside := 0
+	if s.Moment.Inside {
+		inside = 1
+	}
+	step := []any{
+		s.Moment.Frame, s.Sample.Micros, s.Sample.VRAM, s.Sample.RAM, inside,
+		h.resources.take(), h.blocks.take(), h.heaps.take(), h.budgets.take(), h.rest.take(), (&table{patches: brief}).take(),
+	}
+	for step[len(step)-1] == any(0) {
+		step = step[:len(step)-1]
+	}
+	encoded, err := json.Marshal(step)
+	h.steps, h.size, h.mostAlive = append(h.steps, encoded), h.size+len(encoded), max(h.mostAlive, len(h.resources.rows))
+	return err
+}
+
+// addResource gives the row the index of its name in place of a rank, and keeps its Life apart.
+func (h *History) addResource(r *report.Resource) {
+	if h.nameIndex == nil {
+		h.nameIndex, h.lives = map[string]int{}, map[uint32]*report.Life{}
+	}
+	if _, known := h.nameIndex[r.Name]; !known {
+		h.nameIndex[r.Name], h.names = len(h.names), append(h.names, r.Name)
+	}
+	row := rowOf(r, h.nameIndex[r.Name])
+	if row[idColumn] = r.ID; r.Life != nil {
+		if h.lives[r.ID] == nil {
+			h.size += 70
+		}
+		h.lives[r.ID], row = r.Life, row[:len(row)-1]
+	}
+	h.resources.set(r.ID, row)
+}
+
+// addBlocks takes those that have changed or, from an older trace, all those of the last State.
+func (h *History) addBlocks(s *Step) {
+	blocks := s.Blocks
+	if all := s.Head.Blocks; !sameSlice(all, h.stated) {
+		for _, b := range h.stated {
+			if _, stays := slices.BinarySearchFunc(all, b.ID, func(b report.Block, id uint32) int { return cmp.Compare(b.ID, id) }); !stays {
+				h.blocks.remove(b.ID)
+			}
+		}
+		h.stated, blocks = all, slices.Concat(all, blocks)
+	}
+	for _, b := range blocks {
+		if b.Size == 0 {
+			h.blocks.remove(b.ID)
+		} else {
+			h.blocks.set(b.ID, []any{b.Heap, b.Size, b.Used, b.Dedicated, b.Pool})
+		}
+	}
+}
+
+func sameSlice(a, b []report.Block) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// WriteHistory writes the page of a trace. It takes from s what covers the whole run.
+func WriteHistory(w io.Writer, s *report.Snapshot, h *History) error {
+	type history struct {
+		Steps  []json.RawMessage       `json:"steps"`
+		Stride int                     `json:"stride"`
+		Shown  int                     `json:"shown"`
+		Peak   int                     `json:"peak"`
+		Foot   int                     `json:"foot"`
+		Ranks  []int                   `json:"ranks"`
+		Lives  map[uint32]*report.Life `json:"lives"`
+	}
+	whole := *s
+	whole.Resources, whole.Blocks, whole.Stacks = nil, nil, h.Stacks
+	ranks := nameRanks(len(h.names), func(i int) string { return h.names[i] })
+	return write(w, struct {
+		*data
+		History history `json:"history"`
+	}{dataOf(&whole), history{h.steps, h.Stride, h.Shown, h.Peak, h.Foot, ranks, h.lives}}, false)
+}
