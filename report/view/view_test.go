@@ -44,6 +44,7 @@ func TestPprofTotals(t *testing.T) {
 	defer server.Close()
 	for flag, wants := range map[string][]string{
 		"-lines":                  {"Type: vram", "of 9216B total", "7168B 77.78%  main.load game/level.go:7", "2048B 22.22%  zone1/tile1"},
+		"-tagfocus=name=tile3":    {"accounting for 4096B"},
 		"-sample_index=ram":       {"of 1024B total"},
 		"-sample_index=resources": {"of 4"},
 	} {
