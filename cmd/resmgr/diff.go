@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -106,7 +107,9 @@ func openSide(path string) (diff.Side, *check.Table, error) {
 	if s == nil || err != nil {
 		return diff.Side{}, table, err
 	}
-	return diff.Reduce(s), nil, nil
+	side := diff.Reduce(s)
+	debug.FreeOSMemory() // the snapshot's, before the next needs as much
+	return side, nil, nil
 }
 
 // tables compares two tables of check. limit is nil without --max-growth.

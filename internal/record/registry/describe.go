@@ -14,13 +14,13 @@ import (
 // Describe adds to a snapshot all that the registry knows. At exit that includes
 // the leaks, and the duplicates and findings of resources that have gone.
 func (r *Registry) Describe(s *report.Snapshot, atExit bool) {
-	s.Resources, s.Stacks = r.Resources()
 	s.Duplicates, s.Timeline = r.Duplicates(atExit), slices.Clone(r.timeline.samples)
 	r.addFindings(s, atExit)
 	if atExit {
 		s.Leaks = append(r.Leaks(), s.Leaks...)
 		slices.SortStableFunc(s.Leaks, func(a, b report.Leak) int { return descending(a.Bytes, b.Bytes) })
 	}
+	s.Resources, s.Stacks = r.Resources() // last, so that the tables above are gone before these rows take their room
 }
 
 func (r *Registry) addFindings(s *report.Snapshot, atExit bool) {
