@@ -24,12 +24,15 @@ type reportFlags struct {
 	debug              debugFlag
 }
 
+var convertFormats = append(slices.Clone(reportFormats), perfettoFormat)
+
 func reportCommand() *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report FILE",
-		Short: "Show a trace, a JSON report or a VMA dump as text, a page, pprof or CSV",
+		Short: "Show a trace, a JSON report or a VMA dump as text, a page, pprof, CSV or for Perfetto",
 		Long: `Show a trace, a JSON report or a VMA JSON dump as text, JSON, a page, a pprof profile or CSV.
+--format perfetto gives the whole run as Trace Event JSON, to be read beside a CPU profile.
 The JSON table of check --each can be shown as text, JSON or a page.
 
 A program that ends well holds nothing at its end. So the page, the profile and the CSV
@@ -39,6 +42,7 @@ The page can then show any frame. Leaks, findings and the timeline always cover 
 Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 		Example: `  RESMGR_TRACE=run.trace ./game
   resmgr report run.trace -o run.html
+  resmgr report run.trace --format perfetto -o memory.json
   resmgr report stripped.trace --debug game.debug
   resmgr report run.trace --at 600 -o vram.pprof && go tool pprof -top vram.pprof`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -49,28 +53,30 @@ Exit status: 0 if the report was written, whatever it holds; 2 if not.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: text, json, html, pprof or csv (default: by the name given to -o, else text)")
+	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: text, json, html, pprof, csv or perfetto (default: by the name given to -o, else text)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, not to standard output")
 	cmd.Flags().StringVar(&f.at, "at", "", "the `MOMENT` of a trace: end, peak or a frame's number (default: end for text and json, else peak)")
 	f.debug.register(cmd)
-	complete(cmd, "format", reportFormats, cobra.ShellCompDirectiveNoFileComp)
+	complete(cmd, "format", convertFormats, cobra.ShellCompDirectiveNoFileComp)
 	complete(cmd, "at", []string{"end", "peak"}, cobra.ShellCompDirectiveNoFileComp)
 	return cmd
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 	format := cmp.Or(f.format, reportfile.FormatOf(f.output), "text")
-	if reportWriters[format] == nil {
-		return usageError(cmd, fmt.Errorf("unknown format %q: %s", format, text.Suggest(format, reportFormats)))
+	if !slices.Contains(convertFormats, format) {
+		return usageError(cmd, fmt.Errorf("unknown format %q: %s", format, text.Suggest(format, convertFormats)))
 	}
 	byDefault := "peak"
-	if format == "text" || format == "json" {
+	if format == "text" || format == "json" || format == perfettoFormat {
 		byDefault = "end"
 	}
 	at, err := reportfile.ParseMoment(cmp.Or(f.at, byDefault))
 	switch {
 	case err != nil:
 		return usageError(cmd, fmt.Errorf("--at %q: %w", f.at, err))
+	case format == perfettoFormat && f.at != "":
+		return usageError(cmd, errors.New("--format perfetto shows the whole run, so it takes no --at"))
 	case format == "pprof" && f.output == "" && isTerminal(cmd.OutOrStdout()):
 		return usageError(cmd, errors.New("a pprof profile is binary: give -o FILE, or redirect the output"))
 	case sameFile(path, f.output):
@@ -89,6 +95,9 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 		if write, err = f.page(path, at, s); err != nil {
 			return err
 		}
+	}
+	if format == perfettoFormat {
+		write = func(w io.Writer) error { return writePerfetto(w, cmd.ErrOrStderr(), path, s) }
 	}
 	if table != nil {
 		write = map[string]func(io.Writer) error{"text": table.WriteText, "json": table.WriteJSON, "html": table.WriteHTML}[format]
