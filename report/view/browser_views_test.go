@@ -187,6 +187,10 @@ func testRefreshKeepsWork(_ *testing.T, b browser.Tab) {
 	}
 	b.Is(work+`.split("|").slice(2)`, "zone0/tile198,game/idle.go:5,idle.go:5,world,world.load,true")
 	b.Want("#totals .value", "22.5 MiB")
+	grown := game()
+	grown.Resources[200].Bytes *= 2 // the second category becomes the largest
+	now.Store(grown)
+	b.Is(refresh+`.then(() => table.s.colors.get("targets") === palette[1])`, "true")
 
 	// An open stack stays when new findings push it past the fold.
 	pushed := game()

@@ -54,7 +54,7 @@ function showFlame(s, resources) {
   const pathOf = c => trailOf(c).slice(1).map(p => p.step ?? p.name);
   function draw(c, row, x, width) {
     const label = callLabel(c), above = row < trail.length - 1;
-    const bar = el(above ? "button.call.caller" : "button.call", width > 28 && [ending(label), width > 7 * label.length + 80 && el("span.dim", size(c.bytes))]);
+    const bar = el(above ? "button.call.caller" : "button.call", width > 28 && [c.step ? el("span.start", label) : ending(label), width > 7 * label.length + 80 && el("span.dim", size(c.bytes))]);
     attrs(bar, { "aria-label": about(c).join(", "), tabindex: c === current ? 0 : -1 });
     css(bar, { left: x + "px", top: row * callHeight + "px", width: width + "px", "--c": callColor(c) });
     c.path = (c.parent?.path ?? "") + "\n" + (c.step ? "" : c.name);

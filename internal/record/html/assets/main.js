@@ -1,5 +1,12 @@
 // Reads the data, and ties the parts together.
 
+// A category keeps the colour that it had when it was first shown.
+const categoryColors = new Map();
+function colorOf(category) {
+  if (!categoryColors.has(category)) categoryColors.set(category, palette[categoryColors.size] ?? grey);
+  return categoryColors.get(category);
+}
+
 // prepare names the columns that WriteData leaves bare, and adds what several parts need.
 function prepare(s) {
   for (const list of ["budgets", "reserved", "heaps", "blocks", "duplicates", "leaks", "findings", "stacks", "timeline", "advice", "allocators", "files", "scenes", "failed", "unread"]) s[list] ??= [];
@@ -14,7 +21,7 @@ function prepare(s) {
       id: v[23], content: v[24], virtual: v[25], atlas: v[26], life: v[27], files: files.get(v[0]),
     };
   });
-  s.colors = new Map([...categories].sort((a, b) => b[1] - a[1]).map(([name], i) => [name, palette[i] ?? grey]));
+  s.colors = new Map([...categories].sort((a, b) => b[1] - a[1]).map(([name]) => [name, colorOf(name)]));
   return Object.assign(s, { bytes: sum(s.resources, r => r.bytes), sites: s.stacks.map(siteOf), orders: new Map() });
 }
 

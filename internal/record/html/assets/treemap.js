@@ -80,7 +80,7 @@ function cells(s, parent, top, ...box) {
     // In a narrow cell, a file's extension would be all that is left of its name.
     const label = nameOf(7 * n.label.length > w ? n.label.replace(/(?<=.)\.[a-z]\w{1,3}#?$/i, "") : n.label);
     const cell = el((top ? "button" : "span") + (open ? ".cell.group" : ".cell"),
-      w > 34 && h > 18 && el("span.label", ending(label), open ? w > 150 && el("span.dim", size(n.bytes)) : h > 34 && w > 58 && size(n.bytes)),
+      w > 34 && h > 18 && el("span.label", n.span ? el("div.start", label) : ending(label), open ? w > 150 && el("span.dim", size(n.bytes)) : h > 34 && w > 58 && size(n.bytes)),
       open && cells(s, n, false, 3, 21, w - 6, h - 24));
     if (top) attrs(cell, { "aria-label": `${nameOf(n.label)}, ${size(n.bytes)}`, tabindex: i ? -1 : 0 });
     keyed(n.span ? "smaller" : n.label, cell).node = n;
