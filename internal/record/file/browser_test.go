@@ -211,8 +211,8 @@ func TestFramesInBrowser(t *testing.T) {
 	t.Run("a long trace keeps fewer frames", func(t *testing.T) {
 		b := chromium.In(t)
 		trace := churn(t, 600, nil)
-		h := must(reportfile.ReadHistory(bytes.NewReader(must(os.ReadFile(trace))), 333, 700_000))
-		if h.Stride < 2 || h.Size() > 700_000 {
+		h := must(reportfile.ReadHistory(bytes.NewReader(must(os.ReadFile(trace))), 333, 500_000))
+		if h.Stride < 2 || h.Size() > 500_000 {
 			t.Fatalf("one frame in %d takes %d bytes", h.Stride, h.Size())
 		}
 		open(b, pageOf(trace, 333, h))
@@ -221,7 +221,7 @@ func TestFramesInBrowser(t *testing.T) {
 		b.Click("#to-peak")
 		showsMoment(t, b, trace, reportfile.Peak)
 		typeFrame(b, "frame", 511)
-		showsMoment(t, b, trace, 512)
+		showsMoment(t, b, trace, reportfile.Moment((510/h.Stride+1)*h.Stride))
 		drag(b, 200, 400)
 		pictures(b, "long")
 	})

@@ -69,7 +69,7 @@ func spike(t testing.TB, frames, made, released int) string {
 	}, nil)
 }
 
-// churn is a seeded program that makes, shares, renames, evicts and releases. It has enough plain resources for the short path.
+// churn is a seeded program that makes, writes, retains and releases. It has enough plain resources for the short path.
 func churn(t testing.TB, frames int, after func(m *resmgr.Manager, frame int)) string {
 	rng := rand.New(rand.NewPCG(22, 1))
 	var (

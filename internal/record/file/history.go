@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	page "github.com/resmgr/resmgr/internal/record/html"
@@ -42,23 +43,24 @@ func OpenHistory(path string, at Moment) (*page.History, error) {
 	return h, nil
 }
 
-// readHistory halves the frames that it keeps until they fit. A try ends as soon as it is too long.
+// readHistory keeps fewer frames until they fit. A try ends as soon as it is too long, and how far it came tells how many the next keeps.
 func readHistory(in io.ReadSeeker, at Moment, most int) (*page.History, error) {
 	top, err := findPeak(in)
 	if err != nil {
 		return nil, err
 	}
-	for stride := 1; ; stride *= 2 {
-		if top.allSamples < 2*stride*fewestFrames {
-			most = 0
-		}
-		if h, err := everyNth(in, at, top, stride, most); !errors.Is(err, errTooLong) {
+	widest := max(top.allSamples/fewestFrames, 1)
+	for stride := 1; stride < widest; {
+		h, err := everyNth(in, at, top, stride, most)
+		if !errors.Is(err, errTooLong) {
 			return h, err
 		}
+		stride *= max(2, 3*top.allSamples/(2*stride*h.Len())+1)
 	}
+	return everyNth(in, at, top, widest, math.MaxInt)
 }
 
-// everyNth keeps one frame in stride, and those that have a name. Unless most is 0, that is how many bytes it may take.
+// everyNth keeps one frame in stride, and those that have a name. It may take most bytes.
 func everyNth(in io.ReadSeeker, at Moment, top peak, stride, most int) (*page.History, error) {
 	h, p := &page.History{Stride: stride, Shown: -1, Foot: -1}, registry.NewReplay()
 	p.Changes()
@@ -82,7 +84,7 @@ func everyNth(in io.ReadSeeker, at Moment, top peak, stride, most int) (*page.Hi
 			h.Foot = h.Len()
 		}
 		err := h.Add(&page.Step{Changes: p.Changes(), Moment: here.moment(p), Sample: high, Head: p.Head()})
-		if high = (report.Sample{}); most > 0 && h.Size() > most {
+		if high = (report.Sample{}); h.Size() > most {
 			return errTooLong
 		}
 		return err

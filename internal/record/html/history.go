@@ -20,7 +20,7 @@ type History struct {
 	Shown, Peak, Foot int
 
 	steps                                   []json.RawMessage
-	size, mostAlive                         int
+	size, mostAlive, nameBytes              int
 	resources, blocks, heaps, budgets, rest table
 	names                                   []string       // those that its resources have had, to be ranked
 	stated                                  []report.Block // those of an older trace's last State
@@ -38,27 +38,40 @@ type Step struct {
 
 // table is the rows that the page has after the steps so far, by a key.
 type table struct {
-	rows    map[uint32][]any
-	patches [][]any // of the step in hand: a key alone for a row that goes, with a whole row, or with pairs of column and value
+	rows   map[uint32][]any
+	newest []any // the last row to be added, as it was then
+	// patches is the changes of the step in hand. Each starts with a key. That alone removes the row, and pairs
+	// of column and value change it. A row is added whole, or with a negative key as the changes to the newest.
+	patches [][]any
 }
 
 func (t *table) set(key uint32, row []any) {
 	if t.rows == nil {
 		t.rows = map[uint32][]any{}
 	}
-	old, patch := t.rows[key], []any{key}
-	if t.rows[key] = row; len(old) != len(row) {
-		t.patches = append(t.patches, append(patch, row))
+	old := t.rows[key]
+	t.rows[key] = row
+	switch {
+	case len(old) == len(row):
+		if patch := appendChanges([]any{key}, old, row); len(patch) > 1 {
+			t.patches = append(t.patches, patch)
+		}
 		return
+	case len(t.newest) == len(row) && key > 0:
+		t.patches = append(t.patches, appendChanges([]any{-int64(key)}, t.newest, row))
+	default:
+		t.patches = append(t.patches, []any{key, row})
 	}
+	t.newest = row
+}
+
+func appendChanges(patch, old, row []any) []any {
 	for column, value := range row {
 		if !reflect.DeepEqual(value, old[column]) {
 			patch = append(patch, column, value)
 		}
 	}
-	if len(patch) > 1 {
-		t.patches = append(t.patches, patch)
-	}
+	return patch
 }
 
 func (t *table) remove(key uint32) {
@@ -87,10 +100,10 @@ func (t *table) take() any {
 // Len returns how many steps there are.
 func (h *History) Len() int { return len(h.steps) }
 
-// Size returns about how many bytes the steps take beyond those of the fullest one's rows, which no page can do without.
+// Size returns about how many bytes the steps take beyond the rows of the fullest, which no page can do without.
 func (h *History) Size() int {
-	const rowBytes = 120
-	return h.size - rowBytes*h.mostAlive
+	const besidesName = 50
+	return h.size - h.mostAlive*(besidesName+h.nameBytes/max(len(h.names), 1))
 }
 
 // Add appends a step.
@@ -131,16 +144,17 @@ func (h *History) Add(s *Step) error {
 	return err
 }
 
-// addResource gives the row the index of its name in place of a rank, and keeps its Life apart.
+// addResource gives the row the index of its name in place of a rank, and keeps its Life apart. Its ID is its key.
 func (h *History) addResource(r *report.Resource) {
 	if h.nameIndex == nil {
 		h.nameIndex, h.lives = map[string]int{}, map[uint32]*report.Life{}
 	}
 	if _, known := h.nameIndex[r.Name]; !known {
 		h.nameIndex[r.Name], h.names = len(h.names), append(h.names, r.Name)
+		h.nameBytes += len(r.Name)
 	}
 	row := rowOf(r, h.nameIndex[r.Name])
-	if row[idColumn] = r.ID; r.Life != nil {
+	if r.Life != nil {
 		if h.lives[r.ID] == nil {
 			h.size += 70
 		}

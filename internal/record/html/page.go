@@ -96,7 +96,9 @@ func Digest(source string) string {
 }
 
 // WriteData writes what the page shows, as JSON that is safe inside a script element.
-func WriteData(w io.Writer, s *report.Snapshot) error { return json.NewEncoder(w).Encode(liveDataOf(s)) }
+func WriteData(w io.Writer, s *report.Snapshot) error {
+	return json.NewEncoder(w).Encode(liveDataOf(s))
+}
 
 // data has resources as rows without keys, which takes a third of the room; main.js names their columns.
 type data struct {

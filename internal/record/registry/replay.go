@@ -74,6 +74,7 @@ func (p *Replay) Apply(e *trace.Event) error {
 	}
 	before, wasAlive := f.Named(e.Slot)
 	tiled := wasAlive && f.registry.Resource(before).tiled
+	atlas := tiled && f.registry.virtuals[before] == nil
 	if err := f.Apply(e); err != nil {
 		return err
 	}
@@ -87,6 +88,8 @@ func (p *Replay) Apply(e *trace.Event) error {
 		for id := range f.registry.atlases {
 			p.recount(id)
 		}
+	}
+	if atlas {
 		for id := range f.registry.virtuals {
 			p.recount(id)
 		}

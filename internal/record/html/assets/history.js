@@ -29,25 +29,46 @@ function momentNote(s) {
 function play(tables, from, to, gone) {
   for (let i = from; i <= to; i++) {
     const step = travel.steps[i];
-    tables.forEach((rows, t) => {
+    for (let t = 0; t < tables.length; t++) {
+      const rows = tables[t];
       for (const patch of step[stepColumn.tables + t] || []) {
-        const id = patch[0], row = rows.get(id);
-        if (patch.length === 1) {
-          if (t === 0) gone?.(row);
+        const id = patch[0];
+        if (patch.length === 2) rows.set(id, patch[1].slice());
+        else if (patch.length > 1) patched(rows.get(id), patch);
+        else {
+          if (t === 0) gone?.(id, rows.get(id));
           rows.delete(id);
-        } else if (patch.length === 2) rows.set(id, patch[1].slice());
-        else for (let j = 1; j < patch.length; j += 2) row[patch[j]] = patch[j + 1];
+        }
       }
-    });
+    }
+  }
+}
+
+function patched(row, patch) {
+  for (let i = 1; i < patch.length; i += 2) row[patch[i]] = patch[i + 1];
+  return row;
+}
+
+// spellOut makes whole the rows that are given as changes to the last one added.
+function spellOut(steps) {
+  for (let column = stepColumn.tables; column < stepColumn.brief; column++) {
+    let newest;
+    for (const step of steps) {
+      for (const patch of step[column] || []) {
+        if (patch[0] < 0) patch.splice(0, Infinity, -patch[0], patched(newest.slice(), patch));
+        if (patch.length === 2) newest = patch[1];
+      }
+    }
   }
 }
 
 // snapshotOf uses up the tables, and gives what the page of one snapshot has as its data.
 function snapshotOf([resources, blocks, heaps, budgets, rest], at) {
   const { bytes, rank, id, life } = rowColumn, rows = [...resources.values()], { frame, inside } = travel.stops[at];
-  for (const row of rows) {
+  for (const [key, row] of resources) {
+    row[id] = key;
     row[rank] = travel.ranks[row[rank]];
-    if (row.length >= life) row[life] = travel.lives?.[row[id]];
+    if (row.length >= life) row[life] = travel.lives?.[key];
   }
   const [profile, reserved, allocators, blocksFrom] = rest.get(0), whole = travel.whole;
   const peakOf = (name, category) => whole.budgets?.find(b => b.name === name && b.category === category)?.peak;
@@ -72,7 +93,7 @@ function goTo(at, from = null) {
   play(tables, 0, from ?? at);
   if (from !== null) {
     for (const [id, row] of tables[0]) before.set(id, row[rowColumn.bytes]);
-    play(tables, from + 1, at, row => gone.push(row));
+    play(tables, from + 1, at, (id, row) => gone.push([id, row]));
   }
   const s = prepare(snapshotOf(tables, at));
   // A category keeps its colour from frame to frame.
@@ -97,6 +118,7 @@ function stepOf(frame) {
 
 function openHistory({ history, ...whole }) {
   const stops = history.steps.map(([frame, micros = 0, vram = 0, ram = 0, inside = 0]) => ({ frame, micros, vram, ram, inside: inside === 1 }));
+  spellOut(history.steps);
   travel = { ...history, whole, stops, colors: new Map() };
   $("travel").hidden = $("hint").hidden = false;
   $("charts").classList.add("frames");

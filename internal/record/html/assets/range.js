@@ -1,6 +1,6 @@
 // What was made, released and grew between two steps of a trace's history.
 
-// changesOf sorts the differences into kinds. before has the earlier sizes by ID, and gone the rows of all that has been released since.
+// changesOf sorts the differences into kinds. before has the earlier sizes by ID, and gone the ID and row of all that has been released since.
 function changesOf(s, before, gone) {
   const made = [], released = [], grew = [], shrank = [], brief = [];
   for (const r of s.resources) {
@@ -8,8 +8,8 @@ function changesOf(s, before, gone) {
     if (was === r.bytes) continue;
     (was === undefined ? made : was < r.bytes ? grew : shrank).push({ name: r.name, stack: r.stack, count: 1, bytes: Math.abs(r.bytes - (was ?? 0)), r, was });
   }
-  for (const row of gone) {
-    const was = before.get(row[rowColumn.id]);
+  for (const [id, row] of gone) {
+    const was = before.get(id);
     (was === undefined ? brief : released).push({ name: row[rowColumn.name], stack: row[rowColumn.stack], count: 1, bytes: was ?? row[rowColumn.bytes] });
   }
   for (let i = travel.from + 1; i <= travel.at; i++) {
