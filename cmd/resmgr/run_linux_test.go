@@ -89,6 +89,7 @@ func TestRun(t *testing.T) {
 	}{
 		{"compiler", runHome.compiler}, {"bad input", runHome.badInput}, {"status", runHome.statuses}, {"files", runHome.files},
 		{"signals", runHome.signals}, {"terminal", runHome.terminal}, {"watcher gone", runHome.watcherGone}, {"daemon", runHome.daemon},
+		{"perfetto", runHome.perfetto},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(runHome{T: t, dir: dir}) })
 	}

@@ -21,7 +21,7 @@ const peakVariable = "RESMGR_TEST_PEAK"
 
 func init() {
 	if os.Getenv(peakVariable) != "" {
-		code := run(os.Args[1:], os.Stdout, os.Stderr)
+		code := runApart(os.Args[1:])
 		status, _ := os.ReadFile("/proc/self/status")
 		fmt.Fprintf(os.Stderr, "%s", status)
 		os.Exit(code)

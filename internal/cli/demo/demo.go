@@ -5,6 +5,7 @@ package demo
 import (
 	"errors"
 	"io"
+	"io/fs"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
@@ -35,7 +36,10 @@ func Run(dev *device.Device) (*report.Snapshot, error) {
 	err = s.play()
 	snap := m.Snapshot()
 	err = errors.Join(err, s.release())
-	if closeErr := m.Close(); !errors.Is(closeErr, resmgr.ErrLeaked) {
+	closeErr := m.Close()
+	if unwritten, ok := errors.AsType[*fs.PathError](closeErr); ok { // RESMGR_REPORT's file
+		err = errors.Join(err, unwritten)
+	} else if !errors.Is(closeErr, resmgr.ErrLeaked) {
 		err = errors.Join(err, closeErr)
 	}
 	if err != nil {

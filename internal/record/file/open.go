@@ -46,14 +46,7 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 	start, _ := io.ReadAll(text.AsUTF8(bytes.NewReader(head)))
 	switch {
 	case trace.Recognizes(head):
-		end, err := registry.FoldTrace(in)
-		switch {
-		case err == nil && end.Run != nil && end.Run.Ended != "" && at == End:
-			return fullest(f, end)
-		case err != nil || at == End:
-			return end, err
-		}
-		return rewind(f, end, at)
+		return readTrace(f, in, at)
 	case len(head) == 0:
 		return nil, errors.New("the file is empty")
 	case !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")):
@@ -62,6 +55,30 @@ func read(f io.ReadSeeker, at Moment) (*report.Snapshot, error) {
 		return nil, errors.New("only a trace has frames to choose from")
 	}
 	return readJSON(text.AsUTF8(in))
+}
+
+// readTrace reads f through in, and again from its start for any moment but the end.
+func readTrace(f io.ReadSeeker, in io.Reader, at Moment) (*report.Snapshot, error) {
+	end, err := registry.FoldTrace(in)
+	if err != nil || at == End && (end.Run == nil || end.Run.Ended == "") {
+		return end, err
+	}
+	if at != End {
+		end.Resources = nil // the moment's need their room
+		return rewind(f, end, at)
+	}
+	marked := false
+	err = walk(f, func(e *trace.Event) error {
+		if marked = e.Kind == trace.Fullest; marked {
+			return io.EOF
+		}
+		return nil
+	})
+	if err != nil || !marked {
+		return end, err
+	}
+	end.Resources = nil
+	return fullest(f, end)
 }
 
 // readJSON streams a report, and reads the other kinds whole.
