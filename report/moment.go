@@ -61,13 +61,13 @@ func (s *Snapshot) causeText() string {
 	if s.Moment == nil || len(s.Moment.Causes) == 0 {
 		return ""
 	}
-	rows := [][]string{{"added", "resources", "made at", "largest"}}
+	rows := [][]string{{"added", "resources", "largest", "made at"}}
 	for _, c := range s.Moment.Causes {
 		line := ""
 		if len(c.Stack) > 0 {
 			line = c.Stack[0].text()
 		}
-		rows = append(rows, []string{bytesize.Format(c.Bytes), fmt.Sprint(c.Count), line, text.Names(c.Names, len(c.Names))})
+		rows = append(rows, []string{bytesize.Format(c.Bytes), fmt.Sprint(c.Count), text.Names(c.Names, len(c.Names)), line})
 	}
 	since := "the start"
 	if s.Moment.Since > 0 {

@@ -200,6 +200,15 @@ func TestFramesInBrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("a program without frames", func(t *testing.T) {
+		b := chromium.In(t)
+		open(b, pageOf(frameless(t), reportfile.Peak, nil))
+		b.Is(rangeKinds, "Made 1 resource, +16.0 MiB")
+		pictures(b, "frameless")
+		b.Press("#charts", kb.End)
+		b.Is(skiesShown, "0")
+	})
+
 	t.Run("what grew", func(t *testing.T) {
 		b := chromium.In(t)
 		open(b, pageOf(watched(t), 9, nil))

@@ -99,6 +99,23 @@ func churn(t testing.TB, frames int, after func(m *resmgr.Manager, frame int)) s
 	}, after)
 }
 
+// frameless is a tool that makes a texture and releases it, and ends no frame.
+func frameless(t testing.TB) string {
+	path := filepath.Join(t.TempDir(), "tool.trace")
+	dev := must(sim.Open(sim.Options{}))
+	defer dev.Close()
+	m := must(resmgr.New(dev, resmgr.Options{Report: io.Discard, TraceFile: path}))
+	must(0, m.Release(texture(m, "cutscene/sky", "", 2048)))
+	must(0, m.Close())
+	return path
+}
+
+func TestPeakWithoutFrames(t *testing.T) {
+	if s := must(reportfile.OpenAt(frameless(t), reportfile.Peak)); skies(s) != 1 || !strings.Contains(textOf(s), "the peak, before any frame ended") {
+		t.Errorf("the peak is\n%s", textOf(s))
+	}
+}
+
 // watched is the trace of a program under `resmgr run`. One object grows, and a block and its image last for a part of frame 5.
 func watched(t testing.TB) string {
 	path := filepath.Join(t.TempDir(), "watched.trace")

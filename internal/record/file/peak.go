@@ -93,7 +93,7 @@ func findPeak(in io.ReadSeeker) (peak, error) {
 }
 
 // footOf returns the last sample, counted from 1, at which use was still about what it usually was before the peak.
-// If vram was usually as high as at the peak, the resources decide; if they were too, it is 0.
+// If vram was usually within a twentieth of the peak, the resources decide; if they were too, it is 0.
 func footOf(top height, before []height) int {
 	for measure := 0; measure < 2 && len(before) > 0; measure++ {
 		levels := make([]uint64, len(before))
@@ -101,7 +101,7 @@ func footOf(top height, before []height) int {
 			levels[i] = h[measure]
 		}
 		usual := slices.Sorted(slices.Values(levels))[(len(levels)-1)/2]
-		if usual >= top[measure] {
+		if usual >= top[measure]-top[measure]/20 {
 			continue
 		}
 		foot := len(levels)

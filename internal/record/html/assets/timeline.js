@@ -12,7 +12,7 @@ function showTimeline(s) {
   const samples = s.timeline, stops = travel?.stops ?? samples, charts = $("charts");
   if (($("timeline").hidden = stops.length < 2)) return;
   // A watched program may load for long between frames, or have none.
-  const when = s.run ? p => p.micros / 1000 : p => p.frame - (p.inside ? 0.5 : 0), label = s.run ? ms => `${number(ms)} ms` : number;
+  const when = s.run ? p => p.micros / 1000 : p => p.frame - (p.inside && p !== stops.at(-1) ? 0.5 : 0), label = s.run ? ms => `${number(ms)} ms` : number;
   const left = 68, right = charts.clientWidth - 6, first = when(stops[0]), last = when(stops.at(-1));
   const x = p => left + (right - left) * (when(p) - first) / (last - first || 1);
   const level = field => [stops, stops.map(p => p[field])];
