@@ -89,7 +89,7 @@ func churn(t testing.TB, frames int, after func(m *resmgr.Manager, frame int)) s
 				buffers = append(buffers, buffer(m, fmt.Sprint("b", rng.IntN(500)), uint64(16+rng.IntN(16<<rng.IntN(18)))))
 			case rng.IntN(8) == 0:
 				must(0, m.WriteBuffer(buffers[i], 0, []byte{1, 2, 3, byte(frame)}))
-			case rng.IntN(8) == 0:
+			case rng.IntN(7) == 0:
 				buffers = append(buffers, must(m.RetainBuffer(buffers[i])))
 			default:
 				must(0, m.Release(buffers[i]))
