@@ -96,11 +96,6 @@ function goTo(at, from = null) {
     play(tables, from + 1, at, (id, row) => gone.push([id, row]));
   }
   const s = prepare(snapshotOf(tables, at));
-  // A category keeps its colour from frame to frame.
-  for (const name of s.colors.keys()) {
-    if (!travel.colors.has(name)) travel.colors.set(name, palette[travel.colors.size] ?? grey);
-    s.colors.set(name, travel.colors.get(name));
-  }
   showSnapshot(s);
   showRange(s, before, gone);
   const ended = i => i < 0 ? 0 : travel.stops[i].frame - travel.stops[i].inside;
@@ -119,7 +114,7 @@ function stepOf(frame) {
 function openHistory({ history, ...whole }) {
   const stops = history.steps.map(([frame, micros = 0, vram = 0, ram = 0, inside = 0]) => ({ frame, micros, vram, ram, inside: inside === 1 }));
   spellOut(history.steps);
-  travel = { ...history, whole, stops, colors: new Map() };
+  travel = { ...history, whole, stops };
   $("travel").hidden = $("hint").hidden = false;
   $("charts").classList.add("frames");
   fill($("hint"), "Click a frame, or drag over a range. Keys: ← → a frame, with Shift a range, P the peak. ",
