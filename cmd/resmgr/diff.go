@@ -107,6 +107,7 @@ func openSide(path string) (diff.Side, *check.Table, error) {
 	if s == nil || err != nil {
 		return diff.Side{}, table, err
 	}
+	debug.FreeOSMemory() // what reading it took
 	side := diff.Reduce(s)
 	debug.FreeOSMemory() // the snapshot's, before the next needs as much
 	return side, nil, nil

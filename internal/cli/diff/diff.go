@@ -44,30 +44,6 @@ type Diff struct {
 	incomplete bool
 }
 
-// Side is what a comparison needs of a snapshot. Its resources take a sixth of the room, so that
-// one large snapshot can be let go before the other is read.
-type Side struct {
-	*report.Snapshot // without its Resources
-	rows             []row
-}
-
-type row struct {
-	name, category string
-	bytes          uint64
-	stack          int
-}
-
-// Reduce leaves s as it is.
-func Reduce(s *report.Snapshot) Side {
-	rest, rows := *s, make([]row, len(s.Resources))
-	for i := range rows {
-		r := &s.Resources[i]
-		rows[i] = row{r.Name, r.Category, r.Bytes, r.Stack}
-	}
-	rest.Resources = nil
-	return Side{&rest, rows}
-}
-
 // Compare returns what changed from before to after.
 func Compare(before, after *report.Snapshot) *Diff {
 	return CompareSides(Reduce(before), Reduce(after))
@@ -93,7 +69,7 @@ func CompareSides(before, after Side) *Diff {
 			var one sums
 			one[i].bytes, one[i].count = r.bytes, 1
 			all = all.plus(one)
-			categories.add(r.category, one)
+			categories.add(r.category.Value(), one)
 			names.add(nameIn(s.Snapshot, r.name), one)
 			if at, ok := s.madeAt(r); ok {
 				sites.add(lines.find(s.Snapshot, at, r.name), one)

@@ -161,10 +161,3 @@ func top(stack []report.Frame) report.Frame {
 	}
 	return stack[0]
 }
-
-func (s Side) madeAt(r row) (report.Frame, bool) {
-	if r.stack < 0 || r.stack >= len(s.Stacks) {
-		return report.Frame{}, false
-	}
-	return top(s.Stacks[r.stack]), len(s.Stacks[r.stack]) > 0
-}
