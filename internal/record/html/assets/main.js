@@ -31,7 +31,7 @@ const show = data => showSnapshot(prepare(data));
 // selection and open stacks stay.
 function showSnapshot(s) {
   for (const part of [showSummary, showFindings, showScenes, showBlocks, showMemory, showTimeline]) part(s);
-  setTimeout(prepareSearch, 0, s);
+  setTimeout(prepareSearch, travel ? 500 : 0, s); // not for a frame that is only passed through
 }
 
 setUpTheme();

@@ -40,12 +40,12 @@ function showRange(s, before, gone) {
 
   const kinds = changesOf(s, before, gone).filter(([, , items]) => items.length);
   const net = sum(kinds, ([, sign, items]) => ({ "+": 1, "−": -1 }[sign] ?? 0) * bytesOf(items));
-  const span = `${from < 0 ? "the start" : whenOf(s, stops[from])} to ${whenOf(s, stops[at])}`;
-  const isRise = at === travel.peak && from === travel.foot;
+  const isRise = at === travel.peak && from === travel.foot, start = from < 0 ? "the start" : whenOf(s, stops[from]);
+  const span = isRise ? `Since ${start}` : `From ${start} to ${at === stops.length - 1 ? "the end" : whenOf(s, stops[at])}`;
   const unlisted = stops[at].vram - sum(s.resources, r => r.where === "vram" ? r.bytes : 0);
   update($("range"),
     el("div.head", el("h2", isRise ? "What made the peak" : "What changed"),
-      el("span.dim.grow", `From ${span}: resources take ${size(Math.abs(net))} ${net < 0 ? "less" : "more"}.`,
+      el("span.dim.grow", `${span}: resources take ${size(Math.abs(net))} ${net < 0 ? "less" : "more"}.`,
         isRise && unlisted > 0 && ` Of the peak's ${size(stops[at].vram)}, ${size(unlisted)} is in no resource: free in blocks, staging, reserved, or awaiting a fence.`),
       Object.assign(el("button", "Close"), { onclick: () => { goTo(at); $("timeline").hidden || $("charts").focus({ preventScroll: true }); } })),
     kinds.length ? el("div.kinds", kinds.map(kind)) : el("span.dim", "No resource was made, released or resized."));
