@@ -113,9 +113,13 @@ func (f *reportFlags) run(cmd *cobra.Command, path string) error {
 
 // page returns what writes the page of a file. That of a trace has its other frames too.
 func (f *reportFlags) page(path string, at reportfile.Moment, s *report.Snapshot) (func(io.Writer) error, error) {
+	if !reportfile.HasHistory(path) {
+		return func(w io.Writer) error { return html.Write(w, s) }, nil
+	}
+	s.Resources = nil // the history has its own, and needs their room
 	history, err := reportfile.OpenHistory(path, at)
-	if history == nil {
-		return func(w io.Writer) error { return html.Write(w, s) }, err
+	if err != nil {
+		return nil, err
 	}
 	err = f.debug.resolve(&report.Snapshot{Run: s.Run, Stacks: history.Stacks})
 	return func(w io.Writer) error { return html.WriteHistory(w, s, history) }, err

@@ -217,6 +217,37 @@ func TestFramesInBrowser(t *testing.T) {
 		pictures(b, "watched")
 	})
 
+	t.Run("very many resources", func(t *testing.T) {
+		b, trace := chromium.In(t), crowd(t)
+		const totals = `[...$("totals").querySelectorAll("dd")].slice(0, 2).map(e => e.title || e.textContent).join(" in ")`
+		s := must(reportfile.OpenAt(trace, 2))
+		var bytesInAll uint64
+		for _, r := range s.Resources {
+			bytesInAll += r.Bytes
+		}
+		check := func() {
+			t.Helper()
+			b.Is("[table.s.bytes, table.s.resources.length, table.rows[0].name]", fmt.Sprint(bytesInAll, ",100002,late"))
+			b.Is(totals+`.replace(/.* in /, "")`, "100,501 resources")
+			b.Is(`[$("note").textContent.includes(" 500 of the smaller"), $("crumbs").textContent.endsWith("in 100,501 resources")]`, "true,true")
+		}
+		open(b, pageOf(trace, 2, nil))
+		check()
+		b.Want("#charts > svg:last-child", "123")
+		typeFrame(b, "from", 1)
+		b.Is(rangeKinds, "Made 301 resources, +1.1 MiB")
+		b.Eval(`goTo(stepOf(3), stepOf(2)); ""`)
+		b.Is(rangeKinds, "Released 100 resources, −25.0 KiB")
+
+		var html bytes.Buffer
+		s.Resources, bytesInAll = s.Resources[:len(s.Resources)-1], bytesInAll-256
+		must(0, page.Write(&html, s))
+		open(b, html.Bytes())
+		b.Is("[table.s.bytes, table.s.resources.length, tally(table.s.resources)]", fmt.Sprint(bytesInAll, ",100001,100500"))
+		b.Is(`$("findings").querySelector("summary > .dim").textContent.endsWith(" and 100,398 more")`, "true")
+		b.Is(`$("hint").textContent.includes("RESMGR_TRACE")`, "true")
+	})
+
 	t.Run("a long trace keeps fewer frames", func(t *testing.T) {
 		b := chromium.In(t)
 		trace := churn(t, 600, nil)
@@ -231,9 +262,26 @@ func TestFramesInBrowser(t *testing.T) {
 		showsMoment(t, b, trace, reportfile.Peak)
 		typeFrame(b, "frame", 511)
 		showsMoment(t, b, trace, reportfile.Moment((510/h.Stride+1)*h.Stride))
+		b.Is(`[...document.querySelectorAll(".budget .bar")].at(-1).style.getPropertyValue("--c") === colorOf("world")`, "true") // its budget is "World"
 		drag(b, 200, 400)
 		pictures(b, "long")
 	})
+}
+
+// crowd is a program with more buffers than a page lists. It makes a large one after them, and leaks most.
+func crowd(t *testing.T) string {
+	var all []resmgr.Buffer
+	return record(t, resmgr.Options{}, 3, func(m *resmgr.Manager, frame int) {
+		for len(all) < []int{100_200, 100_500, 0}[frame-1] {
+			all = append(all, buffer(m, fmt.Sprint("prop", len(all)), 256))
+		}
+		if frame == 2 {
+			buffer(m, "late", MiB)
+		}
+		for i := 0; frame == 3 && i < 100; i++ {
+			must(0, m.Release(all[100_000+i]))
+		}
+	}, nil)
 }
 
 // level is a program that ends with so many resources. Four in each frame are written, and one is made again.

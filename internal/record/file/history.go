@@ -21,21 +21,28 @@ const (
 
 var errTooLong = errors.New("the history is too long")
 
-// OpenHistory reads every frame of a trace for a page that opens at a moment.
-// It returns nil for any other file, and for a pipe, which cannot be read again.
-func OpenHistory(path string, at Moment) (*page.History, error) {
+// HasHistory reports whether a file is a trace, and no pipe, which cannot be read again.
+func HasHistory(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, err
+		return false
 	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head := make([]byte, 64)
+	n, _ := io.ReadFull(f, head)
+	return trace.Recognizes(head[:n])
+}
+
+// OpenHistory reads every frame of a file that HasHistory, for a page that opens at a moment.
+func OpenHistory(path string, at Moment) (*page.History, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	head := make([]byte, 64)
-	if n, _ := io.ReadFull(f, head); !trace.Recognizes(head[:n]) {
-		return nil, nil
-	}
 	h, err := readHistory(f, at, historyBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

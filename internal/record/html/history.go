@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -26,6 +27,9 @@ type History struct {
 	stated                                  []report.Block // those of an older trace's last State
 	nameIndex                               map[string]int
 	lives                                   map[uint32]*report.Life // they change until the trace ends
+	small                                   gatherer
+	seats                                   map[uint32]seat // of the live resources
+	regrouped                               map[int32]bool  // the groups that the step in hand has changed
 }
 
 // Step is one moment of a History.
@@ -108,12 +112,7 @@ func (h *History) Size() int {
 
 // Add appends a step.
 func (h *History) Add(s *Step) error {
-	for _, id := range s.Gone {
-		h.resources.remove(id)
-	}
-	for i := range s.Resources {
-		h.addResource(&s.Resources[i])
-	}
+	h.addResources(s)
 	h.addBlocks(s)
 	for i, p := range s.Head.Heaps {
 		h.heaps.set(uint32(i), []any{p.Size, p.DeviceLocal, p.Blocks, p.Reserved, p.Used, p.Staging, p.LargestFree, p.DriverBudget, p.DriverUsage})
@@ -144,16 +143,53 @@ func (h *History) Add(s *Step) error {
 	return err
 }
 
-// addResource gives the row the index of its name in place of a rank, and keeps its Life apart. Its ID is its key.
-func (h *History) addResource(r *report.Resource) {
-	if h.nameIndex == nil {
-		h.nameIndex, h.lives = map[string]int{}, map[uint32]*report.Life{}
+func (h *History) addResources(s *Step) {
+	if h.seats == nil {
+		h.nameIndex, h.lives, h.seats, h.regrouped = map[string]int{}, map[uint32]*report.Life{}, map[uint32]seat{}, map[int32]bool{}
 	}
+	for _, id := range s.Gone {
+		h.unseat(id)
+		h.resources.remove(id)
+	}
+	for r := range s.Resources {
+		// One that changed its seat would seem to be new, so only growth lets it leave its group.
+		was, alive := h.unseat(r.ID)
+		at := h.small.add(&r, alive && was.group == ownRow || (!alive || r.Bytes > was.bytes) && h.small.hasRoom(r.Bytes))
+		if h.seats[r.ID] = at; at.group == ownRow {
+			h.addRow(&r, 0)
+		} else {
+			h.regrouped[at.group] = true
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(h.regrouped)) {
+		if r, members := h.small.resource(i), h.small.groups[i].count; members > 0 {
+			h.addRow(r, members)
+		} else {
+			h.resources.remove(r.ID)
+		}
+	}
+	clear(h.regrouped)
+}
+
+// unseat stops counting a resource.
+func (h *History) unseat(id uint32) (at seat, alive bool) {
+	if at, alive = h.seats[id]; !alive {
+		return at, false
+	}
+	delete(h.seats, id)
+	if h.small.remove(at); at.group != ownRow {
+		h.regrouped[at.group] = true
+	}
+	return at, true
+}
+
+// addRow gives the row the index of its name in place of a rank, and keeps its Life apart. Its ID is its key.
+func (h *History) addRow(r *report.Resource, members int) {
 	if _, known := h.nameIndex[r.Name]; !known {
 		h.nameIndex[r.Name], h.names = len(h.names), append(h.names, r.Name)
 		h.nameBytes += len(r.Name)
 	}
-	row := rowOf(r, h.nameIndex[r.Name])
+	row := rowOf(r, h.nameIndex[r.Name], members)
 	if r.Life != nil {
 		if h.lives[r.ID] == nil {
 			h.size += 70
@@ -202,5 +238,5 @@ func WriteHistory(w io.Writer, s *report.Snapshot, h *History) error {
 	return write(w, struct {
 		*data
 		History history `json:"history"`
-	}{dataOf(&whole), history{h.steps, h.Stride, h.Shown, h.Peak, h.Foot, ranks, h.lives}}, false)
+	}{dataOf(&whole, false), history{h.steps, h.Stride, h.Shown, h.Peak, h.Foot, ranks, h.lives}}, false)
 }

@@ -6,6 +6,7 @@
 package html
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -21,11 +22,11 @@ import (
 var assets embed.FS
 
 // Write writes the page of a file.
-func Write(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s), false) }
+func Write(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s, false), false) }
 
 // WriteLive writes a page that can refresh itself from "?format=data" at its
 // own address, where WriteData must answer.
-func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, liveDataOf(s), true) }
+func WriteLive(w io.Writer, s *report.Snapshot) error { return write(w, dataOf(s, true), true) }
 
 // Cell is one level's report under one profile.
 type Cell struct {
@@ -44,7 +45,7 @@ func WriteTable(w io.Writer, rows [][]Cell) error {
 	table := make([][]cell, len(rows))
 	for i, row := range rows {
 		for _, c := range row {
-			table[i] = append(table[i], cell{c.Level, c.Verdict, dataOf(c.Report)})
+			table[i] = append(table[i], cell{c.Level, c.Verdict, dataOf(c.Report, false)})
 		}
 	}
 	return write(w, table, false)
@@ -64,7 +65,7 @@ const layout = `<!doctype html>
 `
 
 func write[T any](w io.Writer, shown T, live bool) error {
-	var data strings.Builder
+	var data bytes.Buffer
 	if err := json.NewEncoder(&data).Encode(shown); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func write[T any](w io.Writer, shown T, live bool) error {
 	}
 	style := asset("page.css")
 	script := asset("dom.js", "life.js", "summary.js", "findings.js", "history.js", "range.js", "timeline.js", "treemap.js", "flame.js", "scope.js", "blocks.js", "residency.js", "table.js", "levels.js", "theme.js", "live.js", "main.js")
-	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.String(), script)
+	_, err := fmt.Fprintf(w, layout, live, connect, Digest(style), Digest(script), style, asset("body.html"), data.Bytes(), script)
 	return err
 }
 
@@ -97,29 +98,55 @@ func Digest(source string) string {
 
 // WriteData writes what the page shows, as JSON that is safe inside a script element.
 func WriteData(w io.Writer, s *report.Snapshot) error {
-	return json.NewEncoder(w).Encode(liveDataOf(s))
+	return json.NewEncoder(w).Encode(dataOf(s, true))
 }
 
 // data has resources as rows without keys, which takes a third of the room; main.js names their columns.
 type data struct {
 	report.Snapshot
-	Rows [][]any `json:"resources"`
+	Rows  [][]any `json:"resources"`
+	Leaks []leak  `json:"leaks"`
 }
 
-func dataOf(s *report.Snapshot) *data {
-	d := &data{*s, make([][]any, len(s.Resources))}
-	ranks := nameRanks(len(s.Resources), func(i int) string { return s.Resources[i].Name })
+// leak has only the names that findings.js shows.
+type leak struct {
+	report.Leak
+	MoreNames int `json:"more_names,omitempty"`
+}
+
+const mostNames = 201
+
+// dataOf adds the IDs to a live page, which follows a resource by them through other snapshots.
+func dataOf(s *report.Snapshot, live bool) *data {
+	d := &data{Snapshot: *s, Rows: [][]any{}}
+	var (
+		small gatherer
+		shown []*report.Resource
+	)
 	for i := range s.Resources {
-		d.Rows[i] = rowOf(&s.Resources[i], ranks[i])
+		if r := &s.Resources[i]; small.add(r, small.hasRoom(r.Bytes)).group == ownRow {
+			shown = append(shown, r)
+		}
 	}
-	return d
-}
-
-// liveDataOf adds the IDs, by which a page that is given other snapshots follows a resource.
-func liveDataOf(s *report.Snapshot) *data {
-	d := dataOf(s)
-	for i, row := range d.Rows {
-		row[idColumn] = s.Resources[i].ID
+	listed := len(shown)
+	for i := range small.groups {
+		shown = append(shown, small.resource(int32(i)))
+	}
+	for i, rank := range nameRanks(len(shown), func(i int) string { return shown[i].Name }) {
+		members := 0
+		if i >= listed {
+			members = small.groups[i-listed].count
+		}
+		row := rowOf(shown[i], rank, members)
+		if live && members == 0 {
+			row[idColumn] = shown[i].ID
+		}
+		d.Rows = append(d.Rows, row)
+	}
+	for _, l := range s.Leaks {
+		more := max(len(l.Names)-mostNames, 0)
+		l.Names = l.Names[:len(l.Names)-more]
+		d.Leaks = append(d.Leaks, leak{l, more})
 	}
 	return d
 }
@@ -127,10 +154,11 @@ func liveDataOf(s *report.Snapshot) *data {
 const idColumn = 23
 
 // rowOf leaves the ID 0, so that a report gives the same page once it has been saved.
-func rowOf(r *report.Resource, rank int) []any {
+// Members is 0 unless the row stands for so many resources.
+func rowOf(r *report.Resource, rank, members int) []any {
 	row := []any{
 		r.Name, r.Aliases, r.Kind, r.Category, r.Where, r.Bytes, r.Estimated, r.Block, r.Offset, r.Stack, r.Uploaded, r.ReadBack, r.Evictions,
-		r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, rank, 0,
+		r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Samples, r.Levels, r.ResidentLevels, rank, 0, members,
 	}
 	if r.Virtual != nil || r.Atlas != nil || r.Life != nil {
 		row = append(row, r.ContentBytes, r.Virtual, r.Atlas, r.Life)

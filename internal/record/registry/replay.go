@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -49,9 +50,9 @@ type Brief struct {
 
 // Changes is the difference between two moments. Each Stack in it is an index into what Stacks returns.
 type Changes struct {
-	Resources []report.Resource // those that are new or may have changed, by ID
-	Gone      []uint32          // the IDs of resources
-	Blocks    []report.Block    // likewise, and with no Size if they have gone
+	Resources iter.Seq[report.Resource] // those that are new or may have changed, by ID; good until the next event
+	Gone      []uint32                  // the IDs of resources
+	Blocks    []report.Block            // likewise, and with no Size if they have gone
 	Brief     []Brief
 }
 
@@ -169,11 +170,15 @@ func (p *Replay) Changes() (all Changes) {
 	r, c := &p.fold.registry, p.changes
 	p.changes = &changes{made: r.made, resources: map[uint32]ID{}, blocks: map[uint32]bool{}, brief: map[stack.ID]*Brief{}}
 	if c == nil {
-		return all
+		c = &changes{}
 	}
 	all.Gone = c.gone
-	for _, serial := range slices.Sorted(maps.Keys(c.resources)) {
-		all.Resources = append(all.Resources, r.listed(c.resources[serial]))
+	all.Resources = func(yield func(report.Resource) bool) {
+		for _, serial := range slices.Sorted(maps.Keys(c.resources)) {
+			if !yield(r.listed(c.resources[serial])) {
+				return
+			}
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.blocks)) {
 		all.Blocks = append(all.Blocks, p.fold.blocks.get(id).Block)

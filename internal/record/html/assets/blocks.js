@@ -49,8 +49,11 @@ const strips = new ResizeObserver(entries => {
 });
 
 // rangesOf gives the resources of blocks that lie end to end, in order.
-const rangesOf = ({ spans }) => spans.flatMap(({ b, start }) => (blockMap.tenants.get(b.id) ?? []).map(r => ({ start: start + r.offset, r })))
-  .sort((a, b) => a.start - b.start);
+function rangesOf({ spans }) {
+  const ranges = [];
+  for (const { b, start } of spans) for (const r of blockMap.tenants.get(b.id) ?? []) ranges.push({ start: start + r.offset, r });
+  return ranges.sort((a, b) => a.start - b.start);
+}
 
 function paintStrip(canvas) {
   const { s, spans, length } = canvas.strip, width = Math.round(canvas.clientWidth * devicePixelRatio);
@@ -68,9 +71,10 @@ function paintStrip(canvas) {
     g.fillStyle = s.colors.get(r.category);
     box(from, drawn = to);
   }
-  Object.assign(g, { fillStyle: "#000", font: `${11 * devicePixelRatio}px sans-serif`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(g, { font: `${11 * devicePixelRatio}px sans-serif`, textAlign: "center", textBaseline: "middle" });
   for (const { b, start } of spans) {
     const fits = b.size * scale > (7 * String(b.id).length + 4) * devicePixelRatio;
+    g.fillStyle = 2 * b.used > b.size ? "#000" : grey; // the bare strip has the theme's colour
     if (b.dedicated && fits) g.fillText(b.id, (start + b.size / 2) * scale, canvas.height / 2 + 1);
   }
 }
@@ -93,7 +97,7 @@ function strip(s, label, blocks, selected) {
     if (i >= 0 && offset <= end + pixel) return { r: ranges()[i].r };
     const { b, start } = spans.findLast(span => span.start <= offset) ?? spans[0];
     const gap = Math.min(ranges()[i + 1]?.start ?? length, start + b.size) - Math.max(end, start);
-    return { gap: [`${size(gap)} with no resource in ${blockName(b)}`, (b.used < b.size ? "free, " : "") + "staging, mip tails, tiles, or awaiting a fence"] };
+    return { gap: [`${size(gap)} with no ${s.resources.some(r => r.members) ? "listed " : ""}resource in ${blockName(b)}`, (b.used < b.size ? "free, " : "") + "staging, mip tails, tiles, or awaiting a fence"] };
   }
   canvas.onpointermove = e => {
     const { r, gap } = pointed(e);

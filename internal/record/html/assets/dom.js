@@ -12,18 +12,24 @@ const plain = s => String(s).replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, c
 // clip drops the middle of a text that is longer than most.
 const clip = (s, most) => s.length <= most ? s : `${s.slice(0, most / 3)}…${s.slice(-2 * most / 3)}`.toWellFormed();
 
-// fill is the way by which strings enter the document: as text.
+// append is the way by which strings enter the document: as text.
+function append(parent, children) {
+  for (const c of children) {
+    if (Array.isArray(c)) append(parent, c);
+    else if (c) parent.append(c instanceof Node ? c : plain(clip(String(c), 3000)));
+  }
+  return parent;
+}
+
 function fill(parent, ...children) {
-  const all = document.createDocumentFragment();
-  for (const c of children.flat(Infinity)) if (c) all.append(c instanceof Node ? c : plain(clip(String(c), 3000)));
-  parent.replaceChildren(all);
+  parent.replaceChildren(append(document.createDocumentFragment(), children));
   return parent;
 }
 
 function el(spec, ...children) {
   const [tag, ...classes] = spec.split("."), e = document.createElement(tag);
-  e.classList.add(...classes);
-  return fill(e, ...children);
+  if (classes.length) e.className = classes.join(" ");
+  return append(e, children);
 }
 
 function attrs(e, values) {
@@ -55,9 +61,17 @@ function update(parent, ...children) {
   return parent;
 }
 
+// nodesIn is several times as fast as spreading childNodes.
+function nodesIn(parent) {
+  const nodes = [];
+  for (let n = parent.firstChild; n; n = n.nextSibling) nodes.push(n);
+  return nodes;
+}
+
 function patchChildren(parent, model, anchor) {
-  const name = n => n.nodeName + (n.keyName ?? ""), spare = Map.groupBy([...parent.childNodes].reverse(), name);
-  const nodes = [...model.childNodes].map(n => n.whole ? n : patch(spare.get(name(n))?.pop(), n, anchor));
+  if (!parent.firstChild && !model.firstChild) return;
+  const name = n => n.nodeName + (n.keyName ?? ""), spare = Map.groupBy(nodesIn(parent).reverse(), name);
+  const nodes = nodesIn(model).map(n => n.whole ? n : patch(spare.get(name(n))?.pop(), n, anchor));
   for (const left of spare.values()) for (const n of left) n.remove();
   // Text that is moved is no longer selected, so the others move around it.
   let at = parent.firstChild;
@@ -76,14 +90,16 @@ function patch(old, model, anchor) {
     if (old.data !== model.data) old.data = model.data;
     return old;
   }
-  for (const name of new Set([...old.getAttributeNames(), ...model.getAttributeNames()])) {
+  const wanted = model.getAttributeNames();
+  for (const name of old.getAttributeNames()) if (!wanted.includes(name) && !unpatched.includes(name)) old.removeAttribute(name);
+  for (const name of wanted) {
     const value = model.getAttribute(name);
     if (unpatched.includes(name) || value === old.getAttribute(name)) continue;
-    if (name === "style") old.style.cssText = value ?? ""; // the page's policy forbids the attribute
-    else if (value === null) old.removeAttribute(name);
+    if (name === "style") old.style.cssText = value; // the page's policy forbids the attribute
     else old.setAttribute(name, value);
   }
-  for (const name of [...handlers, ...Object.keys(model)]) old[name] = model[name];
+  for (const name of handlers) if (old[name] !== model[name]) old[name] = model[name];
+  Object.assign(old, model);
   patchChildren(old, model, anchor);
   return old;
 }
@@ -116,6 +132,8 @@ const number = new Intl.NumberFormat("en-US").format;
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (part, whole) => `${(100 * part / (whole || 1)).toFixed(1)}%`;
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
+// tally counts the resources of some rows. In a page of very many, a row may have members.
+const tally = rows => sum(rows, r => r.members || 1);
 const highest = (items, of) => items.reduce((most, item) => Math.max(most, of(item)), 0);
 const clamp = (n, low, high) => Math.max(low, Math.min(n, high));
 const nameOf = name => clip(name || "(unnamed)", 300);
@@ -161,7 +179,7 @@ function tip(x, y, ...lines) {
 const hideTip = () => { $("tip").hidden = true; };
 
 function shapeOf(r) {
-  if (!r.width) return r.kind;
+  if (!r.width) return r.members ? count(r.members, "resource") : r.kind;
   return `${r.width}×${r.height}` + (r.depth > 1 ? `×${r.depth}` : "") + (r.faces > 1 ? " cube" : "") +
     (r.layers > 1 ? `, ${r.layers} layers` : "") + (r.samples > 1 ? `, ${r.samples} samples` : "") +
     (r.virtual ? ", virtual" : r.resident < r.levels ? `, ${r.resident} of ${r.levels} levels` : r.levels > 1 ? `, ${r.levels} levels` : "");

@@ -6,10 +6,10 @@ function waste(d) {
 }
 
 function showFindings(s) {
-  const names = (all, most) => [joined((all ?? []).slice(0, most).map(nameOf), ", "), all?.length > most && ` and ${number(all.length - most)} more`];
+  const names = (all, most, unlisted = 0) => [joined((all ?? []).slice(0, most).map(nameOf), ", "), all?.length > most && ` and ${number(all.length - most + unlisted)} more`];
   // A run keeps only so many names, so that it cannot tell how many more there are.
-  const named = (item, most) => s.run && item.names?.length > most && item.names.length < item.count ?
-    [names(item.names.slice(0, most), most), " and more"] : names(item.names, most);
+  const named = (item, most) => s.run && item.names?.length > most && item.names.length + (item.more_names ?? 0) < item.count ?
+    [names(item.names.slice(0, most), most), " and more"] : names(item.names, most, item.more_names);
   const path = p => el("div", el("p", `${number(p.count)} of them, ${size(p.bytes)}`), stackList(p.stack));
   // An entry is about one resource, or else about a line, whose names change.
   const ofResource = item => !item.stack?.length || item.copies || ["ping-pong", "unavailable"].includes(item.kind);

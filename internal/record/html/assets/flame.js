@@ -41,7 +41,7 @@ const callLabel = c => nameOf(c.name).replace(/^[^\s(<[]*[\\/]/, "");
 function showFlame(s, resources) {
   if (($("stacks").hidden = !s.bytes || !s.stacks.some(stack => stack?.length))) return null;
   const graph = $("flame"), root = call("All", [...Map.groupBy(resources, r => r.stack)].map(([index, items]) =>
-    ({ index, calls: callsOf(s.stacks[index]), bytes: sum(items, r => r.bytes), count: items.length })), null, 0);
+    ({ index, calls: callsOf(s.stacks[index]), bytes: sum(items, r => r.bytes), count: tally(items) })), null, 0);
   let current = root;
   for (const step of scope.calls) {
     const names = new Set([step].flat()), found = calleesOf(current).filter(c => names.has(c.name));

@@ -6,7 +6,7 @@ let travel = null;
 
 // The columns of a step, and those of a resource's row that are needed before prepare has named them.
 const stepColumn = { tables: 5, brief: 10 };
-const rowColumn = { name: 0, where: 4, bytes: 5, stack: 9, rank: 22, id: 23, life: 27 };
+const rowColumn = { name: 0, where: 4, bytes: 5, stack: 9, rank: 22, id: 23, members: 24, life: 28 };
 
 // whenOf words a report's Moment, or a step.
 function whenOf(s, { frame, inside }) {
@@ -89,15 +89,16 @@ function goTo(at, from = null) {
   if (from === at) from = null;
   if (from !== null && from > at) [from, at] = [at, from];
   Object.assign(travel, { at, from });
-  const tables = Array.from({ length: 5 }, () => new Map()), before = new Map(), gone = [];
+  const tables = Array.from({ length: 5 }, () => new Map()), before = new Map(), gathered = new Map(), gone = [];
   play(tables, 0, from ?? at);
   if (from !== null) {
     for (const [id, row] of tables[0]) before.set(id, row[rowColumn.bytes]);
+    for (const [id, row] of tables[0]) if (row[rowColumn.members]) gathered.set(id, row[rowColumn.members]);
     play(tables, from + 1, at, (id, row) => gone.push([id, row]));
   }
   const s = prepare(snapshotOf(tables, at));
   showSnapshot(s);
-  showRange(s, before, gone);
+  showRange(s, { before, gathered, gone });
   const ended = i => i < 0 ? 0 : travel.stops[i].frame - travel.stops[i].inside;
   $("from").value = from === null ? "" : ended(from);
   $("frame").value = travel.stops[at].frame;

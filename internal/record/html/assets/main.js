@@ -18,7 +18,7 @@ function prepare(s) {
       index, name: v[0], aliases: v[1], kind: v[2], category: v[3], where: v[4], bytes: v[5], estimated: v[6], block: v[7], offset: v[8],
       stack: v[9], uploaded: v[10], readBack: v[11], evictions: v[12], format: v[13], width: v[14], height: v[15], depth: v[16],
       layers: v[17], faces: v[18], samples: v[19], levels: v[20], resident: v[21], rank: v[22], text: null,
-      id: v[23], content: v[24], virtual: v[25], atlas: v[26], life: v[27], files: files.get(v[0]),
+      id: v[23], members: v[24], content: v[25], virtual: v[26], atlas: v[27], life: v[28], files: files.get(v[0]),
     };
   });
   s.colors = new Map([...categories].sort((a, b) => b[1] - a[1]).map(([name]) => [name, colorOf(name)]));

@@ -1,16 +1,23 @@
 // What was made, released and grew between two steps of a trace's history.
 
-// changesOf sorts the differences into kinds. before has the earlier sizes by ID, and gone the ID and row of all that has been released since.
-function changesOf(s, before, gone) {
+// changesOf sorts the differences into kinds. before has the earlier sizes by ID, gathered the earlier
+// members of the rows that have any, and gone the ID and row of all that has been released since.
+function changesOf(s, { before, gathered, gone }) {
   const made = [], released = [], grew = [], shrank = [], brief = [];
   for (const r of s.resources) {
     const was = before.get(r.id);
+    if (r.members) { // only the net change is known
+      const more = r.members - (gathered.get(r.id) ?? 0), bytes = r.bytes - (was ?? 0);
+      const list = bytes > 0 ? more > 0 ? made : grew : more < 0 ? released : shrank;
+      if (bytes) list.push({ name: r.name, stack: r.stack, count: Math.abs(more) || 1, bytes: Math.abs(bytes), r });
+      continue;
+    }
     if (was === r.bytes) continue;
     (was === undefined ? made : was < r.bytes ? grew : shrank).push({ name: r.name, stack: r.stack, count: 1, bytes: Math.abs(r.bytes - (was ?? 0)), r, was });
   }
   for (const [id, row] of gone) {
     const was = before.get(id);
-    (was === undefined ? brief : released).push({ name: row[rowColumn.name], stack: row[rowColumn.stack], count: 1, bytes: was ?? row[rowColumn.bytes] });
+    (was === undefined ? brief : released).push({ name: row[rowColumn.name], stack: row[rowColumn.stack], count: gathered.get(id) ?? (row[rowColumn.members] || 1), bytes: was ?? row[rowColumn.bytes] });
   }
   for (let i = travel.from + 1; i <= travel.at; i++) {
     for (const [stack, name, count, bytes] of travel.steps[i][stepColumn.brief] || []) brief.push({ name, stack, count, bytes });
@@ -18,7 +25,7 @@ function changesOf(s, before, gone) {
   return [["Made", "+", made], ["Released", "−", released], ["Grew", "+", grew], ["Shrank", "−", shrank], ["Made and released again", "", brief]];
 }
 
-function showRange(s, before, gone) {
+function showRange(s, since) {
   const { from, at, stops } = travel;
   if (from === null) return void update($("range"));
   const bytesOf = items => sum(items, c => c.bytes), countOf = items => sum(items, c => c.count), largestFirst = (a, b) => b.bytes - a.bytes;
@@ -38,7 +45,7 @@ function showRange(s, before, gone) {
       some(groups.sort(largestFirst), 5, group, "range " + title)));
   }
 
-  const kinds = changesOf(s, before, gone).filter(([, , items]) => items.length);
+  const kinds = changesOf(s, since).filter(([, , items]) => items.length);
   const net = sum(kinds, ([, sign, items]) => ({ "+": 1, "−": -1 }[sign] ?? 0) * bytesOf(items));
   const isRise = at === travel.peak && from === travel.foot, start = from < 0 ? "the start" : whenOf(s, stops[from]);
   const span = isRise ? `Since ${start}` : `From ${start} to ${at === stops.length - 1 ? "the end" : whenOf(s, stops[at])}`;

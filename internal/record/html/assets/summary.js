@@ -29,6 +29,7 @@ function showSummary(s) {
   update($("device"), [s.run?.command?.join(" "), s.device.name, s.device.api, s.profile && `profile ${s.profile}`].filter(Boolean).join(" · "));
 
   const last = s.timeline.at(-1)?.frame ?? 0;
+  const gathered = sum(s.resources, r => r.members);
   update($("note"), [
     s.sizes && sizesNote(s.sizes),
     s.fits && doubtful.length > 0 && `So ${doubtful.join(" and ")} may be over on the target.`,
@@ -37,6 +38,8 @@ function showSummary(s) {
     s.cut_off && (s.run ? "What it held then is not proven leaked." : "The program did not close its Manager, so the leaks are only what was alive at the end."),
     s.run?.refused > 0 && `${count(s.run.refused, "call")} failed for want of memory on the target.`,
     s.moment && momentNote(s),
+    gathered > 0 && `There are too many resources to list, so ${number(gathered)} of the smaller share a row for each line and category. ` +
+      "They are in every total, but are not drawn in the blocks or found by name: --format csv lists all.",
     !s.moment && s.run?.ended && s.frame >= last && "Resources, blocks and use are those of its fullest moment.",
     !s.moment && s.frame < last && `Resources, blocks and use are those of frame ${number(s.frame)} of ${number(last)}. All else covers the whole run.`,
     !live && !s.moment && !s.run && s.frame >= last && last > 0 && !s.resources.length &&
@@ -47,7 +50,7 @@ function showSummary(s) {
     attrs(el("dd.value", size(bytes)), { title: count(bytes, "byte") }), el("dd.dim", about));
   const t = s.transfers, wasted = sum(s.duplicates, waste);
   update($("totals"),
-    tile("Resources", s.bytes, count(s.resources.length, "resource")),
+    tile("Resources", s.bytes, count(tally(s.resources), "resource")),
     s.heaps.length > 0 && tile("Blocks", sum(s.heaps, h => h.reserved),
       `${count(sum(s.heaps, h => h.blocks), "block")}, ${size(sum(s.heaps, h => h.used))} used`),
     t.uploaded > 0 && tile("Uploaded", t.uploaded, t.peak_frame ? `at most ${size(t.peak_frame)} a frame` : `${size(t.redundant)} redundant`),
@@ -66,7 +69,8 @@ function showSummary(s) {
 
 function budgetBar(s, b) {
   const peak = Math.max(b.peak, b.used), scale = Math.max(peak, b.limit), over = b.limit > 0 && peak > b.limit;
-  const color = over ? "var(--bad)" : b.category ? s.colors.get(b.name) ?? grey : palette[b.name === "ram" ? 2 : 0];
+  const ofCategory = () => [...s.colors].find(([name]) => name.toLowerCase() === b.name.toLowerCase())?.[1] ?? grey;
+  const color = over ? "var(--bad)" : b.category ? ofCategory() : palette[b.name === "ram" ? 2 : 0];
   const room = !b.limit ? "no limit" : over ? `over by ${size(peak - b.limit)}` : `${size(b.limit - peak)} headroom`;
   return el("div.budget",
     el("div.split", el("b", b.category ? `category ${b.name}` : placeOf(b.name)),

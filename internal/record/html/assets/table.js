@@ -21,8 +21,9 @@ const columns = [
 // filled has the columns that any snapshot has had a value for. The others are left out.
 const table = { s: null, scope: [], rows: [], column: columns[1], descending: true, chosen: null, selected: null, filled: new Set() };
 const shows = c => table.filled.has(c);
+const sameGroup = (a, b) => a.category === b.category && a.where === b.where && a.stack === b.stack;
 // counterpart finds, in a snapshot, the row of any snapshot. Without ids there are only names to go by.
-const counterpart = (s, r) => r && (s.resources[r.index] === r ? r : s.resources.find(o => o.id === r.id && (r.id > 0 || o.name === r.name)));
+const counterpart = (s, r) => r && (s.resources[r.index] === r ? r : s.resources.find(o => o.id === r.id && (r.id > 0 || o.name === r.name && (!r.members || sameGroup(o, r)))));
 
 // sorted returns all resources in a column's order, which it keeps for the next time.
 function sorted(s, column, descending) {
@@ -52,7 +53,7 @@ function listResources(s, scope) {
   for (const r of scope) inScope[r.index] = 1;
   table.rows = sorted(s, table.column, table.descending).filter(r => inScope[r.index] && words.every(w => searchText(s, r).includes(w)));
   const zoomed = scope.length < s.resources.length;
-  update($("count"), table.rows.length < s.resources.length && `${number(table.rows.length)} of `, count(s.resources.length, "resource"),
+  update($("count"), table.rows.length < s.resources.length && `${number(tally(table.rows))} of `, count(tally(s.resources), "resource"),
     `, ${size(sum(table.rows, r => r.bytes))}`, zoomed && ", within the zoom above");
   $("unzoom").hidden = !zoomed;
 

@@ -64,7 +64,7 @@ function showTimeline(s) {
 
   const rough = (last - first) / 6, unit = 10 ** Math.floor(Math.log10(Math.max(rough, 1)));
   const step = unit * [1, 2, 5, 10].find(m => m * unit >= rough);
-  const ticks = Array.from({ length: 8 }, (_, i) => (Math.ceil(first / step) + i) * step).filter(t => t <= last);
+  const ticks = Array.from({ length: 8 }, (_, i) => (Math.ceil(first / step) + i) * step).filter(t => t <= last - (!s.run && stops.at(-1).inside ? 1 : 0)); // the end is no frame
   const tickX = t => x({ frame: t, micros: 1000 * t }), totals = samples.at(-1);
   fill(charts,
     chart("Use", 96, [["VRAM", palette[0], level("vram")], ["RAM", palette[2], level("ram")]],
@@ -106,6 +106,9 @@ function showTimeline(s) {
   charts.onpointermove = e => view.point(view.under(e));
   charts.onpointerleave = () => view.point(view.chosen);
   if (travel) return chooseFrames(charts, view);
+  $("hint").hidden = false;
+  update($("hint"), live ? "The timeline only reads out figures. " : "This page holds one moment. ", "To see any frame's resources, record a trace with ",
+    el("code", s.run ? "resmgr run --trace run.trace" : "RESMGR_TRACE=run.trace"), ", and open it with ", el("code", "resmgr report run.trace -o run.html"), ".");
   if (document.activeElement !== charts) keyedFrame = null;
   const reached = stops.findIndex(p => p.frame >= s.frame), shown = s.run && !s.moment ? fullest : reached < 0 ? stops.length - 1 : reached;
   view.choose(keyedFrame ? nearest(x(keyedFrame)) : shown);

@@ -14,7 +14,7 @@ function childrenOf(n) {
   for (const r of n.items) {
     const end = top ? 0 : folderEnd(r.name, n.cut);
     if (!top && !end) {
-      children.push({ label: nameOf(r.name.slice(n.cut)), bytes: r.bytes, parent: n, resource: r });
+      children.push({ label: r.name.slice(n.cut) || nameOf(r.name), bytes: r.bytes, parent: n, resource: r });
       continue;
     }
     const label = top ? r.category : r.name.slice(n.cut, end);
@@ -37,8 +37,9 @@ function childrenOf(n) {
 
 // gather makes one node of a span of a node's children.
 function gather(n, span) {
-  const children = childrenOf(n).slice(...span);
-  return node(`${number(children.length)} smaller`, children.flatMap(c => c.items ?? c.resource), n, { children, span });
+  const children = childrenOf(n).slice(...span), items = [];
+  for (const c of children) for (const r of c.items ?? [c.resource]) items.push(r);
+  return node(`${number(children.length)} smaller`, items, n, { children, span });
 }
 
 // visible gathers the children that are too small to see into nodes that can be zoomed.
@@ -85,7 +86,9 @@ function cells(s, parent, top, ...box) {
     if (top) attrs(cell, { "aria-label": `${nameOf(n.label)}, ${size(n.bytes)}`, tabindex: i ? -1 : 0 });
     keyed(n.span ? "smaller" : n.label, cell).node = n;
     const color = s.colors.get((n.resource ?? n.items[0]).category);
-    return css(cell, { left: x + "px", top: y + "px", width: w + "px", height: h + "px", "--c": color });
+    // Whole pixels leave most cells as they were when a few resources change.
+    const left = Math.round(x), above = Math.round(y);
+    return css(cell, { left: left + "px", top: above + "px", width: Math.round(x + w) - left + "px", height: Math.round(y + h) - above + "px", "--c": color });
   });
 }
 
@@ -104,11 +107,11 @@ function showTreemap(s, resources) {
   }
   const zoom = n => narrow({ folders: trailOf(n).slice(1).map(p => p.span ?? p.label) });
   update($("crumbs"), joined(trailOf(current).map(p => Object.assign(el("button", clip(p.label, 60)), { onclick: () => zoom(p) })), "›"),
-    el("span.dim", ` ${size(current.bytes)} in ${count(current.items.length, "resource")}`));
+    el("span.dim", ` ${size(current.bytes)} in ${count(tally(current.items), "resource")}`));
   update(map, cells(s, current, true, 0, 0, map.clientWidth, map.clientHeight));
 
   const about = n => n.resource ? describe(n.resource) :
-    [nameOf(n.label), `${size(n.bytes)} in ${count(n.items.length, "resource")}, ${percent(n.bytes, root.bytes)} of all`];
+    [nameOf(n.label), `${size(n.bytes)} in ${count(tally(n.items), "resource")}, ${percent(n.bytes, root.bytes)} of all`];
   map.onclick = e => {
     const n = e.target.closest(".cell")?.node;
     if (!n) return;
