@@ -43,8 +43,8 @@ const searchText = (s, r) => r.text ??= searchable(plain([
 // prepareSearch works ahead in slices, so that the first key need not wait.
 function prepareSearch(s, from = 0) {
   if (s !== table.s || from >= s.resources.length) return;
-  for (const r of s.resources.slice(from, from + 4000)) searchText(s, r);
-  setTimeout(prepareSearch, 0, s, from + 4000);
+  for (const r of s.resources.slice(from, from + 1000)) searchText(s, r);
+  setTimeout(prepareSearch, 0, s, from + 1000);
 }
 
 function listResources(s, scope) {

@@ -7,6 +7,7 @@ const node = (label, items, parent, more) => ({ label, items, parent, bytes: sum
 
 // A scene is a folder of its parts. This gives the end of a name's next folder, or 0.
 const folderEnd = (name, from) => (name.indexOf("/", from) + 1) || (name.indexOf("#", from) + 1);
+const allHave = (items, part, at) => items.every(r => r.name.startsWith(part, at));
 
 function childrenOf(n) {
   if (n.children) return n.children;
@@ -28,7 +29,7 @@ function childrenOf(n) {
     // Folders that hold only one folder take one label.
     const name = items[0].name;
     let cut = n.cut + label.length;
-    for (let end; (end = folderEnd(name, cut)) && items.every(r => r.name.startsWith(name.slice(cut, end), cut));) cut = end;
+    for (let end; (end = folderEnd(name, cut)) && allHave(items, name.slice(cut, end), cut);) cut = end;
     children.push(items.length > 1 ? node(name.slice(n.cut, cut), items, n, { cut }) :
       { label: name.slice(n.cut), bytes: items[0].bytes, parent: n, resource: items[0] });
   }
