@@ -1,12 +1,15 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
+	"unicode"
 
 	"github.com/resmgr/resmgr/internal/base/text"
 )
@@ -14,9 +17,14 @@ import (
 // ReadJSON reads what WriteJSON wrote, as a stream. It passes over fields that it does
 // not know, and refuses a report that is damaged, foreign or of a newer Schema.
 func ReadJSON(r io.Reader) (*Snapshot, error) {
-	d := &decoder{Decoder: json.NewDecoder(text.AsUTF8(r)), seen: map[string]bool{}}
+	in := bufio.NewReader(text.AsUTF8(r))
+	d := &decoder{Decoder: json.NewDecoder(in), seen: map[string]bool{}}
 	d.UseNumber()
-	first, err := d.Token()
+	var first json.Token
+	err := skipSpace(in)
+	if err == nil {
+		first, err = d.Token()
+	}
 	_, malformed := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case errors.Is(err, io.EOF):
@@ -28,15 +36,22 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 	if err == nil {
 		err = d.snapshot(s)
 	}
+	if err == nil {
+		err = atEnd(io.MultiReader(d.Buffered(), in))
+	}
 	_, malformed = errors.AsType[*json.SyntaxError](err)
 	// The schema is judged before the fields, since a newer one may give any of them another type.
 	switch {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the report is damaged or cut off: %w", io.ErrUnexpectedEOF)
-	case malformed || errors.Is(err, errTrailing):
+	case malformed:
+		return nil, fmt.Errorf("the report is damaged or cut off: %s%w", d.place(), err)
+	case errors.Is(err, errTrailing):
 		return nil, fmt.Errorf("the report is damaged or cut off: %w", err)
 	case err != nil:
 		return nil, fmt.Errorf("reading the report: %w", err)
+	case s.Schema < 1 && d.seen["schema"]:
+		return nil, errors.New(`not a resmgr report: its "schema" is not a plain whole number, such as 1`)
 	case s.Schema < 1:
 		return nil, errors.New(`not a resmgr report: it has no "schema" number`)
 	case s.Schema > Schema:
@@ -55,15 +70,47 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 
 var errTrailing = errors.New("more follows its end")
 
+// skipSpace passes over any white space, also the kinds that JSON does not know and that pasted text has.
+func skipSpace(in *bufio.Reader) error {
+	for {
+		if c, _, err := in.ReadRune(); err != nil {
+			return err
+		} else if !unicode.IsSpace(c) {
+			return in.UnreadRune()
+		}
+	}
+}
+
+// atEnd fails if more than white space is left.
+func atEnd(rest io.Reader) error {
+	err := skipSpace(bufio.NewReader(rest))
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return cmp.Or(err, errTrailing)
+}
+
 // decoder holds the text of one row of a list at a time.
 type decoder struct {
 	*json.Decoder
 	seen     map[string]bool // the Snapshot's fields that the report has
 	field    string          // the one being read
+	row      int             // of that field, from 1; 0 outside a list
 	mismatch error           // the first value of a wrong type, which does not end the reading
 }
 
-// snapshot reads from after the opening brace to the end of the input.
+// place begins a message with where the decoder is.
+func (d *decoder) place() string {
+	switch {
+	case d.row > 0:
+		return fmt.Sprintf("in row %d of %q: ", d.row, d.field)
+	case d.field != "":
+		return fmt.Sprintf("in %q: ", text.Short(d.field))
+	}
+	return ""
+}
+
+// snapshot reads from after the opening brace to the closing one.
 func (d *decoder) snapshot(s *Snapshot) error {
 	fields := map[string]reflect.Value{}
 	for field, value := range reflect.ValueOf(s).Elem().Fields() {
@@ -89,13 +136,8 @@ func (d *decoder) snapshot(s *Snapshot) error {
 			return err
 		}
 	}
-	if _, err := d.Token(); err != nil {
-		return err
-	}
-	if _, err := d.Token(); !errors.Is(err, io.EOF) {
-		return errTrailing
-	}
-	return nil
+	_, err := d.Token()
+	return err
 }
 
 func (d *decoder) value(into reflect.Value) error {
@@ -109,7 +151,7 @@ func (d *decoder) value(into reflect.Value) error {
 
 func (d *decoder) note(mismatch error) {
 	if d.mismatch == nil {
-		d.mismatch = fmt.Errorf("in %q: %w", d.field, mismatch)
+		d.mismatch = fmt.Errorf("%s%w", d.place(), mismatch)
 	}
 }
 
@@ -129,10 +171,12 @@ func (d *decoder) list(into reflect.Value) error {
 		if n%pageRows == 0 {
 			pages = append(pages, reflect.MakeSlice(into.Type(), pageRows, pageRows))
 		}
+		d.row = n + 1
 		if err := d.value(pages[n/pageRows].Index(n % pageRows)); err != nil {
 			return err
 		}
 	}
+	d.row = 0
 	into.Set(reflect.MakeSlice(into.Type(), n, n))
 	for i, page := range pages {
 		reflect.Copy(into.Slice(i*pageRows, n), page)

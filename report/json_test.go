@@ -63,7 +63,10 @@ func TestReadJSONTakesFilesAsToolsSaveThem(t *testing.T) {
 	fields["later"] = json.RawMessage(`{"a": [1e999]}`)
 	sorted, _ := json.Marshal(fields)
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(good)
-	for how, in := range map[string]string{"sorted": string(sorted), "UTF-16": wide, "CRLF": strings.ReplaceAll(good, "\n", "\r\n")} {
+	for how, in := range map[string]string{
+		"sorted": string(sorted), "UTF-16": wide, "CRLF": strings.ReplaceAll(good, "\n", "\r\n"),
+		"pasted": "\uFEFF\u00a0\n" + good + "\u00a0\f",
+	} {
 		if got, err := report.ReadJSON(iotest.OneByteReader(strings.NewReader(in))); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v", how, err)
 		}
@@ -80,12 +83,19 @@ func TestReadJSONNamesTheCause(t *testing.T) {
 	for in, want := range map[string]string{
 		`{"resources": {"a": [{}]}, "budgets": [7], "schema": 2}`:     "has schema 2",
 		`{"schema": 1, "device": {}, "budgets": [], "resources": {}}`: `in "resources": it is not a list`,
+		`{"schema": 1, "budgets": [{}, {"used": NaN}]}`:               `in row 2 of "budgets": invalid character 'N'`,
+		`{"schema": 1, "budgets": [{}], "frame": NaN}`:                `in "frame": invalid character 'N'`,
+		`{"schema": 1.0}`:                     `its "schema" is not a plain whole number`,
+		strings.Replace(whole, `"a"`, "7", 1): `in row 1 of "resources": `,
+		whole + "\n]":                         "more follows its end",
 	} {
 		if _, err := report.ReadJSON(strings.NewReader(in)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", in, err, want)
 		}
 	}
-	if _, err := report.ReadJSON(io.MultiReader(strings.NewReader(whole[:60]), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
-		t.Errorf("a failed read gives %v", err)
+	for _, n := range []int{0, 60, len(whole)} {
+		if _, err := report.ReadJSON(io.MultiReader(strings.NewReader(whole[:n]), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("a read that fails after %d bytes gives %v", n, err)
+		}
 	}
 }
