@@ -24,7 +24,9 @@ func propName(path string, i int) string {
 
 // scaleCommands are programs that apart can run beside resmgr's own commands. Each writes a file of a million
 // resources, which have names of their own and are never released.
-var scaleCommands = map[string]func(path string) error{"million-json": millionJSON, "million-trace": millionTrace, "million-watched": millionWatched}
+var scaleCommands = map[string]func(path string) error{
+	"million-json": millionJSON, "million-live": millionLive, "million-trace": millionTrace, "million-watched": millionWatched,
+}
 
 func runApart(args []string) int {
 	command := scaleCommands[args[0]]
@@ -49,19 +51,32 @@ func millionJSON(path string) error {
 	return whole.Write(path, 0o600, s.WriteJSON)
 }
 
-func millionTrace(path string) error {
-	dev, err := sim.Open(sim.Options{})
+func millionLive(path string) error {
+	m, err := millionBuffers(path, "")
 	if err != nil {
 		return err
 	}
-	m, err := library.New(dev, library.Options{Report: io.Discard, TraceFile: path})
+	return whole.Write(path, 0o600, m.Snapshot().WriteJSON)
+}
+
+func millionTrace(path string) error {
+	_, err := millionBuffers(path, path)
+	return err
+}
+
+func millionBuffers(path, traceFile string) (*library.Manager, error) {
+	dev, err := sim.Open(sim.Options{})
+	if err != nil {
+		return nil, err
+	}
+	m, err := library.New(dev, library.Options{Report: io.Discard, TraceFile: traceFile})
 	for i := 0; i < million && err == nil; i++ {
 		_, err = m.NewBuffer(library.BufferDesc{Name: propName(path, i), Category: "geometry", Size: uint64(64 + i%7*64), Usage: library.Vertex}, nil)
 		if i%10_000 == 9_999 {
 			err = errors.Join(err, m.BeginFrame(), m.EndFrame())
 		}
 	}
-	return err
+	return m, err
 }
 
 // millionWatched writes a trace like that of `resmgr run`, which is read twice and has each object's life.
@@ -97,6 +112,7 @@ func BenchmarkMillionResources(b *testing.B) {
 		})
 	}
 	measure(b, "WriteJSON", "million-json", filepath.Join(b.TempDir(), "new"))
+	measure(b, "Manager", "million-live", filepath.Join(b.TempDir(), "new"))
 	for _, input := range []string{"json", "trace", "watched"} {
 		b.Run(input, func(b *testing.B) {
 			old, now := filepath.Join(b.TempDir(), "old"), filepath.Join(b.TempDir(), "new")

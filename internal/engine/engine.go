@@ -92,7 +92,7 @@ func (e *Engine) Start(c *memory.Core, opts Options) error {
 	e.tiling.start(e)
 	e.natives.cache, e.turnEnded.L = &c.Lanes.Natives, e.mu
 	c.OnLost, c.Describe, c.Refresh = e.natives.cache.ForgetAll, e.describe, e.streaming.describeAll
-	c.Adopt, e.alloc.DoomLent = e.adopt, e.retirePlain
+	c.Adopt, c.Lanes.MakeRoom, e.alloc.DoomLent = e.adopt, e.growTable, e.retirePlain
 
 	e.mu.Lock()
 	if checkInvariants { // so that the tests which recount also cover the short path

@@ -508,3 +508,23 @@ func TestPlainTraceSurvivesUnloadsAndALateStart(t *testing.T) {
 		t.Errorf("the trace has %d alive", len(folded.Resources))
 	}
 }
+
+func TestAFirstSnapshotLeavesLittleGarbage(t *testing.T) {
+	const n = 30_000
+	r := plainRig(t, resmgr.Options{})
+	made := make([]resmgr.Buffer, n)
+	for i := range made {
+		made[i] = r.plainBuffer(256)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	rows := r.Snapshot().Resources
+	runtime.ReadMemStats(&after)
+	// A row and the entries of all tables take about 800 bytes.
+	if each := (after.TotalAlloc - before.TotalAlloc) / n; len(rows) != n || each > 1200 {
+		t.Errorf("%d rows took %d bytes each", len(rows), each)
+	}
+	for _, b := range made {
+		r.ok(r.Release(b))
+	}
+}

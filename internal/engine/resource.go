@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/engine/transfer"
 	"github.com/resmgr/resmgr/internal/memory"
@@ -64,6 +66,9 @@ func (e *Engine) entry(id registry.ID) *resource {
 	}
 	return &e.resources[id]
 }
+
+// growTable makes room for n more entries in one step. Growing by many would leave four times the table's size as garbage.
+func (e *Engine) growTable(n int) { e.resources = slices.Grow(e.resources, n) }
 
 // ref names a resource across a release of the lock.
 type ref struct {

@@ -40,6 +40,8 @@ const warmUp = 512
 type Set struct {
 	// Natives serves the handles of the registry too.
 	Natives native.Cache
+	// MakeRoom, if set before the Set is shared, is told how many textures and buffers are about to be adopted at once.
+	MakeRoom func(n int)
 
 	// These never change.
 	shared   *lock.Lock

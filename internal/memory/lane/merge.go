@@ -160,6 +160,9 @@ func (s *Set) Forget(h registry.Handle) {
 
 // AdoptAll implements registry.Outside. If record is set, the lanes log all that they do from then on.
 func (s *Set) AdoptAll(record bool) {
+	if s.MakeRoom != nil {
+		s.MakeRoom(s.objects())
+	}
 	for i := range s.lanes {
 		l := &s.lanes[i]
 		l.lock.Visit()
@@ -179,6 +182,25 @@ func (s *Set) AdoptAll(record bool) {
 		}
 		l.lock.Unlock()
 	}
+}
+
+// objects counts the textures and buffers that have yet to be adopted.
+func (s *Set) objects() (n int) {
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		l.lock.Visit()
+		for _, p := range s.table.directory.All {
+			if p.lane == l && p.live > 0 {
+				for j := range p.slots {
+					if sl := &p.slots[j]; sl.state != free && sl.state != adopted && sl.kind < LinearMemory {
+						n++
+					}
+				}
+			}
+		}
+		l.lock.Unlock()
+	}
+	return n
 }
 
 // SetProfile has the lanes create under a profile, once they are warm. What they made under another must then be adopted.

@@ -104,7 +104,10 @@ func inOrder(rows []report.Resource, frames func(stack.ID) []report.Frame) (stac
 
 func (r *Registry) row(id ID) report.Resource {
 	res := r.Resource(id)
-	labels, counts := res.labels(), r.counts(id)
+	labels, counts := []Label{res.holders.Label}, r.counts(id) // on the stack, for all but what is shared
+	if res.creations != 1 {
+		labels = res.labels()
+	}
 	row := res.row(labels[0])
 	for _, l := range labels[1:] {
 		row.Aliases = append(row.Aliases, l.Name)
