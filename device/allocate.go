@@ -3,7 +3,6 @@ package device
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/memory"
@@ -102,27 +101,6 @@ func (a *Allocator) Alloc(needs Requirements, opts AllocOptions) (al Allocation,
 		return al, nil
 	}
 	return allocateLocked(c, &needs, &opts, &req.At)
-}
-
-// AllocMany returns n allocations like Alloc's, as for the pages of a sparse resource. If it fails, it leaves none.
-func (a *Allocator) AllocMany(n int, needs Requirements, opts AllocOptions) ([]Allocation, error) {
-	if n < 0 || n > 1 && needs.Buffer|needs.Image != 0 {
-		return nil, memory.Invalid("count", "%d is negative, or above 1 for the memory of one Buffer or Image", n)
-	}
-	var at stack.Trace
-	stack.Capture(&at)
-	var all []Allocation
-	for range n {
-		al, err := allocateLocked(a.shared(), &needs, &opts, &at)
-		if err != nil {
-			for _, made := range slices.Backward(all) {
-				_ = a.Free(made) // it fails only once Close has freed it
-			}
-			return nil, err
-		}
-		all = append(all, al)
-	}
-	return all, nil
 }
 
 // allocatePlain takes the short path, if the request is plain and that has room.

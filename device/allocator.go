@@ -38,7 +38,7 @@ type AllocatorOptions struct {
 	// AllocateNext of an allocation or a pool takes its place.
 	ExportTypes map[int]HandleType
 	// OnBlock is told of each block once the driver has made it, and again before the driver frees it.
-	// The block has no Allocations. It is called from any goroutine, and must not call the Allocator.
+	// It is called from any goroutine, and must not call the Allocator.
 	OnBlock func(b Block, made bool)
 	// Unmapped leaves each block unmapped but while an allocation in it has a Map.
 	Unmapped bool

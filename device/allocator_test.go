@@ -68,6 +68,13 @@ func onLayout(t *testing.T, layout string) *device.Allocator {
 	return open(t, testdev.Sim(t, sim.Options{Layout: layout}), 0)
 }
 
+func many(a *device.Allocator, n int, needs device.Requirements, opts device.AllocOptions) (all []device.Allocation) {
+	for range n {
+		all = append(all, must(a.Alloc(needs, opts)))
+	}
+	return all
+}
+
 func sized(size uint64) device.Requirements {
 	return device.Requirements{Size: size, Align: 256, TypeBits: math.MaxUint32, Linear: true}
 }

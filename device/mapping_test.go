@@ -13,10 +13,12 @@ import (
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
+const wholeSize = ^uint64(0) // VK_WHOLE_SIZE
+
 func TestMapOnDemand(t *testing.T) {
 	onBoth(t, func(t *testing.T, dev *device.Device) {
 		a, drv := openWith(t, dev, device.AllocatorOptions{Unmapped: true}), (*driver.Device)(dev).Driver().(driver.Mapper)
-		two := must(a.AllocMany(2, sized(100), access(device.Upload)))
+		two := many(a, 2, sized(100), access(device.Upload))
 		// The device complains of a block that is mapped twice.
 		wantUnmapped := func() {
 			block := driver.Memory{Handle: two[0].Memory}
@@ -27,7 +29,7 @@ func TestMapOnDemand(t *testing.T) {
 		wantError(t, a.Flush(two[0], 0, 1), resmgr.ErrInvalid, "not mapped")
 		copy(must(a.Map(two[0])), "first")
 		second := must(a.Map(two[1]))
-		ok(t, errors.Join(a.Flush(two[0], 0, device.WholeSize), a.Unmap(two[0])))
+		ok(t, errors.Join(a.Flush(two[0], 0, wholeSize), a.Unmap(two[0])))
 		copy(second, "second")
 		ok(t, a.Unmap(two[1]))
 		wantUnmapped()
@@ -44,25 +46,26 @@ func TestMapOnDemand(t *testing.T) {
 	wantError(t, err, resmgr.ErrInvalid, "HostVisible")
 }
 
-func TestFlushOfManyReachesTheDevice(t *testing.T) {
+func TestFlushToTheEndReachesTheDevice(t *testing.T) {
 	tested := false
 	for _, layout := range sim.Layouts() {
 		a := openWith(t, testdev.Sim(t, sim.Options{Layout: layout}), device.AllocatorOptions{})
-		all := must(a.AllocMany(3, sized(1000), access(device.Readback)))
+		all := many(a, 3, sized(1000), access(device.Readback))
 		if all[0].Flags&device.HostCoherent != 0 {
 			continue
 		}
 		tested = true
-		var spans []device.Span
 		for _, al := range all {
 			al.Mapped[999] = 7
-			spans = append(spans, device.Span{Of: al.ID, Offset: 500, Size: device.WholeSize})
 		}
-		ok(t, errors.Join(a.FlushAll(spans[:2]...), a.InvalidateAll(spans...)))
+		ok(t, errors.Join(a.Flush(all[0], 500, wholeSize), a.Flush(all[1], 500, wholeSize)))
+		for _, al := range all {
+			ok(t, a.Invalidate(al, 500, wholeSize))
+		}
 		if all[0].Mapped[999] != 7 || all[1].Mapped[999] != 7 || all[2].Mapped[999] != 0 {
 			t.Errorf("%s: the device does not have just what was flushed", layout)
 		}
-		wantError(t, a.Flush(all[0], 1001, device.WholeSize), resmgr.ErrInvalid, "outside")
+		wantError(t, a.Flush(all[0], 1001, wholeSize), resmgr.ErrInvalid, "outside")
 	}
 	if !tested {
 		t.Error("every layout is coherent")
@@ -73,7 +76,7 @@ func TestPoisonAndMargins(t *testing.T) {
 	onBoth(t, func(t *testing.T, dev *device.Device) {
 		a, opts := openWith(t, dev, device.AllocatorOptions{Margin: 16, Poison: true}), access(device.Upload)
 		opts.Name = "overrun"
-		all := must(a.AllocMany(3, sized(256), opts))
+		all := many(a, 3, sized(256), opts)
 		if all[1].Offset != 512 || !bytes.Equal(all[1].Mapped, bytes.Repeat([]byte{0xdc}, 256)) {
 			t.Errorf("%x at offset %d", all[1].Mapped, all[1].Offset)
 		}

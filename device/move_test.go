@@ -99,7 +99,7 @@ func TestBadMoves(t *testing.T) {
 	a := onLayout(t, "")
 	_, err := a.NewCompaction(device.CompactOptions{Pool: must(a.NewPool(device.PoolOptions{Strategy: device.Linear}))})
 	wantError(t, err, errors.ErrUnsupported, "Linear")
-	two := must(a.AllocMany(2, sized(8), device.AllocOptions{}))
+	two := many(a, 2, sized(8), device.AllocOptions{})
 	_, err = a.Finish(device.Move{From: two[0], To: two[1]})
 	wantError(t, err, resmgr.ErrInvalid, "not offered")
 	ok(t, a.Free(two[0]))

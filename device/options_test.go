@@ -92,7 +92,7 @@ func TestMaxBlockSizeAndOnBlock(t *testing.T) {
 				delete(held, b.Memory)
 			}
 		}})
-		all := must(a.AllocMany(40, sized(MiB/2), device.AllocOptions{}))
+		all := many(a, 40, sized(MiB/2), device.AllocOptions{})
 		if !slices.Equal(sizes, []uint64{1, 2, 4, 8, 8}) {
 			t.Errorf("blocks of %v MiB", sizes)
 		}
@@ -133,16 +133,14 @@ func TestRefusedBlocksAreHalved(t *testing.T) {
 	}
 }
 
-func TestHeapLimitAndAllOrNone(t *testing.T) {
+func TestHeapLimit(t *testing.T) {
 	onBoth(t, func(t *testing.T, dev *device.Device) {
 		a := openWith(t, dev, device.AllocatorOptions{MaxBlockSize: 256 * MiB, HeapLimits: map[int]uint64{0: 16 * MiB}})
 		page := sized(MiB / 4)
 		page.TypeBits = 1 << must(a.MemoryType(math.MaxUint32, device.Placement{}))
-		_, err := a.AllocMany(65, page, device.AllocOptions{})
-		if wantError(t, err, device.ErrOutOfMemory, "full"); total(a).Allocations != 0 {
-			t.Errorf("%+v is left", total(a))
-		}
-		must(a.AllocMany(64, page, device.AllocOptions{}))
+		many(a, 64, page, device.AllocOptions{})
+		_, err := a.Alloc(page, device.AllocOptions{})
+		wantError(t, err, device.ErrOutOfMemory, "full")
 		if _, heaps := a.Totals(); heaps[0].BlockBytes != 16*MiB || heaps[0].Bytes != 16*MiB {
 			t.Errorf("%+v", heaps[0])
 		}
@@ -163,8 +161,6 @@ func TestBadOptions(t *testing.T) {
 	a := open(t, dev, 0)
 	_, err := a.Alloc(sized(1), device.AllocOptions{Strategy: device.Linear})
 	wantError(t, err, resmgr.ErrInvalid, "Strategy")
-	_, err = a.AllocMany(-1, sized(1), device.AllocOptions{})
-	wantError(t, err, resmgr.ErrInvalid, "count")
 	wantError(t, a.Rename(device.Allocation{}, "x"), resmgr.ErrStaleHandle, "")
 	wantError(t, a.CheckMargins(), errors.ErrUnsupported, "Poison")
 	_, err = new(device.Compaction).Pass()
@@ -173,7 +169,7 @@ func TestBadOptions(t *testing.T) {
 	var none *device.Allocator
 	none.Trim()
 	none.EndFrame()
-	_, err = none.Blocks(nil)
+	_, err = none.NewCompaction(device.CompactOptions{})
 	if wantError(t, err, resmgr.ErrClosed, "closed"); total(none) != new(device.Pool).Totals() {
 		t.Error("a nil Allocator has totals")
 	}
@@ -213,7 +209,7 @@ func TestPoolWithoutABlockSize(t *testing.T) {
 		if all[1].Offset != 4096 || !all[2].Dedicated || !all[3].Dedicated || pool.Totals() != want || total(a) != want {
 			t.Errorf("offset %d, and %+v", all[1].Offset, pool.Totals())
 		}
-		if pool.Rename("new"); pool.Name() != "new" || a.Snapshot().Blocks[2].Pool != "new" || len(must(a.Blocks(pool))) != 3 || must(a.Blocks(nil)) != nil {
+		if pool.Rename("new"); len(a.Snapshot().Blocks) != 3 || a.Snapshot().Blocks[2].Pool != "new" {
 			t.Errorf("%+v", a.Snapshot().Blocks)
 		}
 		for _, al := range all {
@@ -231,7 +227,7 @@ func TestPoolWithoutABlockSize(t *testing.T) {
 func TestTrimOfAPoolKeepsItsMinBlocks(t *testing.T) {
 	a := openWith(t, testdev.Sim(t, sim.Options{}), device.AllocatorOptions{MaxBlockSize: 8 * MiB})
 	pool := must(a.NewPool(device.PoolOptions{MinBlocks: 1, KeepEmpty: 9}))
-	for _, al := range append(must(a.AllocMany(6, sized(3*MiB), device.AllocOptions{Pool: pool})), must(a.Alloc(sized(1), device.AllocOptions{}))) {
+	for _, al := range append(many(a, 6, sized(3*MiB), device.AllocOptions{Pool: pool}), must(a.Alloc(sized(1), device.AllocOptions{}))) {
 		ok(t, a.Free(al))
 	}
 	before := pool.Totals()
@@ -268,19 +264,17 @@ func TestTotalsNamesAndUserDataOnBothPaths(t *testing.T) {
 		}
 		types, heaps := a.Totals()
 		listed := device.Totals{Allocations: len(live), Bytes: bytes}
-		for _, b := range must(a.Blocks(nil)) {
+		for _, b := range a.Snapshot().Blocks {
 			listed.Blocks, listed.BlockBytes = listed.Blocks+1, listed.BlockBytes+b.Size
-			var end uint64
-			for _, al := range b.Allocations {
-				if was := live[al.ID]; al.Offset < end || al.Offset != was.Offset || al.UserData != was.UserData || al.UserData != uintptr(al.Size-1) || was.BlockSize != b.Size {
-					t.Fatalf("%d bytes at %d, with user data %d, in a block of %d", al.Size, al.Offset, al.UserData, was.BlockSize)
-				}
-				end = al.Offset + al.Size
-				delete(live, al.ID)
+		}
+		for _, was := range live {
+			al := must(device.Describe(a, was))
+			if al.Memory != was.Memory || al.Offset != was.Offset || al.BlockSize != was.BlockSize || al.UserData != was.UserData || al.UserData != uintptr(al.Size-1) {
+				t.Fatalf("%d bytes at %d, with user data %d, in a block of %d", al.Size, al.Offset, al.UserData, al.BlockSize)
 			}
 		}
-		if sum(types) != listed || sum(heaps) != listed || total(a) != listed || len(live) != 0 {
-			t.Errorf("%+v, and %+v are listed without %d", sum(types), listed, len(live))
+		if sum(types) != listed || sum(heaps) != listed || total(a) != listed {
+			t.Errorf("%+v, and %+v are listed", sum(types), listed)
 		}
 		wantError(t, a.Close(), resmgr.ErrLeaked, `"new"`)
 		file := must(os.Open(must(filepath.Glob(path + "*"))[0]))
@@ -301,7 +295,7 @@ func TestExportOfAWholeMemoryType(t *testing.T) {
 	own, inPool := sized(4096), access(device.Upload)
 	own.RequiresDedicated, inPool.Pool = true, must(a.NewPool(device.PoolOptions{Placement: inPool.Placement}))
 	for _, al := range []device.Allocation{
-		must(a.AllocMany(2, sized(4096), access(device.Upload)))[1], must(a.Alloc(own, access(device.Upload))), must(a.Alloc(own, inPool)),
+		many(a, 2, sized(4096), access(device.Upload))[1], must(a.Alloc(own, access(device.Upload))), must(a.Alloc(own, inPool)),
 	} {
 		copy(al.Mapped, "shared")
 		shared, opts := must(a.Export(al)), access(device.Upload)

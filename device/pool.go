@@ -137,13 +137,7 @@ func (p *Pool) locked(f func(*alloc.Pool)) {
 	}
 }
 
-// Name returns what reports call the pool.
-func (p *Pool) Name() (name string) {
-	p.locked(func(pool *alloc.Pool) { name = pool.Name() })
-	return name
-}
-
-// Rename changes that.
+// Rename changes what reports call the pool.
 func (p *Pool) Rename(name string) { p.locked(func(pool *alloc.Pool) { pool.Rename(name) }) }
 
 // Stats sums the pool's blocks, and counts them.

@@ -1,10 +1,8 @@
 package device
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 )
 
@@ -38,39 +36,15 @@ func (p *Pool) Totals() (sum Totals) {
 	return sum
 }
 
-// Block is one VkDeviceMemory.
+// Block is one VkDeviceMemory, as OnBlock is told of it.
 type Block struct {
+	_ [0]func() // not comparable, so that it can gain any field
+
 	Memory, Size uint64
 	Type         int
 	Dedicated    bool
-	Allocations  []Allocation // by offset
 }
 
 func blockOf(b alloc.BlockInfo) Block {
 	return Block{Memory: b.Memory, Size: b.Size, Type: b.Type, Dedicated: b.Dedicated}
-}
-
-// Blocks lists the blocks of a pool or, if that is nil, those in no pool, oldest first.
-// It visits every allocation, as Snapshot does.
-func (a *Allocator) Blocks(pool *Pool) ([]Block, error) {
-	c := a.shared()
-	c.Mu.Lock()
-	defer c.Mu.Unlock()
-	in, err := (*memory.Pool)(pool).In(c)
-	if err = cmp.Or(c.Bindable(), err); err != nil {
-		return nil, err
-	}
-	held := map[uint64][]Allocation{}
-	for _, h := range c.RawIn(in) {
-		al := describe(c, h)
-		held[al.Memory] = append(held[al.Memory], al)
-	}
-	var blocks []Block
-	for _, info := range c.Alloc.BlocksOf(in) {
-		b := blockOf(info)
-		b.Allocations = held[b.Memory]
-		slices.SortFunc(b.Allocations, func(x, y Allocation) int { return cmp.Compare(x.Offset, y.Offset) })
-		blocks = append(blocks, b)
-	}
-	return blocks, nil
 }

@@ -55,8 +55,6 @@ type Part struct {
 	Encoding string
 	// Targets lists the formats that Basis can be transcoded to, best first. Format is the first.
 	Targets []pixel.Format
-	// Substitute, unless zero, is what Format becomes on a target that cannot sample and filter it.
-	Substitute pixel.Format
 	// Fallbacks are the other images that a scene offers for this texture, best first.
 	Fallbacks []Part
 
@@ -214,9 +212,6 @@ func (p *Part) describe(store *gltf.Store) error {
 	plan := p.origin.plan(source)
 	p.addProbes(source, im)
 	p.TextureDesc, p.hiddenSource, p.data = plan.TextureDesc, shipping.Hide(source), plan.Data
-	if !plan.Ruled {
-		p.Substitute = texels.Substitute(p.Format)
-	}
 	p.Size, p.Container, p.footprint = uint64(texels.NewReshape(im.Header, plan).Size()), im.Container.String(), uint64(im.Footprint())
 	if im.Payload == 0 {
 		p.Linear = source.Linear || plan.Data

@@ -18,11 +18,21 @@ func TestAnAllocatorAloneKeepsToItsLease(t *testing.T) {
 	a, err := device.NewAllocator(testdev.Sim(t, sim.Options{NoContent: true}), device.AllocatorOptions{MaxBlockSize: 256 * mib})
 	must(t, err)
 	needs := device.Requirements{Size: mib, TypeBits: ^uint32(0)}
-	all, err := a.AllocMany(40, needs, device.AllocOptions{})
-	must(t, err)
+	var all []device.Allocation
+	grow := func(to int) error {
+		for len(all) < to {
+			al, err := a.Alloc(needs, device.AllocOptions{})
+			if err != nil {
+				return err
+			}
+			all = append(all, al)
+		}
+		return nil
+	}
+	must(t, grow(40))
 	a.EndFrame()
 	until(t, socket, "its allocations", func(s *wire.Status) bool { return len(s.Clients) == 1 && s.Clients[0].Resources == 40 })
-	if _, err := a.AllocMany(9, needs, device.AllocOptions{}); !errors.Is(err, resmgr.ErrOverBudget) {
+	if err := grow(49); !errors.Is(err, resmgr.ErrOverBudget) {
 		t.Errorf("beyond the pool: %v", err)
 	}
 	if vram, _ := a.Budgets(); vram.Limit > poolSize || vram.Used > vram.Limit {

@@ -8,8 +8,8 @@ import (
 	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
-// WholeSize is the size that reaches the end of any memory.
-const WholeSize = math.MaxUint64
+// wholeSize is the size that reaches the end of any memory.
+const wholeSize = math.MaxUint64
 
 // usableRaw returns the record and size of a handle's memory, if the driver may still be asked about it.
 func (c *Core) usableRaw(h registry.Handle) (*raw, uint64, error) {
@@ -72,7 +72,7 @@ func (c *Core) UnmapRaw(h registry.Handle) error {
 // SyncRaw flushes or invalidates a part of a handle's memory. It may unlock.
 func (c *Core) SyncRaw(h registry.Handle, offset, size uint64, flush bool) error {
 	r, length, err := c.usableRaw(h)
-	if size == WholeSize && offset <= length {
+	if size == wholeSize && offset <= length {
 		size = length - offset
 	}
 	switch {

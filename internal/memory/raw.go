@@ -133,17 +133,6 @@ func (c *Core) UserData(h registry.Handle) uintptr {
 	return c.raw[holder.Resource].userData
 }
 
-// RawIn lists the handles of the memory in a pool or, if that is nil, in no pool. It needs the lock.
-func (c *Core) RawIn(pool *alloc.Pool) (all []registry.Handle) {
-	c.Registry.AdoptAll()
-	for id, record := range c.Registry.Live {
-		if record.Raw() && c.raw[id].place.Pool() == pool {
-			all = append(all, c.Registry.First(id))
-		}
-	}
-	return all
-}
-
 // RenameRaw changes the name of a handle's memory. It needs the lock.
 func (c *Core) RenameRaw(h registry.Handle, name string) error {
 	holder, err := c.rawHolder(h)

@@ -49,7 +49,7 @@ func TestAllocatorOnVulkan10(t *testing.T) {
 		if bytes[4095] = 1; al.Dedicated != dedicated {
 			t.Errorf("dedicated is %v", al.Dedicated)
 		}
-		check(t, errors.Join(a.Flush(al, 0, device.WholeSize), a.Unmap(al), a.Free(al)))
+		check(t, errors.Join(a.Flush(al, 0, al.Size), a.Unmap(al), a.Free(al)))
 	}
 	check(t, errors.Join(a.Close(), dev.Close()))
 }

@@ -1,10 +1,5 @@
 package alloc
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Tally counts things and their bytes. In a difference between two, both may have wrapped below zero.
 type Tally struct {
 	Count int
@@ -57,14 +52,4 @@ type BlockInfo struct {
 
 func (b *Block) describe() BlockInfo {
 	return BlockInfo{Memory: b.mem.Handle, Size: b.size, Type: b.list.typ, Dedicated: b.ranges == nil}
-}
-
-// BlocksOf lists the blocks that the driver has made for a pool or, if that is nil, for no pool, oldest first.
-func (a *Allocator) BlocksOf(p *Pool) (infos []BlockInfo) {
-	for _, b := range slices.SortedFunc(slices.Values(a.blocks), func(x, y *Block) int { return cmp.Compare(x.id, y.id) }) {
-		if b.made && !b.dying && b.list.pool == p {
-			infos = append(infos, b.describe())
-		}
-	}
-	return infos
 }
