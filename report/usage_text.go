@@ -10,6 +10,7 @@ import (
 )
 
 // timelineText divides the run into a few spans, each with its highest use and its transfers.
+// Spans in a row with the same use and no transfers are shown as one.
 func (s *Snapshot) timelineText() string {
 	if len(s.Timeline) < 2 {
 		return ""
@@ -29,10 +30,13 @@ func (s *Snapshot) timelineText() string {
 		if frameless {
 			until = fmt.Sprintf("%.3f", float64(last.Micros)/1e6)
 		}
-		rows = append(rows, []string{
-			until, bytesize.Format(last.VRAM), bytesize.Format(last.RAM),
-			bytesize.Format(last.Uploaded - min(before.Uploaded, last.Uploaded)), bytesize.Format(last.Evicted - min(before.Evicted, last.Evicted)),
-		})
+		uploaded, evicted := last.Uploaded-min(before.Uploaded, last.Uploaded), last.Evicted-min(before.Evicted, last.Evicted)
+		row := []string{until, bytesize.Format(last.VRAM), bytesize.Format(last.RAM), bytesize.Format(uploaded), bytesize.Format(evicted)}
+		if above := rows[len(rows)-1]; uploaded == 0 && evicted == 0 && slices.Equal(above[1:], row[1:]) {
+			above[0] = until
+		} else {
+			rows = append(rows, row)
+		}
 		before = last
 	}
 	for i, row := range rows {

@@ -35,3 +35,23 @@ func TestTextLeadsToLines(t *testing.T) {
 	s.CutOff = true
 	says("Cut off", "2 handles, 5 B alive when the run was cut off, and not proven leaked")
 }
+
+// Frames 1 and 2 look alike too, but one row for both would halve what they uploaded.
+func TestTimelineJoinsQuietSpans(t *testing.T) {
+	s := &report.Snapshot{}
+	for i, vram := range []uint64{5, 5, 5, 5, 5, 9, 5, 5} {
+		s.Timeline = append(s.Timeline, report.Sample{Frame: uint64(i + 1), VRAM: vram, Uploaded: uint64(min(i+1, 2) * 10)})
+	}
+	const want = `Timeline
+  to frame  vram  ram  uploaded  evicted
+         1   5 B  0 B      10 B      0 B
+         2   5 B  0 B      10 B      0 B
+         5   5 B  0 B       0 B      0 B
+         6   9 B  0 B       0 B      0 B
+         8   5 B  0 B       0 B      0 B
+
+`
+	if got := written(t, s.WriteText); !strings.Contains(got, want) {
+		t.Errorf("want:\n%sin:\n%s", want, got)
+	}
+}
