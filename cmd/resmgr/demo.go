@@ -24,7 +24,8 @@ func demoCommand() *cobra.Command {
 		Long: `Play a few frames of a generated scene, and show its report.
 
 It runs on Vulkan if there is a driver, and on the simulator if not. One
-duplicate and one leak are planted in the scene, and do not fail the command.`,
+duplicate and one leak are planted in the scene, and do not fail the command.
+The text is a summary that fits on a screen; json and html have the whole report.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              f.run,
@@ -49,7 +50,12 @@ func (f *demoFlags) run(cmd *cobra.Command, _ []string) error {
 	fmt.Fprintf(prose, "a duplicate (%s repeats %s) and a leak (%s).\n", demo.Copy, demo.Original, demo.Leaked)
 	f.device.summarize(prose, messages)
 	fmt.Fprintln(prose)
-	if err := f.format.write(cmd, snap); err != nil {
+	if f.format == "text" {
+		err = demo.WriteSummary(cmd.OutOrStdout(), snap)
+	} else {
+		err = f.format.write(cmd, snap)
+	}
+	if err != nil {
 		return err
 	}
 	if messages > 0 {
