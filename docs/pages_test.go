@@ -7,6 +7,7 @@
 //	<!-- output of: COMMAND -->  the command prints these lines, in which … stands for any text
 //	<!-- input of: COMMAND -->   the command succeeds, with this block in the file $BLOCK
 //	<!-- file: PATH -->          this block is that file of the repository
+//	<!-- part of: PATH -->       that file has these lines, however they are indented
 package docs
 
 import (
@@ -30,6 +31,7 @@ const (
 	outputOf = "output of"
 	inputOf  = "input of"
 	sameAs   = "file"
+	partOf   = "part of"
 )
 
 type page struct {
@@ -112,6 +114,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
+var indent = regexp.MustCompile(`\n\t+`)
+
+// unindented starts with a newline, so that only whole lines match.
+func unindented(text string) string { return indent.ReplaceAllString("\n"+text, "\n") }
+
 // checkBlock checks what takes no process, and that another test runs the rest.
 func checkBlock(t *testing.T, b block) error {
 	t.Helper()
@@ -124,6 +131,11 @@ func checkBlock(t *testing.T, b block) error {
 	case b.marker == sameAs:
 		if b.text != readFile(t, b.argument) {
 			return errors.New("it differs from " + b.argument)
+		}
+		return nil
+	case b.marker == partOf:
+		if !strings.Contains(unindented(readFile(t, b.argument)), unindented(b.text)) {
+			return errors.New("it is no part of " + b.argument)
 		}
 		return nil
 	}
@@ -158,6 +170,7 @@ func TestBadBlocksAreFound(t *testing.T) {
 		"<!-- skip: slow -->\n~~~sh\ntrue\n~~~":      "no test runs it",
 		"~~~toml\n[vram]\nlimt = \"1 GiB\"\n~~~":     "limt",
 		"<!-- file: go.mod -->\n~~~\nmodule x\n~~~":  "differs",
+		"<!-- part of: go.mod -->\n~~~\ngo 1\n~~~":   "no part",
 	} {
 		if err := checkBlock(t, planted(t, text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q, for:\n%s", err, want, text)

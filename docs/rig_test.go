@@ -4,13 +4,18 @@ package docs
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
+	"image"
+	"image/color"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/fstest"
@@ -84,6 +89,21 @@ func (r *rig) run(t *testing.T, dir, program string, args ...string) (string, er
 	return string(text), failure
 }
 
+// largePicture takes 85 MiB on a GPU, and little on disk.
+var largePicture = sync.OnceValue(func() []byte {
+	return fixture.PNG(image.NewPaletted(image.Rect(0, 0, 4096, 4096), color.Palette{color.Black}))
+})
+
+// wall returns largePicture in a colour of its own, without the time that encoding takes.
+func wall(red byte) []byte {
+	file := slices.Clone(largePicture())
+	const signatureAndHeader = 33
+	palette := file[signatureAndHeader+4:] // the chunk's name, one colour and a checksum
+	palette[4] = red
+	binary.BigEndian.PutUint32(palette[7:], crc32.ChecksumIEEE(palette[:7]))
+	return file
+}
+
 // newProject returns a folder with the assets that the manual speaks of.
 func newProject(t *testing.T) string {
 	t.Helper()
@@ -101,6 +121,9 @@ func newProject(t *testing.T) string {
 		"small.toml": {Data: []byte("[vram]\nlimit = \"16 MiB\"\n")},
 	}
 	maps.Copy(files, triangle)
+	for i := range byte(13) {
+		files[fmt.Sprintf("castle/wall%d.png", i)] = &fstest.MapFile{Data: wall(i)}
+	}
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, files))
 	return dir

@@ -28,6 +28,15 @@ go() {
 	esac
 }
 
+# run_edited PACKAGE COMMENT runs a program with $BLOCK in place of the line of its main.go that has the comment.
+run_edited() {
+	local source=$REPOSITORY/${1#./}/main.go
+	sed -e "/$2/{r $BLOCK" -e 'd;}' "$source" >edited.go
+	jq -n --arg from "$source" --arg to "$PWD/edited.go" '{Replace: {($from): $to}}' >overlay.json
+	command go -C "$REPOSITORY" build -ldflags=-w -overlay "$PWD/overlay.json" -o "$PWD/edited" "$1"
+	./edited
+}
+
 # The daemon runs as in another terminal, until the block ends.
 resmgr() {
 	if [ "$1" != daemon ]; then
