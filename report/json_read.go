@@ -65,6 +65,13 @@ func ReadJSON(r io.Reader) (*Snapshot, error) {
 	if d.mismatch != nil {
 		return nil, fmt.Errorf("the report is damaged: %w", d.mismatch)
 	}
+	// A program that is older than these lists leaves them nil, and must read back what it wrote.
+	if len(s.Scenes) == 0 {
+		s.Scenes = nil
+	}
+	if len(s.Unread) == 0 {
+		s.Unread = nil
+	}
 	return s, nil
 }
 

@@ -33,7 +33,7 @@ func (l *longest) Read(p []byte) (int, error) {
 }
 
 func TestLongListsAreStreamed(t *testing.T) {
-	s := &report.Snapshot{}
+	s := &report.Snapshot{Scenes: []report.Scene{{Path: "a.gltf"}}, Unread: []report.Unread{{Path: "b.fbx"}}}
 	for i := range 1000 {
 		name := fmt.Sprint("\n  \"files\": [", i, strings.Repeat(".", 200))
 		s.Resources = append(s.Resources, report.Resource{Name: name, Aliases: []string{}})

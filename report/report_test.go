@@ -57,6 +57,10 @@ func TestJSONRoundTrip(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
+	want.Scenes, want.Unread = nil, nil
+	if got, err = report.ReadJSON(strings.NewReader(written(t, want.WriteJSON))); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("without the lists that came later: got %+v, %v; want %+v", got, err, want)
+	}
 }
 
 func TestListsAreNeverNull(t *testing.T) {
