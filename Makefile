@@ -10,7 +10,7 @@ DRACO = $$(echo '\#include <draco/draco_features.h>' | "$$(go env CXX)" -x c++ -
 TAGS = -tags=$(OPENGL)$(DRACO)nodynamic
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|loader/avif|examples/(viewer-gl|viewer-vk|internal/objects)|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
+SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|loader/avif|examples/(viewer-gl|viewer-vk|internal/objects)|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|browser|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
 MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
