@@ -10,7 +10,10 @@ DRACO = $$(echo '\#include <draco/draco_features.h>' | "$$(go env CXX)" -x c++ -
 TAGS = -tags=$(OPENGL)$(DRACO)nodynamic
 
 # Packages that start no goroutine and hold no lock, or whose tests are about other processes: the race detector has nothing to find.
-SERIAL = /(suballoc|pixel|budget|api|docs|capi|cmd/resmgr|loader/avif|examples/(viewer-gl|viewer-vk|internal/objects)|internal/(engine/policy|cli/(simulate|replay|diff|manpage)|record/registry|driver/vulkan/vk|dev/(apirecord|browser|clib|dist|mutants)|interpose/[a-z]+))(/|$$)
+SERIAL = /($(SERIAL_PUBLIC)|internal/($(SERIAL_INTERNAL)|$(SERIAL_TOOLS)))(/|$$)
+SERIAL_PUBLIC = suballoc|pixel|budget|api|docs|capi|cmd/resmgr|shaders|device/opengl|loader/(avif|internal/(fastjpeg|fastpng|gltf))|examples/(viewer-gl|viewer-vk|internal/objects)
+SERIAL_INTERNAL = base/(bytesize|glob|text)|formats|engine/(policy|feedback|pagetable)|record/(registry|file|trace)|daemon/fairshare|driver/(vulkan/vk|sim/tiling)
+SERIAL_TOOLS = cli/(simulate|replay|diff|manpage|calibrate|perfetto)|dev/(apirecord|browser|clib|dist|mutants)|interpose/[a-z]+
 
 # The engine's random workloads, which run once more with a recount after each call. Under the race detector that takes minutes.
 MODELS = AgainstTheModel|ManyGoroutines|RandomStreaming|WhateverCanGoOn|Plain|ALane|ShortPath
@@ -102,16 +105,16 @@ dist:
 	@sh scripts/setup.sh dist
 	go run ./internal/dev/dist -o '$(DIST)' -version '$(VERSION)' $(TARGETS)
 
-# Builds every package without cgo, here and for Windows. Optimising would take half of the time,
-# and -trimpath lets the archives of `make cross` share what is compiled.
-HASTY = CGO_CFLAGS=-O0 GOFLAGS="$$(go env GOFLAGS) '-gcflags=all=-N -l -dwarf=false'"
+# Builds every package without cgo.
 portable:
 	CGO_ENABLED=0 go build ./...
-	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
 
-# The same for macOS, and the other platforms' archives.
+# The same for Windows and macOS, and the other platforms' archives. Optimising would take half of the time,
+# and -trimpath lets the archives share what is compiled.
+HASTY = CGO_CFLAGS=-O0 GOFLAGS="$$(go env GOFLAGS) '-gcflags=all=-N -l -dwarf=false'"
 cross: portable
 	@sh scripts/setup.sh cross
+	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
 	$(HASTY) CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
 	go build -o build/archive ./internal/dev/dist
 	$(HASTY) build/archive -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
