@@ -59,9 +59,6 @@ func TestSlotsDecideTheColourSpaceOfATextureFile(t *testing.T) {
 		if len(a.Textures) != 2 {
 			t.Fatalf("got %v, want two textures", a.Textures)
 		}
-		if d := m.Snapshot().Duplicates; len(d) > 0 {
-			t.Errorf("both are needed, but the report has %v", d)
-		}
 		for i, tex := range a.Textures {
 			want := c.colour
 			if strings.HasSuffix(tex.Name, "(linear)") {

@@ -75,9 +75,7 @@ func (c *Creation) padded(data []byte) []byte {
 // identify hashes the content, unless it is only a part, or may change unseen. It needs no lock.
 func (c *Creation) identify(data []byte) {
 	if uint64(len(data)) == suppliedSize(&c.Spec) && !c.Traits.gpuWrites(&c.Spec) {
-		if c.content = dedup.Of(data); c.Spec.Format.SRGB() {
-			c.content = c.content.AsSRGB()
-		}
+		c.content = dedup.Of(data)
 	}
 }
 

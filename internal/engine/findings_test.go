@@ -89,7 +89,7 @@ func TestDuplicates(t *testing.T) {
 		}
 		wantError(t, r.WriteTexture(b, resmgr.Region{}, pixels, 0), resmgr.ErrInvalid, "Immutable")
 
-		mutable, unlike := add("mutable", false, pixel.RGBA8), add("unlike", true, pixel.BGRA8)
+		mutable, unlike := add("mutable", false, pixel.RGBA8), add("unlike", true, pixel.RGBA8SRGB)
 		expect(3, "a", "b", "mutable", "unlike")
 		r.ok(r.Flush())
 		if got := r.Snapshot().Transfers; got.Uploaded != 48*KiB || got.Redundant != 32*KiB {

@@ -18,12 +18,6 @@ type Content struct {
 // Of identifies data.
 func Of(data []byte) Content { return Content{xxh3.Hash128(data), uint64(len(data))} }
 
-// AsSRGB identifies the same bytes as sRGB colour. A shader reads other values from those, so neither can stand in for the other.
-func (c Content) AsSRGB() Content {
-	c.hash.Hi = ^c.hash.Hi
-	return c
-}
-
 // Bits returns c as a trace stores it.
 func (c Content) Bits() [3]uint64 { return [...]uint64{c.hash.Hi, c.hash.Lo, c.size} }
 
