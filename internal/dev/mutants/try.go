@@ -36,19 +36,22 @@ func (m *mutant) try(root string) (caughtBy string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for _, pkg := range m.packages {
-		test, err := firstFailure(root, pkg, "-overlay="+overlay)
-		if err != nil {
-			return "", err
+	// The short tests catch most bugs, in a fraction of the time.
+	for _, length := range []string{"-short=true", "-short=false"} {
+		for _, pkg := range m.packages {
+			test, err := firstFailure(root, pkg, length, "-overlay="+overlay)
+			if err != nil {
+				return "", err
+			}
+			if test == "" {
+				continue
+			}
+			again, err := firstFailure(root, pkg, length, "-run=^"+test+"$")
+			if again != "" {
+				err = fmt.Errorf("%s fails without the bug too", test)
+			}
+			return test + " in " + pkg, err
 		}
-		if test == "" {
-			continue
-		}
-		again, err := firstFailure(root, pkg, "-run=^"+test+"$")
-		if again != "" {
-			err = fmt.Errorf("%s fails without the bug too", test)
-		}
-		return test + " in " + pkg, err
 	}
 	return "", nil
 }
@@ -70,8 +73,8 @@ func (m *mutant) writeOverlay(root, dir string) (string, error) {
 
 // firstFailure runs a package's tests, and returns the first that fails, hangs or
 // crashes. A failure that is no test's, such as the compiler's, is an error.
-func firstFailure(root, pkg, flag string) (string, error) {
-	cmd := exec.Command("go", "test", "-json", "-failfast", "-vet=off", "-tags=opengl", flag, pkg)
+func firstFailure(root, pkg string, flags ...string) (string, error) {
+	cmd := exec.Command("go", append([]string{"test", pkg, "-json", "-failfast", "-vet=off", "-tags=opengl"}, flags...)...)
 	var complaints strings.Builder
 	cmd.Dir, cmd.Stderr = root, &complaints
 	out, failure := cmd.Output()
