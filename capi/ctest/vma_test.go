@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/resmgr/resmgr/internal/daemon/wire"
+	"github.com/resmgr/resmgr/internal/daemon"
 	"github.com/resmgr/resmgr/internal/dev/clib"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
@@ -154,7 +154,7 @@ func vmaLease(t *testing.T, gains string) {
 
 	// The daemon's profiler shows what it has heard of the program's allocations.
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		status, err := wire.FetchStatus(t.Context(), socket)
+		status, err := daemon.FetchStatus(t.Context(), socket)
 		must(t, err)
 		if c := status.Clients; len(c) == 1 && c[0].Lease == 256<<20 && c[0].Resources == made && c[0].Frames == 1 {
 			break

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/resmgr/resmgr/internal/base/bytesize"
+	"github.com/resmgr/resmgr/internal/daemon"
 	"github.com/resmgr/resmgr/internal/daemon/fairshare"
 	"github.com/resmgr/resmgr/internal/daemon/wire"
 	"github.com/resmgr/resmgr/internal/interpose"
@@ -67,6 +68,6 @@ func readClaim(cmd *cobra.Command) (c interpose.Claim, err error) {
 func daemonAnswers(ctx context.Context, socket string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_, err := wire.FetchStatus(ctx, socket)
+	_, err := daemon.FetchStatus(ctx, socket)
 	return err == nil
 }

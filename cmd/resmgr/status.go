@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/resmgr/resmgr/internal/daemon"
 	"github.com/resmgr/resmgr/internal/daemon/monitor"
-	"github.com/resmgr/resmgr/internal/daemon/wire"
 )
 
 const statusTimeout = 3 * time.Second
@@ -45,7 +45,7 @@ func thisKernel() *monitor.Kernel { return &monitor.Kernel{Root: os.DirFS("/")} 
 func (f *socketFlag) fetch(ctx context.Context, kernel *monitor.Kernel) (*monitor.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	status, err := wire.FetchStatus(ctx, f.path())
+	status, err := daemon.FetchStatus(ctx, f.path())
 	switch {
 	case err == nil:
 		return kernel.Extend(status), nil

@@ -211,7 +211,7 @@ func status(tb testing.TB, socket string) *wire.Status {
 	tb.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	s, err := wire.FetchStatus(ctx, socket)
+	s, err := daemon.FetchStatus(ctx, socket)
 	must(tb, err)
 	for _, p := range s.Pools {
 		if p.Leased+p.Awaited > p.Capacity {

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -16,6 +16,7 @@ import (
 const (
 	clientBacklog = 32 << 20
 	socketBuffer  = 4 << 20
+	maxReason     = 512
 )
 
 // DropError is a daemon's reason for ending a connection.
@@ -44,16 +45,40 @@ func (c *Conn) upgrade() error {
 	if _, err := io.WriteString(c.socket, "GET "+JoinPath+" HTTP/1.1\r\nHost: resmgr\r\nConnection: Upgrade\r\nUpgrade: "+Upgrade+"\r\n\r\n"); err != nil {
 		return err
 	}
-	resp, err := http.ReadResponse(c.in, nil)
+	return readUpgrade(c.in)
+}
+
+// readUpgrade reads the answer to the request, and no further. It does without
+// net/http, which would add TLS and much else to every program that has a Manager.
+func readUpgrade(in *bufio.Reader) error {
+	line, err := in.ReadSlice('\n')
 	if err != nil {
 		return err
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusSwitchingProtocols {
-		body, _ := io.ReadAll(io.LimitReader(resp.Body, 512))
-		return DropError(resp.Status + ": " + strings.TrimSpace(string(body)))
+	version, status, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
+	if !strings.HasPrefix(version, "HTTP/1.") {
+		return fmt.Errorf("%w: the answer is not HTTP: %.40q", ErrMalformed, line)
 	}
-	return nil
+	var length int64
+	for {
+		if line, err = in.ReadSlice('\n'); err != nil {
+			return err
+		}
+		name, value, isHeader := strings.Cut(string(line), ":")
+		if !isHeader {
+			break
+		}
+		if strings.EqualFold(name, "Content-Length") {
+			length, _ = strconv.ParseInt(strings.TrimSpace(value), 10, 64) // without it, the status is the whole reason
+		}
+	}
+	if code, _, _ := strings.Cut(status, " "); code == "101" {
+		return nil
+	}
+	if body, _ := io.ReadAll(io.LimitReader(in, min(length, maxReason))); len(body) > 0 {
+		status += ": " + strings.TrimSpace(string(body))
+	}
+	return DropError(status)
 }
 
 // Model drops from a device's name what differs between its OpenGL and Vulkan drivers.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/device/sim"
+	server "github.com/resmgr/resmgr/internal/daemon"
 	"github.com/resmgr/resmgr/internal/daemon/wire"
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
@@ -72,7 +73,7 @@ func startDaemon(t *testing.T, command string) *daemon {
 func (d *daemon) status() (*wire.Status, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	return wire.FetchStatus(ctx, d.socket)
+	return server.FetchStatus(ctx, d.socket)
 }
 
 // sharing puts a Manager in the one pool, whatever its device.
