@@ -96,7 +96,7 @@ func TestLoaderUsesPublicCalls(t *testing.T) {
 
 func TestOnlyBackEndsTouchC(t *testing.T) {
 	programs := []string{"capi", "internal/interpose/...", "examples/...", "bench/...", "internal/dev/soak", "internal/dev/realdriver/arm64"}
-	mayCall := append([]string{"internal/driver/vulkan/vk", "internal/driver/gl/glcontext", "internal/driver/gl", "loader/internal/libdraco"}, programs...)
+	mayCall := append([]string{"internal/driver/vulkan/vk", "internal/driver/gl/...", "loader/internal/libdraco"}, programs...)
 	mayLink := append([]string{
 		"internal/driver/vulkan", "device/vulkan", "device/opengl", "internal/dev/testdev", "internal/cli/opendevice", "cmd/resmgr", "loader/draco",
 	}, mayCall...)

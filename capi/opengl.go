@@ -11,6 +11,7 @@ import (
 
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/opengl"
+	_ "github.com/resmgr/resmgr/internal/driver/gl/nolibgl" // to start where there is no libGL
 	"github.com/resmgr/resmgr/pixel"
 )
 

@@ -134,7 +134,7 @@ func TestNoWarnings(t *testing.T) {
 	run(t, nil, append([]string{"g++", "-std=c++11", "-pedantic", "-xc++", user}, strict...)...)
 
 	generated := filepath.Dir(write(t, "_cgo_export.h", read(t, clib.Prefix(t)+"/../go.h")))
-	for _, file := range []string{"entry.c", "error.c", "glx_linux.c", "signals_linux.c", "unwind_linux.c", "unwind_other.c"} {
+	for _, file := range []string{"entry.c", "error.c", "signals_linux.c", "unwind_linux.c", "unwind_other.c"} {
 		run(t, nil, append([]string{"gcc", "-I", generated, "../" + file}, strict...)...)
 	}
 }

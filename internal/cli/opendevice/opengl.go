@@ -5,6 +5,7 @@ package opendevice
 import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/opengl"
+	_ "github.com/resmgr/resmgr/internal/driver/gl/nolibgl" // to start where there is no libGL
 )
 
 // HasOpenGL tells whether the build has the OpenGL device.

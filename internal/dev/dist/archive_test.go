@@ -28,6 +28,8 @@ func TestArchive(t *testing.T) {
 	for name, test := range map[string]func(user, string){
 		"main job":    func(u user, prefix string) { u.mainJob(prefix + "/bin/resmgr") },
 		"libraries":   user.libraries,
+		"OpenGL":      user.playsOnOpenGL,
+		"no graphics": user.startsWithoutGraphics,
 		"Draco":       user.decodesDraco,
 		"C":           user.linksFromC,
 		"run":         user.runWithoutCompiler,
@@ -47,6 +49,21 @@ func (u user) libraries(prefix string) {
 	needs, err := program.ImportedLibraries()
 	u.must(err)
 	u.want(strings.Join(needs, " "), `\A(?: ?(?:lib(?:c|m|dl|pthread|resolv)|ld-linux[\w-]*)\.so\.\d)+\z`)
+}
+
+func (u user) playsOnOpenGL(prefix string) {
+	u.want(u.run(0, prefix+"/bin/resmgr", "demo", "--device", "opengl"), `^Played a generated scene on OpenGL`, `^1 leak, `)
+}
+
+// The dynamic loader gives up on a library at the first file of its name, so an empty one hides the system's.
+func (u user) startsWithoutGraphics(prefix string) {
+	hidden := u.TempDir()
+	for _, name := range []string{"libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libOpenGL.so.0", "libvulkan.so.1", "libvulkan.so"} {
+		u.must(os.WriteFile(filepath.Join(hidden, name), nil, 0o644))
+	}
+	u = u.with("LD_LIBRARY_PATH=" + hidden)
+	u.want(u.run(0, prefix+"/bin/resmgr", "check", "scene/scene.gltf", "--profile", "steam-deck"), `^Verdict +fits`)
+	u.want(u.run(2, prefix+"/bin/resmgr", "demo", "--device", "opengl"), `libEGL\.so\.1 cannot be loaded.*install libegl1`)
 }
 
 func (u user) decodesDraco(prefix string) {

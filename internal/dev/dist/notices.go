@@ -65,9 +65,6 @@ func licences(t target) (map[string]string, error) {
 	if t.cross != "" {
 		args = append(args, "./capi")
 	}
-	if t.libraryHasOpenGL() {
-		args = slices.Insert(args, 0, "-tags="+strings.Join(append(t.tags(), "opengl"), ","))
-	}
 	list, err := t.goTool("list", args...)
 	if err != nil {
 		return nil, err

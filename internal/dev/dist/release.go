@@ -114,6 +114,14 @@ func (r release) archive(t target) (name string, data []byte, err error) {
 		program, pack, ext = "bin/resmgr.exe", zipFile, ".zip"
 	}
 	all, built := maps.Clone(r.files), filepath.Join(work, "resmgr")
+	// The library comes first: the program can use what was compiled for it, but with cgo not the other way round.
+	if t.cross != "" {
+		library, err := clib.Build{Work: work, Version: r.version, OS: t.os, CC: t.compiler(), Env: t.env(), OpenGL: t.hasOpenGL()}.Files()
+		if err != nil {
+			return "", nil, err
+		}
+		maps.Copy(all, library)
+	}
 	link, err := t.linkFlags(work)
 	if err != nil {
 		return "", nil, err
@@ -134,13 +142,6 @@ func (r release) archive(t target) (name string, data []byte, err error) {
 		if err := all.addLinux(t, work); err != nil {
 			return "", nil, err
 		}
-	}
-	if t.cross != "" {
-		library, err := clib.Build{Work: work, Version: r.version, OS: t.os, CC: t.compiler(), Env: t.env(), OpenGL: t.libraryHasOpenGL()}.Files()
-		if err != nil {
-			return "", nil, err
-		}
-		maps.Copy(all, library)
 	}
 	top := strings.Join([]string{"resmgr", r.version, t.os, t.arch}, "-")
 	data, err = pack(top, all, r.date)

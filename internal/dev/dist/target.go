@@ -17,14 +17,12 @@ import (
 type target struct {
 	os, arch string
 	cross    string // the C compiler to use from another platform; none means no cgo
-	opengl   bool
 }
 
-// On Linux go-gl links libGL, and the program must start where there is none. Windows always has opengl32.dll.
 var targets = []target{
 	{os: "linux", arch: "amd64", cross: "x86_64-linux-gnu-gcc"},
 	{os: "linux", arch: "arm64", cross: "aarch64-linux-gnu-gcc"},
-	{os: "windows", arch: "amd64", cross: "x86_64-w64-mingw32-gcc", opengl: true},
+	{os: "windows", arch: "amd64", cross: "x86_64-w64-mingw32-gcc"},
 	{os: "darwin", arch: "amd64"},
 	{os: "darwin", arch: "arm64"},
 }
@@ -40,7 +38,7 @@ func (t target) compiler() string {
 
 func (t target) devices() string {
 	switch {
-	case t.opengl:
+	case t.hasOpenGL():
 		return "Vulkan, OpenGL and the simulator"
 	case t.cross != "":
 		return "Vulkan and the simulator"
@@ -48,9 +46,9 @@ func (t target) devices() string {
 	return "the simulator only, as it has no cgo"
 }
 
-// libraryHasOpenGL is true on Linux too, where the headers are at hand, since libresmgr links no libGL.
-func (t target) libraryHasOpenGL() bool {
-	return t.opengl || t.compiler() == "gcc" && clib.HasOpenGL()
+// hasOpenGL needs only headers on Linux, and those of this machine serve every architecture.
+func (t target) hasOpenGL() bool {
+	return t.os == "windows" || t.os == "linux" && clib.HasOpenGL()
 }
 
 // cxx is the C++ compiler that goes with compiler.
@@ -71,7 +69,7 @@ func (t target) libdraco() string {
 // tags are those of the target's program. With nodynamic, it never looks for the system's libavif.
 func (t target) tags() []string {
 	tags := []string{"nodynamic"}
-	if t.opengl {
+	if t.hasOpenGL() {
 		tags = append(tags, "opengl")
 	}
 	if t.libdraco() != "" {
@@ -80,18 +78,22 @@ func (t target) tags() []string {
 	return tags
 }
 
-// linkFlags let the program start where libdraco and the C++ runtime are not installed. The linker
-// looks in work first, and finds only the static library there.
+// linkFlags let the program start where libGL, libdraco and the C++ runtime are not installed. The
+// linker looks in work first. There it finds a libGL with nothing in it, and only the static libdraco.
 func (t target) linkFlags(work string) (string, error) {
-	library := t.libdraco()
-	if library == "" {
-		if t.os == "linux" {
-			log.Printf("%s: Draco is left out, since %s finds no libdraco.a", t, t.cxx())
-		}
+	if t.os != "linux" {
 		return "", nil
 	}
+	if !t.hasOpenGL() {
+		log.Printf("%s: OpenGL is left out, since pkg-config does not find its headers", t)
+	}
+	if library := t.libdraco(); library == "" {
+		log.Printf("%s: Draco is left out, since %s finds no libdraco.a", t, t.cxx())
+	} else if err := os.Symlink(library, filepath.Join(work, "libdraco.a")); err != nil {
+		return "", err
+	}
 	flags := fmt.Sprintf(`-extldflags '-static-libstdc++ -static-libgcc "-L%s"'`, work)
-	return flags, os.Symlink(library, filepath.Join(work, "libdraco.a"))
+	return flags, os.WriteFile(filepath.Join(work, "libGL.a"), []byte("!<arch>\n"), 0o644)
 }
 
 func (t target) env() []string {
