@@ -68,7 +68,7 @@ func (w *scratch) mixAcross(from, to uint32, channels int) {
 				continue
 			}
 			for i, v := range w.sum[int(t.at)*channels:][:channels] {
-				out[i] += v * t.weight
+				out[i] += float64(v * t.weight) // not fused: see codec.Add
 			}
 		}
 	}

@@ -77,7 +77,8 @@ func (c *Codec) RGBA(texel []byte) [4]float64 {
 	return values
 }
 
-// Add adds a row's values, times weight, to sum.
+// Add adds a row's values, times weight, to sum. Converting a product keeps it
+// from being fused with the addition, so every processor gives the same texels.
 func (c *Codec) Add(sum []float64, row []byte, weight float64) {
 	for i, ch := range c.channels {
 		first, last := ch.shift/8, (ch.shift+ch.bits-1)/8
@@ -86,7 +87,7 @@ func (c *Codec) Add(sum []float64, row []byte, weight float64) {
 			for b := last; b >= first; b-- {
 				field = field<<8 | uint64(row[at+b])
 			}
-			sum[out] += weight * ch.decode(field>>(ch.shift%8)&ones(ch.bits), ch.bits)
+			sum[out] += float64(weight * ch.decode(field>>(ch.shift%8)&ones(ch.bits), ch.bits))
 		}
 	}
 }
@@ -110,7 +111,7 @@ func ones(bits int) uint64 { return 1<<bits - 1 }
 var (
 	unorm = number{
 		func(field uint64, bits int) float64 { return float64(field) / float64(ones(bits)) },
-		func(v float64, bits int) uint64 { return uint64(v*float64(ones(bits)) + 0.5) },
+		func(v float64, bits int) uint64 { return uint64(float64(v*float64(ones(bits))) + 0.5) },
 	}
 	snorm = number{
 		func(field uint64, bits int) float64 {

@@ -119,7 +119,10 @@ func (h Header) Decode(dst []byte, file io.Reader) error {
 
 // fromXYZ converts to the primaries of sRGB.
 func fromXYZ(x, y, z float64) [4]float32 {
-	dot := func(a, b, c float64) float32 { return float32(min(max(a*x+b*y+c*z, 0), math.MaxFloat32)) }
+	dot := func(a, b, c float64) float32 {
+		sum := float64(a*x) + float64(b*y) + float64(c*z) // converted, so that no processor fuses the steps
+		return float32(min(max(sum, 0), math.MaxFloat32))
+	}
 	return [4]float32{dot(3.2406, -1.5372, -0.4986), dot(-0.9689, 1.8758, 0.0415), dot(0.0557, -0.2040, 1.0570), 1}
 }
 

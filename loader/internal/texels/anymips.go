@@ -76,7 +76,8 @@ func toHalf(v float64) uint16 {
 	return uint16(bits>>48)&0x8000 | uint16((bits+1<<41-1+bits>>42&1)>>42)&0x7fff
 }
 
-// fillAnyMips is fillMips for every shape, and every format that has a filter.
+// fillAnyMips is fillMips for every shape, and every format that has a filter. Converting
+// a product keeps it from being fused with the addition, so every processor gives the same texels.
 func fillAnyMips(content []byte, hd Header) {
 	f := filterOf(hd.Format)
 	_, _, texel := hd.Format.Block()
@@ -94,7 +95,7 @@ func fillAnyMips(content []byte, hd Header) {
 				eachTap(h, y, func(y int, wy float64) {
 					src := content[((image*d+z)*h+y)*w*texel:]
 					for i := range w * channels {
-						sums[i] += wz * wy * f.get(src[i*f.bytes:], i&(channels-1))
+						sums[i] += float64(wz * wy * f.get(src[i*f.bytes:], i&(channels-1)))
 					}
 				})
 			})
@@ -102,7 +103,7 @@ func fillAnyMips(content []byte, hd Header) {
 				var mean [4]float64
 				eachTap(w, x, func(x int, wx float64) {
 					for ch := range channels {
-						mean[ch] += wx * sums[x*channels+ch]
+						mean[ch] += float64(wx * sums[x*channels+ch])
 					}
 				})
 				for ch := range channels {

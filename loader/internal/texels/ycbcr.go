@@ -34,7 +34,7 @@ func newMatrix(black, lumaScale, chromaScale float64) *matrix {
 	}
 	m := new(matrix)
 	for v := range 256 {
-		y, c := (float64(v)-black)*lumaScale+laneBias+0.5, float64(v-128)*chromaScale
+		y, c := float64((float64(v)-black)*lumaScale)+laneBias+0.5, float64(v-128)*chromaScale // converted, so as not to be fused
 		m.y[v], m.cb[v], m.cr[v] = lanes(y, y, y), lanes(0, -0.344136*c, 1.772*c), lanes(1.402*c, -0.714136*c, 0)
 	}
 	for v := range m.clamp {
