@@ -135,9 +135,15 @@ func (b Build) linkLinux(exports, libs []string) (map[string]string, error) {
 	if err := os.WriteFile(filepath.Join(b.Work, "exports"), []byte(strings.Join(exports, "\n")+"\n"), 0o644); err != nil {
 		return nil, err
 	}
+	edit := []string{b.tool("objcopy"), "--strip-debug", "--keep-global-symbols=exports", "--rename-section=.init_array=.init_array.00102"}
+	if strings.HasPrefix(b.ask("-dumpmachine"), "aarch64") {
+		// Go's code comes first, and lacks the symbols that tell code from data. Unless one of those begins the section, GNU ld
+		// reads past its end in search of a Cortex-A53 erratum, and may crash. As data, Go's code is left as it is.
+		edit = append(edit, "--add-symbol=$d=.text:0,local")
+	}
 	return map[string]string{"lib/libresmgr.a": "static.a", "lib/libresmgr.so": "shared.so"}, b.steps(
 		b.cc("-r", "-nostdlib", "-o", "resmgr.o", "-Wl,-d,--whole-archive", "go.a"),
-		[]string{b.tool("objcopy"), "--strip-debug", "--keep-global-symbols=exports", "--rename-section=.init_array=.init_array.00102", "resmgr.o"},
+		append(edit, "resmgr.o"),
 		[]string{b.tool("ar"), "rcsD", "static.a", "resmgr.o"},
 		append(b.cc("-shared", "-s", "-static-libgcc", "-o", "shared.so", "resmgr.o",
 			"-Wl,-soname,libresmgr.so,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic,--exclude-libs,ALL"), libs...),
@@ -161,12 +167,15 @@ func (b Build) linkWindows(exports, libs []string) (map[string]string, error) {
 
 func (b Build) cc(args ...string) []string { return append(strings.Fields(b.CC), args...) }
 
-// tool returns one of the binutils that go with the compiler.
-func (b Build) tool(name string) string {
-	words := b.cc("-print-prog-name=" + name)
-	path, _ := exec.Command(words[0], words[1:]...).Output()
-	return cmp.Or(string(bytes.TrimSpace(path)), name)
+// ask returns what the compiler prints for a flag, or nothing if it fails.
+func (b Build) ask(flag string) string {
+	words := b.cc(flag)
+	answer, _ := exec.Command(words[0], words[1:]...).Output()
+	return string(bytes.TrimSpace(answer))
 }
+
+// tool returns one of the binutils that go with the compiler.
+func (b Build) tool(name string) string { return cmp.Or(b.ask("-print-prog-name="+name), name) }
 
 func (b Build) steps(steps ...[]string) error {
 	for _, words := range steps {
