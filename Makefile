@@ -57,6 +57,18 @@ test-reference:
 	@sh scripts/npm.sh
 	RESMGR_NPM='$(CURDIR)/build/npm' go test $(TESTFLAGS) -run Reference ./loader/internal/...
 
+# The short tests as programs for arm64, under qemu-user. Left out are the examples that link a window system or Vulkan,
+# and the packages whose tests are about the source, the manual or installing.
+NOT_ON_ARM64 = /(examples(/(deferred|virtual|viewer-..|internal/.*|tutorial.*))?|api|docs|internal/dev/(apirecord|dist|mutants))$$
+.PHONY: test-arm64 release-check
+test-arm64:
+	@sh scripts/setup.sh arm64
+	sh scripts/arm64.sh test -trimpath -vet=off -short $(TESTFLAGS) \
+		$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -Ev '$(NOT_ON_ARM64)')
+
+# What CI has no time for. Run it before a release.
+release-check: cross test-windows test-arm64
+
 lint:
 	@sh scripts/lint.sh
 

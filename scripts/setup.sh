@@ -19,18 +19,23 @@ test)
 	without="the tests that need a driver skip, and the packages that need a header do not build"
 	;;
 dist)
-	packages="gcc g++ libc6-dev libdraco-dev"
-	needs="C and C++ compilers, and libdraco's headers and static library"
-	without="the Linux archive lacks Draco, or does not build"
+	packages="gcc g++ libc6-dev pkg-config libgl-dev libdraco-dev"
+	needs="C and C++ compilers, pkg-config, OpenGL's headers, and libdraco's headers and static library"
+	without="the Linux archive lacks OpenGL or Draco, or does not build"
+	;;
+arm64)
+	packages="gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user pkg-config libgl-dev libvulkan-dev libegl-dev"
+	needs="aarch64-linux-gnu-gcc and its g++, qemu-aarch64, pkg-config, and the headers of OpenGL, EGL and Vulkan"
+	without="the tests for arm64 fail"
 	;;
 cross)
-	packages="gcc libc6-dev gcc-mingw-w64-x86-64-win32"
+	packages="gcc libc6-dev pkg-config libgl-dev gcc-mingw-w64-x86-64-win32"
 	[ "$(uname -m)" = aarch64 ] || packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
-	needs="x86_64-w64-mingw32-gcc and aarch64-linux-gnu-gcc"
+	needs="x86_64-w64-mingw32-gcc, aarch64-linux-gnu-gcc, pkg-config and OpenGL's headers"
 	without="Windows and Linux on arm64 do not build"
 	;;
 *)
-	echo "usage: $0 demo|test|dist|cross [PACKAGE...]" >&2
+	echo "usage: $0 demo|test|dist|arm64|cross [PACKAGE...]" >&2
 	exit 2
 	;;
 esac

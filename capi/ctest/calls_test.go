@@ -14,6 +14,7 @@ import (
 	"github.com/resmgr/resmgr/internal/daemon"
 	"github.com/resmgr/resmgr/internal/dev/clib"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // assets returns a folder with the files that testdata/loading.c names.
@@ -33,8 +34,13 @@ func assets(t *testing.T) string {
 
 // Each case is a function of one C program, which is built with the sanitizers.
 func TestCalls(t *testing.T) {
-	program := clib.Compile(t, "gcc", "-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
-		"testdata/cases.c", "testdata/resources.c", "testdata/streaming.c", "testdata/virtual.c", "testdata/memory.c", "testdata/loading.c", "testdata/misuse.c", "testdata/attach.c", "-lEGL", "-lvulkan")
+	flags := "-fsanitize=address,undefined -lEGL -lvulkan"
+	if testenv.Emulated() {
+		// Only the simulator's cases run, and LeakSanitizer needs ptrace, which qemu lacks.
+		flags = "-fsanitize=undefined -fno-plt -Wl,--unresolved-symbols=ignore-in-object-files"
+	}
+	program := clib.Compile(t, "gcc", append([]string{"-std=c99", "-fno-sanitize-recover=all", "testdata/cases.c", "testdata/resources.c", "testdata/streaming.c",
+		"testdata/virtual.c", "testdata/memory.c", "testdata/loading.c", "testdata/misuse.c", "testdata/attach.c"}, strings.Fields(flags)...)...)
 	folder := assets(t)
 	for devices, cases := range map[string]string{
 		"sim vulkan opengl": "content frames views mapping threads streaming feedback virtual load background",
@@ -48,6 +54,7 @@ func TestCalls(t *testing.T) {
 				t.Run(name+"/"+device, func(t *testing.T) {
 					env := []string{"ASSETS=" + folder, "SCRATCH=" + t.TempDir()}
 					if device != "sim" {
+						testenv.Native(t, "a driver")
 						env = append(env, "ASAN_OPTIONS=detect_leaks=0") // Mesa has some
 					}
 					if out := run(t, env, program, name, device); out != "" {

@@ -17,7 +17,7 @@ func TestHazards(t *testing.T) {
 	for linking, args := range map[string][]string{"shared": {source}, "static": {source, clib.Prefix(t) + "/lib/libresmgr.a"}} {
 		program := clib.Compile(t, "gcc", args...)
 		for name, ending := range map[string]string{
-			"crash":            `\Asignal: segmentation fault`,
+			"crash":            `\A(qemu: .*\n)?signal: segmentation fault`,
 			"callback":         `\ASIGSEGV(?s:.*)signal: `,
 			"handled-crash":    `\A<nil>\z`,
 			"handled-callback": `\A<nil>\z`,

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 )
 
@@ -55,6 +56,7 @@ func (h runHome) perfetto() {
 
 // A limit on the size of files stands for a full disk.
 func TestFailedWriteKeepsTheOldFile(t *testing.T) {
+	testenv.Native(t, "a limit on files that qemu's own would exceed")
 	for _, line := range []string{
 		"resmgr report \"$TRACE\" -o old --format json",
 		"resmgr report \"$TRACE\" -o old --format perfetto",

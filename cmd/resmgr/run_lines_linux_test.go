@@ -21,6 +21,7 @@ import (
 type linesHome struct{ runHome }
 
 func TestRunNamesTheUsersLine(t *testing.T) {
+	testenv.Native(t, "an OpenGL driver")
 	if err := exec.Command("gcc", "-E", "-include", "EGL/egl.h", "-include", "GL/gl.h", "-xc", os.DevNull).Run(); err != nil {
 		testenv.Missing(t, "gcc and OpenGL's headers", err)
 	}

@@ -22,7 +22,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"resmgr": main, "sharer": sharer})
+	testscript.Main(testenv.ScriptCommands{M: m}, map[string]func(){"resmgr": main, "sharer": sharer})
 }
 
 // sharer is a program whose Manager joins the daemon, and holds a buffer until its input ends.

@@ -37,6 +37,7 @@ func needGLHeaders(tb testing.TB) {
 // glFixture compiles one variant of testdata/SOURCE.c.
 func glFixture(tb testing.TB, source, variant string, flags ...string) string {
 	tb.Helper()
+	testenv.Native(tb, "an OpenGL driver")
 	needGLHeaders(tb)
 	return once(tb, source+"-"+variant, func(path string) error {
 		args := append([]string{"-g", "-O0", "-Wall", "-Werror", "-pthread", "-D" + variant, "-o", path, "testdata/" + source + ".c"}, flags...)

@@ -96,6 +96,9 @@ func (b build) library(tb testing.TB) string {
 	})
 }
 
+// Under qemu, this is all that can be tried of the library.
+func TestTheLibraryBuildsWithoutWarnings(t *testing.T) { plain.library(t) }
+
 // eachBuild runs a test with the usual library, and with one under the sanitizers.
 func eachBuild(t *testing.T, test func(*testing.T, build)) {
 	for _, b := range []build{plain, sanitized} {
@@ -111,6 +114,7 @@ func eachBuild(t *testing.T, test func(*testing.T, build)) {
 // fixture compiles testdata/NAME.c with debug information.
 func fixture(tb testing.TB, name string, flags ...string) string {
 	tb.Helper()
+	testenv.Native(tb, "drivers or sanitizers")
 	return once(tb, name, func(path string) error {
 		args := append([]string{"-g", "-O0", "-Wall", "-Werror", "-pthread", "-o", path, filepath.Join("testdata", name+".c")}, flags...)
 		if out, err := exec.Command("gcc", args...).CombinedOutput(); err != nil {
@@ -130,6 +134,7 @@ type outcome struct {
 // watch runs a command. opt.Env is added to the test's own environment. A sanitizer's message fails the test.
 func (b build) watch(tb testing.TB, opt interpose.Options, command ...string) outcome {
 	tb.Helper()
+	testenv.Native(tb, "to preload a library into the programs that it starts")
 	var o outcome
 	dir := tb.TempDir()
 	opt.Command, opt.Library, opt.Env = command, b.library(tb), slices.Concat(os.Environ(), []string{"XDG_RUNTIME_DIR=" + dir}, opt.Env)

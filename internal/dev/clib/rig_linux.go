@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +27,7 @@ func Prefix(tb testing.TB) string {
 
 var installOnce = sync.OnceValues(func() (string, error) {
 	root := testenv.Root()
-	b := Build{Root: root, Work: filepath.Join(root, "build", "clib-test"), Version: "v0.0.0-test", OpenGL: HasOpenGL()}
+	b := Build{Root: root, Work: filepath.Join(root, "build", "clib-test", runtime.GOARCH), Version: "v0.0.0-test", OpenGL: HasOpenGL() && !testenv.Emulated()}
 	if err := os.MkdirAll(b.Work, 0o755); err != nil {
 		return "", err
 	}
@@ -77,6 +78,11 @@ func Compile(tb testing.TB, compiler string, args ...string) string {
 	}
 	if err := run(exec.Command(compiler, append(words, "-o", out)...)); err != nil {
 		tb.Fatal(err)
+	}
+	if !slices.Contains(args, "-c") && !slices.Contains(args, "-shared") {
+		if err := testenv.Startable(out); err != nil {
+			tb.Fatal(err)
+		}
 	}
 	return out
 }

@@ -80,6 +80,9 @@ func (r rig) environ(scratch string) ([]string, error) {
 	if runtime.GOOS != "linux" {
 		return nil, fmt.Errorf("%s runs on Linux alone", r.name)
 	}
+	if testenv.Emulated() {
+		return nil, fmt.Errorf("%s is not there for qemu's processor", r.name)
+	}
 	env, err := r.env(scratch)
 	if err != nil {
 		return nil, err

@@ -40,9 +40,14 @@ int main(void) {
 	program := filepath.Join(t.TempDir(), "formats")
 	compile := exec.Command("gcc", "-I.", "-o", program, "-xc", "-")
 	compile.Stdin = strings.NewReader(c.String() + "}\n")
-	for _, cmd := range []*exec.Cmd{compile, exec.Command(program)} {
+	quietly := func(cmd *exec.Cmd) {
 		if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}
+	quietly(compile)
+	if err := testenv.Startable(program); err != nil {
+		t.Fatal(err)
+	}
+	quietly(exec.Command(program))
 }

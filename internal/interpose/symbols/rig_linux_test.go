@@ -73,7 +73,10 @@ type recording struct {
 func (r rig) record(exe string) recording {
 	r.Helper()
 	rec := recording{stacks: map[string][]uint64{}}
-	for line := range strings.Lines(r.tool(exe)) {
+	link := filepath.Join(r.TempDir(), "link") // for Startable, so that exe stays as it is
+	r.check(os.Symlink(exe, link))
+	r.check(testenv.Startable(link))
+	for line := range strings.Lines(r.tool(link)) {
 		if words := strings.Fields(line); words[0] == "stack" {
 			for _, word := range words[2:] {
 				ret, err := strconv.ParseUint(word, 10, 64)

@@ -35,6 +35,9 @@ func runC(t *testing.T, head, body string) (string, error) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)
 	}
+	if err := testenv.Startable(exe); err != nil {
+		return "", err
+	}
 	out, err := exec.Command(exe).Output()
 	return string(out), err
 }
