@@ -121,15 +121,12 @@ dist:
 portable:
 	CGO_ENABLED=0 go build ./...
 
-# The same for Windows and macOS, and the other platforms' archives. Optimising would take half of the time,
-# and -trimpath lets the archives share what is compiled.
-HASTY = CGO_CFLAGS=-O0 GOFLAGS="$$(go env GOFLAGS) '-gcflags=all=-N -l -dwarf=false'"
+# The same for Windows and macOS, and the other platforms' archives. With -trimpath, they share what is compiled.
 cross: portable
 	@sh scripts/setup.sh cross
-	$(HASTY) CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
-	$(HASTY) CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
-	go build -o build/archive ./internal/dev/dist
-	$(HASTY) build/archive -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -trimpath ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -trimpath ./...
+	go run ./internal/dev/dist -o build/cross -version cross linux/arm64 windows/amd64 darwin/arm64
 
 clean:
 	rm -rf bin build
