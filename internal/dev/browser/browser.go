@@ -31,6 +31,7 @@ type Tab struct {
 
 // Open starts Chromium with a window of 1280 by 900 pixels, until the test ends.
 func Open(t testing.TB) Tab {
+	testenv.Native(t, "a Chromium for that processor")
 	var (
 		path string
 		err  error
