@@ -159,7 +159,7 @@ typedef struct resmgr_device_options {
 	void *user;
 } resmgr_device_options;
 
-/* Opens a device with no window, for tools and tests. The simulator needs no driver. OpenGL needs EGL, and
+/* Opens a device with no window, for tools and tests. The simulator needs no driver. OpenGL needs EGL or WGL, and
  * leaves its context current on this thread, which becomes the render thread. The struct is optional. */
 resmgr_result resmgr_open_device(const resmgr_device_options *options, resmgr_device *device);
 

@@ -54,7 +54,7 @@ type Options struct {
 // it of GLX, EGL, WGL or CGL. Close the device on that thread, before the context ends.
 func Attach(o Options) (*device.Device, error) { return wrap(gldriver.Attach(gldriver.Options(o))) }
 
-// Open makes a device with a context of its own, which needs EGL but no display.
+// Open makes a device with a context of its own, which needs EGL but no display, or on Windows WGL.
 // It locks the calling goroutine to its thread, which becomes the render thread,
 // until that goroutine closes the device. It fails if the thread has a context already.
 func Open(o Options) (*device.Device, error) { return wrap(gldriver.Open(gldriver.Options(o))) }

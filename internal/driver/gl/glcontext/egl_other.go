@@ -1,4 +1,4 @@
-//go:build cgo && (darwin || !unix)
+//go:build cgo && !windows && (darwin || !unix)
 
 package glcontext
 
