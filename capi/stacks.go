@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"path/filepath"
 	"sync"
 	"unsafe"
 
@@ -27,7 +28,7 @@ func (p *program) Notice() {
 	var list *C.rm_module
 	count := C.rm_modules(&list)
 	for _, m := range unsafe.Slice(list, count) {
-		p.process.Map(C.GoString(m.path), uint64(m.bias), uint64(m.start), uint64(m.end))
+		p.process.Map(filepath.ToSlash(C.GoString(m.path)), uint64(m.bias), uint64(m.start), uint64(m.end))
 		C.free(unsafe.Pointer(m.path))
 	}
 	C.free(unsafe.Pointer(list))

@@ -27,8 +27,10 @@ size_t rm_modules(rm_module **list) {
 	*list = calloc(1024, sizeof **list);
 	for (size_t i = 0; *list && i < 1024 && loaded[i]; i++) {
 		MODULEINFO info;
-		char path[MAX_PATH];
-		if (!K32GetModuleInformation(GetCurrentProcess(), loaded[i], &info, sizeof info) || !GetModuleFileNameA(loaded[i], path, sizeof path)) continue;
+		wchar_t wide[1024];
+		char path[3 * ARRAYSIZE(wide)];
+		if (!K32GetModuleInformation(GetCurrentProcess(), loaded[i], &info, sizeof info) || !GetModuleFileNameW(loaded[i], wide, ARRAYSIZE(wide))) continue;
+		if (!WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, sizeof path, NULL, NULL)) continue;
 		uint64_t start = (uintptr_t)info.lpBaseOfDll;
 		(*list)[count++] = (rm_module){_strdup(path), start, start, start + info.SizeOfImage};
 	}

@@ -2,15 +2,24 @@ package symbols
 
 import (
 	"debug/dwarf"
+	"encoding/binary"
 	"slices"
 
 	"github.com/resmgr/resmgr/report"
 )
 
+// container is a file that may hold DWARF: an ELF file, or a PE file of Windows.
+type container interface {
+	section(name string) []byte
+	isCode(addr uint64) bool
+	byteOrder() binary.ByteOrder
+	location() string
+}
+
 // debugInfo is a file's DWARF. Only the first entry of each unit is read
 // before an address falls in that unit.
 type debugInfo struct {
-	file   *elfFile
+	file   container
 	data   *dwarf.Data
 	lines  []byte  // the section of line tables
 	units  []*unit // by offset
@@ -27,7 +36,7 @@ type debugInfo struct {
 
 // readDebugInfo returns nil if the file has none. Unlike elf.File.DWARF it
 // copies no section, and leaves out those that describe variables and macros.
-func readDebugInfo(file *elfFile, open func(path string) *elfFile) *debugInfo {
+func readDebugInfo(file container, open func(path string) *elfFile) *debugInfo {
 	section := func(name string) []byte {
 		if data := file.section(".debug_" + name); data != nil {
 			return data

@@ -3,6 +3,7 @@ package symbols
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -33,7 +34,7 @@ func (f *Files) Close() {
 	f.objects, f.shared, f.mappings = nil, nil, nil
 }
 
-// open returns an object that knows nothing if path cannot be read as ELF.
+// open returns an object that knows nothing if path cannot be read as ELF or, on Windows, as PE.
 func (f *Files) open(path string) *object {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -45,8 +46,10 @@ func (f *Files) open(path string) *object {
 		}
 	}
 	o := &object{info: info}
-	if file := f.openELF(path); file != nil {
-		o.read(f, file, f.debugFile(path, file))
+	if !o.readPE(path) {
+		if file := f.openELF(path); file != nil {
+			o.read(f, file, f.debugFile(path, file))
+		}
 	}
 	if f.objects == nil {
 		f.objects = map[string][]*object{}
@@ -61,6 +64,10 @@ type elfFile struct {
 	path string
 	data []byte
 }
+
+func (f *elfFile) byteOrder() binary.ByteOrder { return f.ByteOrder }
+
+func (f *elfFile) location() string { return f.path }
 
 // openELF returns nil for what is not an ELF file.
 func (f *Files) openELF(path string) *elfFile {

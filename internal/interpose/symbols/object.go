@@ -15,9 +15,9 @@ type object struct {
 	info    fs.FileInfo
 	buildID string
 	cache   map[uint64][]report.Frame // nil if the file could not be read
+	base    uint64                    // what the file's tables add to an address; 0 for ELF
 	dwarf   func() *debugInfo
-	golang  func() *gosym.Table
-	inlines func() *goInlines
+	other   func(addr uint64) []report.Frame // for what has no DWARF: Go's line table, or a PDB
 	symbols func() spans[string]
 }
 
@@ -25,8 +25,9 @@ func (o *object) read(files *Files, file, debug *elfFile) {
 	o.cache = map[uint64][]report.Frame{}
 	o.buildID = guarded(file.buildID)
 	o.dwarf = lazy(func() *debugInfo { return readDebugInfo(debug, files.openShared) })
-	o.golang = lazy(func() *gosym.Table { return readGoTable(file) })
-	o.inlines = lazy(func() *goInlines { return readGoInlines(file) })
+	golang := lazy(func() *gosym.Table { return readGoTable(file) })
+	inlines := lazy(func() *goInlines { return readGoInlines(file) })
+	o.other = func(addr uint64) []report.Frame { return goFrames(golang(), inlines(), addr) }
 	o.symbols = lazy(func() spans[string] { return readSymbols(file, debug) })
 }
 
@@ -41,7 +42,7 @@ func (o *object) frames(addr uint64) []report.Frame {
 	}
 	frames, ok := o.cache[addr]
 	if !ok {
-		frames = o.lookUp(addr)
+		frames = o.lookUp(o.base + addr)
 		o.cache[addr] = frames
 	}
 	return frames
@@ -53,7 +54,7 @@ func (o *object) lookUp(addr uint64) []report.Frame {
 		frames = guarded(func() []report.Frame { return info.frames(addr) })
 	}
 	if frames == nil {
-		frames = guarded(func() []report.Frame { return goFrames(o.golang(), o.inlines(), addr) })
+		frames = guarded(func() []report.Frame { return o.other(addr) })
 	}
 	if frames == nil {
 		frames = []report.Frame{{}}

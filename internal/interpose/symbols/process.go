@@ -8,7 +8,7 @@
 //
 // An address is looked up in the object's DWARF or that of its separate debug
 // file, then in Go's line table, then among the ELF symbols. Each is read when
-// it is first needed.
+// it is first needed. On Windows it is DWARF, then a PDB, then the COFF symbols.
 package symbols
 
 import (

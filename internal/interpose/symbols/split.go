@@ -44,7 +44,7 @@ func (d *debugInfo) splitID(u *unit) uint64 {
 	if id, ok := u.root.Val(attrGNUDwoID).(int64); ok {
 		return uint64(id)
 	}
-	return d.file.ByteOrder.Uint64(d.info[u.root.Offset-idSize:])
+	return d.file.byteOrder().Uint64(d.info[u.root.Offset-idSize:])
 }
 
 func (d *debugInfo) readSplit(u *unit, name string) *debugInfo {
@@ -52,7 +52,7 @@ func (d *debugInfo) readSplit(u *unit, name string) *debugInfo {
 	if dir, _ := u.root.Val(dwarf.AttrCompDir).(string); !path.IsAbs(name) {
 		name = path.Join(dir, name)
 	}
-	for _, candidate := range []string{d.file.path + ".dwp", name, path.Join(path.Dir(d.file.path), path.Base(name))} {
+	for _, candidate := range []string{d.file.location() + ".dwp", name, path.Join(path.Dir(d.file.location()), path.Base(name))} {
 		file := d.open(candidate)
 		if file == nil {
 			continue

@@ -29,6 +29,7 @@ var (
 	)
 	systemFile = anyOf(
 		`lib(c|pthread|dl|gcc_s|stdc\+\+|c\+\+)(-[\d.]+)?\.so`, `ld-(linux|musl|[\d.]+\.so)`, `libc\.musl`, `lib[atl]san\.so`,
+		`(?i:(ntdll|kernel32|kernelbase|ucrtbased?|msvcrt|libwinpthread-1|libstdc\+\+-6)\.dll)`,
 	)
 	// wrapperFunc matches what is compiled into a program, and only passes its calls on.
 	wrapperFunc = anyOf(
@@ -49,11 +50,14 @@ var (
 		`(SDL|IMG|TTF)_[A-Z]`, `<?(sdl[23]|glium|vulkano|gpu_allocator|wgpu(_core|_hal)?)::`,
 		`github\.com/(veandco/go-sdl2|hajimehoshi/ebiten)[./]`,
 	)
+	// startFunc matches the call from which on all is a runtime's: Rust's mark for that, and what starts a program or a thread on Windows.
+	startFunc = regexp.MustCompile(`_rust_begin_short_backtrace|[mM]ainCRTStartup$|^BaseThreadInitThunk$`)
 	// scaffoldFunc matches what runs main or a thread, in a file of the program's own.
 	scaffoldFunc = anyOf(
 		`_start$`, `__libc_start_`, `start_thread$`, `_*clone3?$`, `execute_native_thread_routine$`,
 		`std::(thread::|__invoke|__thread_)`, `.*core::ops::function::FnOnce>?::call_once$`, `runtime\.(main|goexit)(\.abi0)?$`,
 		`golang\.org/x/sync/errgroup\.`, `.*\.gowrap\d+$`,
+		`invoke_main$`, `__scrt_common_main`, `pthread_create_wrapper$`,
 	)
 )
 
@@ -176,8 +180,7 @@ func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bo
 			calls = calls[1:]
 		}
 		for i := from; i < len(calls); i++ {
-			// Rust marks where the calls of its runtime begin.
-			if strings.Contains(calls[i].Func, "_rust_begin_short_backtrace") {
+			if startFunc.MatchString(calls[i].Func) {
 				return slices.Clip(calls[:min(kept, maxCalls)])
 			}
 			if s.role() != system && !scaffoldFunc.MatchString(calls[i].Func) {

@@ -3,6 +3,7 @@ package symbols
 import (
 	"debug/dwarf"
 	"path"
+	"path/filepath"
 )
 
 // unit is a compile unit, with the indexes that have been needed so far.
@@ -39,7 +40,7 @@ func (u *unit) path(file *dwarf.LineFile) string {
 	if dir, _ := u.root.Val(dwarf.AttrCompDir).(string); path.IsAbs(dir) && !path.IsAbs(file.Name) {
 		return path.Join(dir, file.Name)
 	}
-	return path.Clean(file.Name)
+	return path.Clean(filepath.ToSlash(file.Name))
 }
 
 // readLines indexes the whole table, since dwarf.LineReader.SeekPC takes its sequences to be in order.
@@ -49,7 +50,7 @@ func (d *debugInfo) readLines(u *unit) {
 	}
 	u.hasLines = true
 	offset, ok := u.root.Val(dwarf.AttrStmtList).(int64)
-	if !ok || !guarded(func() bool { return countsFit(d.lines[offset:], d.file.ByteOrder) }) {
+	if !ok || !guarded(func() bool { return countsFit(d.lines[offset:], d.file.byteOrder()) }) {
 		return
 	}
 	r, err := d.data.LineReader(u.root)

@@ -1,0 +1,5 @@
+//go:build !windows
+
+package symbols
+
+func (*object) readPE(string) bool { return false }
