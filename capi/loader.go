@@ -82,11 +82,12 @@ func rmgo_new_loader(id handle, folder *C.char, given *C.resmgr_load_options, ou
 		case (fsys == nil) == (folder == nil):
 			return 0, invalid("folder", "give either a folder or the option files")
 		case fsys == nil:
-			// Sources read from the root after the Loader has closed, so the collector closes it.
+			// Sources read from the root after the Loader has closed, so it lasts as long as the Manager.
 			root, err := os.OpenRoot(C.GoString(folder))
 			if err != nil {
 				return 0, err
 			}
+			adopt(&m.family, root, func() { _ = root.Close() })
 			fsys = root.FS()
 		}
 		l, err := loader.New(m.Manager, fsys, opts)

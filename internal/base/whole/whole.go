@@ -145,7 +145,8 @@ func (f *File) commit() error {
 	return err
 }
 
-// overwrite is for a file that may be written but not replaced: it is in another's folder, or mounted into a container.
+// overwrite is for a file that may be written but not replaced: it is in another's folder, or mounted into a container,
+// or on Windows another program has it open.
 func (f *File) overwrite() error {
 	from, err := os.Open(f.draft)
 	if err != nil {

@@ -13,28 +13,6 @@ import (
 	"testing"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func put(path, content string) error {
-	return Write(path, 0o666, func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	})
-}
-
-// listing gives each file in a folder with its content.
-func listing(dir string) (all string) {
-	for _, e := range must(os.ReadDir(dir)) {
-		all += fmt.Sprintf("%s=%.20s ", e.Name(), must(os.ReadFile(filepath.Join(dir, e.Name()))))
-	}
-	return all
-}
-
 // A child writes a megabyte, and is killed or runs out of room on the way.
 func TestFailedWriteLeavesWhatWasThere(t *testing.T) {
 	if how, path, ok := strings.Cut(os.Getenv("WHOLE_TEST_CHILD"), " "); ok {
