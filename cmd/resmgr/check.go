@@ -159,6 +159,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	paths, f.load.With = expandWildcards(paths), expandWildcards(f.load.With)
 	res, columns, messages, err := f.measure(cmd, paths, profiles)
 	if err != nil {
 		return err

@@ -141,11 +141,14 @@ func (a *asset) scene() bool { return len(a.parts) != 1 || a.parts[0].Name != a.
 func (a *asset) other() bool { return a.foreign == nil && errors.Is(a.err, loader.ErrNotAsset) }
 
 func (a *asset) unread() report.Unread {
-	return report.Unread{Path: filepath.ToSlash(a.path), Kind: a.foreign.name}
+	return report.Unread{Path: a.path, Kind: a.foreign.name}
 }
 
 func (c *checker) level(paths []string) (err error) {
 	named := slices.Concat(paths, c.opt.With)
+	for i, path := range named {
+		named[i] = filepath.ToSlash(path)
+	}
 	found := find(named)
 	assets := make([]*asset, len(found.files))
 	for i, f := range found.files {
@@ -254,12 +257,12 @@ func (c *checker) barren(named []string, found *finder, assets []*asset) (errs [
 	}
 	// Among several, a file that is no asset is what a shell's * gives, and one that is ignored was meant to be.
 	own := named[:len(named)-len(c.opt.With)]
-	lenient := slices.ContainsFunc(own, func(path string) bool { return fruitful[path] || fruitful[filepath.Clean(path)] })
+	lenient := slices.ContainsFunc(own, func(path string) bool { return fruitful[path] || fruitful[clean(path)] })
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(named))) {
-		a, byRule := c.known[identity(path)], ruledOut[path] || ruledOut[filepath.Clean(path)]
+		a, byRule := c.known[identity(path)], ruledOut[path] || ruledOut[clean(path)]
 		var err error
 		switch {
-		case fruitful[path] || fruitful[filepath.Clean(path)] || lenient && (a != nil || byRule):
+		case fruitful[path] || fruitful[clean(path)] || lenient && (a != nil || byRule):
 			continue
 		case byRule:
 			err = fmt.Errorf("%s: no asset is left once the profile's rules have ignored files", path)

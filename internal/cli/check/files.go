@@ -70,7 +70,7 @@ func (f *finder) visit(path, root, id string) {
 			return
 		}
 	case err == nil && info.Mode().IsRegular():
-		path = filepath.Clean(path)
+		path = clean(path)
 	case root != "" && !loader.Recognizes(path):
 		err = loader.ErrNotAsset
 	case err == nil:
@@ -89,7 +89,7 @@ func (f *finder) visit(path, root, id string) {
 func (f *finder) walk(dir, root, id string) error {
 	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
-		switch path := filepath.Join(dir, e.Name()); {
+		switch path := filepath.ToSlash(filepath.Join(dir, e.Name())); {
 		case strings.HasPrefix(e.Name(), "."):
 			// Such as .git, and the ._name.png that macOS leaves on other file systems.
 		case e.IsDir() || e.Type().IsRegular():
@@ -100,6 +100,9 @@ func (f *finder) walk(dir, root, id string) error {
 	}
 	return err
 }
+
+// clean leaves slashes, as all paths here have, so that every system gives the same order and the same report.
+func clean(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
 
 func inside(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)

@@ -54,8 +54,9 @@ type Subject struct {
 // Relative takes the working directory off a path, since the folders above a project must not match.
 func Relative(workDir, path string) string {
 	if filepath.IsAbs(path) {
-		if rest, ok := strings.CutPrefix(filepath.ToSlash(path), strings.TrimSuffix(filepath.ToSlash(workDir), "/")+"/"); ok {
-			return rest
+		// On Windows this ignores letter case, in which programs differ even for the drive.
+		if rest, err := filepath.Rel(workDir, path); err == nil && filepath.IsLocal(rest) {
+			return filepath.ToSlash(rest)
 		}
 	}
 	return path

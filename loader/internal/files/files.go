@@ -47,6 +47,7 @@ func InFS(fsys fs.FS, name, root string) (*Tree, error) {
 	if fsys == nil {
 		return nil, errors.New("the file system is nil")
 	}
+	name, root = filepath.ToSlash(name), filepath.ToSlash(root) // on Windows, programs write backslashes
 	t := &Tree{fsys: fsys, main: name, start: path.Clean(name), dir: path.Dir(name), root: path.Dir(name)}
 	if root != "" {
 		t.root = path.Clean(root)

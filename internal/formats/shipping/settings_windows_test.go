@@ -1,0 +1,16 @@
+package shipping
+
+import "testing"
+
+func TestRelativeTakesAnySpellingOfTheFolder(t *testing.T) {
+	for path, want := range map[string]string{
+		`c:\game\Art\rock.png`: "Art/rock.png",
+		`C:/Game/Art/rock.png`: "Art/rock.png",
+		`C:\Games\rock.png`:    `C:\Games\rock.png`,
+		`D:\Game\rock.png`:     `D:\Game\rock.png`,
+	} {
+		if got := Relative(`C:\Game`, path); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}
