@@ -59,10 +59,10 @@ func (c *Core) Start(o Outputs) {
 	}
 	c.Mu.Lock()
 	defer c.Mu.Unlock()
-	c.outputs, c.started = o, time.Now()
+	c.outputs, c.started = o, frameClock()
 	origin := uint64(monotonic().Microseconds())
 	c.Registry.Clock = func() trace.Clock {
-		return trace.Clock{Origin: origin, Micros: uint64(time.Since(c.started).Microseconds())}
+		return trace.Clock{Origin: origin, Micros: uint64(frameClock().Sub(c.started).Microseconds())}
 	}
 	if traceFile != nil {
 		c.traceFile, c.traceOut = traceFile, lock.NewWriter(&c.Mu, traceFile, warn)
@@ -126,7 +126,7 @@ func (c *Core) EndFrame(frame uint64, t *report.Transfers) {
 		c.recordMemory()
 	}
 	c.Registry.EndFrame(report.Sample{
-		Frame: frame, Micros: uint64(time.Since(c.started).Microseconds()), VRAM: c.Ledger.VRAM.TakeHigh(), RAM: c.Ledger.RAM.TakeHigh(),
+		Frame: frame, Micros: uint64(frameClock().Sub(c.started).Microseconds()), VRAM: c.Ledger.VRAM.TakeHigh(), RAM: c.Ledger.RAM.TakeHigh(),
 		Uploaded: t.Uploaded, ReadBack: t.ReadBack, Moved: t.Moved, Evicted: t.Evicted,
 	})
 	if c.Registry.StateDue(frame) {

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package memory
+
+import "time"
+
+func frameClock() time.Time { return time.Now() }
