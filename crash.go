@@ -7,6 +7,9 @@ import (
 	"syscall"
 )
 
+// endedByCtrlC is STATUS_CONTROL_C_EXIT, with which Windows ends a program that has no handler.
+const endedByCtrlC = 0xC000013A - 1<<32
+
 // ReportOnCrash has the report written, as Close would, if the program gets
 // SIGINT or SIGTERM or the calling goroutine panics. The program then ends as it
 // would have. Defer the function that it returns, after deferring Close:
@@ -30,7 +33,7 @@ func (m *Manager) ReportOnCrash() (stop func()) {
 			signal.Reset(s)
 			// Windows cannot send a process a signal.
 			if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(s) != nil {
-				os.Exit(2)
+				os.Exit(endedByCtrlC)
 			}
 		}
 	}()

@@ -58,7 +58,7 @@ func loadProfiles(values []string) ([]budget.Profile, error) {
 type socketFlag struct{ given string }
 
 func (f *socketFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.given, "socket", "", "the daemon's socket `PATH` (default $RESMGR_SOCKET, or $XDG_RUNTIME_DIR/resmgr.sock)")
+	cmd.Flags().StringVar(&f.given, "socket", "", "the daemon's socket `PATH` (default $RESMGR_SOCKET, or resmgr.sock in $XDG_RUNTIME_DIR or the cache folder)")
 }
 
 func (f *socketFlag) path() string {

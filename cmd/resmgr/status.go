@@ -40,6 +40,9 @@ func daemonStatusCommand() *cobra.Command {
 	return cmd
 }
 
+// Windows' sockets have errors of their own: WSAECONNREFUSED, and WSAENETDOWN for a path whose folder is missing.
+const winsockRefused, winsockNoFolder = syscall.Errno(10061), syscall.Errno(10050)
+
 func thisKernel() *monitor.Kernel { return &monitor.Kernel{Root: os.DirFS("/")} }
 
 func (f *socketFlag) fetch(ctx context.Context, kernel *monitor.Kernel) (*monitor.Status, error) {
@@ -49,7 +52,7 @@ func (f *socketFlag) fetch(ctx context.Context, kernel *monitor.Kernel) (*monito
 	switch {
 	case err == nil:
 		return kernel.Extend(status), nil
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, winsockRefused) || errors.Is(err, winsockNoFolder):
 		return nil, fmt.Errorf("no daemon is running on %s; start one with `resmgr daemon`", f.path())
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("permission to use %s is denied; its owner can share it with `resmgr daemon --group`", f.path())

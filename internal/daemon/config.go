@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -55,6 +56,9 @@ func (c Config) resolve() (_ Config, gid int, err error) {
 	}
 	if c.ReportDir, err = filepath.Abs(c.ReportDir); err != nil || c.Group == "" {
 		return c, noGroup, err
+	}
+	if runtime.GOOS == "windows" {
+		return c, 0, errors.New("on Windows a socket has no group: put it in a folder that the group may use")
 	}
 	if gid, err = strconv.Atoi(c.Group); err == nil && gid >= 0 {
 		return c, gid, nil

@@ -37,7 +37,7 @@ func (b Build) Files() (map[string][]byte, error) {
 	switch b.OS {
 	case "linux":
 	case "windows":
-		link, libs = b.linkWindows, "-lopengl32 -lwinmm -lws2_32 -lntdll"
+		link, libs = b.linkWindows, "-lopengl32 -lgdi32 -lwinmm -lws2_32 -lntdll"
 	default:
 		return nil, fmt.Errorf("libresmgr is built for Linux and Windows, not for %s", b.OS)
 	}

@@ -45,6 +45,11 @@ func Run(ctx context.Context, o Options) (err error) {
 	if !term.IsTerminal(in) || !term.IsTerminal(out) || os.Getenv("TERM") == "dumb" {
 		return ErrNoTerminal
 	}
+	restore, err := allowEscapes(o.Out)
+	if err != nil {
+		return err
+	}
+	defer restore()
 	saved, err := term.MakeRaw(in)
 	if err != nil {
 		return err
