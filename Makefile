@@ -57,6 +57,15 @@ test-reference:
 	@sh scripts/npm.sh
 	RESMGR_NPM='$(CURDIR)/build/npm' go test $(TESTFLAGS) -run Reference ./loader/internal/...
 
+# The short tests as Windows programs under Wine, and then the Windows archive as its users meet it. With CI=true a missing driver fails.
+WINDOWS = GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ CGO_CPPFLAGS=-DAPIENTRY=__stdcall
+.PHONY: test-windows
+test-windows:
+	@sh scripts/setup.sh windows
+	CI=true $(WINDOWS) sh scripts/wine.sh go test -trimpath -tags opengl,nodynamic -vet=all -exec wine -short \
+		-ldflags="-extldflags '\"-L$(CURDIR)/build/wine/sdk\"'" $(TESTFLAGS) ./...
+	CI=true sh scripts/wine.sh go test -trimpath -tags wine -count=1 -timeout 20m -run Windows $(TESTFLAGS) ./capi/ctest
+
 # The short tests as programs for arm64, under qemu-user. Left out are the examples that link a window system or Vulkan,
 # and the packages whose tests are about the source, the manual or installing.
 NOT_ON_ARM64 = /(examples(/(deferred|virtual|viewer-..|internal/.*|tutorial.*))?|api|docs|internal/dev/(apirecord|dist|mutants))$$

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/resmgr/resmgr/internal/dev/apirecord"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 // source is a package as its files have it, whatever their build constraints.
@@ -108,6 +109,7 @@ type listed struct {
 // goList describes packages and all that they import.
 func goList(t *testing.T, env []string, args ...string) (all []listed) {
 	t.Helper()
+	testenv.Program(t, "go")
 	var complaint bytes.Buffer
 	cmd := exec.Command("go", append([]string{"list", "-deps"}, args...)...)
 	cmd.Dir, cmd.Env, cmd.Stderr = apirecord.Root(t), append(os.Environ(), env...), &complaint

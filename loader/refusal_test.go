@@ -15,6 +15,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/loader"
 )
 
@@ -116,6 +117,9 @@ func TestURIsStayInTheRoot(t *testing.T) {
 }
 
 func TestLinksStayInTheRoot(t *testing.T) {
+	if testenv.Wine() {
+		t.Skip("Wine only pretends to make symbolic links")
+	}
 	m, files := onSim(t), fixture.Triangle()
 	files["level/scene.gltf"], files["level/my colour.png"] = files["scene.gltf"], files["my colour.png"]
 	dir := onDisk(t, files)

@@ -196,6 +196,7 @@ func settle(t *testing.T, m *resmgr.Manager, texture resmgr.Texture, r resmgr.Re
 		if check(t, errors.Join(m.BeginFrame(), m.Request(texture, r), m.EndFrame())); time.Since(start) > time.Minute {
 			t.Fatal("it still streams")
 		}
+		time.Sleep(time.Millisecond) // failed tiles are tried again after so many frames, which must not pass during one read
 	}
 }
 

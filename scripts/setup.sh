@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that `make demo`, `make test`, `make dist` or `make cross` lacks, and says so
+# Installs the Debian packages that a target of the Makefile lacks, and says so
 # first. Where it cannot, it says what is needed and lets make go on: the demo
 # then runs on the simulator, and the driver's tests skip. With CI=true it fails.
 set -eu
@@ -34,8 +34,14 @@ cross)
 	needs="x86_64-w64-mingw32-gcc, aarch64-linux-gnu-gcc, pkg-config and OpenGL's headers"
 	without="Windows and Linux on arm64 do not build"
 	;;
+windows)
+	packages="$packages wine wine64 gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-win32 clang lld"
+	packages="$packages libvulkan-dev vulkan-validationlayers libgl1 libglx-mesa0 xvfb xauth"
+	needs="Wine, MinGW-w64 for C and C++, clang and lld, Xvfb, Vulkan's headers and validation layer, and Mesa's drivers"
+	without="the tests for Windows fail"
+	;;
 *)
-	echo "usage: $0 demo|test|dist|arm64|cross [PACKAGE...]" >&2
+	echo "usage: $0 demo|test|dist|arm64|cross|windows [PACKAGE...]" >&2
 	exit 2
 	;;
 esac

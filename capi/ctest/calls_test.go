@@ -5,6 +5,7 @@ package ctest
 import (
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,6 +33,13 @@ func assets(t *testing.T) string {
 	return dir
 }
 
+// portableCases are those that run on Windows too, by the devices that they run on.
+var portableCases = map[string]string{
+	"sim vulkan opengl": "content frames views mapping threads streaming feedback virtual load background",
+	"sim vulkan":        "aliasing allocations",
+	"sim":               "handles structs reports profiles sources pools compaction margins plugins stale closed",
+}
+
 // Each case is a function of one C program, which is built with the sanitizers.
 func TestCalls(t *testing.T) {
 	flags := "-fsanitize=address,undefined -lEGL -lvulkan"
@@ -42,13 +50,9 @@ func TestCalls(t *testing.T) {
 	program := clib.Compile(t, "gcc", append([]string{"-std=c99", "-fno-sanitize-recover=all", "testdata/cases.c", "testdata/resources.c", "testdata/streaming.c",
 		"testdata/virtual.c", "testdata/memory.c", "testdata/loading.c", "testdata/misuse.c", "testdata/attach.c"}, strings.Fields(flags)...)...)
 	folder := assets(t)
-	for devices, cases := range map[string]string{
-		"sim vulkan opengl": "content frames views mapping threads streaming feedback virtual load background",
-		"sim vulkan":        "aliasing allocations",
-		"sim":               "handles structs reports profiles sources pools compaction margins plugins stale closed",
-		"vulkan":            "external attach_vulkan",
-		"opengl":            "attach_opengl",
-	} {
+	all := map[string]string{"vulkan": "external attach_vulkan", "opengl": "attach_opengl"}
+	maps.Copy(all, portableCases)
+	for devices, cases := range all {
 		for device := range strings.FieldsSeq(devices) {
 			for name := range strings.FieldsSeq(cases) {
 				t.Run(name+"/"+device, func(t *testing.T) {

@@ -67,6 +67,12 @@ func runScripts(t *testing.T, dir string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": statusCommand, "png": pngCommand, "scene": sceneCommand, "dds": ddsCommand,
 		},
+		Condition: func(name string) (bool, error) {
+			if name != "wine" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return testenv.Wine(), nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("V1", filepath.Join(testenv.Root(), "testdata", "v1"))
 			// The race detector otherwise sleeps for a second in each process.

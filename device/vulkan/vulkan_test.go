@@ -34,6 +34,7 @@ func TestOpenByName(t *testing.T) {
 }
 
 func TestNoDriver(t *testing.T) {
+	testenv.SteersDriver(t)
 	absent := filepath.Join(t.TempDir(), "absent.json")
 	t.Setenv("VK_ICD_FILENAMES", absent)
 	t.Setenv("VK_DRIVER_FILES", absent)

@@ -147,6 +147,7 @@ func TestProgramOutsideTheModule(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	testenv.Program(t, "go")
 	cmd := exec.Command("go", "run", "-mod=mod", "-trimpath=false", ".")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation")
 	out, err := cmd.CombinedOutput()

@@ -14,6 +14,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/realdriver"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 )
 
 func incoherentRig(t *testing.T) *rig {
@@ -108,6 +109,7 @@ func TestMappedBufferIsPendingOnOpenGL(t *testing.T) {
 
 func TestMappedBufferNeedsBufferStorage(t *testing.T) {
 	const override = "MESA_EXTENSION_OVERRIDE"
+	testenv.SteersDriver(t)
 	dev := testdev.OpenGL(t)
 	if os.Getenv(override) == "" { // Mesa reads it once, so it takes a process
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")

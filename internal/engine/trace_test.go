@@ -212,7 +212,7 @@ func TestCrashChild(t *testing.T) {
 
 func TestReportOnCrash(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("a process cannot signal itself")
+		t.Skip("Windows has no signals; TestReportOnCtrlC is its counterpart")
 	}
 	for how, status := range map[string]string{"panic": "exit status 2", "interrupt": "interrupt", "terminated": "terminated", "killed": "killed", "ignored": "terminated"} {
 		dir := t.TempDir()

@@ -57,6 +57,7 @@ func nameOf(object types.Object) string {
 
 // functionsOf type-checks the packages of the engine and of memory, and returns their functions by name.
 func functionsOf(t *testing.T, fset *token.FileSet) map[string]function {
+	testenv.Program(t, "go")
 	const format = "{{.ImportPath}}\t{{.Export}}\t{{.DepOnly}}\t{{.Dir}}\t{{join .GoFiles \"\\t\"}}"
 	listing, err := exec.Command("go", "list", "-export", "-deps", "-f", format, "./...", "../memory/...").Output()
 	if err != nil {

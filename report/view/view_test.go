@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/report"
 	"github.com/resmgr/resmgr/report/view"
 )
@@ -40,6 +41,7 @@ func scene(n int) *report.Snapshot {
 func TestPprofTotals(t *testing.T) {
 	s := scene(4)
 	s.Resources[0].Where, s.Resources[1].Stack = report.RAM, 99
+	testenv.Program(t, "go")
 	server := httptest.NewServer(view.Handler(func() *report.Snapshot { return s }))
 	defer server.Close()
 	for flag, wants := range map[string][]string{

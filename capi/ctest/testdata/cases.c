@@ -3,10 +3,16 @@
 
 #include <time.h>
 
+#ifdef _WIN32
+#define ATTACH(X) // attach.c takes EGL
+#else
+#define ATTACH(X) X(attach_vulkan) X(attach_opengl)
+#endif
+
 #define CASES(X)                                                                                                         \
 	X(content) X(frames) X(views) X(mapping) X(threads) X(handles) X(aliasing) X(external) X(reports) X(profiles)        \
 	X(sharing) X(streaming) X(sources) X(allocations) X(pools) X(compaction) X(margins) X(load) X(background) X(plugins) \
-	X(structs) X(stale) X(closed) X(attach_vulkan) X(attach_opengl) X(feedback) X(virtual)
+	X(structs) X(stale) X(closed) X(feedback) X(virtual) ATTACH(X)
 
 #define DECLARE(name) void test_##name(void);
 CASES(DECLARE)

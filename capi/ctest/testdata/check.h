@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+#define setenv(name, value, replace) _putenv_s(name, value)
+#endif
+
 #define CHECK(truth) ((truth) ? (void)0 : (fprintf(stderr, "%s:%d: %s; the last error is: %s\n", __FILE__, __LINE__, #truth, resmgr_last_error()), exit(1)))
 #define OK(call) CHECK((call) == RESMGR_OK)
 #define FAILS(call, code, words) (CHECK((call) == RESMGR_ERROR_##code), CHECK(strstr(resmgr_last_error(), words)))

@@ -33,9 +33,7 @@ func newUser(t *testing.T, programs ...string) user {
 		t.Skip("the steps are those for Linux")
 	}
 	for _, name := range append(programs, "go", "gcc", "vulkaninfo") {
-		if _, err := exec.LookPath(name); err != nil {
-			testenv.Missing(t, name, err)
-		}
+		testenv.Program(t, name)
 	}
 	if err := exec.Command("vulkaninfo", "--summary").Run(); err != nil {
 		testenv.Missing(t, "a Vulkan driver", err)

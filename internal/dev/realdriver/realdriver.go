@@ -43,6 +43,9 @@ func On(t *testing.T, driver string, test func(t *testing.T)) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if runtime.GOOS != "linux" {
+			t.Skip("these drivers are Linux's")
+		}
 		if current := Current(); current == driver {
 			test(t)
 			return

@@ -9,6 +9,7 @@ import (
 	"github.com/resmgr/resmgr/device"
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/driver"
 )
 
@@ -48,6 +49,9 @@ func TestALeakFailsTheTest(t *testing.T) {
 		"opengl": {testdev.OpenGL, "never freed"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "vulkan" && testenv.Wine() {
+				t.Skip("Wine drops the messages that name memory")
+			}
 			var failures string
 			t.Cleanup(func() {
 				if !t.Skipped() && !strings.Contains(failures, c.want) {

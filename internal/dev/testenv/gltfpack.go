@@ -9,9 +9,7 @@ import (
 // Packed returns the path of what `gltfpack -cc` makes of a scene: quantised geometry in meshopt's streams.
 func Packed(tb testing.TB, scene string) string {
 	tb.Helper()
-	if _, err := exec.LookPath("gltfpack"); err != nil {
-		Missing(tb, "gltfpack", err)
-	}
+	Program(tb, "gltfpack")
 	packed := filepath.Join(tb.TempDir(), "packed.glb")
 	if out, err := exec.Command("gltfpack", "-cc", "-i", scene, "-o", packed).CombinedOutput(); err != nil {
 		tb.Fatalf("gltfpack: %v\n%s", err, out)

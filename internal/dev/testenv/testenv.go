@@ -3,7 +3,10 @@
 package testenv
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -12,10 +15,31 @@ import (
 // Missing ends a test that lacks something from its environment.
 func Missing(tb testing.TB, what string, cause error) {
 	tb.Helper()
-	if os.Getenv("CI") == "true" {
+	// Under Wine every driver is there, but none of Linux's programs and files.
+	excused := runtime.GOOS == "windows" && (errors.Is(cause, exec.ErrNotFound) || errors.Is(cause, fs.ErrNotExist))
+	if os.Getenv("CI") == "true" && !excused {
 		tb.Fatalf("CI needs %s: %v", what, cause)
 	}
 	tb.Skipf("skipped for want of %s: %v", what, cause)
+}
+
+// Program ends a test that needs a program which is not on PATH.
+func Program(tb testing.TB, name string) {
+	tb.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		Missing(tb, name, err)
+	}
+}
+
+// Wine reports whether this is a Windows program that runs under Wine.
+func Wine() bool { return runtime.GOOS == "windows" && os.Getenv("WINECONFIGDIR") != "" }
+
+// SteersDriver marks a test that changes a driver by the environment.
+func SteersDriver(tb testing.TB) {
+	tb.Helper()
+	if Wine() {
+		tb.Skip("under Wine the drivers are on the Linux side, which sees no variable that a program sets")
+	}
 }
 
 // Heavy skips a test under -short. It marks those that move much data on one

@@ -34,6 +34,9 @@ func TestConformance(t *testing.T) {
 // child runs tests in a new process, and returns their log.
 func child(t *testing.T, tests string, env ...string) string {
 	t.Helper()
+	if strings.Contains(strings.Join(env, " "), "MESA_") {
+		testenv.SteersDriver(t)
+	}
 	cmd := exec.Command(os.Args[0], "-test.v", "-test.run", tests)
 	cmd.Env = append(append(os.Environ(), childVar+"=1", "GORACE=atexit_sleep_ms=0", "LIBGL_ALWAYS_SOFTWARE=1"), env...)
 	out, err := cmd.CombinedOutput()

@@ -54,7 +54,8 @@ func TestOpenReportsDebugOutput(t *testing.T) {
 	if gl.BindBuffer(gl.TEXTURE_2D, 0); len(messages) != 1 || !strings.Contains(messages[0], "GL_INVALID_ENUM") {
 		t.Errorf("the messages are %q", messages)
 	}
-	if in := d.Info(); strings.HasPrefix(in.Name, "llvmpipe") && (in.Heaps[0].Size != 123<<20 || in.Boundless || !gldriver.WatchesResets(d)) {
+	robust := !testenv.Wine() // whose WGL makes no context that tells of a reset
+	if in := d.Info(); strings.HasPrefix(in.Name, "llvmpipe") && (in.Heaps[0].Size != 123<<20 || in.Boundless || gldriver.WatchesResets(d) != robust) {
 		t.Errorf("got %+v; watches for resets: %v", in, gldriver.WatchesResets(d))
 	}
 	ok(t, d.Close())

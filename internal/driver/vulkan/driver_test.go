@@ -99,6 +99,7 @@ func TestValidationCatchesPlantedFaults(t *testing.T) {
 		t.Errorf("a missing barrier gave %q", messages)
 	}
 
+	needEveryMessage(t)
 	messages = ""
 	place(t, d, buffer(256))
 	check(t, d.Close())
@@ -107,7 +108,15 @@ func TestValidationCatchesPlantedFaults(t *testing.T) {
 	}
 }
 
+func needEveryMessage(t *testing.T) {
+	t.Helper()
+	if testenv.Wine() {
+		t.Skip("Wine drops the messages that name memory, or a device that is being destroyed")
+	}
+}
+
 func TestNamesAndOwnersReachValidation(t *testing.T) {
+	needEveryMessage(t)
 	var messages string
 	d := openReal(t, Options{Validate: true, Labels: true, OnMessage: func(text string) { messages += text + "\n" }})
 	buf, _, _ := place(t, d, buffer(256))
