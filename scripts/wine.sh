@@ -7,7 +7,8 @@ work=$top/build/wine
 cc=x86_64-w64-mingw32-gcc
 
 if [ "${WINE_HAS_DISPLAY:-}" != yes ]; then
-	WINE_HAS_DISPLAY=yes exec xvfb-run -a -s '-screen 0 1024x768x24 -noreset' sh "$0" "$@"
+	# A heap at a random address now and then covers a page that Wine needs, and the process does not start.
+	WINE_HAS_DISPLAY=yes exec setarch -R xvfb-run -a -s '-screen 0 1024x768x24 -noreset' sh "$0" "$@"
 fi
 
 # What the Vulkan SDK would give the examples: the headers, and a library that imports from the loader.
