@@ -18,6 +18,7 @@ import (
 	"github.com/resmgr/resmgr/device/vulkan"
 	"github.com/resmgr/resmgr/internal/base/bytesize"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/driver/drivertest"
 )
 
@@ -45,6 +46,7 @@ func TestSoak(t *testing.T) {
 	for _, name := range []string{"RESMGR_SOCKET", "RESMGR_PROFILE", "RESMGR_PRIORITY", "RESMGR_MINIMUM"} {
 		t.Setenv(name, "") // they would outrank the options
 	}
+	testenv.Native(t, "to measure the memory of its own process")
 	command := buildCommand(t)
 	// The simulator runs behind, as a software driver hardly does.
 	t.Run("sim", func(t *testing.T) { soak(t, command, testdev.Sim(t, sim.Options{Latency: 3})) })

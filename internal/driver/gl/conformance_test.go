@@ -92,6 +92,7 @@ func TestOtherContexts(t *testing.T) {
 
 func TestAnOldContextIsRefused(t *testing.T) {
 	if os.Getenv(childVar) == "" {
+		makeContext(t) // with no driver at all, the refusal would be for that
 		child(t, t.Name(), "MESA_GL_VERSION_OVERRIDE=2.1", compatibilityVar+"=1")
 	} else if os.Getenv("MESA_GL_VERSION_OVERRIDE") == "2.1" {
 		_, err := gldriver.Open(gldriver.Options{})
