@@ -136,7 +136,8 @@ func (s *stage) settled(status *wire.Status) bool {
 			return false
 		}
 	}
-	return len(status.Clients) == len(s.programs)
+	// A death is counted at once, and listed when its report has been written.
+	return len(status.Clients) == len(s.programs) && uint64(len(status.Departures)) >= status.Counters.Died
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
