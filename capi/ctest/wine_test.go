@@ -28,7 +28,7 @@ func TestWindows(t *testing.T) {
 
 func (u unpacked) demo(t *testing.T) {
 	for device, api := range map[string]string{"vulkan": "Vulkan", "opengl": "OpenGL"} {
-		want(t, run(t, nil, "wine", u.path("bin/resmgr.exe"), "demo", "--device", device, "--validate"),
+		want(t, run(t, nil, "wine", "start", "/exec", u.path("bin/resmgr.exe"), "demo", "--device", device, "--validate"),
 			`^Played a generated scene on `+api, `^Validation gave 0 messages`, `^Verdict +fits`, `^1 duplicate, `, `^1 leak, `)
 	}
 	none := filepath.Join(t.TempDir(), "none.json")
@@ -74,7 +74,7 @@ func (u unpacked) calls(t *testing.T) {
 		for device := range strings.FieldsSeq(devices) {
 			for name := range strings.FieldsSeq(cases) {
 				t.Run(name+"/"+device, func(t *testing.T) {
-					if out := run(t, []string{"ASSETS=" + folder, "SCRATCH=" + onDriveZ(t.TempDir())}, "wine", program, name, device); out != "" {
+					if out := run(t, []string{"ASSETS=" + folder, "SCRATCH=" + onDriveZ(t.TempDir())}, "wine", "start", "/exec", program, name, device); out != "" {
 						t.Error(out)
 					}
 				})
