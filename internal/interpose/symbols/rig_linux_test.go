@@ -41,6 +41,9 @@ func (r rig) check(err error) {
 
 func (r rig) tool(name string, args ...string) string {
 	r.Helper()
+	if strings.HasPrefix(name, "clang") {
+		testenv.Native(r, "a clang that builds for that processor")
+	}
 	if _, err := exec.LookPath(name); err != nil {
 		if strings.HasPrefix(name, "clang") {
 			r.Skip("a second compiler is tested only where there is one")
