@@ -39,6 +39,7 @@ func scene(n int) *report.Snapshot {
 }
 
 func TestPprofTotals(t *testing.T) {
+	testenv.Native(t, "the host's C compiler, for go tool pprof")
 	s := scene(4)
 	s.Resources[0].Where, s.Resources[1].Stack = report.RAM, 99
 	testenv.Program(t, "go")
