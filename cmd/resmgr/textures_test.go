@@ -78,7 +78,7 @@ func verifyTextures(t *testing.T, api string) {
 	stdout, stderr := resmgr(t, 1, "check", dir, "--device", api, "--verify", "--validate", "--format", "json")
 	s, verified := readReport(t, stdout), 0
 	for _, row := range table(t, filepath.Join(dir, "EXPECTED.tsv")) {
-		path := filepath.Join(dir, row[0])
+		path := filepath.ToSlash(filepath.Join(dir, row[0]))
 		f := fileNamed(t, s, path)
 		lacking := slices.ContainsFunc(s.Findings, func(x report.Finding) bool { return x.Names[0] == f.Resource })
 		if lacking && !strings.HasPrefix(f.Format, "ASTC") && !strings.HasPrefix(f.Format, "ETC2") && f.Depth == 1 {
