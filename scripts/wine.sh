@@ -23,7 +23,7 @@ export WINEPREFIX="$work/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml
 export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
 mkdir -p "$WINEPREFIX"
 wineserver -p
-trap 'wineserver -k' EXIT
+trap 'wineserver -k || true' EXIT
 # Wine's services start now, or they would inherit a test's output and keep it open.
 wine winecfg -v win10 >"$work/boot.log" 2>&1 || { cat "$work/boot.log" >&2 && exit 1; }
 # So does the desktop, which lasts only while a window does.
