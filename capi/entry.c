@@ -34,10 +34,10 @@ void rm_trace_releases(void) { traces_releases = true; }
 #define GO(name, ...) return forked ? refuse_child() : rmgo_##name(__VA_ARGS__)
 
 // TRACED also gives Go the caller's stack, as the first argument.
-#define TRACED(name, ...)                     \
-	resmgr_stack at;                          \
-	if (forked) return refuse_child();        \
-	resmgr_capture_stack(&at, RESMGR_CALLER); \
+#define TRACED(name, ...)                         \
+	resmgr_stack at;                              \
+	if (forked) return refuse_child();            \
+	resmgr_vma_capture_stack(&at, RESMGR_CALLER); \
 	return rmgo_##name(&at, __VA_ARGS__)
 
 resmgr_result resmgr_get_version(const char **version) { GO(get_version, (char **)version); }

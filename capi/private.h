@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "resmgr.h"
+#include "vma_bridge.h"
 
 // rm_set_error keeps a copy of the text for the calling thread.
 void rm_set_error(const char *text, size_t length);

@@ -937,23 +937,6 @@ typedef struct resmgr_slot {
 /* Gives a material's use of a texture, by its name in glTF, such as "baseColorTexture" or "KHR_materials_sheen.sheenColorTexture". */
 resmgr_result resmgr_get_slot(resmgr_asset asset, size_t material, const char *name, resmgr_slot *slot);
 
-/* ---- Stacks, for the drop-in for VMA. The calls above take their own. ---- */
-
-typedef struct resmgr_stack {
-	uintptr_t returns[16]; /* innermost first, and then zeros */
-} resmgr_stack;
-
-#ifdef _MSC_VER
-void *_ReturnAddress(void);
-#pragma intrinsic(_ReturnAddress)
-#define RESMGR_CALLER _ReturnAddress()
-#else
-#define RESMGR_CALLER __builtin_return_address(0)
-#endif
-
-/* Takes this thread's stack from a RESMGR_CALLER outward or, with NULL, from this call. It needs no frame pointers. */
-void resmgr_capture_stack(resmgr_stack *stack, const void *caller);
-
 /* ---- Formats. No suffix means unsigned normalised; F is float, and UI and I are integers. ---- */
 
 enum {

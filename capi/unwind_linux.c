@@ -238,7 +238,7 @@ static inline void unwind(uintptr_t address, uintptr_t sp, uintptr_t fp) {
 	}
 }
 
-__attribute__((noinline)) void resmgr_capture_stack(resmgr_stack *stack, const void *caller) {
+__attribute__((noinline)) void resmgr_vma_capture_stack(resmgr_stack *stack, const void *caller) {
 	if (!stack) return;
 	uintptr_t address = (uintptr_t)__builtin_return_address(0), sp = (uintptr_t)__builtin_dwarf_cfa();
 	uintptr_t fp = *(uintptr_t *)__builtin_frame_address(0), first = caller ? (uintptr_t)caller : address;

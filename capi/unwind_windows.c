@@ -6,7 +6,7 @@
 
 #include "private.h"
 
-__attribute__((noinline)) void resmgr_capture_stack(resmgr_stack *stack, const void *caller) {
+__attribute__((noinline)) void resmgr_vma_capture_stack(resmgr_stack *stack, const void *caller) {
 	enum { DEPTH = sizeof stack->returns / sizeof *stack->returns, MOST_SKIPPED = 4 };
 	if (!stack) return;
 	if (!caller) caller = __builtin_return_address(0);

@@ -5,6 +5,10 @@
 // Raise it with every change to this file, since a program has the drop-in compiled in and may load a later library.
 enum { RESMGR_VMA_REVISION = 1 };
 
+typedef struct resmgr_stack {
+	uintptr_t returns[16]; // innermost first, and then zeros
+} resmgr_stack;
+
 typedef struct resmgr_vma_device {
 	// The library calls these with no lock held, on the thread that caused the call or, when a lease shrinks, on one of its own.
 	void *owner;
@@ -66,6 +70,20 @@ typedef struct resmgr_vma_range {
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+#ifdef _MSC_VER
+void *_ReturnAddress(void);
+#pragma intrinsic(_ReturnAddress)
+#define RESMGR_CALLER _ReturnAddress()
+#else
+#define RESMGR_CALLER __builtin_return_address(0)
+#endif
+
+// Takes this thread's stack from a RESMGR_CALLER outward or, with NULL, from this call. It needs no frame pointers.
+void resmgr_vma_capture_stack(resmgr_stack *stack, const void *caller);
+
+#ifdef __cplusplus
 // Fails unless the library has this revision. This one function must never change.
 resmgr_result resmgr_vma_agree(uint32_t revision);
 

@@ -78,7 +78,7 @@ func TestNullsGiveErrors(t *testing.T) {
 	for name, parameters := range declared(t) {
 		short, zeros := strings.TrimPrefix(name, "resmgr_"), strings.Repeat(", 0", len(parameters)-1)
 		switch {
-		case short == "last_error" || short == "capture_stack":
+		case short == "last_error":
 		case strings.Contains(parameters[0], "*") || short == "image_size" || short == "opengl_format":
 			fmt.Fprintf(&calls, "REFUSED(%s(0%s));\n", name, zeros)
 		default:

@@ -88,7 +88,7 @@ class Order {
 public:
 	Order(Call &by, const void *caller, const Needs &of_object, const VmaAllocationCreateInfo &create_info, size_t how_many, VmaAllocation *results)
 		: call(by), a(*by.a), needs(of_object), info(create_info), count(how_many), made(results) {
-		resmgr_capture_stack(&request.at, caller);
+		resmgr_vma_capture_stack(&request.at, caller);
 	}
 
 	// Makes all or none.

@@ -36,7 +36,6 @@ int main(void) {
 	close_all(dead);
 	make_each_kind(live);
 #include CALLS
-	resmgr_capture_stack(NULL, NULL);
 	close_all(live);
 	return 0;
 }

@@ -1,6 +1,8 @@
 // speed COUNT prints the nanoseconds that some calls take, 16 frames deep.
 #include "check.h"
 
+#include "../../vma_bridge.h"
+
 #include <time.h>
 
 static double now(void) {
@@ -32,7 +34,7 @@ __attribute__((noipa)) static void measure(int depth, long count) {
 		CHECK(m);
 		return;
 	}
-	TIME("stack", resmgr_capture_stack(&stack, NULL));
+	TIME("stack", resmgr_vma_capture_stack(&stack, NULL));
 	CHECK(stack.returns[15]);
 	for (int i = 0; i < 1000; i++) OK(resmgr_new_buffer(m, desc, NULL, 0, &live[i]));
 	TIME("release+create", (OK(resmgr_release(m, live[i % 1000])), OK(resmgr_new_buffer(m, desc, NULL, 0, &live[i % 1000]))));

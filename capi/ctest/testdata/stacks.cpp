@@ -3,6 +3,8 @@
 #include <execinfo.h>
 #include <resmgr.h>
 
+#include "../../vma_bridge.h"
+
 #include <cstdio>
 #include <cstring>
 #include <string>
@@ -22,7 +24,7 @@ FRAME void compare() {
 	for (int again = 0; again < 2; again++) {
 		resmgr_stack ours;
 		void *theirs[17] = {};
-		resmgr_capture_stack(&ours, RESMGR_CALLER);
+		resmgr_vma_capture_stack(&ours, RESMGR_CALLER);
 		if (backtrace(theirs, 17) > 2) differs |= memcmp(ours.returns, theirs + 1, sizeof ours.returns) != 0;
 	}
 }
