@@ -6,7 +6,6 @@ import "C"
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/resmgr/resmgr"
@@ -82,13 +81,9 @@ func rmgo_new_loader(id handle, folder *C.char, given *C.resmgr_load_options, ou
 		case (fsys == nil) == (folder == nil):
 			return 0, invalid("folder", "give either a folder or the option files")
 		case fsys == nil:
-			// Sources read from the root after the Loader has closed, so it lasts as long as the Manager.
-			root, err := os.OpenRoot(C.GoString(folder))
-			if err != nil {
+			if fsys, err = folderAt(C.GoString(folder)); err != nil {
 				return 0, err
 			}
-			adopt(&m.family, root, func() { _ = root.Close() })
-			fsys = root.FS()
 		}
 		l, err := loader.New(m.Manager, fsys, opts)
 		if err != nil {

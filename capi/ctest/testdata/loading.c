@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 static void check_triangle(resmgr_asset asset) {
 	BLANK(asset_info, info);
@@ -80,6 +81,16 @@ void test_background(void) {
 	OK(resmgr_release_asset(picture));
 	OK(resmgr_close_loader(loader));
 	OK(resmgr_release_asset(scene));
+
+	// A game may have a loader for each level. None keeps its folder open.
+	enum { LEVELS = 100 };
+	int first_free = dup(2);
+	for (int i = 0; i < LEVELS; i++) {
+		OK(resmgr_new_loader(m, getenv("ASSETS"), NULL, &loader));
+		OK(resmgr_close_loader(loader));
+	}
+	CHECK(dup(2) < first_free + LEVELS);
+	FAILS(resmgr_new_loader(m, "no-such-folder", NULL, &loader), NOT_FOUND, "no-such-folder");
 
 	// The manager closes a loader that is still open.
 	OK(resmgr_new_loader(m, getenv("ASSETS"), NULL, &loader));
