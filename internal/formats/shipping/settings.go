@@ -8,6 +8,7 @@ package shipping
 import (
 	"cmp"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -53,10 +54,12 @@ type Subject struct {
 
 // Relative takes the working directory off a path, since the folders above a project must not match.
 func Relative(workDir, path string) string {
-	if filepath.IsAbs(path) {
-		// On Windows this ignores letter case, in which programs differ even for the drive.
-		if rest, err := filepath.Rel(workDir, path); err == nil && filepath.IsLocal(rest) {
-			return filepath.ToSlash(rest)
+	// What follows a # is no path, so filepath.Rel must not see it.
+	dir := strings.TrimSuffix(filepath.ToSlash(workDir), "/") + "/"
+	if workDir != "" && filepath.IsAbs(path) && len(path) >= len(dir) {
+		// On Windows, programs differ in letter case even for the drive.
+		if start := filepath.ToSlash(path[:len(dir)]); start == dir || runtime.GOOS == "windows" && strings.EqualFold(start, dir) {
+			return filepath.ToSlash(path[len(dir):])
 		}
 	}
 	return path
