@@ -37,11 +37,15 @@ func (u *unit) path(file *dwarf.LineFile) string {
 	if file == nil || file.Name == "" {
 		return ""
 	}
-	if dir, _ := u.root.Val(dwarf.AttrCompDir).(string); path.IsAbs(dir) && !path.IsAbs(file.Name) {
-		return path.Join(dir, file.Name)
+	name := file.Name
+	if dir, _ := u.root.Val(dwarf.AttrCompDir).(string); isAbs(dir) && !isAbs(name) {
+		name = filepath.Join(dir, name)
 	}
-	return path.Clean(filepath.ToSlash(file.Name))
+	return filepath.ToSlash(filepath.Clean(name))
 }
+
+// isAbs allows for a program for Windows that was compiled on Linux.
+func isAbs(name string) bool { return path.IsAbs(name) || filepath.IsAbs(name) }
 
 // readLines indexes the whole table, since dwarf.LineReader.SeekPC takes its sequences to be in order.
 func (d *debugInfo) readLines(u *unit) {
