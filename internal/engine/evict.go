@@ -74,7 +74,9 @@ func (st *streaming) makeLevels(s *streamed, top int, b *backing) error {
 	e := st.e
 	req, spec := s.request(top, e.registry.Name(s.id)), s.Spec.From(top)
 	req.Later, req.Quiet, req.NoSpill = false, true, true
-	placed := b.place.Placed() || e.alloc.Place(&b.place, &req) == nil
+	place := func() bool { return e.alloc.Place(&b.place, &req) == nil }
+	// A tail loses its place if the driver refuses it. It may pass the ceiling, or nothing could be evicted to get below that.
+	placed := b.place.Placed() || place() || top == s.Floor && e.ledger.VRAM.PastCeiling(place)
 	if !placed || !e.alloc.Ready(&b.place) {
 		return nil
 	}

@@ -199,6 +199,20 @@ func TestMovesAmidOtherGoroutines(t *testing.T) {
 	})
 }
 
+func TestUseGivesAReplacementInTheSameFrame(t *testing.T) {
+	r := simRig(t, resmgr.Options{})
+	wall, loaded := r.texture(square("wall", 1), noise(1, 4)), r.texture(square("loaded", 16), noise(2, 1024))
+	r.frame(wall, loaded)
+	r.ok(r.BeginFrame())
+	want, err := r.UseTexture(loaded)
+	r.ok(err)
+	r.ok(r.ReplaceTexture(wall, loaded))
+	if got, err := r.UseTexture(wall); err != nil || got != want {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	r.ok(r.EndFrame())
+}
+
 func TestReplace(t *testing.T) {
 	onEach(t, resmgr.Options{}, func(t *testing.T, r *rig) {
 		grey := square("wall", 1)

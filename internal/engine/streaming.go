@@ -102,8 +102,11 @@ func (st *streaming) rest(s *streamed) {
 	}
 }
 
-// retry lets a stream whose Source failed be read again.
+// retry lets a stream whose Source failed be read again, whether or not a round has seen the failure yet.
 func (st *streaming) retry(s *streamed) {
+	if up := s.upgrade; up != nil && up.loaded && up.err != nil {
+		st.cancelUpgrade(s)
+	}
 	if st.resourceOf(s).state == lost {
 		st.e.registry.Activity(s.id).Failure = ""
 		st.rest(s)

@@ -84,6 +84,14 @@ func (a *Account) LowerCeiling() { a.ceiling = max(a.used-a.returning, 1) }
 // LiftCeiling undoes LowerCeiling.
 func (a *Account) LiftCeiling() { a.ceiling = 0 }
 
+// PastCeiling tries to charge something as if there were no ceiling. It reports false if there is none. The try must not unlock.
+func (a *Account) PastCeiling(try func() bool) bool {
+	ceiling := a.ceiling
+	a.ceiling = 0
+	defer func() { a.ceiling = ceiling }()
+	return ceiling != 0 && try()
+}
+
 // Standby returns the room under the limit that only RoomWithStandby shows.
 func (a *Account) Standby() uint64 { return a.standby }
 
