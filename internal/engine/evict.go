@@ -125,7 +125,9 @@ func (st *streaming) save(s *streamed) error {
 	saved, diskErr := e.spill.Add(s.Spec.Size)
 	var deviceErr error
 	if diskErr == nil {
-		deviceErr = st.readInto(s, saved, &diskErr)
+		if !s.ended { // else its ID may be another resource's by now
+			deviceErr = st.readInto(s, saved, &diskErr)
+		}
 		if deviceErr == nil && diskErr == nil && !s.ended && s.version == version {
 			s.copy = saved
 			e.registry.Activity(s.id).ReadBack += s.Spec.Size

@@ -30,12 +30,14 @@ func TestEvictionGoesOnAfterTheDriverRefusedATail(t *testing.T) {
 			}
 			return nil
 		})
-		_, err := r.NewTexture(square("refused", 1024), nil)
-		if err == nil {
-			err = r.WaitResident(tiles[4].Texture)
-		}
-		if err == nil {
+		// The first takes the place of a tail. With the second, the Manager stops asking the driver for more.
+		if r.WaitResident(tiles[4].Texture) == nil {
 			t.Fatal("the driver refused nothing")
+		}
+		refused, err := r.NewTexture(square("refused", 16), nil)
+		if err == nil {
+			_ = r.WaitIdle()
+			r.ok(r.Release(refused))
 		}
 		r.spy.Fail(nil)
 		for _, tile := range tiles {

@@ -281,6 +281,60 @@ func TestCopiesSpillToDisk(t *testing.T) {
 	}
 }
 
+// busyDisk calls meanwhile, once, in the middle of a write.
+type busyDisk struct {
+	*os.File
+	meanwhile func()
+}
+
+func (d *busyDisk) WriteAt(p []byte, offset int64) (int, error) {
+	if meanwhile := d.meanwhile; meanwhile != nil {
+		d.meanwhile = nil
+		meanwhile()
+	}
+	return d.File.WriteAt(p, offset)
+}
+
+func TestAReleaseWhileOlderCopiesSpillHarmsNoOtherResource(t *testing.T) {
+	opts := limited(2 * MiB)
+	opts.Profile.RAM.Limit = 2 * MiB
+	onEach(t, opts, func(t *testing.T, r *rig) {
+		file, err := os.CreateTemp(t.TempDir(), "spill")
+		r.ok(err)
+		t.Cleanup(func() { _ = file.Close() })
+		disk := &busyDisk{File: file}
+		r.OpenSpillWith(func() (spill.File, error) { return disk, nil })
+
+		desc := evictable("tile", 256)
+		desc.Usage = resmgr.Storage // so that each eviction saves it
+		var old, newcomers []resmgr.Texture
+		for range 10 {
+			old = append(old, r.texture(desc, noise(2, contentSize(desc))))
+			r.ok(r.Flush())
+		}
+		var wanted resmgr.Texture
+		disk.meanwhile = func() { // the newcomers take the places of the old in the Manager's tables
+			for _, tex := range old {
+				if tex != wanted {
+					r.ok(r.Release(tex))
+					newcomers = append(newcomers, r.texture(square("newcomer", 4), noise(1, 64)))
+				}
+			}
+		}
+		for i := 0; newcomers == nil; i++ {
+			if i == 100 {
+				t.Fatal("nothing has spilled")
+			}
+			wanted = old[i%len(old)]
+			r.ok(r.WaitResident(wanted))
+			r.frame(wanted)
+		}
+		for _, tex := range newcomers {
+			r.holds(tex, noise(1, 64))
+		}
+	})
+}
+
 func TestFullDiskLosesNothing(t *testing.T) {
 	opts := limited(2 * MiB)
 	opts.Profile.RAM.Limit = 600 * KiB // room for an upload, and none for a copy
