@@ -312,6 +312,6 @@ var mutants = []mutant{
 		file:     "internal/driver/vulkan/unit.go",
 		old:      "\treturn unit\n",
 		new:      "\treturn 0\n",
-		packages: []string{"./internal/driver/vulkan", "./device/vulkan", "./internal/engine"},
+		packages: []string{"./internal/driver/vulkan"},
 	},
 }
