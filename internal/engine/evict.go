@@ -31,8 +31,8 @@ func (st *streaming) shrink(s *streamed, top int) (freed uint64, err error) {
 	fresh := true
 	if top == s.Floor && s.Tailed {
 		next, s.tail = s.tail, backing{}
-		fresh = next.object.Handle == 0
-		if fresh {
+		fresh = next.object.Handle == 0 || !s.tailMade
+		if next.object.Handle == 0 {
 			err = st.makeLevels(s, top, &next)
 		}
 		if s.ended {
@@ -86,16 +86,13 @@ func (st *streaming) makeLevels(s *streamed, top int, b *backing) error {
 	return nil
 }
 
-// discardLevels undoes makeLevels. A tail keeps its place.
+// discardLevels undoes makeLevels. A tail keeps its place and its object, since dedicated memory cannot take another.
 func (st *streaming) discardLevels(s *streamed, top int, b backing) {
 	if top < s.Floor {
 		st.e.destroy(&b)
 		return
 	}
 	s.tail = b
-	if !s.tailMade {
-		st.e.alloc.Destroy(&s.tail.object)
-	}
 }
 
 // dropEvicted frees the backing that a resource was evicted from. It may unlock.

@@ -55,3 +55,35 @@ func TestAWriteDuringAnEvictionIsKept(t *testing.T) {
 		}
 	}
 }
+
+// The rig fails if a block is left at the driver after Close.
+func TestAWriteWhileATailIsMadeLeaksNoBlock(t *testing.T) {
+	onEach(t, limited(8*MiB), func(t *testing.T, r *rig) {
+		desc := evictable("tile", 512)
+		pixels := noise(1, contentSize(desc))
+		tex := r.texture(desc, pixels)
+		r.frame(tex)
+		r.frame()
+		r.frame()
+		r.ok(r.WaitIdle())
+
+		written := false
+		r.spy.Fail(func(call string, _ int) error {
+			if (call == "Create" || call == "CreateDedicated") && !written {
+				written = true
+				copy(pixels, "four")
+				return r.WriteTexture(tex, resmgr.Region{Width: 1, Height: 1}, pixels[:4], 0)
+			}
+			return nil
+		})
+		r.ok(r.SetProfile(limited(MiB).Profile))
+		r.frame()
+		r.frame()
+		r.spy.Fail(nil)
+		if r.is(tex, resmgr.Evicted); !written {
+			t.Error("no tail was made")
+		}
+		r.ok(r.SetProfile(limited(8 * MiB).Profile))
+		r.holds(tex, pixels)
+	})
+}
