@@ -24,5 +24,9 @@ else
 		fi
 	fi
 fi
+# The linter files a finding under the file's content, but with its path, and looks there for a nolint comment.
+# So a cache that another checkout filled gives false findings once that checkout has moved or gone.
+export GOLANGCI_LINT_CACHE="$PWD/build/lint-cache$PWD"
+
 echo "golangci-lint"
 "$lint" run --allow-parallel-runners ./...
