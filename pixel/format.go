@@ -85,10 +85,7 @@ func (f Format) Block() (width, height, bytes int) {
 }
 
 // Compressed reports whether a block holds more than one texel, and f is not planar.
-func (f Format) Compressed() bool { return f.traits().width > 1 && !f.Planar() }
-
-// Planar reports whether luma and chroma are stored apart.
-func (f Format) Planar() bool { return f.traits().flags&planar != 0 }
+func (f Format) Compressed() bool { return f.traits().width > 1 && f.traits().flags&planar == 0 }
 
 // Plane returns the format in which one plane is copied, or 0 if f has no such plane.
 // A planar format has luma and then chroma, and a depth-stencil one has depth

@@ -15,17 +15,18 @@ import (
 
 // WriteText writes a summary for people. Long lists are cut, with a count of
 // the rest; WriteJSON has them whole. The layout may change between versions.
-func (s *Snapshot) WriteText(w io.Writer) error { return s.WriteTextTop(w, mostResources) }
-
-// WriteTextTop is WriteText with the n largest resources listed.
-func (s *Snapshot) WriteTextTop(w io.Writer, n int) error {
+func (s *Snapshot) WriteText(w io.Writer) error {
+	largest := mostResources
+	if top, ok := w.(text.Top); ok {
+		largest = top.N
+	}
 	duplicates := s.duplicateText()
 	if duplicates == "" && s.contentSeen() {
 		duplicates = "No duplicates\n"
 	}
 	sections := []string{
 		s.headText(), s.budgetText(), s.causeText(), s.reservedText(), s.timelineText(), s.heapText(), s.blockText(),
-		s.resourceText(max(n, 1)), s.sceneText(max(n, 1)), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.objectText(), s.Run.callText(),
+		s.resourceText(largest), s.sceneText(largest), s.computedText(), s.unreadText(), s.evictedText(), s.categoryText(), s.lineText(), s.allocatorText(), s.Run.objectText(), s.Run.callText(),
 		duplicates, s.findingText(), s.aliveText(), s.leakText(), s.cleanText(), s.Run.uncheckedText(), s.adviceText(),
 	}
 	sections = slices.DeleteFunc(sections, func(s string) bool { return s == "" })
@@ -65,7 +66,7 @@ func (s *Snapshot) headText() string {
 		verdict = "CANNOT BE LOADED, though it fits at rest: see the findings"
 	case !s.Fits:
 		verdict = "DOES NOT FIT"
-	case s.Incomplete():
+	case len(s.Failed)+len(s.Unread) > 0:
 		verdict += ", but incomplete"
 	case s.Sizes != nil:
 		verdict += text.WithinMargin(s.Sizes.WithinMargin)

@@ -10,9 +10,6 @@ type Unread struct {
 	Kind string `json:"kind"` // such as "FBX"
 }
 
-// Incomplete reports whether the sum leaves out files that failed or were not read. Fits then speaks only of the rest.
-func (s *Snapshot) Incomplete() bool { return len(s.Failed)+len(s.Unread) > 0 }
-
 // unreadText is never cut, since any of the files may be the largest.
 func (s *Snapshot) unreadText() string {
 	rows := [][]string{{"kind", "path"}}

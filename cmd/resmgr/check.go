@@ -134,7 +134,7 @@ func (f *checkFlags) write(cmd *cobra.Command, table *check.Table, columns [][]*
 	case len(columns) > 1 || f.load.Each:
 		return f.format.write(cmd, table)
 	case f.format == "text" && f.table.Top > 0:
-		return columns[0][0].WriteTextTop(out, f.table.Top)
+		return columns[0][0].WriteText(text.Top{Writer: out, N: f.table.Top})
 	}
 	return f.format.write(cmd, columns[0][0])
 }

@@ -88,9 +88,9 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	const unproven = "%s: the report is incomplete, so --max-growth proves nothing"
 	switch {
-	case limited && after.Incomplete():
+	case limited && check.Incomplete(after.Snapshot):
 		return fmt.Errorf(unproven, paths[1])
-	case limited && before.Incomplete():
+	case limited && check.Incomplete(before.Snapshot):
 		return fmt.Errorf(unproven, paths[0])
 	case f.failOnLeak && after.CutOff:
 		return fmt.Errorf("%s: --fail-on-leak needs a run that closed its Manager", paths[1])
@@ -128,7 +128,7 @@ func (f *diffFlags) tables(cmd *cobra.Command, paths []string, before, after []c
 	}
 	for i, cells := range [][]check.Cell{before, after} {
 		for _, c := range cells {
-			if c.Report.Incomplete() {
+			if check.Incomplete(c.Report) {
 				return fmt.Errorf("%s: level %q is incomplete, so --max-growth proves nothing", paths[i], c.Level)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -50,7 +51,7 @@ type Bind struct {
 // TileShape returns the texels across and down Vulkan's standard tile of a format, or zeros if it has none.
 func TileShape(f pixel.Format) (width, height uint32) {
 	w, h, bytes := f.Block()
-	if bytes == 0 || bytes > 16 || bytes&(bytes-1) != 0 || f.HasDepth() || f.HasStencil() || f.Planar() {
+	if bytes == 0 || bytes > 16 || bytes&(bytes-1) != 0 || f.HasDepth() || f.HasStencil() || formats.Planar(f) {
 		return 0, 0
 	}
 	blocks := bits.TrailingZeros(uint(TileBytes / bytes))

@@ -1,6 +1,9 @@
 package driver
 
-import "github.com/resmgr/resmgr/pixel"
+import (
+	"github.com/resmgr/resmgr/internal/formats"
+	"github.com/resmgr/resmgr/pixel"
+)
 
 // Usage says what the application does with a resource. Every resource can
 // also be copied from and to, but for a multisampled or Transient texture.
@@ -92,7 +95,7 @@ func (s *Spec) Copyable() bool {
 
 // PlanesFit is false for a planar texture unless it is one image of whole blocks, and no target.
 func (s *Spec) PlanesFit() bool {
-	return !s.Format.Planar() || s.Shape == Flat && s.Levels == 1 && s.Samples == 1 && (s.Width|s.Height)%2 == 0 && s.Usage&^Concurrent == Sampled && !s.Mips
+	return !formats.Planar(s.Format) || s.Shape == Flat && s.Levels == 1 && s.Samples == 1 && (s.Width|s.Height)%2 == 0 && s.Usage&^Concurrent == Sampled && !s.Mips
 }
 
 // DepthOrStencil reports whether the format is of no colour.
@@ -138,7 +141,7 @@ func (s *Spec) Plane(level, plane int) Region {
 	if s.Format.Plane(1) != 0 {
 		r.Plane = FirstPlane + Plane(plane)
 	}
-	if s.Format.Planar() && plane > 0 {
+	if formats.Planar(s.Format) && plane > 0 {
 		r.Width, r.Height = r.Width/2, r.Height/2
 	}
 	return r

@@ -3,6 +3,7 @@ package driver
 import (
 	"slices"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -36,7 +37,7 @@ func (s *Spec) WholeView() View {
 	if s.Usage&(Sampled|Storage|InputAttachment) != 0 && s.Format.Plane(1) != 0 {
 		v.Plane = FirstPlane
 	}
-	if s.Format.Planar() {
+	if formats.Planar(s.Format) {
 		v.Format = s.Format.Plane(0)
 	}
 	return v
@@ -48,7 +49,7 @@ func (s *Spec) Reinterprets(as pixel.Format) bool {
 	_, _, have := f.Block()
 	_, _, want := as.Block()
 	switch {
-	case have != want || s.DepthOrStencil() || as.HasDepth() || as.HasStencil() || f.Planar() || as.Planar():
+	case have != want || s.DepthOrStencil() || as.HasDepth() || as.HasStencil() || formats.Planar(f) || formats.Planar(as):
 		return false
 	case as.Compressed():
 		// Each compressed format has one twin, and the two are numbered in a row.

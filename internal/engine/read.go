@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -78,7 +79,7 @@ func (e *Engine) Read(h registry.Handle, level int) ([]byte, error) {
 		return nil, err
 	}
 	size := op.Size
-	if op.Spec.Format.Planar() {
+	if formats.Planar(op.Spec.Format) {
 		size = op.Spec.Size
 	}
 	e.countRead(id, size)

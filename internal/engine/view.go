@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/internal/memory"
 	"github.com/resmgr/resmgr/internal/record/registry"
 	"github.com/resmgr/resmgr/pixel"
@@ -162,7 +163,7 @@ func (w *View) chooseFormat(spec *driver.Spec, v *driver.View) error {
 	if w.Plane > 0 {
 		v.Plane = driver.SecondPlane
 	}
-	if spec.Format.Planar() {
+	if formats.Planar(spec.Format) {
 		v.Format = spec.Format.Plane(w.Plane)
 	}
 	if w.Format != 0 && w.Format != v.Format && !spec.Allows(w.Format) {

@@ -47,10 +47,13 @@ func Describe(formats []pixel.Format) []string {
 	return names
 }
 
+// Planar reports whether a format stores luma and chroma apart.
+func Planar(f pixel.Format) bool { return f == pixel.NV12 || f == pixel.P010 }
+
 // Special reports whether a format is one that only a renderer's own passes or a video
 // decoder fill: stencil alone, 64-bit integers, or planes. No image file is loaded in it.
 func Special(f pixel.Format) bool {
-	return f == pixel.S8 || f == pixel.R64UI || f == pixel.R64I || f.Planar()
+	return f == pixel.S8 || f == pixel.R64UI || f == pixel.R64I || Planar(f)
 }
 
 // Plain returns the uncompressed format that holds all values of a block format.

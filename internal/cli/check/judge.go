@@ -37,6 +37,9 @@ func (l *Level) Judge(dev *device.Device, profile int) (*report.Snapshot, error)
 	return s, nil
 }
 
+// Incomplete reports whether a report leaves out files that failed or were not read. Its Fits then speaks only of the rest.
+func Incomplete(s *report.Snapshot) bool { return len(s.Failed)+len(s.Unread) > 0 }
+
 func (a *adviser) judge() (*report.Snapshot, error) {
 	s, err := a.atRest(a.items)
 	if err == nil && s.Fits {

@@ -83,7 +83,7 @@ func (t *Table) Add(column []*report.Snapshot) {
 	t.Profiles = append(t.Profiles, column[0].Profile)
 	for i, s := range column {
 		v := verdict{
-			Profile: s.Profile, Fits: s.Fits && !s.Incomplete(), Sizes: s.Sizes, Budgets: s.Budgets,
+			Profile: s.Profile, Fits: s.Fits && !Incomplete(s), Sizes: s.Sizes, Budgets: s.Budgets,
 			Reserved: append([]report.Reservation{}, s.Reserved...),
 			Findings: append([]report.Finding{}, s.Findings...),
 			Advice:   append([]report.Advice{}, s.Advice...),
@@ -96,7 +96,7 @@ func (t *Table) Add(column []*report.Snapshot) {
 			Duplicates: append([]report.Duplicate{}, s.Duplicates...),
 			Blocks:     append([]report.Block{}, s.Blocks...),
 		}
-		t.Levels[i].Incomplete = t.Levels[i].Incomplete || s.Incomplete()
+		t.Levels[i].Incomplete = t.Levels[i].Incomplete || Incomplete(s)
 		v.Tightest, v.Headroom = tightest(s)
 		v.largest, v.nearLimit = s.Resources[:min(len(s.Resources), t.opt.Top)], nearLimit(s.Budgets, t.opt.WarnAt)
 		t.Levels[i].Verdicts, t.Fits = append(t.Levels[i].Verdicts, v), t.Fits && v.Fits

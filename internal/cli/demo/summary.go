@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -28,7 +29,7 @@ func WriteSummary(w io.Writer, whole *report.Snapshot) error {
 	for i := range s.Leaks {
 		s.Leaks[i].Stack = sceneCalls(s.Leaks[i].Stack)
 	}
-	if err := s.WriteTextTop(w, shownResources); err != nil {
+	if err := s.WriteText(text.Top{Writer: w, N: shownResources}); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, "\nFor the whole report, as a page: resmgr demo --format html > demo.html\n")

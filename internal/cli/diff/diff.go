@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/base/text"
+	"github.com/resmgr/resmgr/internal/cli/check"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -52,7 +53,7 @@ func Compare(before, after *report.Snapshot) *Diff {
 // CompareSides is Compare for snapshots that have been reduced.
 func CompareSides(before, after Side) *Diff {
 	d := &Diff{Schema: 1, Peaks: []Change{}, Used: []Change{}, Exceeded: []Change{}, Caveats: caveats(before.Snapshot, after.Snapshot)}
-	d.incomplete = before.Incomplete() || after.Incomplete()
+	d.incomplete = check.Incomplete(before.Snapshot) || check.Incomplete(after.Snapshot)
 	for _, b := range after.Budgets {
 		i := slices.IndexFunc(before.Budgets, func(a report.Budget) bool { return a.Name == b.Name && a.Category == b.Category })
 		if i < 0 {
@@ -94,10 +95,10 @@ func caveats(before, after *report.Snapshot) []string {
 	if before.Profile != after.Profile {
 		all = append(all, fmt.Sprintf("the profiles differ: %q and %q", before.Profile, after.Profile))
 	}
-	if before.Incomplete() {
+	if check.Incomplete(before) {
 		all = append(all, "the old report is incomplete, so what it left out may pass for growth")
 	}
-	if after.Incomplete() {
+	if check.Incomplete(after) {
 		all = append(all, "the new report is incomplete, so what it leaves out may pass for a saving")
 	}
 	if before.CutOff {

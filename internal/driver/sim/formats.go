@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/internal/formats/codec"
 	"github.com/resmgr/resmgr/pixel"
 )
@@ -116,7 +117,7 @@ var everyFormat = sync.OnceValue(func() Formats {
 		if !f.Integer() {
 			has |= filter
 		}
-		if f.Planar() {
+		if formats.Planar(f) {
 			all[f] = has
 			continue
 		}

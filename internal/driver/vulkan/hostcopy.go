@@ -7,6 +7,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -36,7 +37,7 @@ func newHostCopier(d *Driver) *hostCopier {
 // answer says whether a texture is taken, and whether that is settled.
 func (h *hostCopier) answer(s *driver.Spec) (taken, settled bool) {
 	plain := s.Usage&^driver.Concurrent == driver.Sampled && s.VulkanUsage|s.VulkanFlags == 0 && s.ViewFormats[0] == 0
-	if !plain || s.Samples > 1 || s.DepthOrStencil() || s.Format.Planar() || s.Aliased || s.Shared != 0 {
+	if !plain || s.Samples > 1 || s.DepthOrStencil() || formats.Planar(s.Format) || s.Aliased || s.Shared != 0 {
 		return false, true
 	}
 	h.mu.RLock()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/driver"
 	"github.com/resmgr/resmgr/internal/driver/vulkan/vk"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -34,7 +35,7 @@ func (d *Driver) image(s *driver.Spec) vk.Resource {
 	if d.hostCopies != nil && d.hostCopies.Fills(*s) {
 		r.Usage |= vk.ImageHostCopy
 	}
-	if s.ViewFormats[0] != 0 || s.Format.Planar() || s.VulkanFlags&driver.BlocksAsTexels != 0 {
+	if s.ViewFormats[0] != 0 || formats.Planar(s.Format) || s.VulkanFlags&driver.BlocksAsTexels != 0 {
 		r.Flags |= driver.MutableFormat
 	}
 	// With a list, a driver can keep the compression that it would give up for views of any format.
@@ -113,9 +114,9 @@ func aspects(f pixel.Format) uint32 {
 // aspectOf returns the aspect of one plane, or those of all.
 func aspectOf(f pixel.Format, p driver.Plane) uint32 {
 	switch {
-	case f.Planar() && p == driver.FirstPlane:
+	case formats.Planar(f) && p == driver.FirstPlane:
 		return vk.AspectPlane0
-	case f.Planar() && p == driver.SecondPlane:
+	case formats.Planar(f) && p == driver.SecondPlane:
 		return vk.AspectPlane1
 	}
 	return aspects(p.Of(f))

@@ -15,6 +15,7 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -30,7 +31,7 @@ const (
 // A format whose block is no power of two in bytes takes the shape of the next larger block.
 // The result is zero for a format that the shader cannot filter as colours.
 func Shape(f pixel.Format) (width, height int) {
-	if !f.Valid() || f.HasDepth() || f.HasStencil() || f.Planar() || f.Integer() {
+	if !f.Valid() || f.HasDepth() || f.HasStencil() || formats.Planar(f) || f.Integer() {
 		return 0, 0
 	}
 	blockWidth, blockHeight, bytes := f.Block()

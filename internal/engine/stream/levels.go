@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/resmgr/resmgr/internal/driver"
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/internal/record/dedup"
 )
 
@@ -37,7 +38,7 @@ func LevelsOf(spec *driver.Spec) (Levels, bool) {
 			l.Floor++
 		}
 	}
-	return l, l.Floor > 0 && spec.Copyable() && !spec.Format.Planar()
+	return l, l.Floor > 0 && spec.Copyable() && !formats.Planar(spec.Format)
 }
 
 // Offset returns where the content of a top level starts.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/resmgr/resmgr/internal/formats"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -42,7 +43,7 @@ var codecs = sync.OnceValue(func() map[pixel.Format]*Codec {
 	field := regexp.MustCompile(`([RGBA])(\d+)`)
 	numbers := map[string]number{"UNORM": unorm, "SNORM": snorm, "SRGB": srgb(), "SFLOAT": sfloat, "UFLOAT": ufloat}
 	for _, f := range pixel.Formats() {
-		if f.Compressed() || f.Planar() || f.Integer() || f.HasDepth() || f == pixel.RGB9E5 {
+		if f.Compressed() || formats.Planar(f) || f.Integer() || f.HasDepth() || f == pixel.RGB9E5 {
 			continue
 		}
 		// A name spells out the channels: from the top bit down if packed, else in order of address.
