@@ -35,3 +35,6 @@ func inherit(draft *os.File, old fs.FileInfo) {
 	}
 	_ = draft.Chmod(old.Mode().Perm())
 }
+
+// inUse is false, since here an open file can be replaced.
+func inUse(error) bool { return false }

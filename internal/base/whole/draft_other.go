@@ -13,3 +13,6 @@ func openUnnamed(string, fs.FileMode) (*os.File, error) { return nil, errors.Err
 func link(*os.File, string) error { return errors.ErrUnsupported }
 
 func inherit(draft *os.File, old fs.FileInfo) { _ = draft.Chmod(old.Mode().Perm()) }
+
+// inUse is false, since here an open file can be replaced.
+func inUse(error) bool { return false }

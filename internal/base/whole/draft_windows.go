@@ -2,6 +2,7 @@ package whole
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"math"
@@ -30,3 +31,8 @@ func link(f *os.File, name string) error {
 
 // inherit has nothing to pass on: a mode there says only whether a file can be written.
 func inherit(*os.File, fs.FileInfo) {}
+
+// inUse reports whether an error may come of another program, such as a virus scanner, having the file open.
+func inUse(err error) bool {
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
+}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"syscall"
+	"time"
 )
 
 // File is on its way to a path. A pipe, a device or an open descriptor such as /dev/stdout
@@ -67,15 +68,33 @@ func (f *File) open(perm fs.FileMode) error {
 	if old == nil {
 		return f.openDraft(filepath.Dir(target), perm)
 	}
-	probe, err := os.OpenFile(target, os.O_WRONLY, 0) // a rename would not mind that it is read-only
-	if err != nil {
+	if err := retry(inUse, func() error { return writable(target) }); err != nil {
 		return err
 	}
-	_ = probe.Close()
 	if err = f.openDraft(filepath.Dir(target), 0o600); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return f.openDraft(os.TempDir(), 0o600)
 	} else if err == nil {
 		inherit(f.file, old)
+	}
+	return err
+}
+
+// writable refuses a read-only file, which a rename would not mind.
+func writable(path string) error {
+	probe, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		_ = probe.Close()
+	}
+	return err
+}
+
+// retry repeats do while it fails with an error that may pass, for about half a second in all.
+func retry(mayPass func(error) bool, do func() error) error {
+	const longestPause = 256 * time.Millisecond
+	err := do()
+	for pause := time.Millisecond; err != nil && mayPass(err) && pause <= longestPause; pause *= 2 {
+		time.Sleep(pause)
+		err = do()
 	}
 	return err
 }
@@ -138,15 +157,15 @@ func (f *File) commit() error {
 	if err := f.file.Close(); err != nil {
 		return err
 	}
-	err := os.Rename(f.draft, f.target)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EXDEV) {
+	err := retry(inUse, func() error { return os.Rename(f.draft, f.target) })
+	if inUse(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EXDEV) {
 		return f.overwrite()
 	}
 	return err
 }
 
 // overwrite is for a file that may be written but not replaced: it is in another's folder, or mounted into a container,
-// or on Windows another program has it open.
+// or on Windows another program keeps it open.
 func (f *File) overwrite() error {
 	from, err := os.Open(f.draft)
 	if err != nil {

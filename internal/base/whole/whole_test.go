@@ -2,6 +2,7 @@ package whole
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
 )
 
 func must[T any](v T, err error) T {
@@ -68,5 +70,27 @@ func TestAKillLeavesNoDraft(t *testing.T) {
 	_, _ = child.Process.Kill(), child.Wait()
 	if got := listing(filepath.Dir(path)); got != "report=old " {
 		t.Errorf("the folder has %s", got)
+	}
+}
+
+func TestOnlyAnErrorThatMayPassIsRetriedAndNotForLong(t *testing.T) {
+	busy := errors.New("busy")
+	for _, c := range []struct {
+		fault         error
+		faults, tries int
+		want          error
+	}{{busy, 0, 1, nil}, {busy, 3, 4, nil}, {busy, 1000, 10, busy}, {os.ErrNotExist, 3, 1, os.ErrNotExist}} {
+		synctest.Test(t, func(t *testing.T) {
+			tries := 0
+			err := retry(func(err error) bool { return errors.Is(err, busy) }, func() error {
+				if tries++; tries <= c.faults {
+					return c.fault
+				}
+				return nil
+			})
+			if !errors.Is(err, c.want) || tries != c.tries {
+				t.Errorf("%+v: got %v after %d tries", c, err, tries)
+			}
+		})
 	}
 }
