@@ -16,8 +16,9 @@ type item struct {
 	source   *shipping.Source
 	settings shipping.Settings
 	use      use
-	picture  bool // every file that it stands for is one
-	dropped  int  // levels
+	picture  bool  // every file that it stands for is one
+	dropped  int   // levels
+	refusal  error // why the loader cannot make it
 
 	// What advice has done to it.
 	wish                wish

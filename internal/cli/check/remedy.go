@@ -35,7 +35,7 @@ func (r *rules) with(it item, w wish) item {
 	set := it.settings
 	set.Add(w.rule())
 	plan := it.source.Plan(set, r.target(it.source))
-	it.TextureDesc, it.dropped, it.wish = plan.TextureDesc, plan.Dropped, w
+	it.TextureDesc, it.dropped, it.wish, it.refusal = plan.TextureDesc, plan.Dropped, w, refusalOf(it.source, plan)
 	return it
 }
 
@@ -116,10 +116,12 @@ func (u use) and(other use) use {
 	return max(u, other)
 }
 
-// compression gives textures the next smaller format that suits their use, or one that the target has for one that it lacks.
+// compression gives textures the next smaller format that suits their use, or one that can be used for one that the target or the loader lacks.
 type compression struct{ *rules }
 
-func (c compression) required(it *item) bool { return it.texture() && !c.has(it.source, it.Format) }
+func (c compression) required(it *item) bool {
+	return it.texture() && (it.refusal != nil || !c.has(it.source, it.Format))
+}
 
 func (c compression) apply(it *item) (harm int, ok bool) {
 	lacking := c.required(it)
@@ -130,6 +132,9 @@ func (c compression) apply(it *item) (harm int, ok bool) {
 			// These uses are data, which a format with an sRGB form must be told.
 			w.linear = it.use <= twoChannels && shipping.InColourSpace(f, true) != f && !it.source.Linear
 			changed := c.with(*it, w)
+			if changed.refusal != nil {
+				continue
+			}
 			// Few devices have compressed volumes.
 			if changed.Format.Compressed() != f.Compressed() || !c.has(it.source, changed.Format) || f.Compressed() && it.Depth > 1 {
 				continue
@@ -164,7 +169,7 @@ func (d dropping) apply(it *item) (harm int, ok bool) {
 		w.format, w.convert = it.Format, true // the file has no smaller level
 	}
 	changed := d.with(*it, w)
-	if ok = changed.side() < it.side(); ok {
+	if ok = changed.side() < it.side() && changed.refusal == nil; ok {
 		*it = changed
 	}
 	return 0, ok
