@@ -32,8 +32,8 @@ func giveHashers(parts []Part) {
 // for a hash. It can then equal other pictures, but no texture file.
 func comparedByTop(im *texels.Image) bool { return im.Payload == 0 && im.Size > maxDecoding }
 
-func (p *Part) hashWhole() (sum [16]byte, err error) {
-	return p.hash(func(h io.Writer, store *gltf.Store) error {
+func (p *Part) hashWhole() (sums digest.Sums, err error) {
+	sums.All, err = p.hash(func(h io.Writer, store *gltf.Store) error {
 		if p.encoded != nil {
 			fmt.Fprint(h, strings.TrimPrefix(p.Name, p.File))
 			return copyFiles(h, p.encoded)
@@ -58,14 +58,19 @@ func (p *Part) hashWhole() (sum [16]byte, err error) {
 			return im.WriteTop(h)
 		case p.Encoding == "":
 			content, err := im.Decode()
-			if err == nil {
-				_, err = h.Write(content)
+			if err != nil {
+				return err
 			}
+			if _, _, texel := im.Format.Block(); im.Payload == 0 {
+				sums.Top = xxh3.Hash128(content[:im.Width*im.Height*texel]).Bytes()
+			}
+			_, err = h.Write(content)
 			return err
 		}
 		_, err = io.CopyBuffer(h, file, make([]byte, min(file.Size(), digestChunk)))
 		return err
 	})
+	return sums, err
 }
 
 func copyFiles(w io.Writer, paths []string) error {
@@ -82,11 +87,11 @@ func copyFiles(w io.Writer, paths []string) error {
 	return nil
 }
 
-func (p *Part) hashSample() (sum [16]byte, err error) {
+func (p *Part) hashSample() (sums digest.Sums, err error) {
 	if !p.direct {
-		return sum, errors.ErrUnsupported
+		return sums, errors.ErrUnsupported
 	}
-	return p.hash(func(h io.Writer, store *gltf.Store) error {
+	sums.All, err = p.hash(func(h io.Writer, store *gltf.Store) error {
 		im, _, err := p.open(store)
 		if err != nil {
 			return err
@@ -103,6 +108,7 @@ func (p *Part) hashSample() (sum [16]byte, err error) {
 		}
 		return nil
 	})
+	return sums, err
 }
 
 func (p *Part) hash(write func(io.Writer, *gltf.Store) error) (sum [16]byte, err error) {

@@ -118,7 +118,7 @@ func TestHugePicturesAreComparedInLittleMemory(t *testing.T) {
 		// An interlaced one cannot be decoded row by row.
 		"d": {Data: bilevelPNG(0, 1, 1)}, "e": {Data: bilevelPNG(0, 1, 1)}, "f": {Data: bilevelPNG(1, 1, 1)},
 	})
-	hash := func(name string) [16]byte {
+	hash := func(name string) digest.Sums {
 		return must(digest.Of(must(loader.Inspect(filepath.Join(dir, name), loader.Options{})).Parts[0]).Whole())
 	}
 	var before, after runtime.MemStats

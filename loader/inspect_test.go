@@ -73,7 +73,7 @@ func TestDigestIsOfTheContent(t *testing.T) {
 	dir := inspectFolder(t, fstest.MapFS{
 		"a": {Data: fixture.PNG(picture)}, "b": {Data: append(stored.Bytes(), "a tail"...)}, "c": {Data: fixture.PNG(fixture.Noise(16, 16, 2))},
 	})
-	hash := func(name string) [16]byte {
+	hash := func(name string) digest.Sums {
 		o, err := loader.Inspect(filepath.Join(dir, name), loader.Options{})
 		if err != nil {
 			t.Fatal(err)

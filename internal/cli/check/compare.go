@@ -27,7 +27,7 @@ type content struct {
 }
 
 type hash struct {
-	sum   [16]byte
+	digest.Sums
 	tried bool
 	err   error
 }
@@ -81,7 +81,7 @@ func (c *content) class() class {
 	if !c.digest.tried || c.digest.err != nil {
 		return class{alone: c}
 	}
-	return class{sum: c.digest.sum}
+	return class{sum: c.digest.All}
 }
 
 // compare reads as little as will tell which parts are equal: nothing of one
@@ -118,7 +118,7 @@ func (c *checker) compare(assets []*asset) {
 	all = colliding(all, func(x *content) likeness {
 		l := bySize(x)
 		if !unsampled[l] {
-			l.sample = x.sample.sum
+			l.sample = x.sample.All
 		}
 		return l
 	})
@@ -134,9 +134,9 @@ func (c *checker) compare(assets []*asset) {
 	}
 }
 
-func (h *hash) take(read func() ([16]byte, error)) {
+func (h *hash) take(read func() (digest.Sums, error)) {
 	if !h.tried {
-		h.sum, h.err = read()
+		h.Sums, h.err = read()
 		h.tried = true
 	}
 }

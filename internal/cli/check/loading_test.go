@@ -167,7 +167,7 @@ func TestSharedImagesCountInEachScene(t *testing.T) {
 	}
 }
 
-func TestEqualBytesOfAnotherFormatOrShapeAreNoDuplicate(t *testing.T) {
+func TestEqualBytesOfAnotherFormatOrShapeAreHeldTwice(t *testing.T) {
 	const bc1, bc1SRGB, bc4 = 71, 72, 80
 	blocks := make([]byte, 32)
 	s := judgeFolder(t, folderOf(t, map[string][]byte{
@@ -177,7 +177,7 @@ func TestEqualBytesOfAnotherFormatOrShapeAreNoDuplicate(t *testing.T) {
 			"materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "occlusionTexture": {"index": 0}}]}`),
 	}), budget.Profile{Categories: []budget.Category{{Name: "textures", Budget: budget.Budget{Limit: 64}}}})
 	shares := slices.ContainsFunc(s.Advice, func(a report.Advice) bool { return a.Kind == report.Share })
-	if len(s.Resources) != 4 || len(s.Duplicates) > 0 || s.Fits || shares {
+	if len(s.Resources) != 4 || len(s.Duplicates) != 1 || s.Duplicates[0].Copies != 4 || s.Duplicates[0].Shared || s.Fits || shares {
 		t.Errorf("got %d resources, %+v and %+v", len(s.Resources), s.Duplicates, s.Advice)
 	}
 	if colour, data := s.Files[0], s.Files[1]; !strings.Contains(colour.Format, "SRGB") || !strings.Contains(data.Format, "UNORM") {

@@ -17,6 +17,7 @@ import (
 	"github.com/resmgr/resmgr/device/sim"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
 	"github.com/resmgr/resmgr/internal/dev/testdev"
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
@@ -32,7 +33,7 @@ func radiance(side int) []byte {
 	return append(fmt.Appendf(nil, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", side, side), slices.Repeat([]byte{90, 80, 70, 130}, side*side)...)
 }
 
-// made loads what a report has counted, as a program with that profile would, and describes the resources of both.
+// made loads what a report has counted, as a program with that profile would, and describes the resources and duplicates of both.
 func made(t *testing.T, s *report.Snapshot, p budget.Profile) (counted, loaded []string, err error) {
 	m, err := resmgr.New(testdev.Sim(t, sim.Options{Layout: p.Layout}), resmgr.Options{Profile: p, Report: io.Discard, StagingSize: 256 << 10})
 	must(t, err)
@@ -50,6 +51,9 @@ func made(t *testing.T, s *report.Snapshot, p budget.Profile) (counted, loaded [
 	list := func(s *report.Snapshot) (all []string) {
 		for _, r := range s.Resources {
 			all = append(all, fmt.Sprintln(r.Name, r.Category, r.Format, r.Width, r.Height, r.Depth, r.Layers, r.Faces, r.Levels, r.ContentBytes, r.Bytes))
+		}
+		for _, d := range s.Duplicates {
+			all = append(all, fmt.Sprintln(d.Kind, slices.Sorted(slices.Values(d.Names)), d.Bytes, d.Copies, d.Shared))
 		}
 		return slices.Sorted(slices.Values(all))
 	}
@@ -165,4 +169,47 @@ func TestAdviceAsksForNothingThatTheLoaderCannotMake(t *testing.T) {
 	if s := judgeFolder(t, ".", budget.Profile{MaxTextureSize: 128}); s.Fits || len(s.Advice) > 0 {
 		t.Errorf("fits: %t, with the advice %+v", s.Fits, s.Advice)
 	}
+}
+
+func TestAnImageAsColourAndAsDataIsADuplicateWhereTheManagerSaysSo(t *testing.T) {
+	const bc1SRGB = 72
+	noise := fixture.Noise(16, 16, 1)
+	png, dds := fixture.PNG(noise), fixture.DDS(bc1SRGB, 8, 8, 1, 1, false, noise.Pix[:32])
+	uastc, err := os.ReadFile("../../../loader/internal/basis/testdata/uastc.ktx2")
+	must(t, err)
+	for name, c := range map[string]struct {
+		file      []byte
+		rule      budget.Rule
+		duplicate bool
+	}{
+		"blocks":           {dds, budget.Rule{}, true},
+		"blocks, encoded":  {dds, budget.Rule{Format: pixel.BC7, Convert: true}, true},
+		"blocks, scaled":   {dds, budget.Rule{Format: pixel.BC7, Convert: true, MaxSize: 4}, false},
+		"ASTC, decoded":    {fixture.KTX2(uint32(pixel.ASTC4x4SRGB), 4, 4, 0, 0, 1, 1, 0, astcBlock(t, noise.Pix[:64])), budget.Rule{Format: pixel.RGBA8, Convert: true}, false},
+		"generated mips":   {fixture.KTX2(uint32(pixel.RGBA8SRGB), 16, 16, 0, 0, 1, 0, 0, noise.Pix), budget.Rule{}, false},
+		"Basis":            {uastc, budget.Rule{}, true},
+		"flat picture":     {fixture.PNG(image.NewGray(noise.Rect)), budget.Rule{}, true},
+		"picture":          {png, budget.Rule{}, false},
+		"picture, no mips": {png, budget.Rule{NoMips: true}, true},
+		"picture, encoded": {png, budget.Rule{NoMips: true, Format: pixel.BC7}, true},
+		"picture, floats":  {png, budget.Rule{NoMips: true, Format: pixel.RGBA16F}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			enter(t, fstest.MapFS{"image": {Data: c.file}, "both.gltf": {Data: []byte(`{"asset": {"version": "2.0"}, "images": [{"uri": "image"}], "textures": [{"source": 0}],
+				"materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "occlusionTexture": {"index": 0}}]}`)}})
+			c.rule.Match, c.rule.Category = []string{"*"}, "textures"
+			p := budget.Profile{Rules: []budget.Rule{c.rule}}
+			s := judgeFolder(t, "both.gltf", p)
+			counted, loaded, err := made(t, s, p)
+			if err != nil || !slices.Equal(counted, loaded) || len(s.Duplicates) > 0 != c.duplicate {
+				t.Errorf("%v\ncounted %s\nloaded %s", err, counted, loaded)
+			}
+		})
+	}
+}
+
+func astcBlock(t *testing.T, texels []byte) []byte {
+	block := make([]byte, 16)
+	must(t, blocks.Encode(block, pixel.ASTC4x4, texels, pixel.RGBA8, 4, 4))
+	return block
 }

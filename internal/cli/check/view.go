@@ -3,12 +3,11 @@ package check
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 
-	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/loader"
-	"github.com/resmgr/resmgr/pixel"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -82,20 +81,12 @@ type inventory struct {
 	loads   []load
 	holders []int  // for each of files, its item
 	alone   []item // for each of files, what it would be if it were not shared
+	// copies has the items by their bytes.
+	copies map[shareKey][]int
 }
 
 func (v *view) inventory() *inventory {
-	// Parts can be one resource if they have equal content, format and shape. Equal bytes alone
-	// are no duplicate: an image that is read as sRGB and as linear takes two textures.
-	type shareKey struct {
-		class   class
-		read    pixel.Format
-		dropped int
-		asData  bool // class is that of the content as colour
-		moved   bool // its alpha may become green, unlike that of the same texels in RGBA
-		desc    resmgr.TextureDesc
-	}
-	inv, holders := new(inventory), map[shareKey]int{}
+	inv, holders := &inventory{copies: map[shareKey][]int{}}, map[shareKey]int{}
 	for _, a := range v.assets {
 		l := load{path: filepath.ToSlash(a.path), scene: a.scene()}
 		for _, p := range a.parts {
@@ -106,18 +97,12 @@ func (v *view) inventory() *inventory {
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
 			}
-			desc.Name, desc.Category = "", ""
-			key := shareKey{class: p.class(), read: s.plan.Read, dropped: s.plan.Dropped, desc: desc}
-			key.moved = p.shipping.GreyAlpha && s.plan.Format != s.plan.Read
-			if s.plan.Data && p.shipping.Picture && !p.Linear {
-				if key.asData = p.asData == nil; !key.asData {
-					key.class = p.asData.class()
-				}
-			}
+			key := s.shareKey()
 			holder, shared := holders[key]
 			if !shared {
 				holder, holders[key] = len(inv.items), len(inv.items)
-				inv.items = append(inv.items, it)
+				same := s.bytesKey()
+				inv.items, inv.copies[same] = append(inv.items, it), append(inv.copies[same], holder)
 			}
 			held := &inv.items[holder]
 			held.picture = held.picture && it.picture
@@ -155,11 +140,18 @@ func (inv *inventory) annotate(s *report.Snapshot) {
 			r.Aliases = append(r.Aliases, f.Name)
 		}
 	}
-	for _, it := range inv.items {
-		if r := rows[it.Name]; len(r.Aliases) > 0 {
-			s.Duplicates = append(s.Duplicates, report.Duplicate{Kind: report.SameContent, Names: append([]string{r.Name}, r.Aliases...), Bytes: r.Bytes, Copies: 1, Shared: true})
+	for _, copies := range slices.SortedFunc(maps.Values(inv.copies), slices.Compare) {
+		d := report.Duplicate{Kind: report.SameContent, Copies: len(copies), Shared: len(copies) == 1}
+		for _, i := range copies {
+			r := rows[inv.items[i].Name]
+			d.Names, d.Bytes = append(append(d.Names, r.Name), r.Aliases...), max(d.Bytes, r.Bytes)
+		}
+		if len(d.Names) > 1 {
+			s.Duplicates = append(s.Duplicates, d)
 		}
 	}
-	slices.SortStableFunc(s.Duplicates, func(a, b report.Duplicate) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	slices.SortStableFunc(s.Duplicates, func(a, b report.Duplicate) int {
+		return cmp.Compare(b.Bytes*uint64(b.Copies), a.Bytes*uint64(a.Copies))
+	})
 	s.Files, s.Scenes = inv.files, inv.scenes(rows)
 }

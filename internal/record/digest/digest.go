@@ -2,14 +2,21 @@
 // `resmgr check`, out of sight of the loader's users.
 package digest
 
+// Sums identify content.
+type Sums struct {
+	All [16]byte
+	// Top is of the largest level alone, for a picture that was decoded whole. Otherwise it is zero.
+	Top [16]byte
+}
+
 // Hasher hashes one part's content. Its sums may change between versions.
 type Hasher struct {
 	// Whole reads the files again, decodes them if need be, and hashes the content.
 	// Of what only an application's decoder can undo, it hashes the encoded bytes.
-	Whole func() ([16]byte, error)
+	Whole func() (Sums, error)
 	// Sample hashes a few pieces, which is enough to tell most parts of one size
 	// apart. It gives errors.ErrUnsupported where that would take a decode.
-	Sample func() ([16]byte, error)
+	Sample func() (Sums, error)
 	// Footprint estimates the most bytes that Whole holds at once.
 	Footprint uint64
 }
