@@ -65,3 +65,32 @@ func TestBasisStreamsALevelAlone(t *testing.T) {
 		t.Error("the first level reads in spite of its damage")
 	}
 }
+
+// The last byte is of the smallest level, which one of these loads does not even transcode.
+func TestADamagedBasisFileIsRefused(t *testing.T) {
+	m := onSim(t)
+	for _, name := range []string{"rgba.basis", "uastc.basis"} {
+		for _, opts := range []loader.Options{{}, {Evictable: true}, {Rules: []budget.Rule{{NoMips: true}}}} {
+			files := fstest.MapFS{name: basisFile(name)}
+			data := files[name].Data
+			data[len(data)-1] ^= 1
+			_, err := loader.LoadFS(m, files, name, opts)
+			refused(t, m, err, name, "data fails its CRC")
+			data[21] ^= 4 // the flag for alpha
+			_, err = loader.LoadFS(m, files, name, opts)
+			refused(t, m, err, name, "header fails its CRC")
+		}
+	}
+}
+
+func TestABasisFileStreamsALevelWithoutTheOthers(t *testing.T) {
+	files, m := fstest.MapFS{"a.basis": basisFile("uastc.basis")}, limited(t, resmgr.Options{})
+	texture := keep(t, must(loader.LoadFS(m, files, "a.basis", loader.Options{Evictable: true}))).Textures[0]
+	want := must(m.ReadTexture(texture.Handle, 0))
+	data := files["a.basis"].Data
+	data[len(data)-1] ^= 1
+	got := make([]byte, len(want))
+	if _, err := texture.Source.ReadAt(got, 0); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("the first level differs: %v", err)
+	}
+}

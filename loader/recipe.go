@@ -73,8 +73,20 @@ func (r *reading) open(image gltf.Image, data bool) (*texels.Image, error) {
 	return file, nil
 }
 
-// choose opens the best of an image and its fallbacks that can be used.
+// choose opens the best of an image and its fallbacks that can be used, and vets it.
+// Later reads through its Source need no vetting: the Manager holds them to the hashes of the first.
 func (r *reading) choose(image gltf.Image) (opened, error) {
+	o, err := r.best(image)
+	if err != nil {
+		return opened{}, err
+	}
+	if err := o.file.Vet(); err != nil {
+		return opened{}, o.image.Blame(err)
+	}
+	return o, nil
+}
+
+func (r *reading) best(image gltf.Image) (opened, error) {
 	var refused, decompressed opened
 	var reasons []error
 	for _, c := range choices(image) {

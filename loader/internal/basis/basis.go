@@ -25,6 +25,9 @@ type Texture struct {
 	endpointCount, selectorCount uint16
 	// index is nil for KTX2, whose index is read along with the content.
 	index *index
+	// data is what dataCRC covers. Both are zero for KTX2.
+	data    span
+	dataCRC uint16
 }
 
 // FromKTX2 takes what ktx.Parse2 has returned.

@@ -29,8 +29,12 @@ type sample struct {
 	data []byte
 }
 
+// parse mends the CRC of a .basis file's header, so that a changed field is judged for itself.
 func parse(data []byte) (*Texture, error) {
 	if !bytes.HasPrefix(data, []byte("\xabKTX")) {
+		if data = slices.Clone(data); len(data) >= headerSize {
+			le.PutUint16(data[headerCRCAt:], crc16(0, data[dataSizeAt:headerSize]))
+		}
 		return Parse(bytes.NewReader(data), int64(len(data)), false)
 	}
 	t, b, err := ktx.Parse2(bytes.NewReader(data), int64(len(data)), stored.MaxContent)
@@ -312,6 +316,40 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) || c.put == "" && !errors.Is(err, errors.ErrUnsupported) {
 			t.Errorf("%s with %q at %d: got %v, want %q", c.file, c.put, c.at, err, c.want)
 		}
+	}
+}
+
+func TestCRCsFindEveryChangedByte(t *testing.T) {
+	vet := func(data []byte) error {
+		texture, err := Parse(bytes.NewReader(data), int64(len(data)), false)
+		if err != nil {
+			return err
+		}
+		return texture.CheckCRC(bytes.NewReader(data))
+	}
+	for name := range fixtures {
+		if filepath.Ext(name) != ".basis" {
+			continue
+		}
+		data := readFile(t, "testdata/"+name)
+		if err := vet(append(data, "padding"...)); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		for i := headerCRCAt; i < len(data); i++ {
+			data[i] ^= 1 << (i % 8)
+			if vet(data) == nil {
+				t.Errorf("%s passes with byte %d changed", name, i)
+			}
+			data[i] ^= 1 << (i % 8)
+		}
+	}
+}
+
+func TestCRCOfALongFileIsThatOfItsPieces(t *testing.T) {
+	data := bytes.Repeat([]byte("123456789"), 20_000)
+	long := &Texture{data: span{0, int64(len(data))}, dataCRC: crc16(0, data)}
+	if crc, err := crc16(0, data[:9]), long.CheckCRC(bytes.NewReader(data)); crc != 0xd64e || err != nil {
+		t.Errorf("the check value is %#x: %v", crc, err)
 	}
 }
 

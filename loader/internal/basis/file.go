@@ -42,6 +42,8 @@ func Parse(r io.ReaderAt, size int64, linear bool) (*Texture, error) {
 	}
 	sliceCount, imageCount, encoding, flags, kind := h.field(14, 3), h.field(17, 3), h[20], h.field(21, 2), h[23]
 	switch {
+	case crc16(0, h[dataSizeAt:]) != le.Uint16(h[headerCRCAt:]):
+		return nil, errors.New("its header fails its CRC, so the file is damaged")
 	case encoding > 1:
 		return nil, fmt.Errorf("it holds %s, not ETC1S or UASTC: %w", encodingName(encoding), errors.ErrUnsupported)
 	case flags&sharedCodebook != 0:
@@ -51,6 +53,10 @@ func Parse(r io.ReaderAt, size int64, linear bool) (*Texture, error) {
 	}
 	t := &Texture{Texture: &stored.Texture{Encoding: stored.Of(pixel.RGBA8), Scheme: stored.BasisLZ}, index: new(index)}
 	t.UASTC, t.SRGB, t.Channels = encoding == 1, !linear, 3
+	t.data, t.dataCRC = span{headerSize, h.field(dataSizeAt, 4)}, le.Uint16(h[dataCRCAt:])
+	if err := stored.Within("its data", headerSize, uint64(t.data.length), size); err != nil {
+		return nil, err
+	}
 	if flags&hasAlpha != 0 {
 		t.Channels = 4
 	}
