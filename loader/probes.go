@@ -33,7 +33,7 @@ func (p *Part) addProbes(s *shipping.Source, im *texels.Image) {
 		scan := &texelScan{channel: size / 4, grey: len(image.Slots) == 0, opaque: !s.Opaque}
 		if im.Streams() {
 			err = im.WriteTop(scan)
-		} else {
+		} else if err = im.Vet(); err == nil {
 			top := make([]byte, im.Width*im.Height*size)
 			if _, err = im.ReadAt(top, 0); err == nil {
 				_, err = scan.Write(top)

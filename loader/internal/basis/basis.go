@@ -12,6 +12,7 @@ import (
 	"github.com/resmgr/resmgr/loader/internal/etc1s"
 	"github.com/resmgr/resmgr/loader/internal/ktx"
 	"github.com/resmgr/resmgr/loader/internal/stored"
+	"github.com/resmgr/resmgr/loader/internal/uastc"
 	"github.com/resmgr/resmgr/pixel"
 )
 
@@ -85,6 +86,25 @@ func (t *Texture) slices() int {
 		return 2
 	}
 	return 1
+}
+
+// Vet checks a .basis file's CRC, and that the first level is not far smaller than its header declares.
+func (t *Texture) Vet(file io.ReaderAt) error {
+	if err := t.checkCRC(file); err != nil {
+		return err
+	}
+	if t.UASTC {
+		return t.Prove(file, func(blocks []byte) error {
+			// As one row, to the format that is quickest to make.
+			return uastc.Transcode(make([]byte, len(blocks)), pixel.ASTC4x4, blocks, 4*len(blocks)/uastcBytes, 4, [2]int{})
+		})
+	}
+	// ETC1S has no size of its own, so the claim is measured in its smallest target.
+	claimed, err := pixel.BC1.TextureSize(t.Width, t.Height, t.Depth, t.Images(), 1)
+	if err != nil {
+		return err
+	}
+	return stored.Prove(int64(claimed), t.Levels[0].Length, func(n int64) error { return t.Read(file, make([]byte, n), 0, pixel.BC1, 1) })
 }
 
 // Scratch estimates the most that Read holds on so many goroutines, beside the file's bytes and its result.

@@ -325,7 +325,7 @@ func TestCRCsFindEveryChangedByte(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return texture.CheckCRC(bytes.NewReader(data))
+		return texture.checkCRC(bytes.NewReader(data))
 	}
 	for name := range fixtures {
 		if filepath.Ext(name) != ".basis" {
@@ -348,7 +348,7 @@ func TestCRCsFindEveryChangedByte(t *testing.T) {
 func TestCRCOfALongFileIsThatOfItsPieces(t *testing.T) {
 	data := bytes.Repeat([]byte("123456789"), 20_000)
 	long := &Texture{data: span{0, int64(len(data))}, dataCRC: crc16(0, data)}
-	if crc, err := crc16(0, data[:9]), long.CheckCRC(bytes.NewReader(data)); crc != 0xd64e || err != nil {
+	if crc, err := crc16(0, data[:9]), long.checkCRC(bytes.NewReader(data)); crc != 0xd64e || err != nil {
 		t.Errorf("the check value is %#x: %v", crc, err)
 	}
 }

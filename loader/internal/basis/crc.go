@@ -40,8 +40,8 @@ func crc16(crc uint16, p []byte) uint16 {
 	return ^crc
 }
 
-// CheckCRC reads all of a .basis file, a piece at a time. KTX2 has no CRC, and passes unread.
-func (t *Texture) CheckCRC(file io.ReaderAt) error {
+// checkCRC reads all of a .basis file, a piece at a time. KTX2 has no CRC, and passes unread.
+func (t *Texture) checkCRC(file io.ReaderAt) error {
 	var crc uint16
 	piece := make([]byte, min(t.data.length, 64<<10))
 	for done := int64(0); done < t.data.length; done += int64(len(piece)) {

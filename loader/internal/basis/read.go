@@ -110,7 +110,9 @@ func (r *reading) plan() {
 			}
 			size := r.size(width, height) * int64(end-first)
 			if r.wanted(at, size) {
-				r.strands = append(r.strands, &strand{level: level, width: width, height: height, image: first, end: end, at: at})
+				// It ends with the range, so that a frame is kept only if the next is wanted.
+				last := first + int(min(size-1, r.offset+int64(len(r.p))-1-at)/r.size(width, height))
+				r.strands = append(r.strands, &strand{level: level, width: width, height: height, image: first, end: last + 1, at: at})
 			}
 			at += size
 		}

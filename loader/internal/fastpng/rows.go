@@ -34,7 +34,7 @@ func Rows(data []byte, each func(row []byte) error) error {
 	line, above, row := make([]byte, length), make([]byte, length), make([]byte, 4*size*w)
 	for range h {
 		if _, err := io.ReadFull(c.rows, line); err != nil {
-			return fmt.Errorf("its rows are damaged or too few (%s)", err.Error()) // the file itself is not cut off
+			return badRows(err)
 		}
 		if err := unfilterBytes(line[0], line[1:], above[1:], max(bits/8, 1)); err != nil {
 			return err
@@ -47,6 +47,21 @@ func Rows(data []byte, each func(row []byte) error) error {
 	}
 	return nil
 }
+
+// Skim fails unless the rows of any PNG with a valid IHDR chunk inflate to at least n bytes.
+func Skim(data []byte, n int64) error {
+	c, err := readChunks(data[ihdrEnd:])
+	if err != nil {
+		return err
+	}
+	if _, err := io.CopyN(io.Discard, c.rows, n); err != nil {
+		return badRows(err)
+	}
+	return nil
+}
+
+// badRows does not wrap err, since the file itself is not cut off.
+func badRows(err error) error { return fmt.Errorf("its rows are damaged or too few (%s)", err.Error()) }
 
 // unfilterBytes undoes a filter in place, for texels that are step bytes apart.
 func unfilterBytes(filter byte, line, above []byte, step int) error {

@@ -117,6 +117,15 @@ func (h Header) Decode(dst []byte, file io.Reader) error {
 	return nil
 }
 
+// Skim fails unless the file holds the whole lines among so many texels. file is at its start.
+func (h Header) Skim(file io.Reader, texels int64) error {
+	if h.lines = int(texels) / h.points; h.lines == 0 {
+		return nil
+	}
+	h.first, h.lineStep, h.pointStep = 0, 0, 0 // every texel goes to one place
+	return h.Decode(make([]byte, 16), file)
+}
+
 // fromXYZ converts to the primaries of sRGB.
 func fromXYZ(x, y, z float64) [4]float32 {
 	dot := func(a, b, c float64) float32 {

@@ -189,8 +189,11 @@ func (im *Image) read(p []byte, offset int64) error {
 	return nil
 }
 
-// Decode returns all of the content.
+// Decode vets the file, and returns all of the content.
 func (im *Image) Decode() ([]byte, error) {
+	if err := im.Vet(); err != nil {
+		return nil, err
+	}
 	content := make([]byte, im.Size)
 	if _, err := im.ReadAt(content, 0); err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ const (
 	maxTexels = 16384 * 16384
 	// JPEG spends at least one bit on each block of 8×8 texels.
 	jpegTexelsPerByte = 8 * 64
+	// Lossy WebP spends at least one bit on the modes of each block of 16×16.
+	lossyWebPTexelsPerByte = 8 * 256
 	// A progressive scan of a few bytes can cost a pass over the whole picture.
 	maxScans = 500
 )
@@ -40,6 +42,8 @@ type picture struct {
 	decode func(dst []byte, file *io.SectionReader) error
 	// stream, if set, writes what decode makes, and holds only a few rows of it.
 	stream func(w io.Writer, file *io.SectionReader) error
+	// skim, if set, fails unless the file starts with about so many texels. It keeps none.
+	skim func(file *io.SectionReader, texels int64) error
 	// warning tells of damage that is forgiven.
 	warning string
 }
@@ -64,11 +68,13 @@ func (im *Image) openPicture(head []byte, linear bool) (err error) {
 		h, err = tga.Parse(im.file())
 		p = picture{width: int(h.Width), height: int(h.Height), room: h.Room(im.size)}
 		p.decode = func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }
+		p.skim = func(file *io.SectionReader, texels int64) error { return h.Skim(file, texels) }
 	default:
 		var h radiance.Header
 		h, err = radiance.Parse(im.file())
 		p = picture{width: h.Width, height: h.Height, format: pixel.RGBA32F, channels: 3, room: h.Room(im.size)}
 		p.decode = func(dst []byte, file *io.SectionReader) error { return h.Decode(dst, file) }
+		p.skim = func(file *io.SectionReader, texels int64) error { return h.Skim(file, texels) }
 	}
 	switch count := int64(p.width) * int64(p.height); {
 	case count > maxTexels:
@@ -93,6 +99,9 @@ func (im *Image) Streams() bool { return im.picture != nil && im.picture.stream 
 
 // WriteTop writes level 0 of a picture that Streams, from which all its other levels follow.
 func (im *Image) WriteTop(w io.Writer) error {
+	if err := im.Vet(); err != nil { // one row may be all of it
+		return err
+	}
 	if err := im.picture.stream(w, im.file()); err != nil {
 		return im.explain(err)
 	}
@@ -191,8 +200,7 @@ func openWebP(file *io.SectionReader, head []byte) (picture, error) {
 	if err != nil {
 		return picture{}, err
 	}
-	// A flat picture of any size takes a few bytes.
-	p := picture{width: c.Width, height: c.Height, room: maxTexels}
+	p := picture{width: c.Width, height: c.Height, room: webPRoom(file)}
 	if c.ColorModel == color.YCbCrModel {
 		p.channels = 3
 	}
@@ -224,4 +232,17 @@ func openWebP(file *io.SectionReader, head []byte) (picture, error) {
 		return nil
 	}
 	return p, stored.Within("its RIFF chunk", 8, uint64(le.Uint32(head[4:])), file.Size())
+}
+
+// webPRoom returns the most texels that the file could hold. A flat lossless picture of any size takes a few bytes.
+func webPRoom(file *io.SectionReader) int64 {
+	head := make([]byte, 8)
+	for at := int64(12); stored.Fill(file, head, at) == nil && string(head[:4]) != "VP8L"; {
+		size := int64(le.Uint32(head[4:]))
+		if string(head[:4]) == "VP8 " {
+			return min(size, file.Size()) * lossyWebPTexelsPerByte
+		}
+		at += 8 + size + size&1
+	}
+	return maxTexels
 }

@@ -58,6 +58,13 @@ func openPNG(file *io.SectionReader, head []byte, linear bool) (picture, error) 
 		}
 		return err
 	}
+	p.skim = func(file *io.SectionReader, texels int64) error {
+		data, err := soundPNG(file, start)
+		if err != nil {
+			return err
+		}
+		return fastpng.Skim(data, texels*bits/8)
+	}
 	if !interlaced {
 		p.stream = func(w io.Writer, file *io.SectionReader) error {
 			data, err := soundPNG(file, start)

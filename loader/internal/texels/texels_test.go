@@ -199,6 +199,7 @@ func TestLiesAreRefusedBeforeAllocating(t *testing.T) {
 		"HDR image cannot be decoded: the header declares 65536×65536":  pad([]byte("#?RGBE\n\n-Y 65536 +X 65536\n")),
 		"HDR header declares 8192×8192":                                 pad([]byte("#?RGBE\n\n-Y 8192 +X 8192\n")),
 		"WebP image cannot be decoded":                                  pad([]byte("RIFF\xc0\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\xff\x00\xff\xff\x00")),
+		"WebP header declares 16383×16383":                              pad([]byte("RIFF\xc0\x00\x00\x00WEBPVP8 \xb4\x00\x00\x00\x10\x10\x00\x9d\x01\x2a\xff\x3f\xff\x3f")),
 		"bytes of zstd cannot hold":                                     pad(ktx2(pixel.R8, shape{w: 65536, h: 65536}, stored.Zstd, []byte{1})),
 		"bytes of zlib cannot hold":                                     pad(ktx2(pixel.R8, shape{w: 65536, h: 65536}, stored.Zlib, []byte{1})),
 		"zstd data does not inflate to 64":                              ktx2(pixel.R8, shape{w: 8, h: 8}, stored.Zstd, make([]byte, 8<<20)),

@@ -121,6 +121,12 @@ func (h Header) Decode(dst []byte, file io.Reader) error {
 	return nil
 }
 
+// Skim fails unless the file holds so many texels. file is at its start.
+func (h Header) Skim(file io.Reader, texels int64) error {
+	h.Height = uint16(texels / int64(h.Width))
+	return h.Decode(make([]byte, 4*texels), file)
+}
+
 // packets expands run-length packets, which may cross rows. Reads are of whole texels.
 type packets struct {
 	r          *bufio.Reader
