@@ -247,8 +247,7 @@ const (
 	Outlived FindingKind = "outlived-scope"
 	// Unsupported is a texture whose size or format the profile rules out.
 	Unsupported FindingKind = "unsupported"
-	// Unloadable is a resource that fits at rest, but whose content has no room in RAM on its way there,
-	// or which the loader cannot make as the profile's rules have it.
+	// Unloadable is a resource that fits at rest, but whose content has no room in RAM on its way there.
 	Unloadable FindingKind = "unloadable"
 	// LoadOrder is the files that must be loaded first, in the order of Names, while RAM has room for their content.
 	LoadOrder FindingKind = "load-order"

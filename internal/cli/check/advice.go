@@ -101,7 +101,6 @@ func (a *adviser) try(before *report.Snapshot, remedies []remedy) (report.Advice
 	if after, err = (&adviser{a.dev, a.view, pasted}).measure(pasted.items); err != nil {
 		return report.Advice{}, err
 	}
-	noteRefusals(pasted.items, after)
 	advice := a.compare(pasted, before, after)
 	advice.Rules = rules
 	return advice, nil

@@ -16,9 +16,8 @@ type item struct {
 	source   *shipping.Source
 	settings shipping.Settings
 	use      use
-	picture  bool  // every file that it stands for is one
-	dropped  int   // levels
-	refusal  error // why the loader cannot make it
+	picture  bool // every file that it stands for is one
+	dropped  int  // levels
 
 	// What advice has done to it.
 	wish                wish

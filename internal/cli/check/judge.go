@@ -44,7 +44,6 @@ func (a *adviser) judge() (*report.Snapshot, error) {
 	s, err := a.atRest(a.items)
 	if err == nil && s.Fits {
 		err = a.noteLoading(a.items, s, true)
-		noteRefusals(a.items, s)
 	}
 	if err == nil && !s.Fits {
 		s.Advice, err = a.advise(s)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/internal/base/bytesize"
@@ -115,19 +114,6 @@ func (a *adviser) noteLoading(items []item, s *report.Snapshot, thorough bool) e
 		})
 	}
 	return nil
-}
-
-// noteRefusals adds a finding for each item that the loader cannot make as the rules have it.
-func noteRefusals(items []item, s *report.Snapshot) {
-	for _, it := range items {
-		if it.refusal == nil {
-			continue
-		}
-		s.Fits, s.Findings = false, append(s.Findings, report.Finding{
-			Kind: report.Unloadable, Names: []string{it.Name}, Count: 1, Bytes: it.size(),
-			Detail: strings.TrimSuffix(it.refusal.Error(), ": "+errors.ErrUnsupported.Error()) + "; change the rule, or export the file as it should ship",
-		})
-	}
 }
 
 // orderFinding names a working order, as far as it has loads that the spare room would not take.

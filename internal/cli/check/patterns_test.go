@@ -12,6 +12,7 @@ import (
 
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/pixel"
 )
 
 // keepsAlpha makes the PNG encoder write an alpha channel that it does not need.
@@ -43,6 +44,19 @@ func TestGreyWithAlphaIsNotItsRGBATwinInTwoChannels(t *testing.T) {
 	s := judgeFolder(t, ".", p)
 	if counted, loaded, err := made(t, s, p); err != nil || !slices.Equal(counted, loaded) || len(s.Resources) != 2 {
 		t.Errorf("%v\ncounted %s\nloaded %s", err, counted, loaded)
+	}
+}
+
+// The first release took any format in a rule, as one that the user's own tools make.
+func TestAFormatWithNoEncoderIsWarnedOf(t *testing.T) {
+	enter(t, fstest.MapFS{"a.png": pictureOf(3, 8, 1)})
+	p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*"}, Format: pixel.BC6HSigned}}}
+	r, err := Load(nil, []string{"."}, Options{Profiles: []budget.Profile{p}, Progress: func(string, int, int) {}})
+	if must(t, err); !strings.Contains(fmt.Sprint(r.Warnings), "the loader has no encoder") {
+		t.Errorf("got %q", r.Warnings)
+	}
+	if s := judgeFolder(t, ".", p); !s.Fits {
+		t.Errorf("it does not fit: %+v", s.Findings)
 	}
 }
 

@@ -30,13 +30,22 @@ func (w wish) rule() budget.Rule {
 	return budget.Rule{Format: w.format, MaxSize: w.maxSize, Linear: w.linear, Convert: w.convert}
 }
 
-// with returns a texture as it would be under one more rule.
-func (r *rules) with(it item, w wish) item {
+func (r *rules) planWith(it item, w wish) shipping.Plan {
 	set := it.settings
 	set.Add(w.rule())
-	plan := it.source.Plan(set, r.target(it.source))
-	it.TextureDesc, it.dropped, it.wish, it.refusal = plan.TextureDesc, plan.Dropped, w, refusalOf(it.source, plan)
+	return it.source.Plan(set, r.target(it.source))
+}
+
+// with returns a texture as it would be under one more rule.
+func (r *rules) with(it item, w wish) item {
+	plan := r.planWith(it, w)
+	it.TextureDesc, it.dropped, it.wish = plan.TextureDesc, plan.Dropped, w
 	return it
+}
+
+// loadable reports whether the loader can make a texture under one more rule.
+func (r *rules) loadable(it item, w wish) bool {
+	return it.source.Refusal == nil || it.source.Refusal(r.planWith(it, w)) == nil
 }
 
 // use is what a texture holds, as far as that decides its format.
@@ -116,12 +125,10 @@ func (u use) and(other use) use {
 	return max(u, other)
 }
 
-// compression gives textures the next smaller format that suits their use, or one that can be used for one that the target or the loader lacks.
+// compression gives textures the next smaller format that suits their use, or one that the target has for one that it lacks.
 type compression struct{ *rules }
 
-func (c compression) required(it *item) bool {
-	return it.texture() && (it.refusal != nil || !c.has(it.source, it.Format))
-}
+func (c compression) required(it *item) bool { return it.texture() && !c.has(it.source, it.Format) }
 
 func (c compression) apply(it *item) (harm int, ok bool) {
 	lacking := c.required(it)
@@ -131,10 +138,10 @@ func (c compression) apply(it *item) (harm int, ok bool) {
 			w.format, w.convert = f, !it.picture
 			// These uses are data, which a format with an sRGB form must be told.
 			w.linear = it.use <= twoChannels && shipping.InColourSpace(f, true) != f && !it.source.Linear
-			changed := c.with(*it, w)
-			if changed.refusal != nil {
+			if !c.loadable(*it, w) {
 				continue
 			}
+			changed := c.with(*it, w)
 			// Few devices have compressed volumes.
 			if changed.Format.Compressed() != f.Compressed() || !c.has(it.source, changed.Format) || f.Compressed() && it.Depth > 1 {
 				continue
@@ -168,8 +175,12 @@ func (d dropping) apply(it *item) (harm int, ok bool) {
 	if it.dropped+1 >= it.source.Levels && it.use != unknownUse {
 		w.format, w.convert = it.Format, true // the file has no smaller level
 	}
+	// What the loader cannot make as it is, the user's own tools make, and they can make it smaller.
+	if !d.loadable(*it, w) && d.loadable(*it, it.wish) {
+		return 0, false
+	}
 	changed := d.with(*it, w)
-	if ok = changed.side() < it.side() && changed.refusal == nil; ok {
+	if ok = changed.side() < it.side(); ok {
 		*it = changed
 	}
 	return 0, ok

@@ -1,7 +1,7 @@
 package check
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -74,29 +74,19 @@ type shipped struct {
 	part
 	settings shipping.Settings
 	plan     shipping.Plan
-	refusal  error // why the loader cannot make the plan
 }
 
-func refusalOf(s *shipping.Source, plan shipping.Plan) error {
-	if s.Refusal == nil {
-		return nil
-	}
-	return s.Refusal(plan)
-}
-
-// ship plans the image that the loader would choose: the first of a texture's that it can make
-// and the target can take as it is, or else the first that it can take decompressed, or else the first.
+// ship plans the first of a texture's images that the target can take as it is,
+// or else the first that it can take decompressed, or else the first.
 func (r *rules) ship(p part) (best shipped) {
-	var found bool
 	for i, p := range append([]part{p}, p.fallbacks...) {
 		s := shipped{part: p, settings: r.settings(p.shipping.Subject)}
 		s.plan = p.shipping.Plan(s.settings, r.target(p.shipping))
-		s.refusal = refusalOf(p.shipping, s.plan)
-		switch usable := s.refusal == nil && (s.plan.Format == 0 || r.has(p.shipping, s.plan.Format)); {
-		case usable && !s.plan.Lacked.Compressed(), s.refusal != nil && !errors.Is(s.refusal, errors.ErrUnsupported):
+		switch usable := s.plan.Format == 0 || r.has(p.shipping, s.plan.Format); {
+		case usable && !s.plan.Lacked.Compressed():
 			return s
-		case i == 0, usable && !found:
-			best, found = s, usable
+		case i == 0, usable && best.plan.Lacked == 0:
+			best = s
 		}
 	}
 	return best
@@ -121,8 +111,15 @@ func (s *shipped) computedFrom() string {
 // warnings tells of the settings that an asset cannot meet.
 func (r *rules) warnings(a *asset) (all []string) {
 	for _, p := range a.parts {
-		if s := r.ship(p); s.plan.Warning != "" {
+		s := r.ship(p)
+		if s.plan.Warning != "" {
 			all = append(all, s.Name+": "+s.plan.Warning)
+		}
+		if s.shipping.Refusal == nil {
+			continue
+		}
+		if err := s.shipping.Refusal(s.plan); err != nil {
+			all = append(all, fmt.Sprintf("%s counts as %v, which your own tools must make: %v", s.Name, s.plan.Format, err))
 		}
 	}
 	return all

@@ -135,35 +135,6 @@ func TestVerifyFollowsTheRules(t *testing.T) {
 	}
 }
 
-func TestWhatTheLoaderCannotMakeDoesNotFit(t *testing.T) {
-	enter(t, fstest.MapFS{"a.png": pictureOf(3, 8, 1)})
-	for format, why := range map[pixel.Format]string{pixel.BC6HSigned: "no encoder for BC6H_SFLOAT", pixel.RGBA8UI: "cannot convert"} {
-		p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*"}, Format: format}}}
-		s := judgeFolder(t, ".", p)
-		if _, _, err := made(t, s, p); !errors.Is(err, errors.ErrUnsupported) {
-			t.Errorf("%v: Load gives %v", format, err)
-		}
-		if f := s.Findings; s.Fits || len(f) != 1 || f[0].Kind != report.Unloadable || !strings.Contains(f[0].Detail, why) {
-			t.Errorf("%v: fits: %t, with %+v", format, s.Fits, f)
-		}
-	}
-	advice := advised(t, "[[rules]]\nmatch = '*'\nformat = 'BC6H_SFLOAT_BLOCK'\n", true)
-	if len(advice) != 1 || advice[0] != "compress true [a.png=bc1_rgb/8]" {
-		t.Errorf("the advice is %q", advice)
-	}
-}
-
-func TestAFallbackCountsForWhatTheLoaderCannotMake(t *testing.T) {
-	files := fixture.Triangle(`"source":0,`, `"source":0,"extensions":{"EXT_texture_webp":{"source":2}},`, `"bumps"}`, `"bumps"},{"uri":"a.webp"}`)
-	files["a.webp"] = &fstest.MapFile{Data: fixture.WebP()}
-	enter(t, files)
-	p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*.webp"}, Format: pixel.BC6HSigned}}}
-	s := judgeFolder(t, "scene.gltf", p)
-	if counted, loaded, err := made(t, s, p); err != nil || !s.Fits || !slices.Equal(counted, loaded) {
-		t.Errorf("fits: %t; Load: %v\ncounted %s\nloaded %s", s.Fits, err, counted, loaded)
-	}
-}
-
 func TestAdviceAsksForNothingThatTheLoaderCannotMake(t *testing.T) {
 	enter(t, fstest.MapFS{"a.ktx2": {Data: fixture.KTX2(uint32(pixel.ETC2RGB8A1), 256, 256, 0, 0, 1, 1, 0, make([]byte, 32<<10))}})
 	if s := judgeFolder(t, ".", budget.Profile{MaxTextureSize: 128}); s.Fits || len(s.Advice) > 0 {

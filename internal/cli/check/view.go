@@ -93,7 +93,7 @@ func (v *view) inventory() *inventory {
 			s := v.ship(p)
 			p = s.part
 			desc, computedFrom := s.plan.TextureDesc, s.computedFrom()
-			it := item{TextureDesc: desc, source: p.shipping, settings: s.settings, picture: p.shipping.Picture, dropped: s.plan.Dropped, refusal: s.refusal}
+			it := item{TextureDesc: desc, source: p.shipping, settings: s.settings, picture: p.shipping.Picture, dropped: s.plan.Dropped}
 			if desc.Format == 0 {
 				it.bufferSize = p.Size
 			}
