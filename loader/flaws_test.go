@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/record/digest"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
@@ -113,6 +114,7 @@ func bilevelPNG(last byte, level int, interlace byte) []byte {
 }
 
 func TestHugePicturesAreComparedInLittleMemory(t *testing.T) {
+	testenv.Heavy(t)
 	dir := onDisk(t, fstest.MapFS{
 		"a": {Data: bilevelPNG(0, 1, 0)}, "b": {Data: append(bilevelPNG(0, 2, 0), "a tail"...)}, "c": {Data: bilevelPNG(1, 1, 0)},
 		// An interlaced one cannot be decoded row by row.

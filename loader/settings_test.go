@@ -19,6 +19,7 @@ import (
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
 	"github.com/resmgr/resmgr/internal/dev/fixture"
+	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/loader"
 	"github.com/resmgr/resmgr/pixel"
@@ -27,6 +28,7 @@ import (
 func under(rules ...budget.Rule) loader.Options { return loader.Options{Rules: rules} }
 
 func TestAHeightmapBecomesR16WithoutMips(t *testing.T) {
+	testenv.Heavy(t)
 	heights := image.NewGray16(image.Rect(0, 0, 4097, 4097))
 	heights.SetGray16(4096, 4096, color.Gray16{Y: 0x1234})
 	path := filepath.Join(onDisk(t, fstest.MapFS{"heightmap.png": {Data: fixture.PNG(heights)}}), "heightmap.png")

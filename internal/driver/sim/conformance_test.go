@@ -9,7 +9,11 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	for i, name := range append(Layouts(), "") {
+	names := append([]string{""}, Layouts()...)
+	if testing.Short() {
+		names = names[:4] // one for each latency
+	}
+	for i, name := range names {
 		t.Run(cmp.Or(name, "default"), func(t *testing.T) {
 			t.Parallel()
 			drivertest.Run(t, func(t *testing.T) driver.Driver {
