@@ -87,3 +87,34 @@ func TestAWriteWhileATailIsMadeLeaksNoBlock(t *testing.T) {
 		r.holds(tex, pixels)
 	})
 }
+
+func TestEmptyingABlockLeavesAloneTheHeirOfAReleasedID(t *testing.T) {
+	opts := limited(8 * MiB)
+	opts.BlockSize = 512 * KiB // for two textures
+	r := simRig(t, opts)
+	desc := square("half", 256)
+	desc.Movable = true
+	pixels := noise(1, 256*KiB)
+	released, moved, other := r.texture(desc, pixels), r.texture(desc, pixels), r.texture(desc, pixels)
+	r.frame(released)
+	r.ok(r.WaitIdle())
+
+	var heir resmgr.Texture
+	r.spy.Fail(func(call string, _ int) error {
+		if call == "Create" { // of the first move
+			r.spy.Fail(nil)
+			r.ok(r.Release(released))
+			heir = r.texture(desc, pixels)
+			r.is(heir, resmgr.Pending)
+			r.ok(r.Release(other)) // which leaves room for a second
+		}
+		return nil
+	})
+	vram, _ := r.Budgets()
+	r.limit = vram.Limit
+	r.ok(r.SetProfile(limited(vram.Used - 1).Profile))
+	r.frame()
+	r.ok(r.Validate())
+	r.holds(heir, pixels)
+	r.holds(moved, pixels)
+}

@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/resmgr/resmgr/internal/engine/policy"
 	"github.com/resmgr/resmgr/internal/memory/alloc"
-	"github.com/resmgr/resmgr/internal/record/registry"
 )
 
 // This file shows the policy who could give memory to a search, and carries out its choice.
@@ -194,14 +193,17 @@ func (s *search) vacate() bool {
 	}
 	memory := s.e.alloc
 	for _, b := range memory.Vacatable() {
-		owners := memory.Owners(b)
+		var owners []ref // any may be released, and its ID taken, while another is removed
+		for _, id := range memory.Owners(b) {
+			owners = append(owners, s.e.refTo(id))
+		}
 		if !s.canVacate(owners) {
 			continue
 		}
 		memory.SetDraining(b, true)
 		emptied := true
-		for _, id := range owners {
-			emptied = emptied && s.removeFrom(b, id)
+		for _, r := range owners {
+			emptied = emptied && s.removeFrom(b, r)
 		}
 		if emptied {
 			return true
@@ -232,10 +234,10 @@ func (st *streaming) movesInVain() bool {
 	return st.tick > st.shortfallSince+mostRounds
 }
 
-func (s *search) canVacate(owners []registry.ID) bool {
+func (s *search) canVacate(owners []ref) bool {
 	st := &s.e.streaming
-	for _, id := range owners {
-		owner := s.e.resources[id].stream
+	for _, r := range owners {
+		owner := s.e.resources[r.id].stream
 		// Only streams record their spells. Any other resource may be in the program's hands until the next round.
 		canMove := !s.e.timeline.InFrame && (st.inRound || owner != nil && !st.inHand(owner))
 		if !canMove && !s.canShrink(owner) {
@@ -246,9 +248,9 @@ func (s *search) canVacate(owners []registry.ID) bool {
 }
 
 // removeFrom takes a resource out of a block, and reports whether it has left. It may unlock.
-func (s *search) removeFrom(b *alloc.Block, id registry.ID) bool {
-	e := s.e
-	left := func() bool { return !e.resources[id].place.In(b) }
+func (s *search) removeFrom(b *alloc.Block, r ref) bool {
+	e, id := s.e, r.id
+	left := func() bool { return !e.alive(r) || !e.resources[id].place.In(b) }
 	if left() {
 		return true // it was released meanwhile
 	}
