@@ -132,6 +132,7 @@ func (e *Engine) placeNewTail(s *streamed, name string) error {
 	if err := e.alloc.Commit(place, &req, driver.Object{}); !outOfRoom(err) {
 		return err
 	}
+	_ = e.place(place, &req) // the refusal has freed it, and later the budget may have no room
 	return nil
 }
 

@@ -33,7 +33,7 @@ func (st *streaming) shrink(s *streamed, top int) (freed uint64, err error) {
 		next, s.tail = s.tail, backing{}
 		fresh = next.object.Handle == 0 || !s.tailMade
 		if next.object.Handle == 0 {
-			err = st.makeLevels(s, top, &next)
+			err = st.makeTail(s, &next)
 		}
 		if s.ended {
 			return 0, nil
@@ -68,14 +68,32 @@ func (st *streaming) shrink(s *streamed, top int) (freed uint64, err error) {
 	return freed, st.dropEvicted(old)
 }
 
+// makeTail makes the object of a stream's tail. It may unlock.
+// If the driver refuses, it tries a second place, in the least block that will do. The first is kept until that has worked.
+func (st *streaming) makeTail(s *streamed, tail *backing) error {
+	hasPlace := tail.place.Placed() && st.e.alloc.Ready(&tail.place)
+	if err := st.makeLevels(s, s.Floor, tail); err != nil || s.ended || !hasPlace || tail.object.Handle != 0 {
+		return err
+	}
+	var second backing
+	err := st.makeLevels(s, s.Floor, &second)
+	if s.ended || second.object.Handle != 0 {
+		st.e.destroy(tail)
+		*tail = second
+	}
+	return err
+}
+
 // makeLevels makes the object of a stream's levels from top on. It may unlock.
-// It uses b's place, or else one that is free now. With no room there is no object and no error.
+// It uses b's place, which it keeps, or else one that is free now. With no room there is no object and no error.
 func (st *streaming) makeLevels(s *streamed, top int, b *backing) error {
 	e := st.e
 	req, spec := s.request(top, e.registry.Name(s.id)), s.Spec.From(top)
 	req.Later, req.Quiet, req.NoSpill = false, true, true
+	req.KeepPlace = b.place.Placed() // the budget may have no room to take it again
+	req.PrefersDedicated = req.PrefersDedicated || top == s.Floor && !req.KeepPlace
 	place := func() bool { return e.alloc.Place(&b.place, &req) == nil }
-	// A tail loses its place if the driver refuses it. It may pass the ceiling, or nothing could be evicted to get below that.
+	// A tail may pass the ceiling, or nothing could be evicted to get below that.
 	placed := b.place.Placed() || place() || top == s.Floor && e.ledger.VRAM.PastCeiling(place)
 	if !placed || !e.alloc.Ready(&b.place) {
 		return nil

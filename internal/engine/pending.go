@@ -196,8 +196,8 @@ func (e *Engine) makeObject(id registry.ID) {
 }
 
 // makeFor makes the object of a backing that is meant for a resource. It may unlock.
-// If that fails, or the resource is released meanwhile, the backing is freed and left
-// zero. There is an error only if the resource lives.
+// If the resource is released meanwhile, or if that fails without KeepPlace, the backing
+// is freed and left zero. There is an error only if the resource lives.
 func (e *Engine) makeFor(r ref, b *backing, req *alloc.Request, spec *driver.Spec) (err error) {
 	b.object, err = e.alloc.Create(&b.place, req, spec)
 	err = e.core.Note(err)

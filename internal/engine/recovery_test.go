@@ -14,6 +14,13 @@ import (
 
 // These test that a fault which is over fails no later call.
 
+func refuseMemory(call string, _ int) error {
+	if call == "Allocate" || call == "Create" || call == "CreateDedicated" {
+		return device.ErrOutOfMemory
+	}
+	return nil
+}
+
 func TestEvictionGoesOnAfterTheDriverRefusedATail(t *testing.T) {
 	opts := limited(64 * MiB)
 	opts.Profile.Categories = []budget.Category{{Name: "world", Budget: budget.Budget{Limit: 1200 * KiB}}}
@@ -24,13 +31,8 @@ func TestEvictionGoesOnAfterTheDriverRefusedATail(t *testing.T) {
 		r.sharp(tiles[:2]...)
 		r.ok(r.WaitIdle())
 
-		r.spy.Fail(func(call string, _ int) error {
-			if call == "Allocate" || call == "Create" || call == "CreateDedicated" {
-				return device.ErrOutOfMemory
-			}
-			return nil
-		})
-		// The first takes the place of a tail. With the second, the Manager stops asking the driver for more.
+		r.spy.Fail(refuseMemory)
+		// The first is refused a tail. With the second, the Manager stops asking the driver for more.
 		if r.WaitResident(tiles[4].Texture) == nil {
 			t.Fatal("the driver refused nothing")
 		}
@@ -44,6 +46,72 @@ func TestEvictionGoesOnAfterTheDriverRefusedATail(t *testing.T) {
 			r.holds(tile.Texture, tile.pixels)
 		}
 	})
+}
+
+func TestALoweredLimitIsReachedAfterTheDriverRefusedATail(t *testing.T) {
+	onEach(t, limited(64*MiB), func(t *testing.T, r *rig) {
+		tiles := r.tiles(4, evictable("tile", 512))
+		r.sharp(tiles...)
+		r.frame()
+		r.ok(r.WaitIdle())
+
+		r.spy.Fail(refuseMemory)
+		vram, _ := r.Budgets()
+		r.limit = vram.Limit
+		r.ok(r.SetProfile(limited(vram.Used - 2*MiB).Profile))
+		r.frame()
+		r.spy.Fail(nil)
+		r.frame()
+		r.ok(r.WaitIdle())
+		if vram, _ = r.Budgets(); vram.Used > vram.Limit {
+			t.Fatalf("vram stays at %d bytes of %d", vram.Used, vram.Limit)
+		}
+		for _, tile := range tiles {
+			r.holds(tile.Texture, tile.pixels)
+		}
+	})
+}
+
+// refuseBlocks leaves only dedicated memory to be had.
+func refuseBlocks(call string, _ int) error {
+	if call == "Allocate" {
+		return device.ErrOutOfMemory
+	}
+	return nil
+}
+
+// withTailRefused makes a texture that starts whole, though the driver refuses the block of its tail.
+func (r *rig) withTailRefused(category string) resmgr.Texture {
+	desc := evictable("whole", 512)
+	desc.GenerateMips, desc.Category = true, category
+	r.spy.Fail(refuseBlocks)
+	tex := r.texture(desc, noise(1, MiB))
+	r.frame(tex)
+	r.frame()
+	r.ok(r.WaitIdle())
+	return tex
+}
+
+func TestATextureWhoseTailWasRefusedAtFirstCanBeEvicted(t *testing.T) {
+	r := simRig(t, limited(64*MiB))
+	tex := r.withTailRefused("")
+	r.spy.Fail(nil)
+	r.limit = 64 * MiB
+	r.ok(r.SetProfile(limited(MiB).Profile))
+	r.frame()
+	r.is(tex, resmgr.Evicted)
+}
+
+func TestATailWhoseBlockIsStillRefusedTakesASmallerOne(t *testing.T) {
+	opts := limited(64 * MiB)
+	opts.Profile.Categories = []budget.Category{{Name: "world", Budget: budget.Budget{Limit: 2 * MiB}}}
+	r := simRig(t, opts)
+	tex := r.withTailRefused("world")
+	opts.Profile.Categories[0].Limit = MiB
+	r.ok(r.SetProfile(opts.Profile))
+	r.ok(r.Release(r.texture(square("refused", 16), nil))) // after which the Manager stops asking the driver for more
+	r.frame()
+	r.is(tex, resmgr.Evicted)
 }
 
 // flakySource fails while it is told to.

@@ -115,6 +115,7 @@ type Request struct {
 	NoSpill    bool   // it stays in the heap of its best memory type
 	Quiet      bool   // no room is ErrNoRoom, which costs nothing to make
 	NoNewBlock bool   // it goes in a block that exists, or nowhere
+	KeepPlace  bool   // see Create
 	// WithinDriverBudget opens no block that would pass the driver's own budget for the heap.
 	WithinDriverBudget bool
 	Upper              bool // from the top of a linear pool's block

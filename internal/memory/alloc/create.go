@@ -9,16 +9,16 @@ import (
 // Create makes the object for a Ready place, and its block if need be. It may unlock.
 // So al must be the caller's alone.
 // If the driver is out of memory it tries a smaller block and then the other
-// memory types, which changes al. If it fails, al has been freed.
+// memory types, which changes al. If it fails, al has been freed. With KeepPlace it does neither.
 func (a *Allocator) Create(al *Allocation, req *Request, spec *driver.Spec) (driver.Object, error) {
 	if b, offset := al.block, al.Offset(); b.spanned && b.whole.Serves(spec, offset) {
 		return b.whole.Range(spec.Usage, offset), nil
 	}
 	obj, err := a.createOnce(al, req, spec, driver.Object{})
-	if err != nil {
+	if err != nil && !req.KeepPlace {
 		return a.retry(al, *req, spec, driver.Object{}, err)
 	}
-	return obj, nil
+	return obj, err
 }
 
 // Commit is Create for memory alone. It may unlock.
