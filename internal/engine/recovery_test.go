@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/resmgr/resmgr"
 	"github.com/resmgr/resmgr/budget"
@@ -114,9 +115,10 @@ func TestATailWhoseBlockIsStillRefusedTakesASmallerOne(t *testing.T) {
 	r.is(tex, resmgr.Evicted)
 }
 
-// flakySource fails while it is told to.
+// flakySource fails while it is told to, and takes a while to say so.
 type flakySource struct {
 	*bytes.Reader
+	delay  time.Duration
 	fails  atomic.Bool
 	failed atomic.Int64
 }
@@ -124,34 +126,83 @@ type flakySource struct {
 func (s *flakySource) ReadAt(p []byte, offset int64) (int, error) {
 	if s.fails.Load() {
 		s.failed.Add(1)
+		time.Sleep(s.delay)
 		return 0, os.ErrNotExist
 	}
 	return s.Reader.ReadAt(p, offset)
 }
 
-func TestACallReadsAgainASourceThatFailedInTheBackground(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := simRig(t, limited(2*MiB))
-		others, desc := r.tiles(8, evictable("other", 256)), evictable("flaky", 256)
-		pixels := noise(99, contentSize(desc))
-		src := &flakySource{Reader: bytes.NewReader(pixels)}
-		tex, err := r.NewTextureFrom(desc, src)
-		r.ok(err)
-		r.frame(others[0].Texture)
-		r.ok(r.WaitIdle())
+// failing makes an evicted texture whose Source has begun to fail.
+func (r *rig) failing(delay time.Duration) (tile, *flakySource) {
+	others, desc := r.tiles(8, evictable("other", 256)), evictable("flaky", 256)
+	pixels := noise(99, contentSize(desc))
+	src := &flakySource{Reader: bytes.NewReader(pixels), delay: delay}
+	tex, err := r.NewTextureFrom(desc, src)
+	r.ok(err)
+	r.frame(others[0].Texture)
+	r.ok(r.WaitIdle())
+	src.fails.Store(true)
+	return tile{tex, pixels}, src
+}
 
-		src.fails.Store(true)
-		for frames := 0; src.failed.Load() == 0; frames++ {
-			if frames == 100 {
-				t.Fatal("the Source was never read")
+func TestACallReadsAgainASourceThatFailedInTheBackground(t *testing.T) {
+	for _, delay := range []time.Duration{0, time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			r := simRig(t, limited(2*MiB))
+			flaky, src := r.failing(delay)
+			for frames := 0; src.failed.Load() == 0; frames++ {
+				if frames == 100 {
+					t.Fatal("the Source was never read")
+				}
+				r.frame(flaky.Texture)
+				synctest.Wait()
 			}
-			r.frame(tex)
+			src.fails.Store(false)
+			if state, _ := r.State(flaky.Texture); state == resmgr.Failed {
+				t.Fatal("a round has seen the failure already")
+			}
+			r.holds(flaky.Texture, flaky.pixels)
+		})
+	}
+}
+
+func TestACallReadsAgainATileThatFailsInTheBackground(t *testing.T) {
+	onBothPathsInABubble(t, func(r *rig, atlas bool) {
+		var fails atomic.Bool
+		desc := terrainDesc(1024, atlas)
+		desc.Read = func([]byte, resmgr.Region) error {
+			if !fails.Load() {
+				return nil
+			}
+			time.Sleep(time.Second)
+			return errInjected
+		}
+		v := r.terrain(desc)
+		fails.Store(true)
+		for range 3 {
+			r.ok(r.Request(v.Texture, leftHalf))
+			r.frame()
 			synctest.Wait()
 		}
-		src.fails.Store(false)
-		if state, _ := r.State(tex); state == resmgr.Failed {
-			t.Fatal("a round has seen the failure already")
+		fails.Store(false)
+		r.ok(r.WaitResident(v.Texture))
+		v.is(resmgr.Ready)
+	})
+}
+
+// A loading screen waits for Ready or Failed.
+func TestAPrefetchInEveryFrameDoesNotHideAFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := simRig(t, limited(2*MiB))
+		flaky, src := r.failing(0)
+		for range 100 {
+			r.ok(r.Prefetch(flaky.Texture))
+			r.frame()
+			synctest.Wait()
+			if state, _ := r.State(flaky.Texture); state == resmgr.Failed {
+				return
+			}
 		}
-		r.holds(tex, pixels)
+		t.Errorf("it is not Failed after %d reads that failed", src.failed.Load())
 	})
 }

@@ -102,15 +102,22 @@ func (st *streaming) rest(s *streamed) {
 	}
 }
 
-// retry lets a stream whose Source failed be read again, whether or not a round has seen the failure yet.
+// retry lets a stream whose Source failed be read again. A failure that no round has seen stays, or the program might never learn of it.
 func (st *streaming) retry(s *streamed) {
-	if up := s.upgrade; up != nil && up.loaded && up.err != nil {
-		st.cancelUpgrade(s)
-	}
 	if st.resourceOf(s).state == lost {
 		st.e.registry.Activity(s.id).Failure = ""
 		st.rest(s)
 	}
+}
+
+// dropFailures is retry for a call that waits, and so gives the error of a load of its own. It reports whether
+// that is the next load. If not, an older one is under way, and may yet fail.
+func (st *streaming) dropFailures(s *streamed) (all bool) {
+	if up := s.upgrade; up != nil && up.loaded && up.err != nil {
+		st.cancelUpgrade(s)
+	}
+	st.retry(s)
+	return s.upgrade == nil
 }
 
 // recount brings the ranking, the allocator and the accounts up to date with a stream.

@@ -155,10 +155,7 @@ func (e *Engine) awaitObject(h registry.Handle, allLevels bool) (*registry.Holde
 		case res.state.pending():
 			err = e.reclaimOrPending()
 		case s != nil && s.top > 0 && (allLevels || !s.Tailed):
-			if !retried {
-				e.streaming.retry(s)
-			}
-			retried = true
+			retried = retried || e.streaming.dropFailures(s)
 			if err = e.unlessFrozen(e.streaming.restore(s)); errors.Is(err, ErrPending) && e.frozen() && !s.ended {
 				err = cmp.Or(e.demand(s, retryTicks), err)
 			}

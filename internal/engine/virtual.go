@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -352,7 +353,13 @@ func (e *Engine) waitForTiles(h registry.Handle) error {
 	e.registry.Used(v.id)
 	name := e.registry.Name(v.id)
 	v.retry()
-	if err := e.tiling.awaitTiles(v); err != nil {
+	olderReads := v.awaitsSource()
+	err = e.tiling.awaitTiles(v)
+	if err != nil && olderReads && !v.ended && errors.Is(err, v.failure) { // their fault may be over
+		v.retry()
+		err = e.tiling.awaitTiles(v)
+	}
+	if err != nil {
 		return memory.About(registry.KindOf(&v.spec), name, err)
 	}
 	_, err = e.virtualOnDevice(h) // which submits what has arrived
