@@ -4,23 +4,16 @@ import (
 	"slices"
 
 	"github.com/resmgr/resmgr/internal/formats/blocks"
+	"github.com/resmgr/resmgr/internal/formats/shipping"
 	"github.com/resmgr/resmgr/loader/internal/etc1s"
 	"github.com/resmgr/resmgr/loader/internal/uastc"
 	"github.com/resmgr/resmgr/pixel"
 )
 
-// plainTwins has the formats that differ from an sRGB one only in how a device reads them.
-var plainTwins = map[pixel.Format]pixel.Format{
-	pixel.RGBA8SRGB: pixel.RGBA8, pixel.BC1RGBSRGB: pixel.BC1RGB, pixel.BC1SRGB: pixel.BC1, pixel.BC3SRGB: pixel.BC3, pixel.BC7SRGB: pixel.BC7,
-	pixel.ETC2RGB8SRGB: pixel.ETC2RGB8, pixel.ETC2RGBA8SRGB: pixel.ETC2RGBA8, pixel.ASTC4x4SRGB: pixel.ASTC4x4,
-}
-
 // writer returns what transcodes a band. A file of two channels mostly keeps its
 // second in alpha, but in every format a shader finds them in red and green.
 func (t *Texture) writer(book *etc1s.Codebook, to pixel.Format) func([]byte, *band) error {
-	if plain, ok := plainTwins[to]; ok {
-		to = plain
-	}
+	to = shipping.InColourSpace(to, false) // which has the same bytes
 	moves := t.GreenInAlpha && to != pixel.BC5 && to != pixel.EACRG11
 	if direct := t.directWriter(book, to); direct != nil && !moves {
 		return direct

@@ -13,6 +13,7 @@ package uastc
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/resmgr/resmgr/internal/formats/blocks"
 	"github.com/resmgr/resmgr/pixel"
@@ -21,14 +22,14 @@ import (
 const blockBytes = 16
 
 // Transcode writes the image in src to dst, tightly packed, as RGBA8, RG8, R8,
-// ASTC 4×4, BC1, BC3, BC4, BC5, BC7, ETC2 or EAC. Blocks are independent, so any
-// band of whole rows of them is an image too.
+// ASTC 4×4, BC1, BC3, BC4, BC5, BC7, ETC2 or EAC, not in their sRGB forms. Blocks
+// are independent, so any band of whole rows of them is an image too.
 //
 // A format with one or two channels takes them from those that channels names,
 // from 0 for red to 3 for alpha. Any other takes the texels as they are stored.
 func Transcode(dst []byte, to pixel.Format, src []byte, width, height int, channels [2]int) error {
-	t := transcoder{to: targets[to], channels: channels, modes: modesByCode(), bc7: bc7Modes()}
-	if t.to == 0 {
+	t := transcoder{to: to, channels: channels, modes: modesByCode(), bc7: bc7Modes()}
+	if !slices.Contains(targets, to) {
 		return fmt.Errorf("UASTC cannot be transcoded to %v", to)
 	}
 	if uint(channels[0]|channels[1]) > 3 {
@@ -51,19 +52,9 @@ func Transcode(dst []byte, to pixel.Format, src []byte, width, height int, chann
 	return t.toTexels(dst, size, src, width, height)
 }
 
-// targets maps each format that can be written to the one with the same bytes.
-var targets = map[pixel.Format]pixel.Format{
-	pixel.RGBA8: pixel.RGBA8, pixel.RGBA8SRGB: pixel.RGBA8,
-	pixel.RG8: pixel.RG8, pixel.RG8SRGB: pixel.RG8,
-	pixel.R8: pixel.R8, pixel.R8SRGB: pixel.R8,
-	pixel.ASTC4x4: pixel.ASTC4x4, pixel.ASTC4x4SRGB: pixel.ASTC4x4,
-	pixel.BC1: pixel.BC1, pixel.BC1SRGB: pixel.BC1, pixel.BC1RGB: pixel.BC1, pixel.BC1RGBSRGB: pixel.BC1,
-	pixel.BC3: pixel.BC3, pixel.BC3SRGB: pixel.BC3,
-	pixel.BC4: pixel.BC4, pixel.BC5: pixel.BC5,
-	pixel.BC7: pixel.BC7, pixel.BC7SRGB: pixel.BC7,
-	pixel.ETC2RGB8: pixel.ETC2RGB8, pixel.ETC2RGB8SRGB: pixel.ETC2RGB8,
-	pixel.ETC2RGBA8: pixel.ETC2RGBA8, pixel.ETC2RGBA8SRGB: pixel.ETC2RGBA8,
-	pixel.EACR11: pixel.EACR11, pixel.EACRG11: pixel.EACRG11,
+var targets = []pixel.Format{
+	pixel.RGBA8, pixel.RG8, pixel.R8, pixel.ASTC4x4, pixel.BC1, pixel.BC1RGB, pixel.BC3, pixel.BC4, pixel.BC5, pixel.BC7,
+	pixel.ETC2RGB8, pixel.ETC2RGBA8, pixel.EACR11, pixel.EACRG11,
 }
 
 type transcoder struct {
@@ -118,7 +109,7 @@ func (t *transcoder) encode(first, last *[8]byte) {
 	case pixel.BC3:
 		blocks.EncodeBC4(first, &t.texels, 3)
 		fallthrough
-	case pixel.BC1:
+	case pixel.BC1, pixel.BC1RGB:
 		blocks.EncodeBC1(last, &t.texels)
 	case pixel.BC5:
 		blocks.EncodeBC4(last, &t.texels, t.channels[1])

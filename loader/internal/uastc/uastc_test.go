@@ -156,7 +156,7 @@ func TestEdgesAreCroppedAndRepeatsAreKept(t *testing.T) {
 			t.Errorf("row %d differs", y)
 		}
 	}
-	for f := range targets {
+	for _, f := range targets {
 		if !f.Compressed() {
 			continue
 		}
@@ -207,7 +207,7 @@ func FuzzTranscode(f *testing.F) {
 		channels := [2]int{int(choice & 3), int(choice >> 2 & 3)}
 		rgba := im.room(pixel.RGBA8)
 		refused := Transcode(rgba, pixel.RGBA8, data, im.width, im.height, channels)
-		for to := range targets {
+		for _, to := range targets {
 			out := im.room(to)
 			if err := Transcode(out, to, data, im.width, im.height, channels); (err == nil) != (refused == nil) {
 				t.Fatalf("%v gives %v, but RGBA8 gives %v", to, err, refused)
