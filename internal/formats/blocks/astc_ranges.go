@@ -1,6 +1,9 @@
 package blocks
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // astcRange is a range of base×2^bits integers. Each is stored as its low bits and a digit in
 // the base, and the digits of several are packed together.
@@ -145,7 +148,7 @@ var (
 // widen takes an integer to n bits. If it has a digit, its lowest bit mirrors the result.
 func (q astcRange) widen(v, n int, steps map[astcRange]astcStep) int {
 	if q.base == 1 {
-		return expand(v, q.bits, n)
+		return Expand(v, q.bits, n)
 	}
 	spread := 0
 	for _, letter := range steps[q].pattern {
@@ -176,10 +179,19 @@ func ASTCColour(base, bits, v int) uint8 {
 	return uint8(astcRange{base, bits}.widen(v, 8, astcColourSteps))
 }
 
-// ASTCDigits returns the five digits in base 3, or the three in base 5, that ASTC packs as given.
-func ASTCDigits(base int, packed uint8) [5]uint8 {
-	if base == 3 {
-		return unpackTrits(packed)
+// ASTCPacking returns how ASTC packs five digits in base 3, or three in base 5, by the number that they spell.
+func ASTCPacking(base int) *[256]uint8 { return &astcPackings()[base] }
+
+var astcPackings = sync.OnceValue(func() *[6][256]uint8 {
+	var all [6][256]uint8
+	for _, base := range [...]int{3, 5} {
+		for packed := 255; packed >= 0; packed-- { // the lowest wins, since the last group may be cut short
+			number := 0
+			for _, digit := range slices.Backward(sharedASTCTables().digits[base][packed][:]) {
+				number = number*base + int(digit)
+			}
+			all[base][number] = uint8(packed)
+		}
 	}
-	return unpackQuints(packed)
-}
+	return &all
+})

@@ -52,8 +52,8 @@ func (w *bitWriter) store(dst []byte) {
 	le.PutUint64(dst[8:], w.hi)
 }
 
-// expand widens a value by repeating its bits.
-func expand(v, from, to int) int {
+// Expand widens a value by repeating its bits.
+func Expand(v, from, to int) int {
 	v <<= to - from
 	for ; from < to; from *= 2 {
 		v |= v >> from

@@ -4,8 +4,8 @@ package blocks
 // endpoints choose between four colours, and three with black.
 func decodeBC1(tile, src []byte, ordered bool, black uint32) {
 	first, second := int(le.Uint16(src)), int(le.Uint16(src[2:]))
-	r0, g0, b0 := expand(first>>11, 5, 8), expand(first>>5&63, 6, 8), expand(first&31, 5, 8)
-	r1, g1, b1 := expand(second>>11, 5, 8), expand(second>>5&63, 6, 8), expand(second&31, 5, 8)
+	r0, g0, b0 := Expand(first>>11, 5, 8), Expand(first>>5&63, 6, 8), Expand(first&31, 5, 8)
+	r1, g1, b1 := Expand(second>>11, 5, 8), Expand(second>>5&63, 6, 8), Expand(second&31, 5, 8)
 	palette := [4]uint32{opaque(r0, g0, b0), opaque(r1, g1, b1)}
 	if ordered && first <= second {
 		palette[2], palette[3] = opaque((r0+r1+1)/2, (g0+g1+1)/2, (b0+b1+1)/2), black

@@ -130,7 +130,7 @@ func (m *bc7Mode) takeEndpoints(r *bitReader) (ends [6][4]int) {
 			if n == 0 {
 				ends[e][c] = 255
 			} else {
-				ends[e][c] = expand(ends[e][c]<<lowBits|low, n+lowBits, 8)
+				ends[e][c] = Expand(ends[e][c]<<lowBits|low, n+lowBits, 8)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func (w etcWord) bits(at, n int) int { return int(w >> at & (1<<n - 1)) }
 type etcColour [3]int
 
 func etcColourOf(r, g, b, bits int) etcColour {
-	return etcColour{expand(r, bits, 8), expand(g, bits, 8), expand(b, bits, 8)}
+	return etcColour{Expand(r, bits, 8), Expand(g, bits, 8), Expand(b, bits, 8)}
 }
 
 func (c etcColour) plus(n int) uint32 { return opaque(c[0]+n, c[1]+n, c[2]+n) }
@@ -93,7 +93,7 @@ func (w etcWord) paletteH() [4]uint32 {
 }
 
 func (w etcWord) decodePlanar(tile []byte) {
-	colour := func(r, g, b int) etcColour { return etcColour{expand(r, 6, 8), expand(g, 7, 8), expand(b, 6, 8)} }
+	colour := func(r, g, b int) etcColour { return etcColour{Expand(r, 6, 8), Expand(g, 7, 8), Expand(b, 6, 8)} }
 	origin := colour(w.bits(57, 6), w.bits(56, 1)<<6|w.bits(49, 6), w.bits(48, 1)<<5|w.bits(43, 2)<<3|w.bits(39, 3))
 	right := colour(w.bits(34, 5)<<1|w.bits(32, 1), w.bits(25, 7), w.bits(19, 6))
 	below := colour(w.bits(13, 6), w.bits(6, 7), w.bits(0, 6))

@@ -10,22 +10,12 @@ import (
 
 // astcCodes is the reverse of astcTables.
 type astcCodes struct {
-	packed  [6][256]uint8 // by base, and by the number that a group's digits spell
 	colours [len(astcRanges)][256]uint8
 	weights [astcWeightRanges][256]uint8
 }
 
 var sharedASTCCodes = sync.OnceValue(func() *astcCodes {
 	t, c := sharedASTCTables(), new(astcCodes)
-	for _, base := range [...]int{3, 5} {
-		for packed := 255; packed >= 0; packed-- { // the lowest wins, since the last group may be cut short
-			number := 0
-			for _, digit := range slices.Backward(t.digits[base][packed][:]) {
-				number = number*base + int(digit)
-			}
-			c.packed[base][number] = uint8(packed)
-		}
-	}
 	for i, q := range astcRanges {
 		c.colours[i] = nearestCodes(t.colours[i][:q.base<<q.bits], 255)
 		if i < astcWeightRanges {
@@ -37,13 +27,13 @@ var sharedASTCCodes = sync.OnceValue(func() *astcCodes {
 
 // put writes the integers of a range that are nearest to some values.
 func (c *astcCodes) put(w *bitWriter, values []uint8, q astcRange, codes *[256]uint8) {
-	group := astcGroups[q.base]
+	group, packing := astcGroups[q.base], ASTCPacking(q.base)
 	for some := range slices.Chunk(values, len(group)) {
 		number := 0
 		for _, v := range slices.Backward(some) {
 			number = number*q.base + int(codes[v])>>q.bits
 		}
-		packed := int64(c.packed[q.base][number])
+		packed := int64(packing[number])
 		for i, v := range some {
 			w.put(int64(codes[v]), q.bits)
 			w.put(packed, group[i])

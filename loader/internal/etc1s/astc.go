@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 )
 
 // The first 17 bits of a block with 4×4 weights and one partition.
@@ -15,10 +17,7 @@ const (
 )
 
 // coarseValue undoes the quantisation to 48 levels: a trit above four bits.
-func coarseValue(code int) int {
-	sign, rest := -(code&1)&0x1ff, code>>1&7
-	return sign&0x80 | ((code>>4*22+(rest<<6|rest))^sign)>>2
-}
+func coarseValue(code int) int { return int(blocks.ASTCColour(3, 4, code)) }
 
 // coarseCodes lists the 48 codes by rising value.
 var coarseCodes = sync.OnceValue(func() []int {
@@ -41,29 +40,8 @@ var (
 	planeLayout  = newLayout(func(x, y int, pick uint64) uint64 { return pick << (4 * (4*y + x)) })
 )
 
-// tritCodes has the least byte that decodes to each five trits, by their value in base 3.
-var tritCodes = sync.OnceValue(func() (codes *[243]uint8) {
-	codes = new([243]uint8)
-	for t := 255; t >= 0; t-- {
-		c, t3, t4 := t&31, t>>5&3, t>>7
-		if t>>2&7 == 7 {
-			c, t3, t4 = t>>5<<2|t&3, 2, 2
-		} else if t3 == 3 {
-			t3, t4 = t4, 2
-		}
-		t0, t1, t2 := min(c&3, 2), c>>2&3, c>>4
-		if c&3 == 3 {
-			t0, t1, t2 = min(t1, 2), t2, 2
-		} else if t1 == 3 {
-			t1, t2 = 2, 2
-		}
-		codes[t0+3*t1+9*t2+27*t3+81*t4] = uint8(t)
-	}
-	return codes
-})
-
 // packTrits encodes up to five codes of 48 levels, which come a byte each.
-func packTrits(v uint64, table *[243]uint8) uint64 {
+func packTrits(v uint64, table *[256]uint8) uint64 {
 	t := uint64(table[v>>4&3+3*(v>>12&3)+9*(v>>20&3)+27*(v>>28&3)+81*(v>>36&3)])
 	return v&15 | t&3<<4 | v>>8&15<<6 | t>>2&3<<10 | v>>16&15<<12 | t>>4&1<<16 | v>>24&15<<17 | t>>5&3<<21 | v>>32&15<<23 | t>>7<<27
 }
@@ -100,7 +78,7 @@ func (c *Codebook) astc() Writer {
 	forAlpha := sync.OnceValues(func() (_, _ *lines) {
 		return c.astcLines(twoToneRamps(), nil), c.astcLines(coarseRamps(), coarseCodes())
 	})
-	spread, trits := planeLayout(), tritCodes()
+	spread, trits := planeLayout(), blocks.ASTCPacking(3)
 	return func(dst []byte, colour, alpha []Block, _, _ int) {
 		var twoTone, coarse *lines
 		if alpha != nil {

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+
+	"github.com/resmgr/resmgr/internal/formats/blocks"
 )
 
 // The lowest bit of each of 16 fields that are two, three and four bits wide.
@@ -67,7 +69,7 @@ func newRamp(levels, weights []int, whole, bias int) *ramp {
 func replicated(n int) []int {
 	levels := make([]int, 1<<n)
 	for i := range levels {
-		levels[i] = i<<(8-n) | i>>(2*n-8)
+		levels[i] = blocks.Expand(i, n, 8)
 	}
 	return levels
 }

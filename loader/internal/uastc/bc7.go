@@ -1,6 +1,10 @@
 package uastc
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/resmgr/resmgr/internal/formats/blocks"
+)
 
 // bc7Mode is the layout of one of the BC7 modes that UASTC maps to.
 type bc7Mode struct {
@@ -36,7 +40,7 @@ var bc7Modes = sync.OnceValue(func() *[8]bc7Mode {
 			}
 			for p := range 2 {
 				stored := min((v*(2*top+1)+255*(1-p))/510, top)
-				miss := int(replicate(uint(2*stored+p), m.bits+1, 8)) - v
+				miss := blocks.Expand(2*stored+p, int(m.bits)+1, 8) - v
 				near.stored[p] = uint8(stored)
 				near.gain += int16(miss * miss * (1 - 2*p))
 			}

@@ -16,21 +16,12 @@ type digitCode struct {
 }
 
 func newDigitCode(base, bits uint, pieces ...uint) *digitCode {
-	d := &digitCode{group: uint(len(pieces)), bits: bits}
+	d := &digitCode{group: uint(len(pieces)), bits: bits, astc: *blocks.ASTCPacking(int(base))}
 	copy(d.pieces[:], pieces)
-	for i := range uint(1) << bits {
-		// Of several codes for one number, the lowest stays.
-		code := uint8(1<<bits - 1 - i)
-		var number uint
-		place := uint(1)
-		for k, digit := range blocks.ASTCDigits(int(base), code) {
-			if k < len(pieces) {
-				d.split[i] |= uint16(i / place % base << (3 * k))
-			}
-			number += uint(digit) * place
-			place *= base
+	for number := range uint(1) << bits {
+		for k, rest := 0, number; k < len(pieces); k, rest = k+1, rest/base {
+			d.split[number] |= uint16(rest % base << (3 * k))
 		}
-		d.astc[number] = code
 	}
 	if base == 5 {
 		// Three fours are the exception in other transcoders, whose bytes these should equal.

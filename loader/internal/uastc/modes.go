@@ -119,17 +119,8 @@ func (m *mode) fillTables() {
 	for v := range m.base << m.valueBits {
 		m.values[v] = blocks.ASTCColour(int(m.base), int(m.valueBits), int(v))
 	}
-	for w := range uint(1) << m.weightBits {
-		wide := replicate(w, m.weightBits, 6)
+	for w := range 1 << m.weightBits {
+		wide := blocks.Expand(w, int(m.weightBits), 6)
 		m.weights[w] = uint8(wide + wide>>5)
 	}
-}
-
-// replicate widens v by repeating its bits.
-func replicate(v, from, to uint) uint {
-	v <<= to - from
-	for ; from < to; from *= 2 {
-		v |= v >> from
-	}
-	return v
 }
