@@ -13,6 +13,7 @@ import (
 // shareKey is equal for parts that can be one resource: they have equal content, format and shape.
 type shareKey struct {
 	class   class
+	stored  pixel.Format // what the bytes of class mean, in any colour space
 	read    pixel.Format
 	dropped int
 	asData  bool // class is that of the content as colour
@@ -21,7 +22,7 @@ type shareKey struct {
 }
 
 func (s *shipped) shareKey() shareKey {
-	key := shareKey{class: s.class(), read: s.plan.Read, dropped: s.plan.Dropped, desc: s.plan.TextureDesc}
+	key := shareKey{class: s.class(), stored: asLinear(s.Format), read: s.plan.Read, dropped: s.plan.Dropped, desc: s.plan.TextureDesc}
 	key.desc.Name, key.desc.Category = "", ""
 	key.moved = s.shipping.GreyAlpha && s.plan.Format != s.plan.Read
 	// Colour and data of 8 bits differ only in their smaller levels.

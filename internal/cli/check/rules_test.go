@@ -179,6 +179,17 @@ func TestAnImageAsColourAndAsDataIsADuplicateWhereTheManagerSaysSo(t *testing.T)
 	}
 }
 
+func TestEqualBytesOfTwoFormatsDifferOnceConverted(t *testing.T) {
+	const bc1, bc4 = 71, 80
+	data := fixture.Noise(8, 1, 1).Pix
+	enter(t, fstest.MapFS{"a.dds": {Data: fixture.DDS(bc1, 8, 8, 1, 1, false, data)}, "b.dds": {Data: fixture.DDS(bc4, 8, 8, 1, 1, false, data)}})
+	p := budget.Profile{Rules: []budget.Rule{{Match: []string{"*"}, Category: "textures", Format: pixel.BC7, Convert: true}}}
+	s := judgeFolder(t, ".", p)
+	if counted, loaded, err := made(t, s, p); err != nil || !slices.Equal(counted, loaded) || len(s.Resources) != 2 {
+		t.Errorf("%v\ncounted %s\nloaded %s", err, counted, loaded)
+	}
+}
+
 func astcBlock(t *testing.T, texels []byte) []byte {
 	block := make([]byte, 16)
 	must(t, blocks.Encode(block, pixel.ASTC4x4, texels, pixel.RGBA8, 4, 4))
