@@ -25,7 +25,7 @@ import (
 const zstdScheme, zlibScheme = 2, 3
 
 // Where a KTX2 file has its fields.
-const widthAt, heightAt, schemeAt, inflatedAt = 20, 24, 44, 96
+const widthAt, heightAt, layersAt, levelsAt, schemeAt, globalAt, levelAt, inflatedAt = 20, 24, 32, 40, 44, 64, 80, 96
 
 func deflated(data []byte) []byte {
 	var b bytes.Buffer
@@ -88,6 +88,57 @@ func TestAForgedSizeCostsNoMoreThanTheRealData(t *testing.T) {
 	}
 }
 
+// flatETC1S returns a video of one colour, with alpha. side is a multiple of 8. Each Huffman code has one word, the bit 0.
+func flatETC1S(side, frames uint32) []byte {
+	var bits []byte
+	put := func(v uint32, n int) {
+		for i := range n {
+			bits = append(bits, byte(v>>i&1))
+		}
+	}
+	codes := func(symbols ...uint32) {
+		for _, symbol := range symbols {
+			put(symbol+1, 14)
+			put(19, 5)
+			put(1<<12, 27) // the lengths 0 and 1 take a bit each
+			put(1<<27, 30)
+			put(0, int(symbol))
+			put(1, 1)
+		}
+	}
+	section := func(zeros int) []byte {
+		data := make([]byte, (len(bits)+zeros+7)/8)
+		for i, bit := range bits {
+			data[i/8] |= bit << (i % 8)
+		}
+		bits = nil
+		return data
+	}
+	const rawSelectors, deltaLeftAboveAbove, selectorRun, longRun, predictedFrame = 4, 0x53, 1, 63, 2
+	codes(0, 0, 0, 0)
+	endpoints := section(5)
+	put(rawSelectors, 3)
+	selectors := section(32)
+	codes(deltaLeftAboveAbove, 0, selectorRun, longRun)
+	tables := section(13)
+	put(0xffffff<<4, 28) // one run of selectors for the whole slice
+	put(1, 8)
+	slice := section(int(side * side / 32))
+
+	n := uint32(len(slice))
+	global := fixture.Pack(1|1<<16, uint32(len(endpoints)), uint32(len(selectors)), uint32(len(tables)), 0)
+	for i := range frames {
+		global = append(global, fixture.Pack(min(i, 1)*predictedFrame, 2*i*n, n, (2*i+1)*n, n)...)
+	}
+	global = slices.Concat(global, endpoints, selectors, tables)
+	head := basisFile("video.ktx2").Data
+	at := uint32(len(head))
+	return withWords(slices.Concat(head, global, bytes.Repeat(slice, 2*int(frames))), map[int]uint32{
+		widthAt: side, heightAt: side, layersAt: frames, levelsAt: 1,
+		globalAt: at, globalAt + 8: uint32(len(global)), levelAt: at + uint32(len(global)), levelAt + 8: 2 * frames * n,
+	})
+}
+
 func TestFilesThatReallyPackTightlyLoad(t *testing.T) {
 	const width, height = 4096, 1100 // more than is trusted unseen
 	flat := make([]byte, width*height)
@@ -101,6 +152,8 @@ func TestFilesThatReallyPackTightlyLoad(t *testing.T) {
 		"zstd.ktx2":   r8(zstdScheme, zstd.EncodeTo(nil, flat)),
 		"uastc.ktx2":  withWords(fixture.UASTC(width, height, zstd.EncodeTo(nil, flat)), map[int]uint32{schemeAt: zstdScheme, inflatedAt: width * height}),
 		"frames.ktx2": r8(zstdScheme, []byte(skippable), zstd.EncodeTo(nil, flat[:1000]), zstd.EncodeTo(nil, flat[1000:])),
+		"etc1s.ktx2":  flatETC1S(3000, 1),
+		"video.ktx2":  flatETC1S(400, 56),
 		"a.png":       fixture.PNG(image.NewPaletted(image.Rect(0, 0, width/4, height), color.Palette{color.Black})),
 		"a.tga":       append(fixture.Pack[uint16](0, 11, 0, 0, 0, 0, width/4, height, 8), bytes.Repeat([]byte{0xff, 0}, width/4*height/128)...),
 		"a.hdr":       append([]byte("#?RGBE\n\n-Y 1100 +X 256\n"), bytes.Repeat([]byte{9, 9, 9, 128, 1, 1, 1, 255}, height)...),
@@ -109,4 +162,10 @@ func TestFilesThatReallyPackTightlyLoad(t *testing.T) {
 		check(t, err)
 		check(t, a.Release())
 	}
+}
+
+func TestAnApplicationsBasisDecoderIsTheOnlyJudgeOfTheContent(t *testing.T) {
+	file := withWords(basisFile("rgb.ktx2").Data, map[int]uint32{widthAt: 3000, heightAt: 3000, levelsAt: 1}) // junk to the loader's own
+	opts := loader.Options{Decoders: loader.Decoders{Basis: func([]byte, pixel.Format, []byte) error { return nil }}}
+	keep(t, must(loader.LoadFS(onSim(t), fstest.MapFS{"a.ktx2": {Data: file}}, "a.ktx2", opts)))
 }

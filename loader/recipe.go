@@ -80,6 +80,9 @@ func (r *reading) choose(image gltf.Image) (opened, error) {
 	if err != nil {
 		return opened{}, err
 	}
+	if o.convert != nil {
+		return o, nil // the application's decoder may take what the loader's would not
+	}
 	if err := o.file.Vet(); err != nil {
 		return opened{}, o.image.Blame(err)
 	}
