@@ -393,6 +393,9 @@ func fuzz(f *testing.F, extension string) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, target uint8) {
 		texture, err := parse(data)
+		if err == nil && texture.LevelPayload(0) <= 1<<28 {
+			_ = texture.Vet(bytes.NewReader(data)) // a file that fails its CRC must go on to be read
+		}
 		if err != nil || texture.LevelPayload(0) > 1<<18 {
 			return
 		}

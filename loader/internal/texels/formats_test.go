@@ -188,6 +188,9 @@ func fuzz(f *testing.F, kind sniff.Kind) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		im, err := open(data, true)
+		if err == nil && im.Size <= 1<<26 {
+			_ = im.Vet() // it decodes only what is too large for the rest
+		}
 		if err != nil || im.Size > 1<<20 {
 			return
 		}
