@@ -157,8 +157,11 @@ func (f *File) commit() error {
 	if err := f.file.Close(); err != nil {
 		return err
 	}
+	if filepath.Dir(f.draft) != filepath.Dir(f.target) { // the target's folder took no draft, so it takes no rename
+		return f.overwrite()
+	}
 	err := retry(inUse, func() error { return os.Rename(f.draft, f.target) })
-	if inUse(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EXDEV) {
+	if inUse(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) {
 		return f.overwrite()
 	}
 	return err
