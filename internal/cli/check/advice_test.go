@@ -162,3 +162,13 @@ func TestAdviceOnGeometryIsWhatAnExportSaves(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceShrinksWhatIsOverTheDevicesLargestSide(t *testing.T) {
+	strip := func(width, height int) *fstest.MapFile {
+		return &fstest.MapFile{Data: fixture.PNG(fixture.Noise(width, height, 3))}
+	}
+	enter(t, fstest.MapFS{"wide.png": strip(40000, 4), "tall.png": strip(4, 20000), "fine.png": strip(16384, 4)})
+	if got := advised(t, "layout = 'steam-deck'\n[vram]\nlimit = '1 GiB'\n", false); len(got) != 1 || !strings.HasSuffix(got[0], " true [tall.png=/2 wide.png=/10000]") {
+		t.Errorf("the advice is %q", got)
+	}
+}

@@ -110,7 +110,7 @@ func (a *adviser) atRest(items []item) (s *report.Snapshot, err error) {
 // It is not where the profile has its own say: the target may have formats that
 // this machine lacks, and what the profile rules out is a finding already.
 func (a *adviser) deviceDecides(it *item) bool {
-	if (dropping{a.rules}).required(it) || !a.allows(it.Format) {
+	if a.overProfileLimit(it) || !a.allows(it.Format) {
 		return false
 	}
 	return knowsFormats(a.dev, a.profile)

@@ -163,7 +163,7 @@ type dropping struct{ *rules }
 const smallestSide = 64
 
 func (d dropping) required(it *item) bool {
-	return d.profile.MaxTextureSize != 0 && it.side() > d.profile.MaxTextureSize
+	return d.overProfileLimit(it) || it.texture() && d.overDeviceLimit(it)
 }
 
 func (d dropping) apply(it *item) (harm int, ok bool) {

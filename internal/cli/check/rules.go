@@ -55,7 +55,20 @@ func (r *rules) has(s *shipping.Source, f pixel.Format) bool {
 	if allowed := r.allows(f); !allowed || r.device == nil {
 		return allowed
 	}
-	spec := driver.Spec{Format: f, Usage: driver.Sampled, Width: 64, Height: 64, Layers: 1}
+	return r.makes(s, f, smallestSide, smallestSide)
+}
+
+func (r *rules) overProfileLimit(it *item) bool {
+	return r.profile.MaxTextureSize != 0 && it.side() > r.profile.MaxTextureSize
+}
+
+// overDeviceLimit reports whether the device refuses a texture for its width or height alone.
+func (r *rules) overDeviceLimit(it *item) bool {
+	return r.device != nil && !r.makes(it.source, it.Format, it.Width, it.Height) && r.makes(it.source, it.Format, smallestSide, smallestSide)
+}
+
+func (r *rules) makes(s *shipping.Source, f pixel.Format, width, height int) bool {
+	spec := driver.Spec{Format: f, Usage: driver.Sampled, Width: uint32(width), Height: uint32(height), Layers: 1}
 	if s.Depth > 1 {
 		spec.Shape, spec.Depth = driver.Volume, 2
 	}
