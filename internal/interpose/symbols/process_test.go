@@ -47,7 +47,7 @@ func TestRoles(t *testing.T) {
 }
 
 func TestTrim(t *testing.T) {
-	// A frame is a function of the program, or begins with a letter for its module's role.
+	// A frame is a function of the program, or begins with a letter for its module's role, or with ? if it has no name.
 	roles := map[string]role{"D/": driver, "S/": system, "U/": unmapped}
 	for stack, want := range map[string]string{
 		"D/a U/b S/c D/d load main S/e S/f _start": "load main",
@@ -65,6 +65,8 @@ func TestTrim(t *testing.T) {
 		"main S/a S/b unnamed":                                            "main",
 		"game::main core::ops::function::FnOnce::call_once std::sys::__rust_begin_short_backtrace std::rt::lang_start main":          "game::main",
 		"syscall15X runtime.cgocall github.com/ebitengine/purego.RegisterFunc.func4 reflect.callReflect reflect.makeFuncStub main.f": "main.f",
+		"?/stub ?/glue runtime.asmcgocall p._Cfunc_f p.F":                                                                            "p.F",
+		"?/stub ?/glue runtime.asmcgocall p._Cfunc_f":                                                                                "  runtime.asmcgocall p._Cfunc_f",
 		"callVkCreateImage github.com/vulkan-go/vulkan.CreateImage main.f":                                                           "main.f",
 		"SDL_CreateTexture_REAL IMG_LoadTexture SDL_AppInit SDL_main":                                                                "SDL_AppInit SDL_main",
 		"wgpu_hal::vulkan::Device::create_texture wgpu::Device::create_texture game::main":                                           "game::main",
@@ -77,6 +79,9 @@ func TestTrim(t *testing.T) {
 		}
 		var got []string
 		for _, c := range trim(sites, func(calls []Call, s site) []Call {
+			if strings.HasPrefix(s.module.path, "?") {
+				return append(calls, Call{})
+			}
 			return append(calls, Call{Frame: report.Frame{Func: s.module.path}})
 		}, nil) {
 			got = append(got, c.Func)

@@ -174,7 +174,7 @@ func collect(sites []site, resolve func([]Call, site) []Call, skip func(Call) bo
 		}
 		calls = resolve(calls, s)
 		if inCgoStub(calls, from) && skip(calls[from]) {
-			calls, from = calls[from:], 0
+			calls, from, kept = calls[from:], 0, 0
 		}
 		for from == 0 && len(calls) > 0 && skip(calls[0]) {
 			calls = calls[1:]
