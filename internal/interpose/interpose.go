@@ -1,8 +1,9 @@
 // Package interpose is `resmgr run`: it starts a program with a Vulkan layer and a GL shim in it, and reports on what they see.
 //
 // The interposers (package native) write each call to a ring that their process maps (stream). Here, vkwatch and glwatch
-// enter those events in the books (account), with stacks that symbols resolves. The books are a registry and a ledger,
-// as a Manager's are, so that every report, trace and view is the usual one.
+// enter those events in the books (account), with stacks that symbols resolves; ebitenwatch finds the stacks of an
+// Ebitengine game. The books are a registry and a ledger, as a Manager's are, so that every report, trace and view is
+// the usual one.
 package interpose
 
 import (

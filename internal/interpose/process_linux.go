@@ -1,9 +1,11 @@
 package interpose
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/resmgr/resmgr/internal/interpose/account"
+	"github.com/resmgr/resmgr/internal/interpose/ebitenwatch"
 	"github.com/resmgr/resmgr/internal/interpose/glwatch"
 	"github.com/resmgr/resmgr/internal/interpose/stream"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
@@ -17,6 +19,7 @@ type process struct {
 	pid     int
 	name    string
 	modules *symbols.Process
+	ebiten  *ebitenwatch.Watcher
 	standing
 
 	// These are nil until its first call of an API.
@@ -29,6 +32,9 @@ func (p *process) take(e *stream.Event) (allowed bool) {
 	w := p.watcher
 	if p.modules == nil {
 		p.modules = w.files.NewProcess()
+		p.ebiten = ebitenwatch.New(p.within, func(why string) {
+			w.opt.Warn(fmt.Sprintf("from here on, the textures of process %d do not show the game's lines: %s", p.pid, why))
+		})
 	}
 	switch e.Call {
 	case ".process":
@@ -37,6 +43,8 @@ func (p *process) take(e *stream.Event) (allowed bool) {
 		if p.modules.Map(e.Text, e.Word(0), e.Word(1), e.Word(2)); p.books != nil {
 			p.books.ForgetStacks()
 		}
+	case ".ebiten":
+		p.ebiten.Note(e)
 	case ".budget":
 		w.lease.budgetRead(p, e.Text, e.Word(0))
 	case ".freed":
@@ -46,6 +54,7 @@ func (p *process) take(e *stream.Event) (allowed bool) {
 		p.enter(e)
 		p.freeing[e.Thread] = before - p.vram()
 	default:
+		p.ebiten.Attribute(e)
 		if !p.enter(e) {
 			p.books.Refused(e.Call, e.Stack)
 			return false
@@ -83,6 +92,12 @@ func (p *process) resolve(returns []uint64) []symbols.Call {
 	p.watcher.resolving.Store(true)
 	defer p.watcher.resolving.Store(false)
 	return p.modules.Resolve(returns)
+}
+
+func (p *process) within(returns []uint64, functions ...string) bool {
+	p.watcher.resolving.Store(true)
+	defer p.watcher.resolving.Store(false)
+	return p.modules.Within(returns, functions...)
 }
 
 func (p *process) end() {

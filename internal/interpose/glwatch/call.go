@@ -158,6 +158,9 @@ func (c call) target() (target uint32, face int) {
 
 func (c call) extent() extent { return extent{c.number(wWidth), c.number(wHeight), c.number(wDepth)} }
 
+// Size returns the width and height that a call gives an image.
+func Size(e *stream.Event) (width, height uint64) { return e.Word(wWidth), e.Word(wHeight) }
+
 // mipmapLevels returns the level that mipmaps are made from, and the last that may be made, if the context has such settings.
 func (c call) mipmapLevels() (base, last int, known bool) {
 	return int(min(c.Word(wLevel), mostLevels)), int(min(c.Word(wOther)-1, mostLevels)), c.Word(wOther) != 0

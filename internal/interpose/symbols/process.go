@@ -79,6 +79,22 @@ type site struct {
 // bindings and wrappers, unless it has none, and ends at main or a thread's
 // function, or after 16 calls.
 func (p *Process) Resolve(returns []uint64) []Call {
+	return trim(p.sites(returns), p.appendCalls, p.files.Skip)
+}
+
+// Within reports whether any call of a stack, shown or not, is in one of these functions.
+func (p *Process) Within(returns []uint64, functions ...string) bool {
+	var calls []Call
+	for _, s := range p.sites(returns) {
+		calls = p.appendCalls(calls[:0], s)
+		if slices.ContainsFunc(calls, func(c Call) bool { return slices.Contains(functions, c.Func) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Process) sites(returns []uint64) []site {
 	sites := make([]site, 0, len(returns))
 	for _, ret := range returns {
 		// A call that ends a function returns to an address outside it.
@@ -90,7 +106,7 @@ func (p *Process) Resolve(returns []uint64) []Call {
 			sites = append(sites, s)
 		}
 	}
-	return trim(sites, p.appendCalls, p.files.Skip)
+	return sites
 }
 
 // appendCalls appends at least one call for s.

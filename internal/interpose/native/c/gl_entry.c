@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ebiten.h"
+
 enum { GL_UNIFORM_BUFFER = 0x8A11 };
 
 #define AT(letters, c) ((letters "----")[0] == c ? 0 : (letters "----")[1] == c ? 1 : (letters "----")[2] == c ? 2 : (letters "----")[3] == c ? 3 : 4)
@@ -165,6 +167,7 @@ __attribute__((noinline)) static uint64_t dispatch(unsigned number, const uint64
 		result = rm_gl_pass(&call);
 	} else {
 		rm_gl_send_binds();
+		rm_send_ebiten();
 		sort_arguments(&call);
 		result = op <= OP_SWAP ? rm_gl_context_call(&call) : rm_gl_object_call(&call);
 	}

@@ -11,19 +11,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "gofunc.h"
 #include "stream.h"
 
 static _Atomic unsigned long long modules_told; // how many had ever been loaded, when they were last listed
 
-static _Atomic bool has_go;                     // the program has the note that Go's linker writes
-
 static void forked(void) { modules_told = 0; }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, forked); }
-
-static bool is_go_note(const ElfW(Nhdr) *note, size_t size) {
-	return size >= sizeof *note + 4 && note->n_namesz == 4 && !memcmp(note + 1, "Go\0", 4);
-}
 
 static int tell_module(struct dl_phdr_info *module, size_t size, void *loaded) {
 	(void)size;
@@ -31,7 +26,6 @@ static int tell_module(struct dl_phdr_info *module, size_t size, void *loaded) {
 	if (module->dlpi_adds == modules_told) return 1;
 	uint64_t low = UINT64_MAX, high = 0;
 	for (const ElfW(Phdr) *p = module->dlpi_phdr; p < module->dlpi_phdr + module->dlpi_phnum; p++) {
-		if (!*module->dlpi_name && p->p_type == PT_NOTE && p->p_vaddr && is_go_note((const void *)(module->dlpi_addr + p->p_vaddr), p->p_memsz)) has_go = true;
 		if (p->p_type != PT_LOAD) continue;
 		if (p->p_vaddr < low) low = p->p_vaddr;
 		if (p->p_vaddr + p->p_memsz > high) high = p->p_vaddr + p->p_memsz;
@@ -46,17 +40,15 @@ static int tell_module(struct dl_phdr_info *module, size_t size, void *loaded) {
 #ifdef __x86_64__
 // Go's code has no unwind tables, so backtrace stops where a goroutine enters C. It has frame pointers, though.
 
-extern char _cgo_topofstack[] __attribute__((weak, visibility("default"))); // exported by a Go program that uses cgo
-
 static struct {
 	int (*walk)(int (*visit)(void *, void *), void *);
 	uintptr_t (*get)(void *, int);
 	void *(*function)(void *);
 } unwinder;
 
-// backtrace has loaded it. Linking to it would put the system's copy into programs that bring their own.
+// Only a Go program needs it. backtrace has loaded it. Linking to it would put the system's copy into programs that bring their own.
 static void find_unwinder(void) {
-	void *library = dlopen("libgcc_s.so.1", RTLD_LAZY | RTLD_NOLOAD);
+	void *library = rm_is_go() ? dlopen("libgcc_s.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
 	if (!library) return;
 	*(void **)&unwinder.walk = dlsym(library, "_Unwind_Backtrace");
 	*(void **)&unwinder.get = dlsym(library, "_Unwind_GetGR");
@@ -72,7 +64,7 @@ static int keep_frame_pointer(void *frame, void *last) {
 // The frame pointer makes sure that the unwinder knows where that register is saved.
 __attribute__((noinline)) static int add_goroutine(void **returns, int n) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	if (!(has_go || _cgo_topofstack) || n == 0 || n == RM_MOST_FRAMES) return n;
+	if (n == 0 || n == RM_MOST_FRAMES) return n;
 	pthread_once(&once, find_unwinder);
 	if (!unwinder.function || unwinder.function(returns[n - 1])) return n;
 	void *frame[2] = {__builtin_frame_address(0)};
@@ -86,11 +78,15 @@ __attribute__((noinline)) static int add_goroutine(void **returns, int n) {
 #define add_goroutine(returns, n) (n)
 #endif
 
-uint8_t rm_take_stack(uint64_t *into) {
+void rm_tell_modules(void) {
 	unsigned long long loaded = 0;
-	void *returns[RM_MOST_FRAMES];
 	dl_iterate_phdr(tell_module, &loaded);
 	modules_told = loaded;
+}
+
+uint8_t rm_take_stack(uint64_t *into) {
+	void *returns[RM_MOST_FRAMES];
+	rm_tell_modules();
 	int n = add_goroutine(returns, backtrace(returns, RM_MOST_FRAMES));
 	for (int i = 0; i < n; i++) into[i] = (uintptr_t)returns[i];
 	return (uint8_t)n;

@@ -6,7 +6,10 @@
 
 enum { RM_MOST_FRAMES = 48 };
 
-// Stores the return addresses of this thread, innermost first, and returns how many. It first sends the list of modules, if that has grown.
+// Sends the list of modules, if that has grown.
+void rm_tell_modules(void);
+
+// Stores the return addresses of this thread, innermost first, and returns how many. It calls rm_tell_modules first.
 uint8_t rm_take_stack(uint64_t *into);
 
 #endif
