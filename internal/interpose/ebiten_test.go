@@ -80,7 +80,7 @@ func TestAnEbitengineGameIsReportedAtItsOwnLines(t *testing.T) {
 			t.Errorf("got %v, want %v\n%s", got, want, text(t, o.Report))
 		}
 	}
-	opt := interpose.Options{Env: llvmpipe}
+	opt, other := interpose.Options{Env: llvmpipe}, respell(t, game)
 
 	t.Run("a crowd of goroutines", func(t *testing.T) {
 		eachBuild(t, func(t *testing.T, b build) { expect(t, b.watch(t, opt, game, "crowd"), "", and("last", 4*mib)) })
@@ -89,7 +89,12 @@ func TestAnEbitengineGameIsReportedAtItsOwnLines(t *testing.T) {
 		expect(t, plain.watch(t, opt, game, "flood"), "more images at once", and("", 4*mib))
 	})
 	t.Run("a foreign texture", func(t *testing.T) {
-		expect(t, plain.watch(t, opt, game, "foreign"), "had not asked for", and("", 4*mib+kib))
+		want := and("last", 4*mib)
+		want["foreign"] = kib
+		expect(t, plain.watch(t, opt, game, "foreign"), "", want)
+	})
+	t.Run("a texture without a note", func(t *testing.T) {
+		expect(t, plain.watch(t, opt, game, "unnoted"), "did not expect", and("", 4*mib+kib))
 	})
 	t.Run("a refusal", func(t *testing.T) {
 		o := plain.watch(t, interpose.Options{Env: llvmpipe, Enforce: true, Profile: limited(mib)}, game, "plain")
@@ -100,7 +105,13 @@ func TestAnEbitengineGameIsReportedAtItsOwnLines(t *testing.T) {
 		}
 	})
 	t.Run("an unknown prologue", func(t *testing.T) {
-		other := respell(t, game)
 		expect(t, plain.watch(t, opt, other, "plain"), "does not know this build", map[string]uint64{"": 4*mib + 564*kib})
+	})
+	t.Run("an engine that never draws", func(t *testing.T) {
+		for _, program := range []string{game, other} {
+			if o := plain.watch(t, opt, program, "unused"); o.Status != 0 || len(o.warnings) > 0 || len(o.Report.Run.AliveAtExit) != 1 {
+				t.Errorf("%s: status %d, warnings %q\n%s", program, o.Status, o.warnings, text(t, o.Report))
+			}
+		}
 	})
 }

@@ -6,6 +6,7 @@
 package ebitenwatch
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -34,6 +35,8 @@ const (
 	makeMipmap, antialias = engine + "mipmap.(*Mipmap).level", engine + "ui.(*bigOffscreenImage).drawTriangles"
 	// These place images that the game used between frames, and those that move.
 	runDeferred, beginFrame = engine + "atlas.flushDeferred", engine + "atlas.BeginFrame"
+	// This makes each texture that was queued. Any other is the program's own, or a library's.
+	makeTexture = engine + "graphicscommand.(*newImageCommand).Exec"
 )
 
 type size struct{ width, height uint64 }
@@ -62,12 +65,12 @@ type Watcher struct {
 	origins map[size]origin
 	latest  *placement
 	queue   []*placement // whose textures are yet to be made
-	active  bool         // notes have come, and all have made sense
-	stopped bool
+	active  bool         // notes have come, and no warning has been given
+	stopped string       // why notes are no longer followed
 }
 
-// New returns a watcher. within tells whether a stack has one of some functions. warn is called at most once, with the
-// reason why textures keep the render thread's stacks from then on.
+// New returns a watcher. within tells whether a stack has one of some functions. warn is called at most once, when a
+// texture of Ebitengine's first keeps the render thread's stack, with the reason.
 func New(within func(returns []uint64, functions ...string) bool, warn func(why string)) *Watcher {
 	white := size{3, 3} // an image of Ebitengine's own, which it makes without a note
 	return &Watcher{within: within, warn: warn, origins: map[size]origin{white: {several: true}}}
@@ -75,7 +78,7 @@ func New(within func(returns []uint64, functions ...string) bool, warn func(why 
 
 // Note takes one of the shim's notes.
 func (w *Watcher) Note(e *stream.Event) {
-	if w.stopped {
+	if w.stopped != "" {
 		return
 	}
 	w.active = true
@@ -102,10 +105,8 @@ func (w *Watcher) Note(e *stream.Event) {
 	}
 }
 
-func (w *Watcher) stop(why string) {
-	w.warn(why)
-	*w = Watcher{stopped: true}
-}
+// stop does not warn yet, since a program that links Ebitengine may never draw with it.
+func (w *Watcher) stop(why string) { w.stopped, w.origins, w.queue = why, nil, nil }
 
 func (w *Watcher) made(image size, stack []uint64) {
 	o, known := w.origins[image]
@@ -146,13 +147,15 @@ func (w *Watcher) Attribute(e *stream.Event) {
 	if !w.active || e.Call != "glTexImage2D" {
 		return
 	}
-	if width, height := glwatch.Size(e); len(w.queue) == 0 || w.queue[0].texture != (size{width, height}) {
-		w.stop("it made a texture that Ebitengine had not asked for")
-		return
-	}
-	e.Stack = append(e.Stack[:0], w.stackOf(w.queue[0])...)
-	if !e.Ask {
-		w.queue = w.queue[1:]
+	if width, height := glwatch.Size(e); len(w.queue) > 0 && w.queue[0].texture == (size{width, height}) {
+		e.Stack = append(e.Stack[:0], w.stackOf(w.queue[0])...)
+		if !e.Ask {
+			w.queue = w.queue[1:]
+		}
+	} else if w.within(e.Stack, makeTexture) {
+		w.stop(cmp.Or(w.stopped, "Ebitengine made a texture that resmgr did not expect"))
+		w.warn(w.stopped)
+		w.active = false
 	}
 }
 

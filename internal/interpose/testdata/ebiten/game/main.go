@@ -18,6 +18,10 @@ func load() {
 	ebiten.NewImage(30, 30, atlas.Alone).Use() // @helper
 }
 
+func foreign() {
+	graphicscommand.TexImage(16, 16) // @foreign
+}
+
 // descend makes an image at each depth, so that some prologue finds the stack full.
 func descend(depth int) {
 	if i := ebiten.NewImage(1, depth, atlas.FitsAtlas); i.Width != 1 || i.Height != depth || i.Place != atlas.FitsAtlas {
@@ -47,6 +51,11 @@ func crowd() {
 
 func main() {
 	early := ebiten.NewImage(20, 20, atlas.Alone) // @early
+	if os.Args[1] == "unused" {
+		graphicscommand.Foreign(foreign)
+		graphicscommand.Flush()
+		return
+	}
 	early.Use()
 	load()
 	load()
@@ -72,7 +81,9 @@ func main() {
 			ebiten.NewImage(1, 1, atlas.Alone)
 		}
 	case "foreign":
-		graphicscommand.Foreign(16, 16)
+		graphicscommand.Foreign(foreign)
+	case "unnoted":
+		graphicscommand.Unnoted(16, 16)
 	}
 	ebiten.NewImage(1000, 1000, atlas.Alone).Use() // @last
 	graphicscommand.Flush()

@@ -23,9 +23,13 @@ import "C"
 
 import "runtime"
 
+type newImageCommand struct{ width, height int }
+
+func (c *newImageCommand) Exec() { TexImage(c.width, c.height) }
+
 var (
-	queue   [][2]int
-	batches = make(chan [][2]int)
+	queue   []func()
+	batches = make(chan []func())
 	done    = make(chan bool)
 )
 
@@ -34,8 +38,8 @@ func init() {
 		runtime.LockOSThread()
 		C.open_context()
 		for batch := range batches {
-			for _, size := range batch {
-				C.make_texture(C.int(size[0]), C.int(size[1]))
+			for _, command := range batch {
+				command()
 			}
 			C.make_texture(0, 0) // a frame has calls, even if it makes nothing
 			done <- true
@@ -46,12 +50,17 @@ func init() {
 //go:noinline
 func NewImage(width, height int, window bool) {
 	if !window {
-		Foreign(width, height)
+		Unnoted(width, height)
 	}
 }
 
-// Foreign queues a texture behind the engine's back.
-func Foreign(width, height int) {
+// Foreign has the render thread run a function of the game's, which may call OpenGL itself through TexImage.
+func Foreign(f func()) { queue = append(queue, f) }
+
+func TexImage(width, height int) { C.make_texture(C.int(width), C.int(height)) }
+
+// Unnoted queues a texture, as another version of the engine might.
+func Unnoted(width, height int) {
 	size := [2]int{16, 16}
 	for size[0] < width {
 		size[0] *= 2
@@ -59,7 +68,7 @@ func Foreign(width, height int) {
 	for size[1] < height {
 		size[1] *= 2
 	}
-	queue = append(queue, size)
+	queue = append(queue, (&newImageCommand{size[0], size[1]}).Exec)
 }
 
 // Flush returns once the textures are made.
