@@ -17,6 +17,7 @@ import (
 	"github.com/resmgr/resmgr/internal/base/text"
 	"github.com/resmgr/resmgr/internal/base/whole"
 	"github.com/resmgr/resmgr/internal/interpose"
+	"github.com/resmgr/resmgr/internal/interpose/ebitenwatch"
 	"github.com/resmgr/resmgr/internal/interpose/symbols"
 	reportfile "github.com/resmgr/resmgr/internal/record/file"
 	"github.com/resmgr/resmgr/internal/record/registry"
@@ -220,10 +221,20 @@ func (f *runFlags) judge(stderr io.Writer, r *interpose.Result) error {
 	case slices.Contains(f.failOn, "growing") && s.Frame < registry.GrowthFrames:
 		notice(stderr, failure, fmt.Sprintf("--fail-on cannot judge growth: it takes %d frames to show, and the program drew %d", registry.GrowthFrames, s.Frame))
 		return errInput
-	case slices.Contains(f.failOn, "duplicate") && s.Transfers.Uploaded == 0:
-		notice(stderr, warning, "no upload was seen, so no content was compared for duplicates")
+	default:
+		f.qualify(stderr, s)
 	}
 	return nil
+}
+
+// qualify warns of what a gate that has passed could not see.
+func (f *runFlags) qualify(stderr io.Writer, s *report.Snapshot) {
+	if slices.Contains(f.failOn, "duplicate") && s.Transfers.Uploaded == 0 {
+		notice(stderr, warning, "no upload was seen, so no content was compared for duplicates")
+	}
+	if slices.Contains(f.failOn, "growing") && slices.Contains(s.Run.NotChecked, report.Unchecked{What: ebitenwatch.Unchecked}) {
+		notice(stderr, warning, "--fail-on growing does not see "+ebitenwatch.Unchecked+": use --fail-on budget, with a --profile")
+	}
 }
 
 // childStatus is the end of a program that did not succeed, and becomes this one's.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/resmgr/resmgr/internal/dev/testenv"
 	"github.com/resmgr/resmgr/internal/interpose"
+	"github.com/resmgr/resmgr/internal/interpose/ebitenwatch"
 	"github.com/resmgr/resmgr/report"
 )
 
@@ -79,6 +80,9 @@ func TestAnEbitengineGameIsReportedAtItsOwnLines(t *testing.T) {
 		if got := gameLines(t, o.Report); !maps.Equal(got, want) {
 			t.Errorf("got %v, want %v\n%s", got, want, text(t, o.Report))
 		}
+		if got := o.Report.Run.NotChecked; len(got) != 1 || got[0].What != ebitenwatch.Unchecked {
+			t.Errorf("not checked: %v", got)
+		}
 	}
 	opt, other := interpose.Options{Env: llvmpipe}, respell(t, game)
 
@@ -109,7 +113,8 @@ func TestAnEbitengineGameIsReportedAtItsOwnLines(t *testing.T) {
 	})
 	t.Run("an engine that never draws", func(t *testing.T) {
 		for _, program := range []string{game, other} {
-			if o := plain.watch(t, opt, program, "unused"); o.Status != 0 || len(o.warnings) > 0 || len(o.Report.Run.AliveAtExit) != 1 {
+			o := plain.watch(t, opt, program, "unused")
+			if o.Status != 0 || len(o.warnings) > 0 || len(o.Report.Run.NotChecked) > 0 || gameLines(t, o.Report)["foreign"] != kib {
 				t.Errorf("%s: status %d, warnings %q\n%s", program, o.Status, o.warnings, text(t, o.Report))
 			}
 		}

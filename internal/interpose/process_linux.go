@@ -104,6 +104,9 @@ func (p *process) end() {
 	if p.books != nil {
 		p.vulkan.End()
 		p.opengl.End()
+		if p.ebiten.Drew() {
+			p.books.NotChecked(ebitenwatch.Unchecked, 0)
+		}
 		p.books.End()
 	}
 	p.watcher.lease.remove(p)

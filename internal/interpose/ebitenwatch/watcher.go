@@ -39,6 +39,9 @@ const (
 	makeTexture = engine + "graphicscommand.(*newImageCommand).Exec"
 )
 
+// Unchecked is what the report of a game says was not checked. An atlas doubles, and so grows too seldom to be a finding.
+const Unchecked = "growth among the images that share an Ebitengine atlas"
+
 type size struct{ width, height uint64 }
 
 // rounded returns the size of the texture that Ebitengine makes when it queues one of this size.
@@ -67,6 +70,7 @@ type Watcher struct {
 	queue   []*placement // whose textures are yet to be made
 	active  bool         // notes have come, and no warning has been given
 	stopped string       // why notes are no longer followed
+	drew    bool
 }
 
 // New returns a watcher. within tells whether a stack has one of some functions. warn is called at most once, when a
@@ -148,16 +152,19 @@ func (w *Watcher) Attribute(e *stream.Event) {
 		return
 	}
 	if width, height := glwatch.Size(e); len(w.queue) > 0 && w.queue[0].texture == (size{width, height}) {
-		e.Stack = append(e.Stack[:0], w.stackOf(w.queue[0])...)
+		e.Stack, w.drew = append(e.Stack[:0], w.stackOf(w.queue[0])...), true
 		if !e.Ask {
 			w.queue = w.queue[1:]
 		}
 	} else if w.within(e.Stack, makeTexture) {
 		w.stop(cmp.Or(w.stopped, "Ebitengine made a texture that resmgr did not expect"))
 		w.warn(w.stopped)
-		w.active = false
+		w.active, w.drew = false, true
 	}
 }
+
+// Drew reports whether Ebitengine has made a texture.
+func (w *Watcher) Drew() bool { return w.drew }
 
 // stackOf prefers the call that made the image, if there is no doubt about that, and then the game's first use of it.
 func (w *Watcher) stackOf(p *placement) []uint64 {
