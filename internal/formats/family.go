@@ -48,7 +48,11 @@ func Describe(formats []pixel.Format) []string {
 }
 
 // Planar reports whether a format stores luma and chroma apart.
-func Planar(f pixel.Format) bool { return f == pixel.NV12 || f == pixel.P010 }
+// No other has blocks of several texels without being compressed.
+func Planar(f pixel.Format) bool {
+	width, _, _ := f.Block()
+	return width > 1 && !f.Compressed()
+}
 
 // Special reports whether a format is one that only a renderer's own passes or a video
 // decoder fill: stencil alone, 64-bit integers, or planes. No image file is loaded in it.
